@@ -1,0 +1,2 @@
+/** Bundles the extension and its webviews. */
+export async function buildEditor() {}

@@ -1,0 +1,2 @@
+/** Compiles the AssemblyScript kernels to dist/kernels/NAME.wasm. */
+export async function buildKernels() {}

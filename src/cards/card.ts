@@ -1,0 +1,140 @@
+import type * as z from "zod";
+import type { KeyPath } from "../runtime/errors.ts";
+import type { Work } from "../runtime/work.ts";
+import type { Plot } from "./plot.ts";
+import type { Report } from "./report.ts";
+
+/** Plain data with bins and curves, never events. It is what `mll run --json` prints. */
+export interface CardResult {
+  warnings: string[];
+}
+
+/**
+ * A kind of card. Every kind is loaded at start-up, so its module stays light and imports engine code with
+ * `await import(…)` where it runs.
+ */
+export interface CardKind<Settings = unknown, Result extends CardResult = CardResult, Product = unknown> {
+  kind: string;
+  /** One sentence, for hover and the reference. */
+  summary: string;
+  /** A typical card as YAML, for snippets and the reference. */
+  example: string;
+  /** A strict object of all keys but the first, each with a description. */
+  schema: z.ZodType<Settings>;
+  /**
+   * `input` cards are quick and run before all others, so that the faults in a notebook's data are found together.
+   * `training` cards store something costly, so a scan computes each distinct one once, ahead of its points.
+   */
+  stage?: "input" | "training";
+  /** Checks the card against its inputs. It runs on every keystroke and rerun, so it reads no events. */
+  plan(settings: Settings, context: PlanContext): Promise<Plan<Result, Product>>;
+  report(result: Result): Report;
+}
+
+export interface Plan<Result extends CardResult = CardResult, Product = unknown> {
+  /** What other cards get from `context.input`: lazy, and computed through `RunContext.kept` or `stored`. */
+  product: Product;
+  /** The runner stores the result, and calls this only when it has none. */
+  run(run: RunContext): Promise<Result>;
+  /**
+   * All that the result depends on besides its own settings and the seed, where that is less than everything the
+   * plan asked its context for. A classifier names its samples' shapes here, and so outlives a change of yield.
+   */
+  dependsOn?: unknown;
+  /** The result under other conditions, quick enough to follow a slider. */
+  explore?(change: Exploration, run: RunContext): Promise<Result>;
+  /** Files that the user can export besides figures, such as a model or a workspace, by the ending of their name. */
+  artifacts?: Record<string, Artifact>;
+}
+
+export interface Exploration {
+  luminosityFactor: number;
+  signalFactor: number;
+  level?: number;
+}
+
+export interface Artifact {
+  title: string;
+  write(path: string, run: RunContext): Promise<void>;
+}
+
+export interface DataFile {
+  /** Absolute. */
+  path: string;
+  /** Relative to the notebook, for messages and results. */
+  shown: string;
+  /** Of the contents. */
+  hash: string;
+}
+
+export interface Luminosity {
+  /** Absent where the notebook states none. */
+  invFb?: number;
+  /** Over the luminosity written in the notebook. Yields and plain weights are multiplied by it. */
+  scale: number;
+}
+
+/** Whatever a plan asks of its context becomes part of the card's key. */
+export interface PlanContext {
+  name: string;
+  seed: number;
+  /** Whether code from the notebook's folder, such as tfjs-node, may be loaded. */
+  trusted: boolean;
+  /** The notebook's folder. */
+  folder: string;
+  /** The product of a card that the schema marks as a `reference`, which has been checked to exist and be of its kind. */
+  input<Product>(name: string): Product;
+  /** A key of that card's settings and all its inputs. */
+  keyOf(name: string): string;
+  luminosity(): Luminosity;
+  /** The files that a path or glob matches, in order. It is an error to match none. */
+  files(pattern: string): Promise<DataFile[]>;
+  /** Remembers something small about a file, such as its columns, so that a rerun need not open it. */
+  stored: Memo;
+  /** Runs `action`, now or while the card runs, and places an InputError from it at this key of the card. */
+  at<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value>;
+  /** Records a problem at a key and carries on, so that all are found at once. The card will not run. */
+  problem(path: KeyPath, problem: string | Error): void;
+  /** Runs a check, and records its InputError as `problem` does. It gives undefined if the check failed. */
+  check<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value | undefined>;
+  /** The same notebook with other values of its parameters. */
+  variations: Variations;
+}
+
+/** Computes a value once for a key, which is plain data that names everything the value depends on but the seed. */
+export type Memo = <Value>(key: unknown[], compute: () => Promise<Value>) => Promise<Value>;
+
+export interface RunContext extends Work {
+  /** In memory, while there is room: for events. */
+  kept: Memo;
+  /** On disk as well: for trained models and scores. Values are plain data and typed arrays. */
+  stored: Memo;
+  /** Shows plots of unfinished work. `draw` is called only if someone is watching, a few times a second at most. */
+  preview(draw: () => Plot[]): void;
+}
+
+export type ParameterValues = Record<string, string | number | boolean>;
+
+/** One set of parameter values, and the cards wanted at it. */
+export interface Variation {
+  parameters: ParameterValues;
+  names: string[];
+}
+
+export type VariationOutcome = { results: Record<string, CardResult> } | { error: string };
+
+export interface Variations {
+  /** The values in force. */
+  parameters: ParameterValues;
+  kindOf(name: string): CardKind;
+  /** Plans the variations, and gives the function that computes them over all threads. One may fail alone. */
+  plan(
+    variations: Variation[],
+  ): Promise<
+    (run: RunContext, onOutcome: (outcome: VariationOutcome, index: number) => void) => Promise<VariationOutcome[]>
+  >;
+}
+
+export const defineCard = <Settings, Result extends CardResult, Product>(
+  kind: CardKind<Settings, Result, Product>,
+): CardKind<Settings, Result, Product> => kind;

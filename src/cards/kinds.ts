@@ -1,0 +1,27 @@
+import type { CardKind } from "./card.ts";
+import { classifierCard } from "./classifier/card.ts";
+import { fitCard } from "./fit/card.ts";
+import { histogramCard } from "./histogram/card.ts";
+import { likelihoodCard } from "./likelihood/card.ts";
+import { limitCard } from "./limit/card.ts";
+import { mixtureCard } from "./mixture/card.ts";
+import { morphingCard } from "./morphing/card.ts";
+import { ratioCard } from "./ratio/card.ts";
+import { sampleCard } from "./sample/card.ts";
+import { scanCard } from "./scan/card.ts";
+import { significanceCard } from "./significance/card.ts";
+
+/** Every kind of card, in the order of the reference. */
+export const CARD_KINDS: readonly CardKind[] = [
+  sampleCard,
+  histogramCard,
+  classifierCard,
+  likelihoodCard,
+  significanceCard,
+  limitCard,
+  scanCard,
+  mixtureCard,
+  morphingCard,
+  ratioCard,
+  fitCard,
+];

@@ -1,0 +1,48 @@
+import type { Plot } from "./plot.ts";
+
+/** A result as people read it. Cells, the side panel, the terminal and every export show this one description. */
+export interface Report {
+  /** The result in a few words, for a list: "μ < 0.251 expected (95% CLs)". */
+  headline: string;
+  quantities: Quantity[];
+  tables: Table[];
+  plots: Plot[];
+}
+
+export interface Quantity {
+  label: string;
+  value: number;
+  /** The Monte Carlo or statistical error. */
+  error?: number;
+  unit?: string;
+  /** One plain sentence on what the number means. */
+  reading?: string;
+}
+
+export interface Table {
+  title: string;
+  columns: string[];
+  rows: (string | number)[][];
+}
+
+const SUPERSCRIPTS: Record<string, string> = { "-": "⁻", "+": "", ...Object.fromEntries([..."⁰¹²³⁴⁵⁶⁷⁸⁹"].entries()) };
+
+export const superscript = (exponent: number | string): string =>
+  [...String(exponent)].map((character) => SUPERSCRIPTS[character]).join("");
+
+/** A number for people: counts in full, and others to `digits` significant digits. */
+export function formatNumber(value: number | null, digits = 4): string {
+  if (value === null || Number.isNaN(value)) return "n/a";
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "-∞";
+  const size = Math.abs(value);
+  if (Number.isInteger(value) && size < 1e10) return value.toLocaleString("en-US", { useGrouping: size >= 1e4 });
+  if (size >= 1e-4 && size < 1e7) {
+    return value.toLocaleString("en-US", { maximumSignificantDigits: digits, useGrouping: size >= 1e4 });
+  }
+  const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
+  return `${Number(mantissa)}×10${superscript(exponent)}`;
+}
+
+export function formatQuantity({ value, error, unit }: Quantity): string {
+  return [formatNumber(value), error ? `± ${formatNumber(error, 2)}` : "", unit].filter(Boolean).join(" ");
+}

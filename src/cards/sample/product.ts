@@ -1,0 +1,49 @@
+import type { ColumnInfo, Numbers } from "../../events/columns.ts";
+import type { RunContext } from "../card.ts";
+
+/** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
+export type Shifts = Record<string, string>;
+
+/** The events that pass a sample's cut, in shared arrays. */
+export interface Events {
+  count: number;
+  /** Expected events are `Sample.scale` times these. They may be negative. */
+  weights: Numbers;
+  /**
+   * A well-mixed hash of each event's file contents (or generator) and row there. It does not change with cuts,
+   * weights or shifts, so an event falls in the same fold in every sample that holds it.
+   */
+  ids: Uint32Array;
+  /** One array for each expression that was asked for. NaN is a missing value. */
+  values: Numbers[];
+}
+
+/** What a `sample` card gives to other cards. */
+export interface Sample {
+  name: string;
+  /** Changes with the events and their relative weights, and not with the luminosity or the total yield. */
+  shapeKey: string;
+  /** The factor from `Events.weights` to expected events. It is 1 without a normalisation. */
+  scale: number;
+  /** Whether the card gives a yield, a cross-section or weights. Observed data need none. */
+  normalised: boolean;
+  /** Throws an InputError that asks for `yield` or `cross_section`, unless the sample is normalised. */
+  requireNormalised(): void;
+  /** The stated cross-section times the K-factor, for limits on σ × BR. */
+  crossSectionFb?: number;
+  /** Defined columns included. */
+  columns: ColumnInfo[];
+  /** The columns of a generated sample, which serve as features by default. */
+  defaultFeatures?: string[];
+  /** Throws an InputError unless the expression gives one number for each event of this sample. */
+  checkExpression(expression: string): void;
+  /** Reads the events, with the values of these expressions. Asking again is free. It throws if no event passes. */
+  load(expressions: readonly string[], run: RunContext, shifts?: Shifts): Promise<Events>;
+  /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
+  expectedYield(run: RunContext): Promise<number>;
+  /**
+   * For a generated sample, ln of the normalised density of its weighted events, at points given as the columns
+   * `defaultFeatures`. It is -Infinity outside the cut.
+   */
+  logDensity?(points: readonly Numbers[], run: RunContext): Promise<Float64Array>;
+}

@@ -1,0 +1,36 @@
+import type { Batch, ColumnInfo } from "../columns.ts";
+
+export interface OpenOptions {
+  /** The tree, group or array to read, where a file holds several. */
+  tree?: string;
+}
+
+/** The cross-section of one file, or why the file does not settle it. */
+export type FileCrossSection = { kind: "known"; fb: number } | { kind: "ambiguous"; why: string };
+
+/**
+ * An open file of events. Opening reads only headers. A damaged file or an unsupported feature throws an
+ * InputError with the file, the place and the cause, and never gives fewer rows or wrong values.
+ */
+export interface EventFile {
+  columns: ColumnInfo[];
+  /** How many parts the rows are divided into. Threads read parts independently, each opening the file itself. */
+  parts: number;
+  /** The rows of one part, in order and in batches of bounded size. With no names, batches still count rows. */
+  read(part: number, names: readonly string[]): AsyncIterable<Batch>;
+  /** For a format with its own normalisation, as LHE has. */
+  generator?: {
+    /** The column of nominal weights. */
+    weight: string;
+    /** Given the totals of the nominal weights over the whole file. */
+    crossSection(totals: { events: number; sumOfWeights: number }): FileCrossSection;
+  };
+  close(): void;
+}
+
+/** The default export of each reader in this folder. */
+export interface EventFormat {
+  /** The names that `tree` may take, for a format that can hold several tables. */
+  trees?(path: string): Promise<string[]>;
+  open(path: string, options: OpenOptions): Promise<EventFile>;
+}

@@ -1,0 +1,43 @@
+import type { Work } from "../runtime/work.ts";
+
+/** The features of some events, one shared array a feature. NaN is a missing value. */
+export type Features = readonly Float32Array[];
+
+/** Two classes of events in shared arrays, ready for any learner. */
+export interface TrainingSet {
+  features: Features;
+  /** 1 for signal and 0 for background. */
+  labels: Uint8Array;
+  /** Each class sums to half the number of events. Some may be negative. */
+  weights: Float32Array;
+  /** The fold that holds each event out: the model of that fold neither trains nor stops early on it. */
+  folds: Uint8Array;
+  foldCount: number;
+  /** 1 for the events that the models of other folds use to stop early, and so do not train on. */
+  validation: Uint8Array;
+}
+
+/** The weighted cross-entropy after each round or epoch. */
+export interface LearningCurve {
+  training: number[];
+  validation: number[];
+}
+
+export interface TrainingWork extends Work {
+  /** The curve of a fold so far, to be drawn live. */
+  learning?(fold: number, curve: LearningCurve): void;
+}
+
+/** `Model` is plain data and typed arrays, so that it can be stored and sent between threads. */
+export interface FoldModel<Model> {
+  model: Model;
+  curve: LearningCurve;
+}
+
+/** A way to learn ln(p_signal / p_background). The same seed gives the same model on any number of threads. */
+export interface Learner<Settings, Model> {
+  /** One model for each fold. */
+  train(data: TrainingSet, settings: Settings, work: TrainingWork): Promise<FoldModel<Model>[]>;
+  /** The logit of each event, from `models[folds[event]]`. */
+  score(models: readonly Model[], features: Features, folds: Uint8Array, work: Work): Promise<Float32Array>;
+}

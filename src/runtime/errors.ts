@@ -1,0 +1,52 @@
+import { distance } from "fastest-levenshtein";
+
+/** The keys that lead to a value inside a card, such as `["features", 2]`. */
+export type KeyPath = readonly (string | number)[];
+
+/** A replacement for a near miss, which the editor offers as a quick fix. */
+export interface Suggestion {
+  wrong: string;
+  right: string;
+}
+
+export interface InputErrorDetails {
+  suggestion?: Suggestion;
+  /** The card and key at fault. Code below the cards leaves it out, and `PlanContext.at` fills it in. */
+  place?: { card: string; path: KeyPath };
+}
+
+/** A fault that the user can mend. The message says what is wrong and what to do, and is shown without a stack. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly details: InputErrorDetails;
+
+  constructor(message: string, details: InputErrorDetails = {}) {
+    super(message);
+    this.details = details;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The known name that a misspelt one most likely stands for. */
+export function nearest(wrong: string, known: readonly string[]): string | undefined {
+  let best: string | undefined;
+  let bestDistance = Math.max(1, Math.floor(wrong.length / 3)) + 1;
+  for (const name of known) {
+    const apart = distance(wrong.toLowerCase(), name.toLowerCase());
+    if (apart < bestDistance) [best, bestDistance] = [name, apart];
+  }
+  return best;
+}
+
+const MOST_NAMES_LISTED = 12;
+
+/** An error for a name that is not among `known`: `complaint`, then the near miss or else the choices. */
+export function unknownName(complaint: string, wrong: string, known: readonly string[]): InputError {
+  const right = nearest(wrong, known);
+  if (right !== undefined)
+    return new InputError(`${complaint} Did you mean "${right}"?`, { suggestion: { wrong, right } });
+  if (known.length === 0) return new InputError(complaint);
+  const more = known.length > MOST_NAMES_LISTED ? `, and ${known.length - MOST_NAMES_LISTED} more` : "";
+  return new InputError(`${complaint} Choose from: ${known.slice(0, MOST_NAMES_LISTED).join(", ")}${more}.`);
+}

@@ -1,0 +1,40 @@
+/**
+ * A function that can run on another thread. It is the default export of a file `NAME.task.ts`, which the build
+ * makes an entry point. Inputs, outputs and notes are cloned between threads, so bulk data goes in shared arrays.
+ */
+export interface Task<Input, Output, Note = never> {
+  name: string;
+  run(input: Input, index: number, send: (note: Note) => void): Output | Promise<Output>;
+}
+
+/** `name` is the NAME of the task's file, and is unique in the project. */
+export const defineTask = <Input, Output, Note = never>(
+  name: string,
+  run: Task<Input, Output, Note>["run"],
+): Task<Input, Output, Note> => ({ name, run });
+
+export interface Listeners<Output, Note> {
+  onResult?(output: Output, index: number): void;
+  onNote?(note: Note, index: number): void;
+}
+
+/** One call of `map` or `team`, as a worker receives it. */
+export interface Job {
+  id: number;
+  task: string;
+  input: unknown;
+  /** The indices to run are those below `count` that this shared counter hands out. */
+  next: Int32Array;
+  count: number;
+}
+
+export type WorkerMessage = { job: number; index: number } & (
+  | { kind: "result"; output: unknown }
+  | { kind: "note"; note: unknown }
+  | { kind: "failure"; name: string; message: string; stack?: string; details?: object }
+);
+
+/** The indices of a job that fall to the calling thread. */
+export function* claim({ next, count }: Pick<Job, "next" | "count">): Generator<number> {
+  for (let index = Atomics.add(next, 0, 1); index < count; index = Atomics.add(next, 0, 1)) yield index;
+}

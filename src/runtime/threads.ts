@@ -1,0 +1,165 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { assetPath } from "./assets.ts";
+import { InputError, messageOf } from "./errors.ts";
+import { sharedArray } from "./shared-array.ts";
+import { claim, type Job, type Listeners, type Task, type WorkerMessage } from "./task.ts";
+
+interface OpenJob {
+  receive(message: WorkerMessage): void;
+  fail(error: unknown): void;
+}
+
+/** A pool of worker threads, started when first needed. With a count of 1, everything runs on the calling thread. */
+export class Threads {
+  readonly count: number;
+  #workers: Worker[] = [];
+  readonly #open = new Map<number, OpenJob>();
+  #jobsMade = 0;
+
+  constructor(count: number) {
+    this.count = count;
+  }
+
+  /**
+   * Runs the task for each index below `count`, and gives the outputs in order. The calling thread starts at once
+   * and workers join as they come up, so a small job never waits for one.
+   */
+  map<Input, Output, Note>(
+    task: Task<Input, Output, Note>,
+    input: Input,
+    count: number,
+    listeners: Listeners<Output, Note> = {},
+  ): Promise<Output[]> {
+    if (count === 0) return Promise.resolve([]);
+    const next = sharedArray(Int32Array, 1);
+    return this.#start(listeners, count, (id, open) => {
+      for (const worker of this.#hire(Math.min(count, this.count) - 1)) {
+        worker.postMessage({ id, task: task.name, input, next, count } satisfies Job);
+      }
+      const ownShare = async (): Promise<void> => {
+        for (const index of claim({ next, count })) {
+          const output = await task.run(input, index, (note) => open.receive({ kind: "note", job: id, index, note }));
+          open.receive({ kind: "result", job: id, index, output });
+          await nextTurn();
+          if (!this.#open.has(id)) return;
+        }
+      };
+      ownShare().catch(open.fail);
+    }).finally(() => Atomics.store(next, 0, count));
+  }
+
+  /**
+   * Runs the task on `size` threads at the same time, with each one's rank as its index, so that they may wait for
+   * each other. The calling thread only watches: if one member dies, the others are ended and not left waiting.
+   */
+  team<Input, Output, Note>(
+    task: Task<Input, Output, Note>,
+    input: Input,
+    size: number,
+    listeners: Listeners<Output, Note> = {},
+  ): Promise<Output[]> {
+    if (size === 1) return this.map(task, input, 1, listeners);
+    return this.#start(listeners, size, (id) => {
+      this.#hire(size).forEach((worker, rank) => {
+        const next = Int32Array.of(rank);
+        worker.postMessage({ id, task: task.name, input, next, count: rank + 1 } satisfies Job);
+      });
+    });
+  }
+
+  /** Starts the workers ahead of a job that is sure to come, so that their start-up overlaps other work. */
+  warm(): void {
+    if (this.count > 1) this.#hire(this.count);
+  }
+
+  /** Ends the workers. The pool starts new ones if it is used again. */
+  close(): void {
+    this.#abandon(new Error("The threads were closed."));
+  }
+
+  #start<Output, Note>(
+    { onResult, onNote }: Listeners<Output, Note>,
+    count: number,
+    launch: (id: number, open: OpenJob) => void,
+  ): Promise<Output[]> {
+    const id = this.#jobsMade++;
+    const outputs = new Array<Output>(count);
+    let remaining = count;
+    return new Promise<Output[]>((resolve, reject) => {
+      const end = (): void => {
+        this.#open.delete(id);
+        this.#holdProcess();
+      };
+      const open: OpenJob = {
+        receive: (message) => {
+          if (message.kind === "note") onNote?.(message.note as Note, message.index);
+          if (message.kind !== "result") return;
+          outputs[message.index] = message.output as Output;
+          onResult?.(message.output as Output, message.index);
+          if (--remaining > 0) return;
+          end();
+          resolve(outputs);
+        },
+        fail: (error) => {
+          end();
+          reject(error);
+        },
+      };
+      this.#open.set(id, open);
+      try {
+        launch(id, open);
+      } catch (error) {
+        open.fail(error);
+      }
+      this.#holdProcess();
+    });
+  }
+
+  #hire(count: number): Worker[] {
+    while (this.#workers.length < count) {
+      const worker = new Worker(assetPath("node/worker.js"), { execArgv: [] });
+      const died = (cause: string): void => {
+        if (!this.#workers.includes(worker)) return;
+        const remedy = "Run again, with fewer threads or fewer events if memory ran short; finished results are kept.";
+        this.#abandon(new InputError(`A worker thread died (${cause}). ${remedy}`));
+      };
+      worker.on("message", (message: WorkerMessage) => this.#receive(message));
+      worker.on("error", (error) => died(messageOf(error)));
+      worker.on("exit", (code) => died(`exit code ${code}`));
+      this.#workers.push(worker);
+    }
+    this.#holdProcess();
+    return this.#workers.slice(0, count);
+  }
+
+  #receive(message: WorkerMessage): void {
+    const open = this.#open.get(message.job);
+    if (!open) return;
+    if (message.kind === "failure") {
+      const { name, stack, details } = message;
+      const error = name === "InputError" ? new InputError(message.message, details) : new Error(message.message);
+      this.#abandon(Object.assign(error, { name, stack }));
+      return;
+    }
+    try {
+      open.receive(message);
+    } catch (error) {
+      this.#abandon(error);
+    }
+  }
+
+  /** After a failure the workers may be waiting for each other, so none is kept. */
+  #abandon(error: unknown): void {
+    for (const worker of this.#workers.splice(0)) void worker.terminate();
+    for (const open of [...this.#open.values()]) open.fail(error);
+  }
+
+  /** Idle workers do not keep the process alive. */
+  #holdProcess(): void {
+    for (const worker of this.#workers) {
+      if (this.#open.size > 0) worker.ref();
+      else worker.unref();
+    }
+  }
+}

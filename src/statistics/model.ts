@@ -1,0 +1,48 @@
+/**
+ * A binned likelihood in the terms of HistFactory. Every source of a likelihood (a classifier's densities, counts, a
+ * pyhf workspace, a combination) becomes one of these, and all inference works on it. It is plain data.
+ */
+export interface BinnedModel {
+  channels: Channel[];
+  /** The name of the `normfactor` that is the signal strength μ. */
+  poi: string;
+  /** Settings that differ from HistFactory's defaults, by parameter name, as in a pyhf measurement. */
+  parameters?: Record<string, ParameterSettings>;
+}
+
+export interface Channel {
+  name: string;
+  templates: Template[];
+  /** Counts in each cell. Either all channels have them or none does. */
+  observed?: number[];
+}
+
+/** One process in one channel. A signal is a template with the model's `poi` among its modifiers. */
+export interface Template {
+  name: string;
+  /** Expected events in each cell. */
+  yields: number[];
+  modifiers: Modifier[];
+}
+
+/** Modifiers of one name share their parameter, across templates and channels. */
+export type Modifier = { name: string } & (
+  | { type: "normfactor" | "shapefactor" | "lumi" }
+  /** Factors at ±1σ, interpolated by code 4. */
+  | { type: "normsys"; up: number; down: number }
+  /** Yields at ±1σ, interpolated by code 4p. */
+  | { type: "histosys"; up: number[]; down: number[] }
+  /**
+   * A factor for each cell, given this template's absolute errors. Templates that share it add their yields and
+   * squared errors. Its constraint is Poisson for `shapesys` (Barlow-Beeston) and Gaussian for `staterror`.
+   */
+  | { type: "shapesys" | "staterror"; errors: number[] }
+);
+
+export interface ParameterSettings {
+  inits?: number[];
+  bounds?: [number, number][];
+  auxdata?: number[];
+  sigmas?: number[];
+  fixed?: boolean;
+}

@@ -1,0 +1,20 @@
+import type { EventFile, EventFormat, OpenOptions } from "./format.ts";
+
+type FormatLoader = () => Promise<{ default: EventFormat }>;
+
+/** The formats by the ending of a file's name. A file that matches none is a text table. */
+const FORMATS: [RegExp, FormatLoader][] = [[/\.(parquet|parq|pq)$/i, () => import("./parquet/parquet.ts")]];
+
+const textTable: FormatLoader = () => import("./text/text.ts");
+
+async function formatOf(path: string): Promise<EventFormat> {
+  const load = FORMATS.find(([ending]) => ending.test(path))?.[1] ?? textTable;
+  return (await load()).default;
+}
+
+/** Opens a file of events in the format that its name shows. The caller closes it. */
+export const openEventFile = async (path: string, options: OpenOptions = {}): Promise<EventFile> =>
+  (await formatOf(path)).open(path, options);
+
+/** The names that `tree` may take. A format that holds one table has none. */
+export const treesOf = async (path: string): Promise<string[]> => (await (await formatOf(path)).trees?.(path)) ?? [];

@@ -68,6 +68,7 @@ export function regionWithin(mesh: Mesh, ...bounds: Bound[]): Paths {
   const outline = new Map<string, Edge>();
   for (const triangle of polygonsOf(mesh, margins)) {
     const polygon = margins.reduce((clipped, _, margin) => clip(clipped, 2 + margin), triangle);
+    if (new Set(polygon.map(placeOf)).size < 3) continue;
     for (const [from, to] of edgesOf(polygon)) {
       const isShared = outline.delete(`${placeOf(to)} ${placeOf(from)}`);
       if (!isShared) outline.set(`${placeOf(from)} ${placeOf(to)}`, [from, to]);

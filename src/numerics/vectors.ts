@@ -1,0 +1,20 @@
+export function dot(first: Float64Array, second: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < first.length; i++) total += first[i] * second[i];
+  return total;
+}
+
+/** target += factor × source. */
+export function addScaled(target: Float64Array, factor: number, source: Float64Array): void {
+  for (let i = 0; i < target.length; i++) target[i] += factor * source[i];
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+/** `count` values in equal steps, with both ends included. */
+export const linearSteps = (from: number, to: number, count: number): number[] =>
+  Array.from({ length: count }, (_, step) => from + ((to - from) * step) / (count - 1));

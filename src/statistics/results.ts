@@ -1,0 +1,121 @@
+export interface InferenceOptions {
+  /** `auto` uses asymptotic formulae where they hold. `toys` sums all outcomes instead where they are few. */
+  method?: "auto" | "toys" | "asymptotic";
+  /** By default enough for limits good to 1%. */
+  toys?: number;
+  /** Few enough toys to follow a slider, whatever `toys` says. The errors show the price. */
+  quick?: boolean;
+}
+
+export interface MethodUsed {
+  /** `exact` is a sum over Poisson outcomes: what infinitely many toys would give. */
+  name: "asymptotic" | "toys" | "exact";
+  /** One sentence on why. */
+  reason: string;
+  toys?: number;
+  /** The number of events that carry the sensitivity, by which `auto` chooses. */
+  effectiveCount: number;
+}
+
+/** The signal changes nothing that could be measured, so there is no number to give. */
+export interface NoSensitivity {
+  kind: "noSensitivity";
+  reason: string;
+}
+
+/** The exclusion significance of the median background-only experiment, in both conventions. */
+export interface SignificancePoint {
+  mu: number;
+  exclusion: number;
+  paper: number;
+}
+
+/** Discovery significances are Infinity where the events would fall in a cell with no background at all. */
+export interface Significances {
+  /** Φ⁻¹(1 − p) of the median experiment. */
+  exclusion: number;
+  discovery: number;
+  /** √med[q̃μ | 0] and √med[q₀ | μ]. */
+  paper: { exclusion: number; discovery: number };
+}
+
+export interface BestFit {
+  /** μ̂, which is negative for a deficit. */
+  mu: number;
+  /** Where −2 ln λ stays below 1. */
+  interval: [number, number];
+  /** −2 ln λ(μ), out to about 3σ. */
+  profile: { mu: number; q: number }[];
+}
+
+export interface ObservedSignificance extends BestFit {
+  p0: number;
+  discovery: number;
+  /** The Monte Carlo error of `discovery`. */
+  error: number;
+}
+
+export interface Significance extends Significances {
+  kind: "found";
+  mu: number;
+  method: MethodUsed;
+  /** Monte Carlo errors, which are 0 without toys. */
+  errors: Significances;
+  observed?: ObservedSignificance;
+  /** In rising μ, spanning both `mu` and the limit. */
+  curve: SignificancePoint[];
+  warnings: string[];
+}
+
+export interface Limits {
+  /** CLs limits at −2σ, −1σ, the median, +1σ and +2σ. */
+  expected: number[];
+  observed?: number;
+  /** Where √med[q̃μ | 0] reaches Φ⁻¹(level). */
+  paper: number;
+}
+
+export interface LimitPoint extends SignificancePoint {
+  /** CLs for each of the five bands. */
+  expected: number[];
+  observed?: number;
+}
+
+export interface Limit extends Limits {
+  kind: "found";
+  level: number;
+  method: MethodUsed;
+  /** Monte Carlo errors, which are 0 without toys. */
+  errors: Limits;
+  /** In rising μ, spanning all the limits. */
+  curve: LimitPoint[];
+  warnings: string[];
+}
+
+export interface Pull {
+  /** A parameter with one value for each cell is listed as `name[cell]`. */
+  name: string;
+  value: number;
+  error: number;
+  /** The shift from the nominal value and the error, in units of the prior width. Absent for a free parameter. */
+  pull?: number;
+  constraint?: number;
+  /** The change of μ̂ when the parameter is moved up and down by its error. */
+  impact: { up: number; down: number };
+}
+
+export interface FittedChannel {
+  name: string;
+  templates: { name: string; yields: number[] }[];
+  total: number[];
+  /** Of the total, from the fit's covariance. */
+  errors: number[];
+}
+
+/** The best fit to the observed data or, without any, to the expected data at μ = 1. */
+export interface FitDiagnostics {
+  mu: number;
+  /** In falling order of impact. */
+  pulls: Pull[];
+  channels: FittedChannel[];
+}

@@ -3,7 +3,11 @@ import type { EventFile, EventFormat, OpenOptions } from "./format.ts";
 type FormatLoader = () => Promise<{ default: EventFormat }>;
 
 /** The formats by the ending of a file's name. A file that matches none is a text table. */
-const FORMATS: [RegExp, FormatLoader][] = [[/\.(parquet|parq|pq)$/i, () => import("./parquet/parquet.ts")]];
+const FORMATS: [RegExp, FormatLoader][] = [
+  [/\.(parquet|parq|pq)$/i, () => import("./parquet/parquet.ts")],
+  [/\.lhef?(\.gz)?$/i, () => import("./lhe/lhe.ts")],
+  [/\.lhco(\.gz)?$/i, () => import("./lhco.ts")],
+];
 
 const textTable: FormatLoader = () => import("./text/text.ts");
 

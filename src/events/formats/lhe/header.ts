@@ -1,0 +1,112 @@
+import { InputError } from "../../../runtime/errors.ts";
+import { byteChunks } from "../chunks.ts";
+import { NumberScanner, ScanError } from "../number-scanner.ts";
+import { LONGEST_RECORD_BYTES, scanning } from "../text-records.ts";
+import { attribute, findTag, weightName } from "./tags.ts";
+
+/** One line of the `<init>` block: XSECUP and XERRUP. */
+export interface Process {
+  crossSectionPb: number;
+  errorPb: number;
+}
+
+/** What a file says up to the end of its first event. */
+export interface Header {
+  /** Where the `<init>` block ends. */
+  end: number;
+  /** IDWTUP without its sign, which only says whether weights may be negative. */
+  strategy: number;
+  processes: Process[];
+  /** The total in an `<xsecinfo>` tag. */
+  totalPb?: number;
+  /** MadGraph's `event_norm`. */
+  eventNorm?: string;
+  /** Whether events come in `<eventgroup>` blocks, each of which counts once in a mean. */
+  grouped: boolean;
+  /** The names of the numbers in an event's `<weights>` block, in order. */
+  listedWeights: string[];
+  /** The names of all alternative weights. */
+  weights: string[];
+  /** Whether the first event weighs ±1, in which case weights say nothing of the rate. */
+  unitWeights: boolean;
+}
+
+const FIRST_WEIGHT = /<event(?:\s[^<>]*)?>\s*\S+\s+\S+\s+(\S+)/;
+
+/** The header may quote anything, so the block is looked for after it. */
+function findInit(bytes: Buffer): number {
+  const init = findTag(bytes, 0, "<init");
+  const header = findTag(bytes, 0, "<header");
+  if (header < 0 || header > init) return init;
+  const headerEnd = findTag(bytes, header, "</header");
+  return headerEnd < 0 ? -1 : findTag(bytes, headerEnd, "<init");
+}
+
+async function readOpening(path: string): Promise<Buffer> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of byteChunks(path)) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (!bytes.includes("<LesHouchesEvents")) break;
+    const init = findInit(bytes);
+    if ((init >= 0 && findTag(bytes, init, "</event") >= 0) || bytes.length > LONGEST_RECORD_BYTES) break;
+  }
+  if (bytes.includes("<LesHouchesEvents")) return bytes;
+  const remedy = "Check that this is the generator's output, as plain or gzipped ASCII text.";
+  throw new InputError(`${path} is not a Les Houches event file: it has no <LesHouchesEvents> tag. ${remedy}`);
+}
+
+function parseInit(scanner: NumberScanner): Pick<Header, "strategy" | "processes"> {
+  const numbers = (count: number): number[] =>
+    Array.from({ length: count }, () => {
+      while (scanner.skipSpace() === 0x23) scanner.skipLine();
+      if (scanner.atLineEnd()) throw new ScanError("the <init> block has too few numbers", scanner.at);
+      return scanner.number();
+    });
+  const [strategy, processCount] = numbers(10).slice(8).map(Math.abs);
+  const processes: Process[] = [];
+  while (processes.length < processCount) {
+    const [crossSectionPb, errorPb] = numbers(4);
+    processes.push({ crossSectionPb, errorPb });
+  }
+  return { strategy, processes };
+}
+
+const namesIn = (text: string, tags: RegExp): string[] =>
+  (text.match(tags) ?? []).flatMap((tag) => weightName(tag) ?? []);
+
+function weightNames(preamble: string, event: string): Pick<Header, "listedWeights" | "weights"> {
+  const declared = namesIn(preamble, /<weight(?:info)?\s[^<>]*>/g);
+  const tagged = namesIn(event, /<(?:wgt|weight)\s[^<>]*>/g);
+  const listed = /<weights(?:\s[^<>]*)?>([^<]*)/.exec(event)?.[1].match(/\S+/g) ?? [];
+  const untagged = declared.filter((name) => !tagged.includes(name));
+  const listedWeights =
+    [declared, untagged].find((names) => names.length === listed.length) ?? listed.map((_, index) => `${index + 1}`);
+  return { listedWeights, weights: [...new Set([...tagged, ...listedWeights])] };
+}
+
+function parseHeader(bytes: Buffer): Header {
+  const init = findInit(bytes);
+  const closing = init < 0 ? -1 : findTag(bytes, init, "</init");
+  const end = closing < 0 ? 0 : bytes.indexOf(">", closing) + 1;
+  if (end === 0) throw new ScanError("there is no whole <init> block", bytes.length);
+  const scanner = new NumberScanner(bytes);
+  scanner.at = bytes.indexOf(">", init) + 1;
+  const eventEnd = findTag(bytes, end, "</event");
+  const firstEvent = bytes.toString("utf8", end, Math.max(end, eventEnd));
+  const preamble = bytes.toString("utf8", 0, end);
+  const total = attribute(/<xsecinfo\s[^<>]*>/.exec(preamble)?.[0] ?? "", "totxsec");
+  return {
+    end,
+    ...parseInit(scanner),
+    totalPb: total === undefined ? undefined : Number(total),
+    eventNorm: /^[ \t]*['"]?(\w+)['"]?[ \t]*=[ \t]*event_norm\b/im.exec(preamble)?.[1].toLowerCase(),
+    grouped: firstEvent.includes("<eventgroup"),
+    ...weightNames(preamble, firstEvent),
+    unitWeights: Math.abs(Number(FIRST_WEIGHT.exec(firstEvent)?.[1].replace(/d/i, "e"))) === 1,
+  };
+}
+
+export async function readHeader(path: string): Promise<Header> {
+  const bytes = await readOpening(path);
+  return scanning(path, 0, () => parseHeader(bytes));
+}

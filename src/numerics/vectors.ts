@@ -1,4 +1,4 @@
-export function dot(first: Float64Array, second: Float64Array): number {
+export function dot(first: ArrayLike<number>, second: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < first.length; i++) total += first[i] * second[i];
   return total;

@@ -4,6 +4,9 @@ import { InputError } from "./errors.ts";
 export const LIMITS = {
   events: 200_000_000,
   features: 1000,
+  /** Of a mixture, and the terms or basis samples of a morphing. */
+  components: 250,
+  experiments: 1_000_000,
   toys: 10_000_000,
   scanPoints: 100_000,
   expressionDepth: 200,

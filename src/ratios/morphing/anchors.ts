@@ -1,0 +1,46 @@
+import { dot } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { independentRows, invert } from "./basis.ts";
+import { termValues } from "./terms.ts";
+import { type Morphing, morph } from "./weights.ts";
+
+/** No candidate's distribution is left needing more than this much of any one anchor's. */
+const LARGEST_SHARE = 1.05;
+
+/**
+ * Points among the candidates whose distributions are as far apart as can be, and the morphing from them. Samples
+ * that share their events can be morphed to these event by event, after which little is left to cancel. There are
+ * only as many as the candidates need: three, if one coefficient of a quadratic is free.
+ */
+export function chooseAnchors(morphing: Morphing, candidates: number[][]): { points: number[][]; morphing: Morphing } {
+  const { terms } = morphing;
+  const physical = candidates
+    .map((point) => ({ point, rate: dot(morph(morphing, point).weights, morphing.yields) }))
+    .filter(({ rate }) => rate > 0);
+  if (physical.length === 0) {
+    throw new InputError("The yield is not positive anywhere in `free`. Check the ranges and the basis's couplings.");
+  }
+  const shapes = physical.map(({ point, rate }) => termValues(terms, point).map((value) => value / rate));
+  const anchors = widen(shapes, independentRows(shapes)).map((index) => physical[index]);
+  const points = anchors.map(({ point }) => point);
+  const basis = { samples: [...points.keys()], inverse: invert(points.map((point) => termValues(terms, point))) };
+  return { points, morphing: { terms, bases: [basis], yields: anchors.map(({ rate }) => rate) } };
+}
+
+/** Exchanges rows to raise the volume that they span (the maxvol method of Goreinov et al., 2010). */
+function widen(rows: number[][], start: number[]): number[] {
+  const chosen = [...start];
+  for (let round = 0; round < 4 * chosen.length; round++) {
+    const inverse = invert(chosen.map((index) => rows[index]));
+    let largest = { share: LARGEST_SHARE, slot: -1, index: -1 };
+    for (const [index, row] of rows.entries()) {
+      for (const [slot, coefficients] of inverse.entries()) {
+        const share = Math.abs(dot(coefficients, row));
+        if (share > largest.share) largest = { share, slot, index };
+      }
+    }
+    if (largest.slot < 0) break;
+    chosen[largest.slot] = largest.index;
+  }
+  return chosen;
+}

@@ -14,6 +14,8 @@ export interface ListColumn {
   kind: "lists";
   offsets: Uint32Array;
   items: FlatColumn;
+  /** 1 for a row whose whole list is missing, which differs from an empty list. */
+  missing?: Uint8Array;
 }
 
 export type Column = FlatColumn | ListColumn;
@@ -23,7 +25,7 @@ export interface ColumnInfo {
   name: string;
   type: "number" | "text";
   list: boolean;
-  /** The type as the file names it, such as "float32", for `mll inspect`. */
+  /** The type as the file names it, such as "float32". One with "bool" in it makes the column a condition. */
   stored?: string;
   /** Why the column cannot be read. Only using it is an error. */
   unsupported?: string;

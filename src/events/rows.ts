@@ -42,7 +42,8 @@ export function takeRows(column: Column, rows: Int32Array): Column {
     const shift = column.offsets[rows[index]] - offsets[index];
     for (let item = offsets[index]; item < offsets[index + 1]; item++) items[item] = item + shift;
   }
-  return { kind: "lists", offsets, items: takeFlat(column.items, items) };
+  const missing = column.missing && Uint8Array.from(rows, (row) => column.missing?.[row] ?? 0);
+  return { kind: "lists", offsets, items: takeFlat(column.items, items), missing };
 }
 
 function sliceFlat(column: FlatColumn, start: number, end: number): FlatColumn {
@@ -56,8 +57,12 @@ export function sliceRows(column: Column, start: number, end: number): Column {
   if (column.kind !== "lists") return sliceFlat(column, start, end);
   const first = column.offsets[start];
   const offsets = column.offsets.slice(start, end + 1).map((offset) => offset - first);
-  return { kind: "lists", offsets, items: sliceFlat(column.items, first, column.offsets[end]) };
+  const items = sliceFlat(column.items, first, column.offsets[end]);
+  return { kind: "lists", offsets, items, missing: column.missing?.subarray(start, end) };
 }
+
+export const lengthOf = (pieces: readonly { length: number }[]): number =>
+  pieces.reduce((sum, piece) => sum + piece.length, 0);
 
 /** Copies the pieces into `target`, one after another. */
 export function joinInto<Values extends { length: number; set(values: never, at: number): void }>(
@@ -72,6 +77,12 @@ export function joinInto<Values extends { length: number; set(values: never, at:
   return target;
 }
 
+function joinMissing(pieces: (Column & { missing?: Uint8Array })[]): Uint8Array | undefined {
+  if (pieces.every((piece) => !piece.missing)) return undefined;
+  const marks = pieces.map((piece) => piece.missing ?? new Uint8Array(rowCount(piece)));
+  return joinInto(new Uint8Array(lengthOf(marks)), marks);
+}
+
 function joinFlat(pieces: FlatColumn[]): FlatColumn {
   const rows = pieces.reduce((sum, piece) => sum + rowCount(piece), 0);
   if (pieces.every((piece) => piece.kind === "text")) {
@@ -81,12 +92,11 @@ function joinFlat(pieces: FlatColumn[]): FlatColumn {
   if (exact) {
     const integers = pieces.map((piece) => (piece.kind === "integers" ? piece : asIntegers(numbersOf(piece))));
     const values = new (exact.values.constructor as BigInt64ArrayConstructor)(rows);
-    const missing = integers.map((piece) => piece.missing ?? new Uint8Array(piece.values.length));
     joinInto(
       values,
       integers.map((piece) => piece.values),
     );
-    return { kind: "integers", values, missing: joinInto(new Uint8Array(rows), missing) };
+    return { kind: "integers", values, missing: joinMissing(integers) };
   }
   const numbers = pieces.map(numbersOf);
   const single = numbers.every((values) => values instanceof Float32Array);
@@ -110,7 +120,7 @@ export function joinRows(pieces: Column[]): Column {
     const shift = offsets[row];
     for (let index = 1; index < list.offsets.length; index++) offsets[++row] = shift + list.offsets[index];
   }
-  return { kind: "lists", offsets, items: joinFlat(lists.map((list) => list.items)) };
+  return { kind: "lists", offsets, items: joinFlat(lists.map((list) => list.items)), missing: joinMissing(lists) };
 }
 
 /** A batch in slices of at most `size` rows. */

@@ -1,0 +1,41 @@
+import { InputError } from "../../runtime/errors.ts";
+import type { Column } from "../columns.ts";
+
+/** A `truth` is 0, 1 or missing, and a `position` is a place in a list. Both also serve as numbers. */
+export interface ValueType {
+  of: "number" | "truth" | "position" | "text";
+  list: boolean;
+}
+
+/** Fills `out` from arrays of its length. */
+export type Loop = (out: Float64Array, ...args: Float64Array[]) => void;
+
+/** One form of a function or operator. Forms of one name differ in their number of parameters. */
+export interface Builtin {
+  name: string;
+  /** A last parameter of "…" stands for any number more. */
+  parameters: string[];
+  description: string;
+  /** The type of the result. It throws an InputError if the arguments do not suit. */
+  type(args: ValueType[]): ValueType;
+  run(args: Column[]): Column;
+  /** For a function that acts number by number. */
+  loop?: Loop;
+}
+
+/** Reads a signature such as "dphi(phi1, phi2)" or "+(a, b)". */
+export function described(signature: string, description: string): Omit<Builtin, "type" | "run"> {
+  const [name, parameters] = signature.slice(0, -1).split("(");
+  return { name, parameters: parameters.split(", "), description };
+}
+
+export function requireNumbers(signature: string, args: ValueType[]): void {
+  if (args.every((type) => type.of !== "text")) return;
+  const name = signature.split("(")[0];
+  throw new InputError(`"${name}" needs numbers, but is given text. Text can be compared, as in process == "ttbar".`);
+}
+
+export function requireLists(signature: string, args: ValueType[]): void {
+  if (args.every((type) => type.list)) return;
+  throw new InputError(`${signature} needs a list for each event, but is given a single value.`);
+}

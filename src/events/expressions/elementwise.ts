@@ -1,0 +1,78 @@
+import { integersColumn, numbersColumn } from "../build-columns.ts";
+import type { FlatColumn } from "../columns.ts";
+import { rowCount } from "../rows.ts";
+import { broadcast, doublesOf } from "./broadcast.ts";
+import { type Builtin, described, type Loop, requireNumbers, type ValueType } from "./builtin.ts";
+
+/** The function on whole numbers, or undefined where its result is not one. */
+type Exact = (...args: bigint[]) => bigint | boolean | undefined;
+
+interface Traits {
+  /** By default, a number. */
+  gives?: ValueType["of"] | ((args: ValueType[]) => ValueType["of"]);
+  /** Takes over where an argument holds integers past 2⁵³. */
+  exact?: Exact;
+  /** The result is one of the arguments up to its sign, so single precision stays single. */
+  keepsPrecision?: boolean;
+}
+
+function integerAt(column: FlatColumn, row: number): bigint | undefined {
+  if (column.kind === "integers") return column.missing?.[row] ? undefined : column.values[row];
+  return column.kind === "numbers" && Number.isInteger(column.values[row]) ? BigInt(column.values[row]) : undefined;
+}
+
+/** Redoes a result in integers. It stays in doubles where some value is a fraction or needs more than 64 bits. */
+function exactly(exact: Exact, args: FlatColumn[], rounded: Float64Array): FlatColumn {
+  const results = Array.from(rounded, (_, row) => {
+    const integers = args.map((column) => integerAt(column, row));
+    const result = integers.includes(undefined) ? undefined : exact(...(integers as bigint[]));
+    if (result !== undefined) rounded[row] = Number(result);
+    return result ?? (Number.isInteger(rounded[row]) ? BigInt(rounded[row]) : undefined);
+  });
+  const integers = results.map((result) => BigInt(result ?? 0));
+  const values = integers.some((value) => value < 0n) ? BigInt64Array.from(integers) : BigUint64Array.from(integers);
+  const held = rounded.every((value, row) =>
+    results[row] === undefined ? Number.isNaN(value) : values[row] === integers[row],
+  );
+  if (!held || integersColumn(values).kind === "numbers") return numbersColumn(rounded);
+  return { kind: "integers", values, missing: Uint8Array.from(results, (result) => Number(result === undefined)) };
+}
+
+const isSingle = (column: FlatColumn): boolean => column.kind === "numbers" && column.values instanceof Float32Array;
+
+function runLoop(loop: Loop, args: FlatColumn[], { exact, keepsPrecision }: Traits): FlatColumn {
+  const out = new Float64Array(rowCount(args[0]));
+  loop(out, ...args.map(doublesOf));
+  if (exact && args.some((column) => column.kind === "integers")) return exactly(exact, args, out);
+  return numbersColumn(keepsPrecision && args.every(isSingle) ? new Float32Array(out) : out);
+}
+
+/** A function that acts number by number, on single values and lists alike. */
+export function elementwise(signature: string, description: string, loop: Loop, traits: Traits = {}): Builtin {
+  const { gives = "number" } = traits;
+  return {
+    ...described(signature, description),
+    loop,
+    type(args: ValueType[]): ValueType {
+      requireNumbers(signature, args);
+      return { of: typeof gives === "string" ? gives : gives(args), list: args.some((type) => type.list) };
+    },
+    run: (args) => broadcast(args, (items) => runLoop(loop, items, traits)),
+  };
+}
+
+/** A loop around a function of one number. Operators have loops of their own, which save the call. */
+export const each =
+  (apply: (x: number) => number): Loop =>
+  (out, x) => {
+    for (let i = 0; i < out.length; i++) out[i] = apply(x[i]);
+  };
+
+/** A loop around a function of two numbers, which is missing if either is. */
+export const eachPair =
+  (apply: (a: number, b: number) => number): Loop =>
+  (out, a, b) => {
+    for (let i = 0; i < out.length; i++) {
+      out[i] = Number.isNaN(a[i]) || Number.isNaN(b[i]) ? Number.NaN : apply(a[i], b[i]);
+    }
+  };

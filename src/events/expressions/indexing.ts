@@ -1,0 +1,187 @@
+import { InputError } from "../../runtime/errors.ts";
+import { numbersColumn, offsetsOf } from "../build-columns.ts";
+import type { Column, FlatColumn, ListColumn } from "../columns.ts";
+import { joinRows, rowCount, takeFlat } from "../rows.ts";
+import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
+import { type Builtin, described, requireLists, requireNumbers, type ValueType } from "./builtin.ts";
+
+/** Where a position lies among all the items, or -1 if the list has none such. */
+const placeOf = (position: number, start: number, end: number): number =>
+  Number.isInteger(position) && position >= 0 && start + position < end ? start + position : -1;
+
+/** One item of each list. A negative position counts from the end. */
+export function itemsAt(positions: Float64Array, { offsets, items, missing }: ListColumn): FlatColumn {
+  const places = new Int32Array(positions.length);
+  for (let row = 0; row < places.length; row++) {
+    const position = positions[row] < 0 ? positions[row] + offsets[row + 1] - offsets[row] : positions[row];
+    places[row] = missing?.[row] ? -1 : placeOf(position, offsets[row], offsets[row + 1]);
+  }
+  return takeFlat(items, places);
+}
+
+/** Builds new lists, event by event: `choose` names the places of the items to keep, at most `capacity` in all. */
+function gather(
+  items: FlatColumn,
+  args: Column[],
+  capacity: number,
+  choose: (row: number, keep: (place: number) => void) => void,
+): ListColumn {
+  const rows = rowCount(args[0]);
+  const places = new Int32Array(capacity);
+  const offsets = new Uint32Array(rows + 1);
+  let kept = 0;
+  const keep = (place: number): void => {
+    places[kept++] = place;
+  };
+  for (let row = 0; row < rows; row++) {
+    choose(row, keep);
+    offsets[row + 1] = kept;
+  }
+  return { kind: "lists", offsets, items: takeFlat(items, places.subarray(0, kept)), missing: missingRows(args, rows) };
+}
+
+function masked(list: ListColumn, mask: ListColumn): ListColumn {
+  requireSameLengths(list, mask);
+  const passes = doublesOf(mask.items);
+  return gather(list.items, [list, mask], passes.length, (row, keep) => {
+    for (let item = list.offsets[row]; item < list.offsets[row + 1]; item++) if (passes[item]) keep(item);
+  });
+}
+
+function taken(list: ListColumn, positions: Column): Column {
+  if (positions.kind !== "lists") {
+    return itemsAt(
+      doublesOf(positions).map((position) => (position < 0 ? Number.NaN : position)),
+      list,
+    );
+  }
+  const wanted = doublesOf(positions.items);
+  return gather(list.items, [list, positions], wanted.length, (row, keep) => {
+    for (let item = positions.offsets[row]; item < positions.offsets[row + 1]; item++) {
+      keep(placeOf(wanted[item], list.offsets[row], list.offsets[row + 1]));
+    }
+  });
+}
+
+function sliced(list: ListColumn, from: FlatColumn, to: FlatColumn): ListColumn {
+  const [starts, ends] = [from, to].map(doublesOf);
+  const bound = (position: number, row: number): number => {
+    const [start, end] = [list.offsets[row], list.offsets[row + 1]];
+    return Math.min(end, Math.max(start, Math.trunc(position) + (position < 0 ? end : start)));
+  };
+  return gather(list.items, [list, from, to], rowCount(list.items), (row, keep) => {
+    const end = bound(ends[row], row);
+    for (let item = bound(starts[row], row); item < end; item++) keep(item);
+  });
+}
+
+const reversed = (list: ListColumn): ListColumn =>
+  gather(list.items, [list], rowCount(list.items), (row, keep) => {
+    for (let item = list.offsets[row + 1] - 1; item >= list.offsets[row]; item--) keep(item);
+  });
+
+/** Ascending and stable, with missing items last. */
+function sortingPositions(list: ListColumn): ListColumn {
+  const keys = doublesOf(list.items);
+  const positions = new Float64Array(keys.length);
+  for (let row = 0; row + 1 < list.offsets.length; row++) {
+    const own = keys.subarray(list.offsets[row], list.offsets[row + 1]);
+    const order = Array.from(own.keys()).sort(
+      (a, b) => own[a] - own[b] || Number(Number.isNaN(own[a])) - Number(Number.isNaN(own[b])),
+    );
+    positions.set(order, list.offsets[row]);
+  }
+  return { ...list, items: numbersColumn(positions) };
+}
+
+function concatenated(args: Column[]): ListColumn {
+  const singles = offsetsOf(new Uint8Array(rowCount(args[0])).fill(1));
+  const lists = args.map(
+    (column): ListColumn => (column.kind === "lists" ? column : { kind: "lists", offsets: singles, items: column }),
+  );
+  const items = joinRows(lists.map((list) => list.items)) as FlatColumn;
+  const firsts = offsetsOf(lists.map((list) => rowCount(list.items)));
+  return gather(items, lists, rowCount(items), (row, keep) => {
+    lists.forEach(({ offsets }, index) => {
+      for (let item = offsets[row]; item < offsets[row + 1]; item++) keep(firsts[index] + item);
+    });
+  });
+}
+
+/** The function that `list[index]` stands for. */
+export function indexingForm([list, index]: ValueType[]): string {
+  if (!list.list) throw new InputError("Only a list can be indexed, and this is a single value for each event.");
+  if (index.of === "truth") {
+    if (index.list) return "list mask";
+    throw new InputError("A mask needs one condition for each item, as in Jet_pt[Jet_pt > 30]. Or use it in a cut.");
+  }
+  if (!index.list) return "list item";
+  if (index.of === "position") return "take";
+  const remedy = "Write x[flags != 0] for a mask, or take(x, positions) for positions.";
+  throw new InputError(`A list of numbers inside [ ] could be a mask or positions. ${remedy}`);
+}
+
+/** A function of a list, whose other arguments are numbers. By default it gives a list of the same type. */
+function ofList(
+  signature: string,
+  description: string,
+  run: (list: ListColumn, ...others: never[]) => Column,
+  gives: (args: ValueType[]) => ValueType = ([list]) => list,
+): Builtin {
+  return {
+    ...described(signature, description),
+    type(args: ValueType[]): ValueType {
+      requireLists(signature, args.slice(0, 1));
+      requireNumbers(signature, args.slice(1));
+      return gives(args);
+    },
+    run: ([list, ...others]) => run(list as ListColumn, ...(others as never[])),
+  };
+}
+
+function sliceType([list, ...bounds]: ValueType[]): ValueType {
+  if (bounds.some((bound) => bound.list))
+    throw new InputError("The bounds of a slice are single numbers, as in x[:2].");
+  return list;
+}
+
+function sortedType(args: ValueType[]): ValueType {
+  requireNumbers("sort", args);
+  return args[0];
+}
+
+function concatenatedType(args: ValueType[]): ValueType {
+  if (args.every((type) => type.of === args[0].of)) return { of: args[0].of, list: true };
+  requireNumbers("concat", args);
+  return { of: "number", list: true };
+}
+
+export const INDEXING: Builtin[] = [
+  ofList(
+    "list item(list, position)",
+    "One item.",
+    (list, position: FlatColumn) => itemsAt(doublesOf(position), list),
+    ([{ of }]) => ({ of, list: false }),
+  ),
+  ofList("list mask(list, conditions)", "The items that pass.", masked),
+  ofList(
+    "take(list, positions)",
+    "The items at these positions. A negative position gives a missing item, as NanoAOD's -1 means.",
+    taken,
+    ([{ of }, { list }]) => ({ of, list }),
+  ),
+  ofList("slice(list, start, end)", "The same as list[start:end].", sliced, sliceType),
+  ofList("reverse(list)", "A list backwards, the same as list[::-1].", reversed),
+  ofList("sort(list)", "A list in ascending order.", (list) => taken(list, sortingPositions(list)), sortedType),
+  ofList(
+    "argsort(list)",
+    "The positions that sort a list: Jet_eta[argsort(-Jet_pt)] is in descending order of pT.",
+    sortingPositions,
+    (args) => ({ ...sortedType(args), of: "position" }),
+  ),
+  {
+    ...described("concat(a, …)", "One list from several lists or values, the same as [a, b]."),
+    type: concatenatedType,
+    run: concatenated,
+  },
+];

@@ -1,0 +1,154 @@
+import { InputError } from "../../runtime/errors.ts";
+import { numbersColumn } from "../build-columns.ts";
+import type { Column, FlatColumn } from "../columns.ts";
+import { rowCount } from "../rows.ts";
+import { broadcast, missingRows } from "./broadcast.ts";
+import { type Builtin, described, type Loop, type ValueType } from "./builtin.ts";
+import { eachPair, elementwise } from "./elementwise.ts";
+
+/** Conditions have three values. One about a missing value is missing, and so is its `not`. */
+const MISSING = Number.NaN;
+
+const less: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] < b[i] ? 1 : a[i] >= b[i] ? 0 : MISSING;
+};
+const lessOrEqual: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] <= b[i] ? 1 : a[i] > b[i] ? 0 : MISSING;
+};
+const equal: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] === b[i] ? 1 : Number.isNaN(a[i] - b[i]) ? MISSING : 0;
+};
+const not: Loop = (out, x) => {
+  for (let i = 0; i < out.length; i++) out[i] = x[i] === 0 ? 1 : x[i] ? 0 : MISSING;
+};
+const and: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] === 0 || b[i] === 0 ? 0 : a[i] && b[i] ? 1 : MISSING;
+};
+const or: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] || b[i] ? 1 : a[i] === 0 && b[i] === 0 ? 0 : MISSING;
+};
+const where: Loop = (out, condition, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = condition[i] ? a[i] : condition[i] === 0 ? b[i] : MISSING;
+};
+const fillMissing: Loop = (out, x, value) => {
+  for (let i = 0; i < out.length; i++) out[i] = Number.isNaN(x[i]) ? value[i] : x[i];
+};
+const unequal: Loop = (out, a, b) => {
+  equal(out, a, b);
+  not(out, out);
+};
+
+const comparison = (name: string, loop: Loop, exact: (a: bigint, b: bigint) => boolean): Builtin =>
+  elementwise(`${name}(a, b)`, "A comparison.", loop, { gives: "truth", exact });
+
+export const isComparison = (name: string): boolean => /^([<>]=?|[=!]=)$/.test(name);
+
+const truthIfAll = (args: ValueType[]): ValueType["of"] =>
+  args.every((type) => type.of === "truth") ? "truth" : "number";
+
+function bitwise(
+  name: string,
+  small: (a: number, b: number) => number,
+  exact: (a: bigint, b: bigint) => bigint,
+): Builtin {
+  const loop = eachPair((a, b) => {
+    if ((a | 0) === a && (b | 0) === b) return small(a, b);
+    return Number.isInteger(a) && Number.isInteger(b) ? Number(exact(BigInt(a), BigInt(b))) : MISSING;
+  });
+  return elementwise(`${name}(a, b)`, "Bit by bit.", loop, { exact });
+}
+
+const shift = (name: string, direction: 1 | -1): Builtin =>
+  elementwise(
+    `${name}(a, b)`,
+    "Shifted by b bits.",
+    eachPair((a, b) => Math.floor(a * 2 ** (direction * b))),
+    { exact: (a, b) => (b >= 0n && b <= 64n ? a << (BigInt(direction) * b) : undefined) },
+  );
+
+function invertible([{ of }]: ValueType[]): "truth" {
+  if (of === "truth") return of;
+  throw new InputError('"~" turns a condition round. For a number, write x == 0.');
+}
+
+function textTest(signature: string, description: string, test: (a: string, b: string) => boolean): Builtin {
+  const apply = (args: FlatColumn[]): FlatColumn => {
+    const [a, b] = args as (FlatColumn & { kind: "text" })[];
+    const out = new Float64Array(a.codes.length).fill(MISSING);
+    for (let row = 0; row < out.length; row++) {
+      if (a.codes[row] >= 0 && b.codes[row] >= 0)
+        out[row] = Number(test(a.labels[a.codes[row]], b.labels[b.codes[row]]));
+    }
+    return numbersColumn(out);
+  };
+  return {
+    ...described(signature, description),
+    type(args: ValueType[]): ValueType {
+      if (args.every((type) => type.of === "text")) return { of: "truth", list: args.some((type) => type.list) };
+      throw new InputError('Text can only be compared with text, in quotes, as in process == "ttbar".');
+    },
+    run: (args) => broadcast(args, apply),
+  };
+}
+
+function isMissing([column]: FlatColumn[]): FlatColumn {
+  const rows = rowCount(column);
+  return numbersColumn(new Float64Array(missingRows([column], rows) ?? new Uint8Array(rows)));
+}
+
+/** The form of an operator that its arguments call for, where that is not the one for numbers. */
+export function specialForm(name: string, args: ValueType[]): string {
+  if ((name === "==" || name === "!=") && args.some((type) => type.of === "text")) return `text ${name}`;
+  if ((name === "&" || name === "|") && args.some((type) => type.of === "truth")) return name === "&" ? "and" : "or";
+  return name;
+}
+
+export const LOGIC: Builtin[] = [
+  comparison("<", less, (a, b) => a < b),
+  comparison("<=", lessOrEqual, (a, b) => a <= b),
+  comparison(
+    ">",
+    (out, a, b) => less(out, b, a),
+    (a, b) => a > b,
+  ),
+  comparison(
+    ">=",
+    (out, a, b) => lessOrEqual(out, b, a),
+    (a, b) => a >= b,
+  ),
+  comparison("==", equal, (a, b) => a === b),
+  comparison("!=", unequal, (a, b) => a !== b),
+  elementwise("and(a, b)", "Both hold.", and, { gives: "truth" }),
+  elementwise("or(a, b)", "Either holds.", or, { gives: "truth" }),
+  elementwise("not(x)", "The opposite.", not, { gives: "truth" }),
+  elementwise("~(x)", "The opposite.", not, { gives: invertible }),
+  bitwise(
+    "&",
+    (a, b) => a & b,
+    (a, b) => a & b,
+  ),
+  bitwise(
+    "|",
+    (a, b) => a | b,
+    (a, b) => a | b,
+  ),
+  shift("<<", 1),
+  shift(">>", -1),
+  elementwise("where(condition, a, b)", "a where the condition holds, and b where it does not.", where, {
+    gives: (args) => truthIfAll(args.slice(1)),
+    exact: (condition, a, b) => (condition ? a : b),
+  }),
+  elementwise("fill_missing(x, value)", "x, with the value in place of a missing one.", fillMissing, {
+    gives: truthIfAll,
+    exact: (x) => x,
+  }),
+  ...["is_missing", "isnan"].map((name) => ({
+    ...described(`${name}(x)`, "Whether a value is missing."),
+    type: ([{ list }]: ValueType[]): ValueType => ({ of: "truth", list }),
+    run: (args: Column[]): Column => broadcast(args, isMissing),
+  })),
+  textTest("text ==(a, b)", "The same text.", (a, b) => a === b),
+  textTest("text !=(a, b)", "Different text.", (a, b) => a !== b),
+  textTest("contains(text, part)", "Whether a text holds another.", (text, part) => text.includes(part)),
+  textTest("startswith(text, start)", "Whether a text begins with another.", (text, start) => text.startsWith(start)),
+];

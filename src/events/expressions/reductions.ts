@@ -1,0 +1,105 @@
+import { numbersColumn } from "../build-columns.ts";
+import type { FlatColumn, ListColumn } from "../columns.ts";
+import { doublesOf } from "./broadcast.ts";
+import { type Builtin, described, requireLists, requireNumbers, type ValueType } from "./builtin.ts";
+import { itemsAt } from "./indexing.ts";
+
+/** One number from the items from `start` up to `end`. */
+type Reduce = (items: Float64Array, start: number, end: number) => number;
+
+const NO_ITEMS = new Float64Array(0);
+
+function reduceLists({ offsets, missing }: ListColumn, items: Float64Array, reduce: Reduce): Float64Array {
+  const out = new Float64Array(offsets.length - 1);
+  for (let row = 0; row < out.length; row++) {
+    out[row] = missing?.[row] ? Number.NaN : reduce(items, offsets[row], offsets[row + 1]);
+  }
+  return out;
+}
+
+const sum: Reduce = (items, start, end) => {
+  let total = 0;
+  for (let item = start; item < end; item++) total += items[item];
+  return total;
+};
+
+const product: Reduce = (items, start, end) => {
+  let total = 1;
+  for (let item = start; item < end; item++) total *= items[item];
+  return total;
+};
+
+/** `any` is settled by one true item, and `all` by one false item. Short of that, a missing item leaves it open. */
+const settledBy =
+  (decisive: boolean): Reduce =>
+  (items, start, end) => {
+    let result = Number(!decisive);
+    for (let item = start; item < end; item++) {
+      if (Number.isNaN(items[item])) result = Number.NaN;
+      else if ((items[item] !== 0) === decisive) return Number(decisive);
+    }
+    return result;
+  };
+
+const countTrue: Reduce = (items, start, end) => {
+  let count = 0;
+  for (let item = start; item < end; item++) if (items[item]) count++;
+  return count;
+};
+
+const positionOfExtreme =
+  (sign: 1 | -1): Reduce =>
+  (items, start, end) => {
+    let best = start;
+    for (let item = start; item < end; item++) {
+      if (Number.isNaN(items[item])) return Number.NaN;
+      if (sign * items[item] > sign * items[best]) best = item;
+    }
+    return end > start ? best - start : Number.NaN;
+  };
+
+function reduction(
+  signature: string,
+  description: string,
+  reduce: Reduce,
+  gives: ValueType["of"] = "number",
+  finish: (reduced: Float64Array, list: ListColumn) => FlatColumn = numbersColumn,
+): Builtin {
+  return {
+    ...described(signature, description),
+    type(args: ValueType[]): ValueType {
+      requireLists(signature, args);
+      requireNumbers(signature, args);
+      return { of: gives, list: false };
+    },
+    run(args): FlatColumn {
+      const list = args[0] as ListColumn;
+      return finish(reduceLists(list, doublesOf(list.items), reduce), list);
+    },
+  };
+}
+
+const length = (signature: string, description: string): Builtin => ({
+  ...described(signature, description),
+  type(args: ValueType[]): ValueType {
+    requireLists(signature, args);
+    return { of: "number", list: false };
+  },
+  run: ([list]) => numbersColumn(reduceLists(list as ListColumn, NO_ITEMS, (_, start, end) => end - start)),
+});
+
+export const REDUCTIONS: Builtin[] = [
+  reduction("sum(list)", "The sum of a list, which is 0 for an empty one.", sum),
+  reduction("prod(list)", "The product of a list, which is 1 for an empty one.", product),
+  reduction("mean(list)", "The mean of a list.", (items, start, end) => sum(items, start, end) / (end - start)),
+  reduction("min(list)", "The smallest item of a list.", positionOfExtreme(-1), "number", itemsAt),
+  reduction("max(list)", "The largest item of a list.", positionOfExtreme(1), "number", itemsAt),
+  reduction("argmin(list)", "The position of the smallest item.", positionOfExtreme(-1), "position"),
+  reduction("argmax(list)", "The position of the largest item.", positionOfExtreme(1), "position"),
+  reduction("any(conditions)", "Whether at least one of a list of conditions holds.", settledBy(true), "truth"),
+  reduction("all(conditions)", "Whether every one of a list of conditions holds.", settledBy(false), "truth"),
+  reduction("count_nonzero(list)", "How many items are neither zero nor missing.", countTrue),
+  length("count(list)", "How many items a list has, or how many of a list of conditions hold."),
+  length("len(list)", "How many items a list has."),
+  length("num(list)", "How many items a list has."),
+];

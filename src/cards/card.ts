@@ -29,6 +29,8 @@ export interface CardKind<Settings = unknown, Result extends CardResult = CardRe
   /** Checks the card against its inputs. It runs on every keystroke and rerun, so it reads no events. */
   plan(settings: Settings, context: PlanContext): Promise<Plan<Result, Product>>;
   report(result: Result): Report;
+  /** Whether a part of the work failed, so that the next run tries again and does not reuse this result. */
+  isPartial?(result: Result): boolean;
 }
 
 export interface Plan<Result extends CardResult = CardResult, Product = unknown> {
@@ -113,7 +115,8 @@ export interface RunContext extends Work {
   preview(draw: () => Plot[]): void;
 }
 
-export type ParameterValues = Record<string, string | number | boolean>;
+export type ParameterValue = string | number | boolean | object;
+export type ParameterValues = Record<string, ParameterValue>;
 
 /** One set of parameter values, and the cards wanted at it. */
 export interface Variation {
@@ -126,6 +129,8 @@ export type VariationOutcome = { results: Record<string, CardResult> } | { error
 export interface Variations {
   /** The values in force. */
   parameters: ParameterValues;
+  /** Throws an InputError unless the notebook has this parameter. */
+  requireParameter(name: string): void;
   kindOf(name: string): CardKind;
   /** Plans the variations, and gives the function that computes them over all threads. One may fail alone. */
   plan(

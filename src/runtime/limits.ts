@@ -8,7 +8,7 @@ export const LIMITS = {
   components: 250,
   experiments: 1_000_000,
   toys: 10_000_000,
-  scanPoints: 100_000,
+  scanPoints: 20_000,
   expressionDepth: 200,
   yamlAliases: 100,
   notebookBytes: 10_000_000,

@@ -1,3 +1,6 @@
+import { pathToFileURL } from "node:url";
+import { assetPath } from "./assets.ts";
+
 /**
  * A function that can run on another thread. It is the default export of a file `NAME.task.ts`, which the build
  * makes an entry point. Inputs, outputs and notes are cloned between threads, so bulk data goes in shared arrays.
@@ -12,6 +15,10 @@ export const defineTask = <Input, Output, Note = never>(
   name: string,
   run: Task<Input, Output, Note>["run"],
 ): Task<Input, Output, Note> => ({ name, run });
+
+/** A task from the build, by its name. */
+export const loadTask = async <Input, Output, Note = never>(name: string): Promise<Task<Input, Output, Note>> =>
+  (await import(pathToFileURL(assetPath(`node/${name}.task.js`)).href)).default;
 
 export interface Listeners<Output, Note> {
   onResult?(output: Output, index: number): void;

@@ -29,12 +29,12 @@ export class Threads {
     task: Task<Input, Output, Note>,
     input: Input,
     count: number,
-    listeners: Listeners<Output, Note> = {},
+    { mostThreads = count, ...listeners }: Listeners<Output, Note> & { mostThreads?: number } = {},
   ): Promise<Output[]> {
     if (count === 0) return Promise.resolve([]);
     const next = sharedArray(Int32Array, 1);
     return this.#start(listeners, count, (id, open) => {
-      for (const worker of this.#hire(Math.min(count, this.count) - 1)) {
+      for (const worker of this.#hire(Math.min(count, this.count, mostThreads) - 1)) {
         worker.postMessage({ id, task: task.name, input, next, count } satisfies Job);
       }
       const ownShare = async (): Promise<void> => {

@@ -1,14 +1,13 @@
 import { parentPort } from "node:worker_threads";
 import { InputError } from "./errors.ts";
-import { claim, type Job, type Task, type WorkerMessage } from "./task.ts";
+import { claim, type Job, loadTask, type WorkerMessage } from "./task.ts";
 
 const post = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
 async function serve(job: Job): Promise<void> {
   let index = -1;
   try {
-    const task: Task<unknown, unknown, unknown> = (await import(new URL(`${job.task}.task.js`, import.meta.url).href))
-      .default;
+    const task = await loadTask<unknown, unknown, unknown>(job.task);
     for (index of claim(job)) {
       const output = await task.run(job.input, index, (note) => post({ kind: "note", job: job.id, index, note }));
       post({ kind: "result", job: job.id, index, output });

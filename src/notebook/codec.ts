@@ -1,0 +1,68 @@
+import { crc32 } from "node:zlib";
+
+/**
+ * The bytes of a stored value: "MLL1", the CRC-32 of all that follows it, the length of a JSON text, the text, and
+ * then the contents of the value's typed arrays, each starting at a multiple of 8 bytes. Numbers are little-endian.
+ */
+const MAGIC = 0x314c4c4d;
+const PREAMBLE_BYTES = 12;
+/** The key of an object that stands for what JSON cannot hold. No name in a notebook has a NUL. */
+const TAG = "\0";
+
+const ARRAY_TYPES = {
+  Int8Array,
+  Uint8Array,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  Float32Array,
+  Float64Array,
+  BigInt64Array,
+  BigUint64Array,
+};
+type ArrayConstructor = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
+
+const padding = (length: number): Uint8Array => new Uint8Array((8 - (length % 8)) % 8);
+
+/** The pieces to write, in order. Arrays are not copied. */
+export function encode(value: unknown): Uint8Array[] {
+  const contents: Uint8Array[] = [];
+  let offset = 0;
+  const json = JSON.stringify({ value }, (_key, item) => {
+    if (typeof item === "number" && !Number.isFinite(item)) return { [TAG]: "number", text: String(item) };
+    if (!ArrayBuffer.isView(item)) return item;
+    const tag = { [TAG]: item.constructor.name, offset, length: (item as Uint8Array).length };
+    contents.push(new Uint8Array(item.buffer, item.byteOffset, item.byteLength), padding(item.byteLength));
+    offset += item.byteLength + padding(item.byteLength).length;
+    return tag;
+  });
+  const text = Buffer.from(json);
+  const preamble = Buffer.alloc(PREAMBLE_BYTES);
+  const body = [text, padding(PREAMBLE_BYTES + text.length), ...contents].filter((piece) => piece.length > 0);
+  preamble.writeUInt32LE(MAGIC, 0);
+  preamble.writeUInt32LE(text.length, 8);
+  preamble.writeUInt32LE(
+    body.reduce((sum, piece) => crc32(piece, sum), crc32(preamble.subarray(8))),
+    4,
+  );
+  return [preamble, ...body];
+}
+
+/** Gives undefined for damaged bytes. Arrays are views of `buffer`. */
+export function decode(buffer: ArrayBufferLike): { value: unknown } | undefined {
+  const bytes = Buffer.from(buffer);
+  if (bytes.length < PREAMBLE_BYTES || bytes.readUInt32LE(0) !== MAGIC) return undefined;
+  if (bytes.readUInt32LE(4) !== crc32(bytes.subarray(8))) return undefined;
+  const textEnd = PREAMBLE_BYTES + bytes.readUInt32LE(8);
+  const start = textEnd + padding(textEnd).length;
+  const text = bytes.toString("utf8", PREAMBLE_BYTES, textEnd);
+  // A reviver slows parsing tenfold, and most results need none.
+  if (!text.includes(JSON.stringify(TAG))) return JSON.parse(text);
+  return JSON.parse(text, (_key, item) => {
+    const tag: keyof typeof ARRAY_TYPES | "number" | undefined = item?.[TAG];
+    if (tag === undefined) return item;
+    if (tag === "number") return Number(item.text);
+    return new (ARRAY_TYPES[tag] as ArrayConstructor)(buffer, start + item.offset, item.length);
+  });
+}

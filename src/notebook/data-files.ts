@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import type { DataFile } from "../cards/card.ts";
+import { InputError, messageOf, nearest } from "../runtime/errors.ts";
+import { keyOf } from "../runtime/hash.ts";
+import type { Store } from "./store.ts";
+
+/** Some file systems keep times in steps of up to two seconds, within which a second change would not show. */
+const SETTLING_MS = 2000;
+
+export interface StampedFile extends DataFile {
+  /** Changes when the file does. */
+  stamp: string;
+}
+
+function stampOf(file: string): string {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "gone";
+}
+
+export function requireUnchanged(files: readonly StampedFile[]): void {
+  const changed = files.find((file) => stampOf(file.path) !== file.stamp);
+  if (changed) throw new InputError(`${changed.shown} changed while it was in use. Run again once it is complete.`);
+}
+
+async function hashContents(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of fs.createReadStream(file, { highWaterMark: 2 ** 21 })) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+function missingFile(pattern: string, absolute: string): InputError {
+  const [folder, wrong] = [path.dirname(absolute), path.basename(absolute)];
+  const isFolder = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const right = isFolder && !wrong.includes("*") ? nearest(wrong, fs.readdirSync(folder)) : undefined;
+  const complaint = `No file matches "${pattern}".`;
+  if (right) return new InputError(`${complaint} Did you mean "${right}"?`, { suggestion: { wrong, right } });
+  return new InputError(`${complaint} Check the path, which is relative to the notebook's folder.`);
+}
+
+/** The data files of one notebook, as they are when first asked for. */
+export class DataFiles {
+  readonly #folder: string;
+  readonly #store: Store;
+  readonly #matches = new Map<string, Promise<StampedFile[]>>();
+
+  constructor(folder: string, store: Store) {
+    this.#folder = folder;
+    this.#store = store;
+  }
+
+  matching(pattern: string): Promise<StampedFile[]> {
+    const files = this.#matches.get(pattern) ?? this.#find(pattern);
+    this.#matches.set(pattern, files);
+    return files;
+  }
+
+  async #find(pattern: string): Promise<StampedFile[]> {
+    if (/^([a-z][a-z0-9+.-]+:\/\/|\\\\|\/\/)/i.test(pattern)) {
+      throw new InputError(`"${pattern}" is on the network, and MLL reads only local files. Copy or mount it first.`);
+    }
+    try {
+      const files: StampedFile[] = [];
+      for (const file of await this.#paths(pattern)) files.push(await this.#identify(file));
+      return files;
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      throw new InputError(`"${pattern}" cannot be read (${messageOf(error)}). Check the path and its permissions.`);
+    }
+  }
+
+  async #paths(pattern: string): Promise<string[]> {
+    const local = pattern.replaceAll("\\", "/").replace(/^~(?=\/)/, () => os.homedir().replaceAll("\\", "/"));
+    const absolute = path.resolve(this.#folder, local);
+    const stats = fs.statSync(absolute, { throwIfNoEntry: false });
+    if (stats?.isFile()) return [absolute];
+    if (stats) throw new InputError(`"${pattern}" is not a file. For a folder's files, write "${pattern}/*.parquet".`);
+    const { globSync, isDynamicPattern } = await import("tinyglobby");
+    const options = { cwd: this.#folder, absolute: true, expandDirectories: false };
+    const matches = isDynamicPattern(local) ? globSync(local, options) : [];
+    if (matches.length === 0) throw missingFile(pattern, absolute);
+    return matches.map((match) => path.resolve(match)).sort();
+  }
+
+  async #identify(file: string): Promise<StampedFile> {
+    const stamp = stampOf(file);
+    const key = keyOf("file", file, stamp);
+    const known = this.#store.read<string>(key)?.value;
+    const isSettled = Math.abs(Date.now() - fs.statSync(file).ctimeMs) > SETTLING_MS;
+    const shown = path.relative(this.#folder, file).replaceAll(path.sep, "/");
+    const identified = { path: file, shown, stamp, hash: known ?? (await hashContents(file)) };
+    requireUnchanged([identified]);
+    if (!known && isSettled) this.#store.write(key, identified.hash);
+    return identified;
+  }
+}

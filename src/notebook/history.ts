@@ -1,0 +1,56 @@
+import { keyOf } from "../runtime/hash.ts";
+import { provenanceOf, type StoredResult, storedResult } from "./execution.ts";
+import { type Ingredients, type PlannedCard, problemsOf, type ReadyCard } from "./planned.ts";
+import type { CardState, Outcome } from "./types.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A card's latest outcome, with its report, so that any later release can show it. */
+interface Latest {
+  outcome: Outcome;
+  ingredients: Ingredients;
+}
+
+const latestKey = (name: string): string => keyOf("latest", name);
+
+export function outcomeOf(workspace: Workspace, card: ReadyCard, stored: StoredResult): Outcome {
+  const { name, kind, resultKey: key } = card;
+  const provenance = provenanceOf(workspace, card, stored);
+  return { name, kind: kind.kind, key, result: stored.result, report: kind.report(stored.result), provenance };
+}
+
+export function remember({ store }: Workspace, { ingredients }: ReadyCard, outcome: Outcome): void {
+  const latest = store.read<Latest>(latestKey(outcome.name))?.value;
+  const isKnown =
+    latest &&
+    keyOf(latest.ingredients, latest.outcome.provenance.finished) === keyOf(ingredients, outcome.provenance.finished);
+  if (!isKnown) store.write(latestKey(outcome.name), { outcome, ingredients } satisfies Latest);
+}
+
+function firstChanged(before: [string, string][], now: [string, string][]): string | undefined {
+  const [old, current] = [new Map(before), new Map(now)];
+  return [...now, ...before].find(([name]) => old.get(name) !== current.get(name))?.[0];
+}
+
+function whyStale(before: Ingredients, now: Ingredients): string {
+  if (before.engine !== now.engine) return "MLL was updated";
+  if (before.seed !== now.seed) return "the seed changed";
+  if (before.settings !== now.settings)
+    return before.written === now.written ? "a parameter changed" : "its card was edited";
+  const file = firstChanged(before.files, now.files);
+  if (file) return `${file} changed`;
+  if (keyOf(before.luminosity) !== keyOf(now.luminosity)) return "the luminosity changed";
+  const input = firstChanged(before.inputs, now.inputs);
+  return input ? `"${input}" changed` : "its stored result was removed";
+}
+
+export function stateOf(workspace: Workspace, card: PlannedCard): CardState {
+  if (card.state === "invalid") {
+    const culprit = problemsOf([card])[0]?.card;
+    return { state: "invalid", reason: card.problems[0]?.message ?? `"${culprit}" has a problem` };
+  }
+  const stored = storedResult(workspace, card);
+  if (stored) return { state: "fresh", outcome: outcomeOf(workspace, card, stored) };
+  const latest = workspace.store.read<Latest>(latestKey(card.name))?.value;
+  if (latest?.outcome.kind !== card.kind.kind) return { state: "new" };
+  return { state: "stale", outcome: latest.outcome, reason: whyStale(latest.ingredients, card.ingredients) };
+}

@@ -1,0 +1,59 @@
+import os from "node:os";
+
+const MOST_ENTRIES = 5000;
+
+function bytesIn(value: unknown, seen = new Set<unknown>()): number {
+  if (typeof value !== "object" || value === null) return 8;
+  const whole = ArrayBuffer.isView(value) ? value.buffer : value;
+  if (seen.has(whole)) return 0;
+  seen.add(whole);
+  if (ArrayBuffer.isView(value)) return value.buffer.byteLength;
+  const parts = value instanceof Map ? [...value.values()] : Object.values(value);
+  return parts.reduce((sum: number, part) => sum + bytesIn(part, seen), 0);
+}
+
+/** Values by content key. When they outgrow the room, those used longest ago go. */
+export class Memory {
+  readonly #entries = new Map<string, { value: Promise<unknown>; bytes: number }>();
+  readonly #room: number;
+  #bytes = 0;
+
+  constructor(room: number) {
+    this.#room = room;
+  }
+
+  get<Value>(key: string, compute: () => Promise<Value>): Promise<Value> {
+    const known = this.#entries.get(key);
+    const entry = known ?? { value: compute(), bytes: 0 };
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
+    if (!known) {
+      entry.value.then(
+        (value) => {
+          if (this.#entries.get(key) !== entry) return;
+          entry.bytes = bytesIn(value);
+          this.#bytes += entry.bytes;
+          this.#makeRoom(key);
+        },
+        () => this.#entries.delete(key),
+      );
+    }
+    return entry.value as Promise<Value>;
+  }
+
+  #makeRoom(spared: string): void {
+    for (const [key, { bytes }] of this.#entries) {
+      if (this.#bytes <= this.#room && this.#entries.size <= MOST_ENTRIES) return;
+      if (key === spared) continue;
+      this.#entries.delete(key);
+      this.#bytes -= bytes;
+    }
+  }
+}
+
+/** The memory that this process may use, which a batch job's limit makes less than the machine's. */
+export const usableMemory = (): number =>
+  Math.min(os.totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+
+/** This thread's cache. Keys name contents, so all notebooks can share it. */
+export const memory = new Memory(Math.min(usableMemory() / 4, 4e9));

@@ -1,0 +1,80 @@
+import type { Luminosity, PlanContext, Variations } from "../cards/card.ts";
+import { InputError, type KeyPath } from "../runtime/errors.ts";
+import type { StampedFile } from "./data-files.ts";
+import type { Setting } from "./outline.ts";
+import { asInputError, type PlannedCard } from "./planned.ts";
+import type { Fault } from "./validation.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What a card asked for, and found wrong, while it was planned. */
+export interface PlanRecord {
+  files: StampedFile[];
+  luminosity?: Luminosity;
+  faults: Fault[];
+  /** Set when planning is over. What is asked for later would be missing from the card's key. */
+  sealed: boolean;
+}
+
+interface Surroundings {
+  workspace: Workspace;
+  setting: Setting;
+  inputs: PlannedCard[];
+  variations: Variations;
+}
+
+export function makePlanContext(name: string, record: PlanRecord, surroundings: Surroundings): PlanContext {
+  const { workspace, setting, inputs, variations } = surroundings;
+  const input = (wanted: string): PlannedCard => {
+    const card = inputs.find((candidate) => candidate.name === wanted);
+    if (!card) throw new Error(`"${wanted}" is not a reference in the schema of "${name}"`);
+    return card;
+  };
+  const requireUnsealed = (): void => {
+    if (record.sealed) throw new Error(`"${name}" asked for an input after it was planned`);
+  };
+  const problem = (path: KeyPath, problem: string | Error): void => {
+    record.faults.push({ path, error: typeof problem === "string" ? new InputError(problem) : asInputError(problem) });
+  };
+  return {
+    name,
+    seed: workspace.outline.seed,
+    trusted: workspace.outline.source.trusted ?? false,
+    folder: workspace.folder,
+    input: <Product>(wanted: string) => input(wanted).plan?.product as Product,
+    keyOf(wanted) {
+      const card = input(wanted);
+      return card.state === "ready" ? card.key : "invalid";
+    },
+    luminosity() {
+      if (!record.luminosity) requireUnsealed();
+      record.luminosity = setting.luminosity;
+      return setting.luminosity;
+    },
+    async files(pattern) {
+      requireUnsealed();
+      const files = await workspace.files.matching(pattern);
+      record.files.push(...files);
+      return files;
+    },
+    stored: workspace.memos(record.files).stored,
+    async at(path, action) {
+      try {
+        return await action();
+      } catch (error) {
+        if (!(error instanceof InputError) || error.details.place) throw error;
+        throw new InputError(error.message, { ...error.details, place: { card: name, path } });
+      }
+    },
+    problem,
+    async check(path, action) {
+      try {
+        return await action();
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        problem(path, error);
+        return undefined;
+      }
+    },
+    variations,
+  };
+}

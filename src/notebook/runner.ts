@@ -1,0 +1,88 @@
+import type { Threads } from "../runtime/threads.ts";
+import { type Bench, compute, reusableResult } from "./execution.ts";
+import { outcomeOf, remember } from "./history.ts";
+import { asInputError, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
+import { isReady, placeFault } from "./planner.ts";
+import type { Outcome, Problem, RunEvent, RunSummary } from "./types.ts";
+import type { Workspace } from "./workspace.ts";
+
+const PROGRESS_EVERY_MS = 100;
+const PREVIEW_EVERY_MS = 400;
+
+export type RunListener = (event: RunEvent) => void;
+
+function throttled<Value>(everyMs: number, action: (value: Value) => void): (value: Value) => void {
+  let last = performance.now();
+  return (value) => {
+    if (performance.now() - last < everyMs) return;
+    action(value);
+    last = performance.now();
+  };
+}
+
+function benchFor(name: string, threads: Threads, listener: RunListener, previews: boolean): Bench {
+  return {
+    threads,
+    progress: throttled(PROGRESS_EVERY_MS, (progress) => listener({ type: "progress", name, progress })),
+    preview: previews
+      ? throttled(PREVIEW_EVERY_MS, (draw) => listener({ type: "preview", name, plots: draw() }))
+      : undefined,
+  };
+}
+
+/** In the order of the text, each once. */
+export function inOrder(problems: Problem[]): Problem[] {
+  const distinct = new Map(problems.map((problem) => [JSON.stringify([problem.span, problem.message]), problem]));
+  return [...distinct.values()].sort((a, b) => a.span.cell - b.span.cell || a.span.start - b.span.start);
+}
+
+export interface RunOptions {
+  threads: Threads;
+  listener: RunListener;
+  previews: boolean;
+  /** Problems elsewhere in the notebook that count against this run. */
+  stray: Problem[];
+}
+
+/**
+ * Runs cards after their inputs. Samples go first, and nothing else starts if one of them or any card's text is at
+ * fault, so that the user learns of all problems at once and before any long wait.
+ */
+export async function runCards(workspace: Workspace, targets: PlannedCard[], options: RunOptions): Promise<RunSummary> {
+  const { threads, listener, previews, stray } = options;
+  const problems = [...stray, ...problemsOf(targets)];
+  const outcomes = new Map<string, Outcome>();
+
+  const runCard = async (card: ReadyCard): Promise<void> => {
+    const { name } = card;
+    if (!card.inputs.every((input) => outcomes.has(input.name))) return;
+    try {
+      const stored = reusableResult(workspace, card);
+      if (!stored) listener({ type: "started", name });
+      const outcome = outcomeOf(
+        workspace,
+        card,
+        stored ?? (await compute(workspace, card, benchFor(name, threads, listener, previews))),
+      );
+      remember(workspace, card, outcome);
+      outcomes.set(name, outcome);
+      listener({ type: "finished", name, outcome, reused: stored !== undefined });
+    } catch (error) {
+      const problem = placeFault(workspace.outline, card, { path: [], error: asInputError(error) });
+      problems.push(problem);
+      listener({ type: "failed", name, problems: [problem] });
+    }
+  };
+
+  const cards = withInputs(targets);
+  const ready = cards.filter(isReady);
+  for (const card of cards)
+    if (!isReady(card)) listener({ type: "failed", name: card.name, problems: problemsOf([card]) });
+  for (const card of ready) if (card.kind.stage === "input") await runCard(card);
+  if (problems.length === 0) for (const card of ready) if (card.kind.stage !== "input") await runCard(card);
+
+  workspace.store.trim();
+  const { trouble } = workspace.store;
+  const notices = trouble ? [`${trouble} They are right, but the next run will compute them again.`] : [];
+  return { outcomes: ready.flatMap((card) => outcomes.get(card.name) ?? []), problems: inOrder(problems), notices };
+}

@@ -1,0 +1,119 @@
+import os from "node:os";
+import type { Exploration } from "../cards/card.ts";
+import type { Report } from "../cards/report.ts";
+import type { Sample } from "../cards/sample/product.ts";
+import type { ColumnInfo } from "../events/columns.ts";
+import { InputError, unknownName } from "../runtime/errors.ts";
+import { Threads } from "../runtime/threads.ts";
+import { runContextOf } from "./execution.ts";
+import { stateOf } from "./history.ts";
+import { type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
+import { isReady, Planner } from "./planner.ts";
+import { inOrder, type RunListener, runCards } from "./runner.ts";
+import { referencesIn } from "./schema.ts";
+import { spanOf } from "./syntax.ts";
+import type { CardStatus, NotebookSource, NotebookStatus, RunSummary } from "./types.ts";
+import { Workspace } from "./workspace.ts";
+
+interface PlannedNotebook {
+  workspace: Workspace;
+  cards: PlannedCard[];
+  parameters: NotebookStatus["parameters"];
+}
+
+/** Plans the named cards, or all. It throws an InputError if a name or an override is at fault. */
+async function planNotebook(source: NotebookSource, names?: readonly string[]): Promise<PlannedNotebook> {
+  const workspace = new Workspace(source);
+  const { cards, blocking, parameters } = workspace.outline;
+  const planner = new Planner(workspace, source.overrides ?? {});
+  const planned = await planner.plan(names ?? cards.keys());
+  if (blocking.length === 0) return { workspace, cards: planned, parameters: planner.parameters };
+  const blocked = (card: PlannedCard): PlannedCard =>
+    card.state === "invalid"
+      ? { ...card, problems: [...blocking, ...card.problems] }
+      : { ...card, state: "invalid", problems: blocking };
+  return { workspace, cards: planned.map(blocked), parameters };
+}
+
+/** One card that can run, or an InputError with the reason why it cannot. */
+export async function planCard(
+  source: NotebookSource,
+  name: string,
+): Promise<{ workspace: Workspace; card: ReadyCard }> {
+  const { workspace, cards } = await planNotebook(source, [name]);
+  if (isReady(cards[0])) return { workspace, card: cards[0] };
+  throw new InputError(`"${name}" cannot run. ${problemsOf(cards)[0].message}`);
+}
+
+function statusOf(workspace: Workspace, card: PlannedCard): CardStatus {
+  const { name, kind, syntax, plan } = card;
+  const named = isReady(card) ? referencesIn(card.kind, syntax.value) : [];
+  return {
+    ...stateOf(workspace, card),
+    name,
+    kind: kind?.kind ?? syntax.kind ?? "",
+    span: spanOf(syntax, []),
+    inputs: [...new Set([...card.inputs, ...named].map((input) => input.name))],
+    explorable: plan?.explore !== undefined,
+    artifacts: Object.fromEntries(Object.entries(plan?.artifacts ?? {}).map(([ending, { title }]) => [ending, title])),
+  };
+}
+
+/** The one runner behind the editor and the command line. It keeps its threads and recent events between calls. */
+export class Session {
+  readonly threads: Threads;
+  readonly #previews: boolean;
+
+  /** `previews` makes runs send plots of unfinished work. */
+  constructor({ threads, previews = true }: { threads?: number; previews?: boolean } = {}) {
+    this.threads = new Threads(Math.min(threads || Number.POSITIVE_INFINITY, os.availableParallelism()));
+    this.#previews = previews;
+  }
+
+  /** Problems and stored results. It computes nothing. */
+  async status(source: NotebookSource): Promise<NotebookStatus> {
+    const { workspace, cards, parameters } = await planNotebook(source);
+    const { blocking, stray } = workspace.outline;
+    return {
+      cards: cards.map((card) => statusOf(workspace, card)),
+      problems: inOrder([...blocking, ...stray, ...problemsOf(cards)]),
+      parameters,
+      files: [...new Set(cards.filter(isReady).flatMap((card) => card.files.map((file) => file.path)))],
+    };
+  }
+
+  /** Runs the named cards and what they depend on, or all cards. */
+  async run(source: NotebookSource, names?: readonly string[], listener: RunListener = () => {}): Promise<RunSummary> {
+    const { workspace, cards } = await planNotebook(source, names);
+    const { blocking, stray } = workspace.outline;
+    const options = { threads: this.threads, listener, previews: this.#previews };
+    return runCards(workspace, cards, { ...options, stray: names ? blocking : [...blocking, ...stray] });
+  }
+
+  /** A card's report under other conditions. Nothing of it is stored. */
+  async explore(source: NotebookSource, name: string, change: Exploration): Promise<Report> {
+    const { workspace, card } = await planCard(source, name);
+    if (!card.plan.explore) throw new InputError(`"${name}" has nothing to adjust.`);
+    return card.kind.report(await card.plan.explore(change, runContextOf(workspace, card, this)));
+  }
+
+  /** Writes one of the files in a card's `artifacts`. */
+  async writeArtifact(source: NotebookSource, name: string, ending: string, path: string): Promise<void> {
+    const { workspace, card } = await planCard(source, name);
+    const artifacts = new Map(Object.entries(card.plan.artifacts ?? {}));
+    const artifact = artifacts.get(ending);
+    if (!artifact) throw unknownName(`"${name}" cannot be saved as ${ending}.`, ending, [...artifacts.keys()]);
+    await artifact.write(path, runContextOf(workspace, card, this));
+  }
+
+  /** The columns that the expressions of a card can use, even while the card has problems. */
+  async columns(source: NotebookSource, name: string): Promise<ColumnInfo[]> {
+    const { cards } = await planNotebook(source, [name]);
+    const sample = withInputs(cards).findLast((card) => card.kind?.kind === "sample" && card.plan?.product);
+    return (sample?.plan?.product as Sample | undefined)?.columns ?? [];
+  }
+
+  close(): void {
+    this.threads.close();
+  }
+}

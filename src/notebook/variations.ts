@@ -1,0 +1,89 @@
+import type { CardResult, ParameterValues, RunContext, VariationOutcome } from "../cards/card.ts";
+import { loadTask } from "../runtime/task.ts";
+import { type Bench, compute, reusableResult } from "./execution.ts";
+import { usableMemory } from "./memory.ts";
+import { asInputError, type PlannedVariation, type ReadyCard, withInputs } from "./planned.ts";
+import type { NotebookSource } from "./types.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Cards to compute at one setting, named so that another thread or machine can plan them again. */
+export interface Errand {
+  overrides: ParameterValues;
+  cards: { name: string; resultKey: string }[];
+}
+
+export interface ErrandList {
+  source: NotebookSource;
+  errands: Errand[];
+}
+
+export const errandFor = (cards: ReadyCard[], overrides: ParameterValues): Errand => ({
+  overrides,
+  cards: cards.map(({ name, resultKey }) => ({ name, resultKey })),
+});
+
+export async function computeAll(workspace: Workspace, cards: ReadyCard[], bench: Bench): Promise<VariationOutcome> {
+  try {
+    const results: [string, CardResult][] = [];
+    for (const card of cards) {
+      results.push([card.name, (reusableResult(workspace, card) ?? (await compute(workspace, card, bench))).result]);
+    }
+    return { results: Object.fromEntries(results) };
+  } catch (error) {
+    return { error: asInputError(error).message };
+  }
+}
+
+/** The trainings that several of these points need, and that have not been done. */
+export function sharedTrainings(workspace: Workspace, points: ReadyCard[][]): ReadyCard[] {
+  const uses = new Map<string, { card: ReadyCard; count: number }>();
+  for (const card of points.flatMap(withInputs)) {
+    if (card.kind.stage !== "training") continue;
+    uses.set(card.resultKey, { card, count: 1 + (uses.get(card.resultKey)?.count ?? 0) });
+  }
+  return [...uses.values()]
+    .filter(({ card, count }) => count > 1 && !reusableResult(workspace, card))
+    .map(({ card }) => card);
+}
+
+/** Computes the points of a scan that are not stored yet. */
+export async function runVariations(
+  workspace: Workspace,
+  variations: PlannedVariation[],
+  run: RunContext,
+  onOutcome: (outcome: VariationOutcome, index: number) => void,
+): Promise<VariationOutcome[]> {
+  const outcomes = new Array<VariationOutcome>(variations.length);
+  const settle = (outcome: VariationOutcome, index: number): void => {
+    outcomes[index] = outcome;
+    onOutcome(outcome, index);
+  };
+  const missing: { index: number; cards: ReadyCard[]; overrides: ParameterValues }[] = [];
+  for (const [index, variation] of variations.entries()) {
+    if ("error" in variation) settle(variation, index);
+    else {
+      const results = variation.cards.map((card) => [card.name, reusableResult(workspace, card)?.result]);
+      if (results.every(([, result]) => result)) settle({ results: Object.fromEntries(results) }, index);
+      else missing.push({ index, ...variation });
+    }
+  }
+
+  // Shared trainings and the first point use all threads together. They leave on disk what the other points share,
+  // and show how much memory a point takes. A training that fails here fails again, and is reported, at its points.
+  for (const card of sharedTrainings(
+    workspace,
+    missing.map(({ cards }) => cards),
+  ))
+    await computeAll(workspace, [card], run);
+  const together = missing.splice(0, missing.length > 2 ? 1 : 2);
+  for (const { index, cards } of together) settle(await computeAll(workspace, cards, { threads: run.threads }), index);
+  if (missing.length === 0) return outcomes;
+
+  const task = await loadTask<ErrandList, VariationOutcome>("errand");
+  const errands = missing.map(({ cards, overrides }) => errandFor(cards, overrides));
+  await run.threads.map(task, { source: workspace.outline.source, errands }, errands.length, {
+    mostThreads: Math.max(1, Math.floor((0.7 * usableMemory()) / process.memoryUsage.rss())),
+    onResult: (outcome, position) => settle(outcome, missing[position].index),
+  });
+  return outcomes;
+}

@@ -1,0 +1,55 @@
+import path from "node:path";
+import type { Memo } from "../cards/card.ts";
+import { keyOf } from "../runtime/hash.ts";
+import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
+import { ENGINE } from "./engine.ts";
+import { memory } from "./memory.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+import type { ReadyCard } from "./planned.ts";
+import { Store } from "./store.ts";
+import type { NotebookSource } from "./types.ts";
+
+/** A notebook at one moment: its text, its data files and its stored results. */
+export class Workspace {
+  readonly outline: Outline;
+  readonly folder: string;
+  readonly store: Store;
+  readonly files: DataFiles;
+  /** Cards by their content. Most come out the same at every point of a scan, and are planned once. */
+  readonly planned = new Map<string, ReadyCard>();
+
+  constructor(source: NotebookSource) {
+    this.outline = outlineOf(source);
+    this.folder = path.dirname(source.path);
+    this.store = new Store(source.path);
+    this.files = new DataFiles(this.folder, this.store);
+  }
+
+  /** A key that also holds the seed and the engine's version. */
+  key(...parts: unknown[]): string {
+    return keyOf(ENGINE.fingerprint, this.outline.seed, parts);
+  }
+
+  /** Caches for values that come from `files`. Nothing is kept if one of those changed while it was computed. */
+  memos(files: readonly StampedFile[]): { kept: Memo; stored: Memo } {
+    const checked = async <Value>(compute: () => Promise<Value>): Promise<Value> => {
+      try {
+        return await compute();
+      } finally {
+        requireUnchanged(files);
+      }
+    };
+    const stored: Memo = <Value>(parts: unknown[], compute: () => Promise<Value>) => {
+      const key = this.key("stored", parts);
+      // The notebook's path is in the key, so that each notebook's own store gets the value.
+      return memory.get(key + this.outline.source.path, async () => {
+        const entry = this.store.read<Value>(key);
+        if (entry) return entry.value;
+        const value = await checked(compute);
+        this.store.write(key, value);
+        return value;
+      });
+    };
+    return { kept: (parts, compute) => memory.get(this.key("kept", parts), () => checked(compute)), stored };
+  }
+}

@@ -1,0 +1,61 @@
+import type { Column, ColumnInfo } from "../columns.ts";
+import { slicesOf } from "../rows.ts";
+import { reading, Unsupported } from "./damage.ts";
+import type { EventFile } from "./format.ts";
+
+const BATCH_ROWS = 2 ** 16;
+
+/** The rows from `start` up to `end`. */
+export interface RowRange {
+  start: number;
+  end: number;
+}
+
+export interface RangedColumn<Range = RowRange> {
+  info: ColumnInfo;
+  read(range: Range): Column | Promise<Column>;
+}
+
+/** A column that is listed with the reason why it cannot be read. */
+export const unsupportedColumn = (name: string, stored: string, why: string): RangedColumn => ({
+  info: { name, type: "number", list: false, stored, unsupported: why },
+  read() {
+    throw new Unsupported(`${why}.`);
+  },
+});
+
+/** Consecutive ranges of at most `size` rows. */
+export const evenRanges = (rows: number, size: number): RowRange[] =>
+  Array.from({ length: Math.ceil(rows / size) }, (_, part) => ({
+    start: part * size,
+    end: Math.min(rows, (part + 1) * size),
+  }));
+
+/** A table of a binary format, in which any range of any column can be read by itself. */
+export interface RangedTable<Range extends RowRange = RowRange> {
+  columns: RangedColumn<Range>[];
+  parts: Range[];
+}
+
+export function rangedFile<Range extends RowRange>(
+  file: { path: string; close(): void },
+  { columns, parts }: RangedTable<Range>,
+): EventFile {
+  const byName = new Map(columns.map((column) => [column.info.name, column]));
+  return {
+    columns: [...byName.values()].map((column) => column.info),
+    parts: Math.max(1, parts.length),
+    async *read(part, names) {
+      if (parts.length === 0) return;
+      const range = parts[part];
+      const read = new Map<string, Column>();
+      for (const name of names) {
+        const column = byName.get(name) as RangedColumn<Range>;
+        const place = `column "${name}", events ${range.start + 1} to ${range.end}`;
+        read.set(name, await reading(file.path, place, () => column.read(range)));
+      }
+      yield* slicesOf({ rows: range.end - range.start, columns: read }, BATCH_ROWS);
+    },
+    close: () => file.close(),
+  };
+}

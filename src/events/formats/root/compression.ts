@@ -1,0 +1,72 @@
+import { constants, inflateSync } from "node:zlib";
+import { messageOf } from "../../../runtime/errors.ts";
+import { Cursor } from "../cursor.ts";
+import { Damage, Unsupported } from "../damage.ts";
+import { requireBlockSize } from "../source.ts";
+
+type Codec = (packed: Buffer, size: number) => Uint8Array | Promise<Uint8Array>;
+
+const zlib: Codec = (packed, size) =>
+  inflateSync(packed, { chunkSize: Math.max(constants.Z_MIN_CHUNK, size + 1), maxOutputLength: size });
+
+const zstd: Codec = async (packed) => (await import("hyparquet-compressors")).decompressZstd(packed);
+
+const lz4: Codec = async (packed, size) => {
+  const [{ decompressLz4Raw }, { xxhash64 }] = await Promise.all([
+    import("hyparquet-compressors"),
+    import("./checksums.ts"),
+  ]);
+  const block = packed.subarray(8);
+  if ((await xxhash64(block)) !== packed.toString("hex", 0, 8)) throw new Error("its checksum is wrong");
+  return decompressLz4Raw(block, size);
+};
+
+const lzma: Codec = async (packed, size) => {
+  const { XzReadableStream } = (await import("xz-decompress")).default;
+  const unpacked = new Uint8Array(size);
+  let filled = 0;
+  for await (const piece of new XzReadableStream(new Blob([packed as BlobPart]).stream())) {
+    unpacked.set(piece, filled);
+    filled += piece.length;
+  }
+  return unpacked.subarray(0, filled);
+};
+
+const CODECS = new Map([
+  ["ZL", { name: "zlib", codec: zlib }],
+  ["ZS", { name: "zstd", codec: zstd }],
+  ["L4", { name: "LZ4", codec: lz4 }],
+  ["XZ", { name: "LZMA", codec: lzma }],
+]);
+
+/** A block has a header of nine bytes: the algorithm, its version, and the packed and unpacked sizes. */
+async function unpackBlock(cursor: Cursor): Promise<Uint8Array> {
+  const header = cursor.take(9);
+  const tag = header.toString("latin1", 0, 2);
+  if (tag === "CS") throw new Unsupported("it is compressed as by ROOT 3. Write it again with hadd -f505.");
+  const algorithm = CODECS.get(tag);
+  if (!algorithm) throw new Damage("a compressed block names no known algorithm");
+  const [packed, size] = [cursor.take(header.readUIntLE(3, 3)), header.readUIntLE(6, 3)];
+  try {
+    const unpacked = await algorithm.codec(packed, size);
+    if (unpacked.length !== size) throw new Error(`it gives ${unpacked.length} bytes instead of ${size}`);
+    return unpacked;
+  } catch (error) {
+    throw new Damage(`a block of ${algorithm.name} data cannot be unpacked (${messageOf(error)})`);
+  }
+}
+
+/** The `size` bytes that ROOT stored as these: as they are, or as compressed blocks of up to 16 MB. */
+export async function unpack(stored: Buffer, size: number): Promise<Buffer> {
+  if (stored.length === size) return stored;
+  requireBlockSize(size);
+  const cursor = new Cursor(stored, "little");
+  const blocks: Uint8Array[] = [];
+  let filled = 0;
+  while (filled < size && cursor.left > 0) {
+    blocks.push(await unpackBlock(cursor));
+    filled += blocks[blocks.length - 1].length;
+  }
+  if (filled !== size) throw new Damage(`compressed data hold ${filled} bytes instead of ${size}`);
+  return blocks.length === 1 ? Buffer.from(blocks[0].buffer, blocks[0].byteOffset, size) : Buffer.concat(blocks);
+}

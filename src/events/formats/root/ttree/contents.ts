@@ -1,0 +1,128 @@
+import { type Encoding, encodingOfCode, plainEncoding, typeOfName } from "./encodings.ts";
+import type { Entries, NumberEntries } from "./entries.ts";
+import { CODE, type Layouts, type Member } from "./layouts.ts";
+import type { Branch, Leaf } from "./metadata.ts";
+
+/** One column of a branch, named by the branch and then `suffix`. */
+export type Content = { suffix: string; stored: string } & (
+  | { entries: Entries; counter?: { leaf: Leaf; bytesEach: number } }
+  | { unsupported: string }
+);
+
+/** The byte count and version before an object. A collection has its length as well. */
+const OBJECT_HEADER = 6;
+const COLLECTION_HEADER = 10;
+/** The values of TBranchElement::fType for a member of each object in a TClonesArray and in an STL collection. */
+const IN_COLLECTION = [31, 41];
+const MOST_SPREAD_COLUMNS = 100;
+
+/** The member code of the type in each class of leaf. That of an unsigned integer is 10 higher. */
+const LEAF_CODES = new Map(Object.entries({ O: 18, B: 1, S: 2, I: 3, G: 4, L: 4, F: 5, D: 8, F16: 19, D32: 9 }));
+
+const unsupported = (stored: string, why: string, suffix = ""): Content[] => [{ suffix, stored, unsupported: why }];
+
+const unsupportedType = (type: string): Content[] =>
+  unsupported(type, `it holds ${type}, and only numbers, text and lists of them are read; store it split or flattened`);
+
+const text = (stored: string, list: boolean, skip: number): Content[] => [
+  { suffix: "", stored, entries: { kind: "text", list, skip } },
+];
+
+function numbers(encoding: Encoding, layout: Partial<NumberEntries>, suffix = ""): Content {
+  const { items = 1, itemBytes = encoding.width } = layout;
+  const entries = { kind: "numbers", encoding, list: items !== 1, skip: 0, offset: 0, ...layout } as const;
+  const length = typeof items === "number" ? items : "";
+  return { suffix, stored: encoding.name + (entries.list ? `[${length}]` : ""), entries: { ...entries, items, itemBytes } };
+}
+
+const fixed = (encoding: Encoding, items: number): Content =>
+  numbers(encoding, { items, entryBytes: items * encoding.width });
+
+/** A list in which each item is `length` numbers. There are no lists of lists, so each place is a column. */
+function variable(encoding: Encoding, length: number, skip: number): Content[] {
+  if (length === 1) return [numbers(encoding, { items: "fill", skip })];
+  const stored = `${encoding.name}[][${length}]`;
+  if (length > MOST_SPREAD_COLUMNS) return unsupportedType(stored);
+  const layout = { items: "fill", skip, itemBytes: length * encoding.width } as const;
+  return [
+    ...unsupported(stored, `each of its items is ${length} numbers; add _0 to _${length - 1} to its name for one`),
+    ...Array.from({ length }, (_, index) => numbers(encoding, { ...layout, offset: index * encoding.width }, `_${index}`)),
+  ];
+}
+
+/** A TLorentzVector is never split. Its 64 bytes are two headers, two TObjects and then the four components. */
+const fourVectors = (layout: Partial<NumberEntries>): Content[] =>
+  ["px", "py", "pz", "e"].map((name, index) =>
+    numbers(plainEncoding("float64"), { ...layout, itemBytes: 64, offset: 32 + 8 * index }, `.${name}`),
+  );
+
+/** An object that is written whole. As a member of another, a std::string has a header. */
+function wholeObject(type: string, isMember: boolean): Content[] {
+  if (type === "TString" || type === "string") return text(type, false, isMember && type === "string" ? OBJECT_HEADER : 0);
+  if (type === "TLorentzVector") return fourVectors({ entryBytes: 64 });
+  const item = /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<([\w ]+?)(?:,[\w:]*[aA]llocator<[\w ]+>)? ?>$/.exec(type)?.[1];
+  if (item === "string" || item === "TString") return text(type, true, COLLECTION_HEADER);
+  const layout = { items: "prefixed", skip: COLLECTION_HEADER } as const;
+  if (item === "TLorentzVector") return fourVectors(layout);
+  const numberType = typeOfName(item ?? "");
+  return numberType ? [{ ...numbers(plainEncoding(numberType), layout), stored: type }] : unsupportedType(type);
+}
+
+function memberContents({ fType, fTitle = "", fTypeName = "", fArrayLength }: Member, inCollection: boolean): Content[] {
+  const encoding = fType < CODE.object ? encodingOfCode(fType % CODE.array, fTitle) : undefined;
+  const length = fArrayLength || 1;
+  if (encoding && fType < CODE.counted) return inCollection ? variable(encoding, length, 0) : [fixed(encoding, length)];
+  if (inCollection) {
+    if (fTypeName === "TString" && length === 1) return text(fTypeName, true, 0);
+    return unsupportedType(`a list of ${fTypeName}`);
+  }
+  if (length > 1) return unsupportedType(`${fTypeName}[${length}]`);
+  // One byte before a counted array says whether it is there.
+  return encoding ? variable(encoding, 1, 1) : wholeObject(fTypeName, true);
+}
+
+function elementContents(branch: Branch, layouts: Layouts): Content[] {
+  const { fClassName = "", fClassVersion = 0, fCheckSum, fID = -1, fType = 0 } = branch;
+  if (fID < 0) return wholeObject(fClassName, false);
+  const member = layouts.find(fClassName, fClassVersion, fCheckSum)?.fElements[fID];
+  if (!member) return unsupported(fClassName, `the file does not describe its class, ${fClassName}`);
+  return memberContents(member, IN_COLLECTION.includes(fType));
+}
+
+function leafEncoding({ className, fIsUnsigned, fTitle }: Leaf): Encoding | undefined {
+  const code = LEAF_CODES.get(className.replace("TLeaf", ""));
+  return code === undefined ? undefined : encodingOfCode(fIsUnsigned && code <= 4 ? code + 10 : code, fTitle);
+}
+
+/** The leaves of a plain branch lie one after another in each entry. */
+function leafContents(leaves: Leaf[]): Content[] {
+  const sizes = leaves.map((leaf) => (leaf.fLeafCount ? Number.NaN : leaf.fLen * (leafEncoding(leaf)?.width ?? Number.NaN)));
+  const sizeOfFirst = (count: number): number => sizes.slice(0, count).reduce((sum, size) => sum + size, 0);
+  const contentsOf = (leaf: Leaf, index: number): Content[] => {
+    const [encoding, skip] = [leafEncoding(leaf), sizeOfFirst(index)];
+    if (!(skip >= 0 && leaf.fLen > 0) || (Number.isNaN(sizes[index]) && index < leaves.length - 1)) {
+      return unsupported("leaf list", "its branch has a leaf of varying size before the last; give each its own branch");
+    }
+    if (leaf.className === "TLeafC") return text("char[]", false, skip);
+    if (!encoding) return unsupportedType(leaf.className === "TLeafObject" ? leaf.fTitle : leaf.className);
+    if (!leaf.fLeafCount) {
+      return [numbers(encoding, { items: leaf.fLen, skip, entryBytes: sizeOfFirst(leaves.length) || undefined })];
+    }
+    const counter = { leaf: leaf.fLeafCount, bytesEach: leaf.fLen * encoding.width };
+    return variable(encoding, leaf.fLen, skip).map((content) => ({ ...content, counter }));
+  };
+  return leaves.flatMap((leaf, index) =>
+    contentsOf(leaf, index).map((content) => ({
+      ...content,
+      suffix: (leaves.length > 1 ? `.${leaf.fName}` : "") + content.suffix,
+    })),
+  );
+}
+
+/** The columns in a branch that has no branches under it. */
+export function contentsOf(branch: Branch, layouts: Layouts): Content[] {
+  if (branch.fFileName) return unsupported("", `its data are in another file, ${branch.fFileName}; merge them with hadd`);
+  if (branch.className === "TBranchElement") return elementContents(branch, layouts);
+  if (branch.className === "TBranch") return leafContents(branch.fLeaves);
+  return unsupportedType(branch.fClassName ?? branch.className);
+}

@@ -1,0 +1,133 @@
+import { offsetsOf } from "../../../build-columns.ts";
+import type { Column, FlatColumn } from "../../../columns.ts";
+import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
+import { Damage } from "../../damage.ts";
+import { type RangedColumn, type RangedTable, type RowRange, unsupportedColumn } from "../../ranged-file.ts";
+import type { Source } from "../../source.ts";
+import type { Key } from "../keys.ts";
+import { type Basket, readBasket } from "./basket.ts";
+import { type Content, contentsOf } from "./contents.ts";
+import { decodeEntries } from "./entries.ts";
+import { type Branch, type Leaf, readMetadata } from "./metadata.ts";
+
+/** A part ends with the first basket that gives it this many rows, or this many bytes over all branches. */
+const PART_ROWS = 2 ** 16;
+const PART_BYTES = 32 * 2 ** 20;
+
+interface NamedBranch {
+  name: string;
+  branch: Branch;
+}
+
+/** The branches that hold data. ROOT may name a member without its object, which is added where names clash. */
+function dataBranches(top: Branch[]): NamedBranch[] {
+  const walk = (branch: Branch, parent: string): (NamedBranch & { path: string })[] => {
+    const name = branch.fName.replace(/\[.*|\.$/, "");
+    const path = parent === "" || name.startsWith(`${parent}.`) ? name : `${parent}.${name}`;
+    if (branch.fBranches.length === 0) return [{ name, path, branch }];
+    return branch.fBranches.flatMap((child) => walk(child, parent || name));
+  };
+  const all = top.flatMap((branch) => walk(branch, ""));
+  const uses = new Map<string, number>();
+  for (const { name } of all) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return all.map(({ name, path, branch }) => ({ name: uses.get(name) === 1 ? name : path, branch }));
+}
+
+/** The first entry of each basket, and then the number of entries. A last basket may lie inside the tree. */
+function basketEdges({ fBasketEntry, fWriteBasket, fEntries }: Branch): number[] {
+  const edges = fBasketEntry.slice(0, fWriteBasket + 1);
+  if (edges.at(-1) !== fEntries) edges.push(fEntries);
+  const inOrder = edges.every((edge, index) => (index === 0 ? edge === 0 : edge >= edges[index - 1]));
+  if (!inOrder) throw new Damage("the baskets of a branch are out of order");
+  return edges;
+}
+
+async function basketOf(source: Source, branch: Branch, index: number): Promise<Basket> {
+  const embedded = branch.fBaskets[index];
+  if (!branch.fBasketSeek[index] && embedded?.data) return { ...embedded, data: Buffer.from(embedded.data) };
+  return readBasket(source, branch.fBasketSeek[index], branch.fBasketBytes[index]);
+}
+
+/** Reads the baskets that a range of rows touches. */
+async function readRange(
+  source: Source,
+  branch: Branch,
+  { start, end }: RowRange,
+  decode: (basket: Basket, rows: RowRange) => Promise<Column>,
+): Promise<Column> {
+  const edges = basketEdges(branch);
+  const pieces: Column[] = [];
+  for (let index = edges.findLastIndex((edge) => edge <= start); edges[index] < end; index++) {
+    const [first, last] = [edges[index], edges[index + 1]];
+    if (first === last) continue;
+    const basket = await basketOf(source, branch, index);
+    if (basket.entries !== last - first) {
+      throw new Damage(`basket ${index} has ${basket.entries} entries, where the tree says ${last - first}`);
+    }
+    const column = await decode(basket, { start: first, end: last });
+    const isWhole = first >= start && last <= end;
+    pieces.push(isWhole ? column : sliceRows(column, Math.max(start, first) - first, Math.min(end, last) - first));
+  }
+  return joinRows(pieces);
+}
+
+/** `counters` holds each branch of one plain number, by its leaf. */
+function columnOf(
+  source: Source,
+  { name, branch }: NamedBranch,
+  content: Content,
+  counters: Map<Leaf, RangedColumn>,
+): RangedColumn {
+  const { suffix, stored } = content;
+  if ("unsupported" in content) return unsupportedColumn(name + suffix, stored, content.unsupported);
+  const { entries, counter } = content;
+  const decode = async (basket: Basket, rows: RowRange): Promise<Column> => {
+    const counts = counter && !basket.starts && counters.get(counter.leaf);
+    if (!counts) return decodeEntries(basket, entries);
+    // ROOT can leave out the starts of entries where a counter implies them.
+    const sizes = numbersOf((await counts.read(rows)) as FlatColumn).map((count) => count * counter.bytesEach);
+    const starts = new Int32Array(offsetsOf(sizes));
+    if (starts.at(-1) !== basket.data.length) throw new Damage("a basket does not hold what its counter says");
+    return decodeEntries({ ...basket, starts }, entries);
+  };
+  return {
+    info: { name: name + suffix, type: entries.kind === "text" ? "text" : "number", list: entries.list, stored },
+    read: (range) => readRange(source, branch, range, decode),
+  };
+}
+
+/** Parts end where baskets of the largest branch do, so that little is unpacked twice. */
+function partsOf(branches: Branch[], rows: number): RowRange[] {
+  if (rows === 0) return [];
+  const sizes = branches.map((branch) => branch.fBasketBytes.reduce((sum, bytes) => sum + bytes, 0));
+  const largest = branches[sizes.indexOf(sizes.reduce((most, size) => Math.max(most, size)))];
+  const leastRows = Math.min(PART_ROWS, (rows * PART_BYTES) / sizes.reduce((sum, size) => sum + size, 1));
+  const parts: RowRange[] = [];
+  let start = 0;
+  for (const end of basketEdges(largest)) {
+    if (end === start || (end - start < leastRows && end < rows)) continue;
+    parts.push({ start, end });
+    start = end;
+  }
+  return parts;
+}
+
+export async function readTree(source: Source, key: Key, layoutsStart: number): Promise<RangedTable> {
+  const { tree, layouts } = await readMetadata(source, key, layoutsStart);
+  const branches = dataBranches(tree.fBranches);
+  // A tree whose branches were filled one by one has no count of its own.
+  const rows = tree.fEntries || branches.reduce((most, { branch }) => Math.max(most, branch.fEntries), 0);
+  const whole = branches.map(({ branch }) => branch).filter((branch) => branch.fEntries === rows);
+  if (rows !== 0 && whole.length === 0) throw new Damage(`no branch has the ${rows} entries of the tree`);
+  const counters = new Map<Leaf, RangedColumn>();
+  const columns = branches.flatMap((named) => {
+    const { fEntries, fLeaves } = named.branch;
+    const miscounted = { unsupported: `it has ${fEntries} entries, and its tree has ${rows}` };
+    return contentsOf(named.branch, layouts).map((content) => {
+      const column = columnOf(source, named, fEntries === rows ? content : { ...miscounted, ...content }, counters);
+      if (fLeaves.length === 1 && column.info.type === "number" && !column.info.list) counters.set(fLeaves[0], column);
+      return column;
+    });
+  });
+  return { columns, parts: partsOf(whole, rows) };
+}

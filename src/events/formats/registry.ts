@@ -7,6 +7,7 @@ const FORMATS: [RegExp, FormatLoader][] = [
   [/\.(parquet|parq|pq)$/i, () => import("./parquet/parquet.ts")],
   [/\.lhef?(\.gz)?$/i, () => import("./lhe/lhe.ts")],
   [/\.lhco(\.gz)?$/i, () => import("./lhco.ts")],
+  [/\.root(\.\d+)?$/i, () => import("./root/root.ts")],
 ];
 
 const textTable: FormatLoader = () => import("./text/text.ts");

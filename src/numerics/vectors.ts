@@ -18,3 +18,7 @@ export function sum(values: ArrayLike<number>): number {
 /** `count` values in equal steps, with both ends included. */
 export const linearSteps = (from: number, to: number, count: number): number[] =>
   Array.from({ length: count }, (_, step) => from + ((to - from) * step) / (count - 1));
+
+/** `count` values in equal ratios, with both ends included. */
+export const geometricSteps = (from: number, to: number, count: number): number[] =>
+  linearSteps(0, 1, count).map((share) => from * (to / from) ** share);

@@ -39,10 +39,38 @@ export type Modifier = { name: string } & (
   | { type: "shapesys" | "staterror"; errors: number[] }
 );
 
+export type CellModifier = Extract<Modifier, { errors: number[] }>;
+
+/** Each list has one entry, or one for each cell. A parameter has no bounds but those of sense unless given some. */
 export interface ParameterSettings {
   inits?: number[];
   bounds?: [number, number][];
   auxdata?: number[];
   sigmas?: number[];
+  /** The auxiliary count that a `shapesys` expects at a factor of 1. */
+  factors?: number[];
   fixed?: boolean;
 }
+
+export const isCellModifier = (modifier: Modifier): modifier is CellModifier => "errors" in modifier;
+
+export const isSignal = (model: BinnedModel, template: Template): boolean =>
+  template.modifiers.some(({ name }) => name === model.poi);
+
+export const cellCountOf = (channel: Channel): number => channel.templates[0].yields.length;
+
+/** The sum of some of a channel's templates in each of its cells. */
+export const totalYields = (channel: Channel, chosen: (template: Template) => boolean): number[] =>
+  channel.templates
+    .filter(chosen)
+    .reduce(
+      (total, { yields }) => total.map((sum, cell) => sum + yields[cell]),
+      new Array<number>(cellCountOf(channel)).fill(0),
+    );
+
+export const settingsOf = ({ parameters = {} }: BinnedModel, name: string): ParameterSettings =>
+  Object.hasOwn(parameters, name) ? parameters[name] : {};
+
+/** Whether the model has no nuisance parameters. */
+export const hasOnlyMu = ({ channels, poi }: BinnedModel): boolean =>
+  channels.every(({ templates }) => templates.every(({ modifiers }) => modifiers.every(({ name }) => name === poi)));

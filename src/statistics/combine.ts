@@ -1,0 +1,55 @@
+import { InputError } from "../runtime/errors.ts";
+import { type BinnedModel, type Channel, isCellModifier, type ParameterSettings, settingsOf } from "./model.ts";
+
+export interface NamedModel {
+  name: string;
+  model: BinnedModel;
+}
+
+/**
+ * The product of several likelihoods, with one signal strength. Parameters of one name are shared, except the
+ * statistical errors of templates, which belong to their own channel.
+ */
+export function combineModels(parts: NamedModel[]): BinnedModel {
+  const { poi } = parts[0].model;
+  const parameters = new Map<string, ParameterSettings>();
+  const channelNames = parts.flatMap(({ model }) => model.channels.map(({ name }) => name));
+  const channels = parts.flatMap(({ name: part, model }, index): Channel[] => {
+    if (parts.findIndex(({ name }) => name === part) < index) {
+      throw new InputError(`"${part}" is combined twice, which would count its events twice. Remove one.`);
+    }
+    const others = parts.filter((_, other) => other !== index).flatMap((other) => modifierNames(other.model));
+    return model.channels.map((channel) => ({
+      ...channel,
+      name: channelNames.filter((name) => name === channel.name).length > 1 ? `${part}_${channel.name}` : channel.name,
+      templates: channel.templates.map((template) => ({
+        ...template,
+        modifiers: template.modifiers.map((modifier) => {
+          if (modifier.name === model.poi) return { ...modifier, name: poi };
+          const isOwn = modifier.name === poi || (isCellModifier(modifier) && others.includes(modifier.name));
+          const name = isOwn ? `${part}_${modifier.name}` : modifier.name;
+          addSettings(parameters, name, settingsOf(model, modifier.name));
+          return { ...modifier, name };
+        }),
+      })),
+    }));
+  });
+  return { channels, poi, parameters: Object.fromEntries(parameters) };
+}
+
+const modifierNames = ({ channels }: BinnedModel): string[] =>
+  channels.flatMap(({ templates }) => templates.flatMap(({ modifiers }) => modifiers.map(({ name }) => name)));
+
+/** Settings that define the likelihood must agree. Of starting values and bounds, the first are kept. */
+function addSettings(parameters: Map<string, ParameterSettings>, name: string, settings: ParameterSettings): void {
+  if (Object.keys(settings).length === 0) return;
+  const known = parameters.get(name) ?? settings;
+  const defining = ["auxdata", "sigmas", "factors", "fixed", ...(known.fixed ? (["inits"] as const) : [])] as const;
+  const clash = defining.find((key) => String(known[key] || "") !== String(settings[key] || ""));
+  if (clash) {
+    throw new InputError(
+      `The combined likelihoods share "${name}" but differ in its "${clash}". Make them agree, or rename it in one.`,
+    );
+  }
+  parameters.set(name, known);
+}

@@ -1,0 +1,103 @@
+import { findPositiveRoot } from "../numerics/roots.ts";
+import { checkModel } from "./check.ts";
+import { type BinnedModel, hasOnlyMu, isSignal, totalYields } from "./model.ts";
+import { poissonDeviance } from "./profile/deviance.ts";
+import { Fitter } from "./profile/fitter.ts";
+import type { Layout } from "./profile/layout.ts";
+import { Profile } from "./profile/profile.ts";
+import type { NoSensitivity } from "./results.ts";
+
+export const NO_SIGNAL: NoSensitivity = { kind: "noSensitivity", reason: "The signal has no events in any cell." };
+
+/** The nominal signal, at μ = 1, and background in the cells of all channels. */
+export function signalAndBackground(model: BinnedModel): { signal: number[]; background: number[] } {
+  const total = (ofSignal: boolean): number[] =>
+    model.channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));
+  return { signal: total(true), background: total(false) };
+}
+
+/** A checked model with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
+export class Experiment {
+  readonly model: BinnedModel;
+  readonly fitter: Fitter;
+  readonly observed?: Profile;
+  /** About the statistical error of μ. Every search starts from it, so none needs a range. */
+  readonly scale: number;
+  readonly #asimov = new Map<number, Profile>();
+
+  private constructor(model: BinnedModel, scale: number) {
+    this.model = model;
+    this.scale = scale;
+    this.fitter = new Fitter(model);
+    if (!model.channels[0].observed) return;
+    const { likelihood } = this.fitter;
+    const counts = model.channels.flatMap(({ observed = [] }) => observed);
+    const data = new Float64Array([...counts, ...likelihood.layout.constraints.map(({ observed }) => observed)]);
+    this.observed = new Profile(this.fitter, data, likelihood.initial(scale));
+  }
+
+  /** Undefined if the model has no signal. Unless `keepCells`, it has as few cells as give the same inference on μ. */
+  static of(model: BinnedModel, { keepCells = false } = {}): Experiment | undefined {
+    checkModel(model);
+    const scale = statisticalScale(model);
+    if (scale === undefined) return undefined;
+    return new Experiment(!keepCells && hasOnlyMu(model) ? merged(model) : model, scale);
+  }
+
+  get layout(): Layout {
+    return this.fitter.likelihood.layout;
+  }
+
+  /** The median experiment if μ is true. As in pyhf, nuisance parameters take their fit to any observed data. */
+  asimov(mu: number): Profile {
+    const known = this.#asimov.get(mu);
+    if (known) return known;
+    const { likelihood } = this.fitter;
+    const x = this.observed?.at(mu).x ?? likelihood.initial(mu);
+    const profile = new Profile(this.fitter, likelihood.expected(x, this.observed?.data), x);
+    this.#asimov.set(mu, profile);
+    return profile;
+  }
+
+  /** The μ at which the Asimov exclusion significance reaches `z`, to about 1%. */
+  reach(z: number): number | undefined {
+    const background = this.asimov(0);
+    return findPositiveRoot((mu) => Math.sqrt(background.statistic(mu)) - z, z * this.scale, 0.01);
+  }
+}
+
+function statisticalScale(model: BinnedModel): number | undefined {
+  const { signal, background } = signalAndBackground(model);
+  const total = signal.reduce((sum, events) => sum + Math.abs(events), 0);
+  if (total === 0) return undefined;
+  const q = (mu: number): number =>
+    background.reduce((sum, b, cell) => sum + 2 * poissonDeviance(b, b + mu * Math.abs(signal[cell])), 0);
+  const scale = findPositiveRoot((mu) => q(mu) - 1, 1 / total, 0.01) ?? 1 / total;
+  // A negative signal, as from interference, must leave every cell's mean positive.
+  return signal.reduce(
+    (most, s, cell) => (s < 0 && background[cell] > 0 ? Math.min(most, -background[cell] / s / 2) : most),
+    scale,
+  );
+}
+
+/** Without nuisance parameters, cells of equal s/b act as one, and cells with no signal say nothing. */
+function merged(model: BinnedModel): BinnedModel {
+  const { signal, background } = signalAndBackground(model);
+  const counts = model.channels.flatMap(({ observed = [] }) => observed);
+  const cells = new Map<string, { s: number; b: number; n: number }>();
+  signal.forEach((events, cell) => {
+    if (events === 0) return;
+    const ratio = (events / background[cell]).toPrecision(12);
+    const { s, b, n } = cells.get(ratio) ?? { s: 0, b: 0, n: 0 };
+    cells.set(ratio, { s: s + events, b: b + background[cell], n: n + (counts[cell] ?? 0) });
+  });
+  const column = (key: "s" | "b" | "n"): number[] => [...cells.values()].map((cell) => cell[key]);
+  const templates = [
+    { name: "signal", yields: column("s"), modifiers: [{ name: model.poi, type: "normfactor" as const }] },
+    { name: "background", yields: column("b"), modifiers: [] },
+  ];
+  return {
+    poi: model.poi,
+    channels: [{ name: "all", templates, observed: counts.length > 0 ? column("n") : undefined }],
+  };
+}

@@ -1,0 +1,38 @@
+import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
+import type { BinnedModel } from "../model.ts";
+import { MU } from "./layout.ts";
+import { Likelihood } from "./likelihood.ts";
+
+/** Fits a model's parameters to any data. */
+export class Fitter {
+  readonly likelihood: Likelihood;
+  readonly #minimiser: Minimiser;
+  readonly #bounds: Bounds;
+  readonly #initial: Float64Array;
+  readonly #tolerance: number;
+
+  constructor(model: BinnedModel, tolerance = 1e-10) {
+    this.likelihood = new Likelihood(model);
+    this.#minimiser = new Minimiser(this.likelihood, this.likelihood.layout.parameters.length);
+    this.#bounds = this.likelihood.bounds();
+    this.#initial = this.likelihood.initial(0);
+    this.#tolerance = tolerance;
+  }
+
+  /**
+   * Moves `x` to the best fit with μ in the given range, and gives −ln L there. That is Infinity if the data are
+   * impossible, and undefined if the fit fails both from `x` and from the nominal values.
+   */
+  fit(data: Float64Array, x: Float64Array, lowestMu: number, highestMu: number): number | undefined {
+    const bounds = this.#bounds;
+    const mu = x[MU];
+    bounds.lower[MU] = lowestMu;
+    bounds.upper[MU] = highestMu;
+    this.likelihood.data = data;
+    const value = this.#minimiser.minimise(x, bounds, this.#tolerance);
+    if (value !== undefined && value < Infinity) return value;
+    x.set(this.#initial);
+    x[MU] = mu;
+    return this.#minimiser.minimise(x, bounds, this.#tolerance);
+  }
+}

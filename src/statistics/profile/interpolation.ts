@@ -1,0 +1,75 @@
+// HistFactory's interpolation between variations (Cranmer et al., CERN-OPEN-2012-016), in the codes that pyhf uses.
+
+/** A factor on a template's whole yield. `update` sets its value and its slope in the parameter. */
+export class Scaling {
+  readonly parameter: number;
+  value = Number.NaN;
+  slope = Number.NaN;
+  /** Of α, α², … α⁶. Absent where the factor is the parameter itself. */
+  readonly #polynomial?: Float64Array;
+  readonly #logUp: number;
+  readonly #logDown: number;
+
+  constructor(parameter: number, variation?: { up: number; down: number }) {
+    this.parameter = parameter;
+    this.#polynomial = variation && code4Polynomial(variation.up, variation.down);
+    this.#logUp = Math.log(variation?.up ?? 1);
+    this.#logDown = Math.log(variation?.down ?? 1);
+  }
+
+  update(x: Float64Array): void {
+    const a = x[this.parameter];
+    const c = this.#polynomial;
+    if (!c) {
+      this.value = a;
+      this.slope = 1;
+    } else if (Math.abs(a) >= 1) {
+      const rate = a > 0 ? this.#logUp : -this.#logDown;
+      this.value = Math.exp(a * rate);
+      this.slope = rate * this.value;
+    } else {
+      this.value = 1 + a * (c[0] + a * (c[1] + a * (c[2] + a * (c[3] + a * (c[4] + a * c[5])))));
+      this.slope = c[0] + a * (2 * c[1] + a * (3 * c[2] + a * (4 * c[3] + a * (5 * c[4] + a * 6 * c[5]))));
+    }
+  }
+}
+
+/** Code 4: the polynomial that meets upᵅ at α = 1 and down⁻ᵅ at α = −1, in value and two derivatives. */
+function code4Polynomial(up: number, down: number): Float64Array {
+  const halves = (order: number): [number, number] => {
+    const [above, below] = [up * Math.log(up) ** order, down * (-Math.log(down)) ** order];
+    return [(above + below) / 2, (above - below) / 2];
+  };
+  const [[s0, a0], [s1, a1], [s2, a2]] = [0, 1, 2].map(halves);
+  return Float64Array.of(
+    (15 * a0 - 7 * s1 + a2) / 8,
+    (24 * (s0 - 1) - 9 * a1 + s2) / 8,
+    (-5 * a0 + 5 * s1 - a2) / 4,
+    (12 * (1 - s0) + 7 * a1 - s2) / 4,
+    (3 * a0 - 3 * s1 + a2) / 8,
+    (8 * (s0 - 1) - 5 * a1 + s2) / 8,
+  );
+}
+
+/** Code 4p: a cell's yield moves by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
+export class Shift {
+  readonly parameter: number;
+  readonly odd: Float64Array;
+  readonly even: Float64Array;
+  bendSlope = Number.NaN;
+
+  constructor(parameter: number, nominal: number[], { up, down }: { up: number[]; down: number[] }) {
+    this.parameter = parameter;
+    this.odd = new Float64Array(nominal.map((_, cell) => (up[cell] - down[cell]) / 2));
+    this.even = new Float64Array(nominal.map((middle, cell) => (up[cell] + down[cell]) / 2 - middle));
+  }
+
+  addTo(yields: Float64Array, x: Float64Array): void {
+    const { odd, even } = this;
+    const a = x[this.parameter];
+    const square = a * a;
+    const bend = square < 1 ? (square * (15 + square * (3 * square - 10))) / 8 : Math.abs(a);
+    this.bendSlope = square < 1 ? (a * (30 + square * (18 * square - 40))) / 8 : Math.sign(a);
+    for (let cell = 0; cell < yields.length; cell++) yields[cell] += a * odd[cell] + bend * even[cell];
+  }
+}

@@ -1,0 +1,175 @@
+import { normalCdf, zOfLogTail } from "../../numerics/normal.ts";
+import { sum } from "../../numerics/vectors.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { Experiment } from "../experiment.ts";
+import {
+  BANDS,
+  type Estimate,
+  type ExclusionTest,
+  exactly,
+  MEDIAN_BAND,
+  type MedianSignificance,
+  transformed,
+} from "../hypothesis-test.ts";
+import { hasOnlyMu } from "../model.ts";
+import { MU } from "../profile/layout.ts";
+import { fitFailure, type Profile } from "../profile/profile.ts";
+import type { InferenceOptions } from "../results.ts";
+import { Densities } from "./densities.ts";
+import { blocksOf, fitCost, runEnsemble, toyCount } from "./ensemble.ts";
+import { countRanges } from "./outcomes.ts";
+import { type Distribution, type Tail, tailsOf } from "./tails.ts";
+import type { ToyJob } from "./toys.task.ts";
+
+/** Where toys are drawn. The first source is the hypothesis taken as true. */
+interface Design {
+  purpose: string;
+  sources: { means: Float64Array; share: number }[];
+  /** Each tested hypothesis takes the nuisance parameters that fit these data. */
+  fittedTo: Profile;
+  /** Where each toy's fit starts. */
+  start: Float64Array;
+  rough?: boolean;
+}
+
+export interface ExclusionDesign {
+  /** Signal strengths near those of interest. Some toys are drawn there, for the events that a background never has. */
+  drawAt: number[];
+  /** Roughly the observed limit, if the observed CLs is wanted. */
+  observedLimit?: number;
+  /** A fifth of the toys, for a curve. */
+  rough?: boolean;
+}
+
+const MOST_OUTCOMES = { usual: 100_000, quick: 4000 };
+/** Statistics held in memory at once. */
+const MOST_STATISTICS = 20_000_000;
+const MOST_FAILED = 0.01;
+
+/** Hypothesis tests by the distribution of the statistic itself: over toys, or over all outcomes where they are few. */
+export class ToyCalculator {
+  /** The most toys behind any number so far. It is 0 while all are exact sums. */
+  drawn = 0;
+  readonly #experiment: Experiment;
+  readonly #options: InferenceOptions;
+  readonly #work: Work;
+  #failedShare = 0;
+
+  constructor(experiment: Experiment, options: InferenceOptions, work: Work) {
+    this.#experiment = experiment;
+    this.#options = options;
+    this.#work = work;
+  }
+
+  /** Tests values of μ, always on the same toys, so that the results lie on smooth curves. */
+  exclusionTester({ drawAt, observedLimit, rough }: ExclusionDesign): (mus: number[]) => Promise<ExclusionTest[]> {
+    const experiment = this.#experiment;
+    const background = experiment.asimov(0);
+    const fittedTo = experiment.observed ?? background;
+    const observed = observedLimit === undefined ? undefined : experiment.observed;
+    const sources = [
+      { means: background.data, share: 0.8 },
+      ...drawAt.map((mu) => ({ means: fittedTo.expectedAt(mu), share: 0.2 / drawAt.length })),
+      ...(observed && observedLimit ? [{ means: this.#meansLike(observed, observedLimit), share: 0.4 }] : []),
+    ];
+    const start = background.best.x.with(MU, experiment.scale);
+    const design = { purpose: "exclusion", sources, fittedTo, start, rough };
+    return (mus) =>
+      this.#summarise(design, mus, (distribution, mu) => {
+        const tails = tailsOf(distribution, BANDS.map(normalCdf), observed?.statistic(mu));
+        const expected = tails.atShares.map(({ logRatio }) => logRatio);
+        return { mu, ...significanceOf(tails.atShares[MEDIAN_BAND]), expected, observed: tails.observed?.logRatio };
+      });
+  }
+
+  async discovery(mu: number): Promise<MedianSignificance> {
+    const signal = this.#experiment.asimov(mu);
+    const design = discoveryDesign("discovery", mu, signal.data, this.#experiment.observed ?? signal);
+    const [median] = await this.#summarise(design, [0], (distribution) => tailsOf(distribution, [0.5]).atShares[0]);
+    return significanceOf(median);
+  }
+
+  /** The significance of an observed excess, from toys drawn at μ̂. */
+  async observedDiscovery(observed: Profile): Promise<Estimate> {
+    const muHat = observed.best.x[MU];
+    const design = discoveryDesign("observed", muHat, observed.expectedAt(muHat), observed);
+    const [tail] = await this.#summarise(design, [0], (each) => tailsOf(each, [], observed.statistic(0)).observed);
+    return significanceOf(tail as Tail).byTail;
+  }
+
+  warnings(): string[] {
+    if (this.#failedShare === 0) return [];
+    return [`The fits of ${(100 * this.#failedShare).toPrecision(2)}% of the toys failed, and they were left out.`];
+  }
+
+  /** A hypothesis under which the observed data are typical, however far they lie from the background. */
+  #meansLike(observed: Profile, limit: number): Float64Array {
+    const muHat = observed.best.x[MU];
+    if (muHat > 0) return observed.expectedAt(muHat);
+    const densities = new Densities(this.#experiment.layout, observed.expectedAt(0));
+    return densities.tiltedTo(observed.data, observed.expectedAt(limit));
+  }
+
+  async #summarise<Summary>(
+    design: Design,
+    mus: number[],
+    summary: (distribution: Distribution, mu: number) => Summary,
+  ): Promise<Summary[]> {
+    const { model, layout } = this.#experiment;
+    const cost = fitCost(layout);
+    const plan = this.#plan(design, cost);
+    const { purpose, start, fittedTo } = design;
+    const common = { ...plan, model, purpose, start, seed: this.#work.seed, truth: design.sources[0].means };
+    const batch = Math.max(1, Math.floor(MOST_STATISTICS / sum(plan.blocks.map(({ count }) => count))));
+    const rising = mus.toSorted((first, second) => first - second);
+    const summaries: Summary[] = [];
+    while (rising.length > 0) {
+      const some = rising.splice(0, batch);
+      const tested = some.map((mu) => fittedTo.expectedAt(mu));
+      const job = await runEnsemble({ ...common, mus: some, tested }, cost, this.#work);
+      some.forEach((mu, test) => {
+        const [statistics, logTestedWeights] = [job.statistics[test], job.logTestedWeights[test]];
+        const exact = plan.ranges !== undefined;
+        if (!exact) this.#countFailures(statistics);
+        summaries.push(summary({ statistics, logTestedWeights, logTruthWeights: job.logTruthWeights, exact }, mu));
+      });
+    }
+    return summaries;
+  }
+
+  #plan({ sources, rough }: Design, cost: number): Pick<ToyJob, "sources" | "blocks" | "ranges"> {
+    const { quick, toys } = this.#options;
+    if (hasOnlyMu(this.#experiment.model) && toys === undefined) {
+      const ranges = countRanges(sources.map(({ means }) => means));
+      const count = ranges.reduce((outcomes, { size }) => outcomes * size, 1);
+      const most = quick || rough ? MOST_OUTCOMES.quick : MOST_OUTCOMES.usual;
+      if (count <= most) return { sources: [], blocks: blocksOf([{ count }], cost), ranges };
+    }
+    const count = toyCount(cost, this.#options);
+    if (!rough) this.drawn = count;
+    const perShare =
+      (rough && !quick ? Math.max(count / 5, Math.min(count, 1000)) : count) / sum(sources.map(({ share }) => share));
+    const counted = sources.map(({ means, share }) => ({ means, count: Math.max(1, Math.round(share * perShare)) }));
+    return { sources: counted, blocks: blocksOf(counted, cost) };
+  }
+
+  #countFailures(statistics: Float64Array): void {
+    let failed = 0;
+    for (let toy = 0; toy < statistics.length; toy++) if (Number.isNaN(statistics[toy])) failed++;
+    if (failed > MOST_FAILED * statistics.length) throw fitFailure(`The fits of ${failed} toys`);
+    this.#failedShare = Math.max(this.#failedShare, failed / statistics.length);
+  }
+}
+
+/** Weaker signals are drawn too: a background may reach the same q₀ with fewer events, in purer cells. */
+function discoveryDesign(purpose: string, mu: number, truth: Float64Array, fittedTo: Profile): Design {
+  const weaker = [2, 8].map((by) => ({ means: fittedTo.expectedAt(mu / by), share: 0.1 }));
+  return { purpose, sources: [{ means: truth, share: 0.8 }, ...weaker], fittedTo, start: fittedTo.at(mu).x };
+}
+
+/** A statistic of zero shows nothing, and one of Infinity is impossible under the tested hypothesis. */
+function significanceOf({ q, logP }: Tail): MedianSignificance {
+  const paper = transformed(q, Math.sqrt);
+  const isExtreme = q.value === 0 || q.value === Infinity;
+  return { byTail: isExtreme ? exactly(q.value) : transformed(logP, zOfLogTail), paper };
+}

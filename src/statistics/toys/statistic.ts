@@ -1,0 +1,108 @@
+import { dot, sum } from "../../numerics/vectors.ts";
+import { signalAndBackground } from "../experiment.ts";
+import { type BinnedModel, hasOnlyMu } from "../model.ts";
+import { Fitter } from "../profile/fitter.ts";
+import { MU } from "../profile/layout.ts";
+
+/** Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. */
+export type Statistic = (data: Float64Array, q: Float64Array) => void;
+
+export interface StatisticSpec {
+  model: BinnedModel;
+  /** In rising order. */
+  mus: number[];
+  /** Parameters near a typical toy's best fit, with μ above zero. */
+  start: Float64Array;
+}
+
+export const makeStatistic = (spec: StatisticSpec): Statistic =>
+  hasOnlyMu(spec.model) ? plainStatistic(spec) : profiledStatistic(spec);
+
+const TOY_TOLERANCE = 1e-8;
+
+function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
+  const fitter = new Fitter(model, TOY_TOLERANCE);
+  const x = start.slice();
+  return (data, q) => {
+    x.set(start);
+    const best = fitter.fit(data, x, 0, Infinity) ?? Number.NaN;
+    const muHat = x[MU];
+    for (let test = 0; test < mus.length; test++) {
+      const mu = mus[test];
+      if (!(best < Infinity)) q[test] = Number.NaN;
+      else if (mu === 0 ? muHat === 0 : muHat >= mu) q[test] = 0;
+      else q[test] = Math.max(0, 2 * ((fitter.fit(data, x, mu, mu) ?? Number.NaN) - best));
+    }
+  };
+}
+
+/** Without nuisance parameters ln L(μ) = Σ n ln(b + μs) − μS, which at each tested μ is linear in the counts. */
+function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
+  const yields = signalAndBackground(model);
+  const total = sum(yields.signal);
+  // Each cell's mean is measured in units of its background, if it has any, which keeps the digits of a weak signal.
+  const floor = Float64Array.from(yields.background, (b) => (b > 0 ? 1 : 0));
+  const rise = Float64Array.from(yields.signal, (s, cell) => s / (yields.background[cell] || 1));
+  const logMean = (mu: number, cell: number): number =>
+    Math.log(Math.max(Number.MIN_VALUE, floor[cell] + mu * rise[cell]));
+  const logMeans = mus.map((mu) => rise.map((_, cell) => logMean(mu, cell)));
+  const highestMu = rise.reduce(
+    (most, slope, cell) => (slope < 0 ? Math.min(most, -floor[cell] / slope) : most),
+    Infinity,
+  );
+
+  return (counts, q) => {
+    const muHat = solveMuHat(counts, floor, rise, total, start[MU], highestMu);
+    let best = -muHat * total;
+    let needsSignal = false;
+    for (let cell = 0; cell < counts.length; cell++) {
+      if (counts[cell] === 0) continue;
+      if (floor[cell] === 0) needsSignal = true;
+      if (muHat > 0) best += counts[cell] * logMean(muHat, cell);
+    }
+    for (let test = 0; test < mus.length; test++) {
+      const mu = mus[test];
+      if (mu === 0) q[test] = needsSignal ? Infinity : Math.max(0, 2 * best);
+      else q[test] = muHat >= mu ? 0 : Math.max(0, 2 * (best - dot(logMeans[test], counts) + mu * total));
+    }
+  };
+}
+
+const MOST_STEPS = 100;
+
+/**
+ * Solves Eq. (8) of Arganda et al., Σ n s/(b + μs) = S, for μ ≥ 0. Newton's method is applied to the reciprocal of
+ * the sum, which is linear for one cell and nearly so for many; bisection guards it.
+ */
+function solveMuHat(
+  counts: Float64Array,
+  floor: Float64Array,
+  rise: Float64Array,
+  total: number,
+  guess: number,
+  highestMu: number,
+): number {
+  let atZero = 0;
+  for (let cell = 0; cell < counts.length; cell++) {
+    if (counts[cell] > 0) atZero += floor[cell] > 0 ? counts[cell] * rise[cell] : Infinity;
+  }
+  if (atZero <= total) return 0;
+  let [low, high] = [0, highestMu];
+  let mu = Math.min(guess, highestMu / 2);
+  for (let step = 0; step < MOST_STEPS; step++) {
+    let first = 0;
+    let second = 0;
+    for (let cell = 0; cell < counts.length; cell++) {
+      const share = rise[cell] / (floor[cell] + mu * rise[cell]);
+      first += counts[cell] * share;
+      second += counts[cell] * share * share;
+    }
+    if (first > total) low = mu;
+    else high = mu;
+    const next = mu + ((first - total) / second) * (first > 0 && total > 0 ? first / total : 1);
+    const isInside = next >= low && next <= high && next > 0;
+    if (isInside && (first - total) ** 2 < 1e-6 * second) return next;
+    mu = isInside ? next : (low + high) / 2;
+  }
+  return mu;
+}

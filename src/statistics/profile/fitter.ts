@@ -35,4 +35,14 @@ export class Fitter {
     x[MU] = mu;
     return this.#minimiser.minimise(x, bounds, this.#tolerance);
   }
+
+  /** Runs fits with one parameter held at a value. */
+  holding<Result>(parameter: number, value: number, fits: () => Result): Result {
+    const { lower, upper } = this.#bounds;
+    const before = [lower[parameter], upper[parameter]];
+    lower[parameter] = upper[parameter] = value;
+    const result = fits();
+    [lower[parameter], upper[parameter]] = before;
+    return result;
+  }
 }

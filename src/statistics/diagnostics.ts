@@ -1,0 +1,102 @@
+import { dot, sum } from "../numerics/vectors.ts";
+import { InputError } from "../runtime/errors.ts";
+import { lowestMu, unboundedFit } from "./best-fit.ts";
+import { Experiment, NO_SIGNAL } from "./experiment.ts";
+import { type BinnedModel, cellCountOf } from "./model.ts";
+import { covarianceAt } from "./profile/covariance.ts";
+import { priorWidth } from "./profile/deviance.ts";
+import { type Constraint, MU } from "./profile/layout.ts";
+import type { Likelihood } from "./profile/likelihood.ts";
+import { fitFailure, type Profile } from "./profile/profile.ts";
+import type { FitDiagnostics, FittedChannel, Pull } from "./results.ts";
+
+/** Pulls, impacts and yields at the best fit to the observed data or, without any, to the expected data at μ = 1. */
+export function diagnose(model: BinnedModel): FitDiagnostics {
+  const experiment = Experiment.of(model, { keepCells: true });
+  if (!experiment) throw new InputError(`${NO_SIGNAL.reason} There is nothing to fit.`);
+  const profile = experiment.observed ?? experiment.asimov(1);
+  const { likelihood } = experiment.fitter;
+  const { x } = unboundedFit(experiment, profile);
+  const bounds = likelihood.bounds();
+  bounds.lower[MU] = lowestMu(experiment, profile);
+  const covariance = covarianceAt(likelihood, x, bounds);
+
+  // These read the likelihood's state at the best fit, so they come before the fits that find the impacts.
+  const cells = likelihood.layout.cellFactors.map((_, cell) => fittedCell(likelihood, x, covariance, cell));
+  const channels = fittedChannels(model, likelihood, cells);
+  const pulls = [...parameterPulls(experiment, profile, x, covariance), ...cells.flatMap((cell) => cell.pulls)];
+  const size = ({ impact }: Pull): number => Math.max(Math.abs(impact.up), Math.abs(impact.down));
+  return { mu: x[MU], channels, pulls: pulls.sort((first, second) => size(second) - size(first)) };
+}
+
+function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pull, "pull" | "constraint"> {
+  if (!prior) return {};
+  const nominal = prior.gaussian ? prior.observed : prior.observed / prior.scale;
+  return { pull: (value - nominal) / priorWidth(prior), constraint: error / priorWidth(prior) };
+}
+
+/** An impact is found by fitting again with the parameter held one error away. */
+function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Array, covariance: Float64Array[]): Pull[] {
+  const lowest = lowestMu(experiment, profile);
+  return experiment.layout.parameters.flatMap(({ name, lower, upper, constraint }, index) => {
+    if (index === MU || lower === upper) return [];
+    const error = Math.sqrt(covariance[index][index]);
+    const impactOf = (shift: number): number => {
+      const moved = x.with(index, Math.min(upper, Math.max(lower, x[index] + shift)));
+      const value = experiment.fitter.holding(index, moved[index], () =>
+        experiment.fitter.fit(profile.data, moved, lowest, Infinity),
+      );
+      if (value === undefined) throw fitFailure(`The fit with "${name}" moved by its error`);
+      // Where the data rule the moved value out altogether, the covariance gives the impact.
+      return value < Infinity ? moved[MU] - x[MU] : (covariance[index][MU] * shift) / error ** 2;
+    };
+    const impact = { up: impactOf(error), down: impactOf(-error) };
+    return [{ name, value: x[index], error, ...againstPrior(x[index], error, constraint), impact }];
+  });
+}
+
+interface FittedCell {
+  error: number;
+  pulls: Pull[];
+}
+
+/** A cell's factors have a spread of their own, and also follow the parameters so as to keep its mean near the data. */
+function fittedCell(likelihood: Likelihood, x: Float64Array, covariance: Float64Array[], cell: number): FittedCell {
+  const { cells, data, layout } = likelihood;
+  const slopes = likelihood.slopesOfCell(x, cell);
+  const withParameters = new Float64Array(covariance.map((row) => dot(row, slopes)));
+  const throughParameters = dot(slopes, withParameters);
+  const stiffness = cells.curvature(cell, data);
+  const levers = layout.cellFactors[cell].map((factor) => {
+    const variance = cells.priorVariance(factor, data);
+    const amount = Math.max(0, cells.amounts[factor.datum]);
+    return { factor, variance, lever: variance * amount, spread: variance * amount ** 2 };
+  });
+  const pulls = levers.map(({ factor, variance, lever }): Pull => {
+    const value = cells.factors[factor.datum];
+    const error = Math.sqrt(variance - lever ** 2 * stiffness * (1 - stiffness * throughParameters));
+    const up = error > 0 ? (-lever * stiffness * withParameters[MU]) / error : 0;
+    return { name: factor.name, value, error, ...againstPrior(value, error, factor), impact: { up, down: -up } };
+  });
+  const spread = sum(levers.map((each) => each.spread));
+  const kept = Math.max(0, 1 - spread * stiffness);
+  return { error: Math.sqrt(spread * kept + kept ** 2 * throughParameters), pulls };
+}
+
+function fittedChannels(model: BinnedModel, likelihood: Likelihood, cells: FittedCell[]): FittedChannel[] {
+  const { factors, means } = likelihood.cells;
+  const predictions = [...likelihood.predictions];
+  return model.channels.map((channel) => {
+    const own = predictions.splice(0, channel.templates.length);
+    const range = [own[0].firstCell, own[0].firstCell + cellCountOf(channel)] as const;
+    return {
+      name: channel.name,
+      templates: own.map(({ yields, slots }, index) => ({
+        name: channel.templates[index].name,
+        yields: Array.from(yields, (events, cell) => events * factors[slots[cell]]),
+      })),
+      total: Array.from(means.subarray(...range), (mean) => Math.max(0, mean)),
+      errors: cells.slice(...range).map(({ error }) => error),
+    };
+  });
+}

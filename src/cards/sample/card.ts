@@ -1,12 +1,19 @@
-import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
 import { defineCard } from "../card.ts";
+import type { Sample } from "./product.ts";
+import { reportSample } from "./report.ts";
+import type { SampleResult } from "./result.ts";
+import { type SampleSettings, sampleSchema } from "./schema.ts";
 
-export const sampleCard = defineCard({
+export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   kind: "sample",
-  summary: "Not available yet.",
-  example: "sample: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The sample card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "Events from files, a generator or other samples, with their new columns, cut and normalisation.",
+  example: "sample: signal\nfile: signal.parquet\ncut: pt1 > 25 and abs(eta1) < 2.5\ncross_section: 0.5 fb",
+  schema: sampleSchema,
+  stage: "input",
+  async plan(settings, context) {
+    const [{ planRecipe }, { sampleOf }] = await Promise.all([import("./recipe.ts"), import("./sample.ts")]);
+    const recipe = await planRecipe(settings, context);
+    return { product: sampleOf(recipe), run: async (run) => (await import("./summary.ts")).summarise(recipe, run) };
+  },
+  report: reportSample,
 });

@@ -35,8 +35,13 @@ export interface Sample {
   columns: ColumnInfo[];
   /** The columns of a generated sample, which serve as features by default. */
   defaultFeatures?: string[];
-  /** Throws an InputError unless the expression gives one number for each event of this sample. */
+  /**
+   * Throws an InputError unless the expression gives one number for each event of this sample. The first pass over
+   * the events then reads it too, so check in a plan all that the card will load.
+   */
   checkExpression(expression: string): void;
+  /** Throws an InputError unless these columns exist and the expressions can take their place. */
+  checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. It throws if no event passes. */
   load(expressions: readonly string[], run: RunContext, shifts?: Shifts): Promise<Events>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
@@ -46,4 +51,6 @@ export interface Sample {
    * `defaultFeatures`. It is -Infinity outside the cut.
    */
   logDensity?(points: readonly Numbers[], run: RunContext): Promise<Float64Array>;
+  /** For a generated sample, `factor` times as many fresh events, whose weights give the same expected yield. */
+  redraw?(replica: number, factor: number): Sample;
 }

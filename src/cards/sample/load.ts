@@ -1,0 +1,80 @@
+import type { Numbers } from "../../events/columns.ts";
+import { compileNumber } from "../../events/expressions/compile.ts";
+import { joinIds, joinShared } from "../../events/select-part.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
+import type { RunContext } from "../card.ts";
+import type { Events, Shifts } from "./product.ts";
+import { type Recipe, shiftedStrands } from "./recipe.ts";
+import { type Strand, scopeOf } from "./strand.ts";
+import { StrandReader } from "./strand-reader.ts";
+import { afterCut, type Weighing, weigh } from "./weighing.ts";
+
+interface StrandEvents {
+  ids: Uint32Array;
+  /** For each file. */
+  counts: number[];
+  weights?: Numbers;
+  values: Numbers[];
+}
+
+async function readStrand(strand: Strand, expressions: readonly string[], run: RunContext): Promise<StrandEvents> {
+  const reader = new StrandReader(strand, run);
+  const formulas = expressions.map((text) => compileNumber(text, scopeOf(strand)));
+  const [identities, weights, values] = await Promise.all([
+    reader.identities(),
+    strand.weight && reader.values(strand.weight),
+    Promise.all(formulas.map((formula) => reader.values(formula))),
+  ]);
+  return { ...identities, weights, values };
+}
+
+function weightsOf(recipe: Recipe, strands: StrandEvents[], { files }: Weighing): Float64Array {
+  const all = sharedArray(Float64Array, sum(strands.map((strand) => strand.ids.length)));
+  let start = 0;
+  for (const [index, { counts, weights }] of strands.entries()) {
+    if (weights) all.set(weights, start);
+    else all.fill(1, start, start + sum(counts));
+    for (const { file, factor } of files[index]) {
+      const end = start + counts[file];
+      for (let event = start; event < end; event++) all[event] *= factor;
+      start = end;
+    }
+  }
+  if (all.length === 0) throw new InputError(`No event of "${recipe.name}" passes its cut once columns are shifted.`);
+  if (Number.isFinite(sum(all))) return all;
+  throw new InputError(
+    `A weight of "${recipe.name}" is missing or infinite once columns are shifted. Check the shift.`,
+  );
+}
+
+/** Shifted events keep the nominal normalisation, so that a shift across the cut changes the yield. */
+export async function loadEvents(
+  recipe: Recipe,
+  expressions: readonly string[],
+  run: RunContext,
+  shifts: Shifts = {},
+): Promise<Events> {
+  const weighing = await weigh(recipe, run);
+  const strands = Object.keys(shifts).length > 0 ? shiftedStrands(recipe, shifts) : recipe.strands;
+  const read: StrandEvents[] = [];
+  for (const strand of strands) read.push(await readStrand(strand, expressions, run));
+  const key = ["events", recipe.shapeKey, shifts];
+  const weights = await run.kept([...key, "weights"], async () => weightsOf(recipe, read, weighing));
+  if (read.length === 1) return { count: weights.length, weights, ids: read[0].ids, values: read[0].values };
+  const ids = await run.kept([...key, "ids"], async () => joinIds(read.map((strand) => strand.ids)));
+  const values = await Promise.all(
+    expressions.map((text, index) =>
+      run.kept([...key, "values", text], async () => joinShared(read.map((strand) => strand.values[index]))),
+    ),
+  );
+  return { count: weights.length, weights, ids, values };
+}
+
+export async function expectedYield(recipe: Recipe, run: RunContext): Promise<number> {
+  const weighing = await weigh(recipe, run);
+  const { ambiguity } = weighing;
+  if (ambiguity) await recipe.at([], () => Promise.reject(new InputError(ambiguity)));
+  return recipe.normalisation.scale * afterCut(recipe, weighing).sum;
+}

@@ -1,0 +1,54 @@
+import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import type { Count, SampleResult } from "./result.ts";
+
+function quantitiesOf(result: SampleResult): Quantity[] {
+  const quantities: Quantity[] = [{ label: "Events", value: result.events, reading: "The rows that pass the cut." }];
+  if (result.yield !== null) {
+    const reading = "The events expected after the cut, with the error from the size of the sample.";
+    quantities.push({ label: "Yield", value: result.yield, error: result.yield_error ?? undefined, reading });
+  }
+  if (Math.round(result.effective_events) !== result.events) {
+    const reading = "This many events of equal weight would be as precise.";
+    quantities.push({ label: "Effective events", value: result.effective_events, reading });
+  }
+  if (result.cross_section_fb) {
+    const reading = "Before the cut, with any K-factor.";
+    quantities.push({ label: "Cross-section", value: result.cross_section_fb, unit: "fb", reading });
+  }
+  return quantities;
+}
+
+function tablesOf({ cutflow, parts, columns, other_columns: others, yield: total }: SampleResult): Table[] {
+  const headings = total === null ? ["Events"] : ["Events", "Yield", "Error"];
+  const cells = (count: Count): number[] =>
+    [count.events, count.yield ?? Number.NaN, count.yield_error ?? Number.NaN].slice(0, headings.length);
+  const more = others.count > others.names.length ? `, and ${others.count - others.names.length} more` : "";
+  return [
+    {
+      title: "Cutflow",
+      columns: ["Step", ...headings, "Efficiency"],
+      rows: cutflow.length > 1 ? cutflow.map((step) => [step.step, ...cells(step), step.efficiency]) : [],
+    },
+    {
+      title: "Parts",
+      columns: ["Sample", ...headings],
+      rows: parts.length > 1 ? parts.map((part) => [part.name, ...cells(part)]) : [],
+    },
+    {
+      title: "Columns, after the cut and without weights",
+      columns: ["Column", "Mean", "Smallest", "Largest", "Missing"],
+      rows: Object.entries(columns).map(([name, { mean, min, max, missing }]) => [name, mean, min, max, missing]),
+    },
+    { title: "Other columns", columns: ["Names"], rows: others.count > 0 ? [[others.names.join(", ") + more]] : [] },
+  ].filter((table) => table.rows.length > 0);
+}
+
+export function reportSample(result: SampleResult): Report {
+  const expected = result.yield === null ? "no normalisation" : `${formatNumber(result.yield)} expected`;
+  return {
+    headline: `${formatNumber(result.events)} event${result.events === 1 ? "" : "s"}, ${expected}`,
+    quantities: quantitiesOf(result),
+    tables: tablesOf(result),
+    plots: [],
+  };
+}

@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+
+const gaussian = z.strictObject({
+  mean: z
+    .union([z.number(), z.array(z.number()).min(1)])
+    .default(0)
+    .describe("A list, or one number for every dimension."),
+  dim: z.int().min(1).optional().describe("The number of dimensions, where mean and covariance do not show it."),
+  covariance: z
+    .union([z.number().positive(), z.array(z.array(z.number())).min(1)])
+    .default(1)
+    .describe("A matrix, or one number that multiplies the identity."),
+});
+
+const generate = z.strictObject({
+  events: z.int().min(1).describe("How many events to draw."),
+  gaussian: gaussian.optional().describe("A Gaussian in any number of dimensions."),
+  mixture: z
+    .array(
+      z.strictObject({
+        weight: z.number().positive().describe("This Gaussian's share. The shares need not sum to 1."),
+        gaussian: gaussian.describe("The Gaussian."),
+      }),
+    )
+    .min(1)
+    .optional()
+    .describe("A weighted sum of Gaussians."),
+  density: expression().optional().describe("An expression in x1, which need not be normalised."),
+  range: z.tuple([z.number(), z.number()]).optional().describe("The lowest and highest x1 of a density."),
+});
+
+export const sampleSchema = z.strictObject({
+  file: oneOrMany(filePath())
+    .optional()
+    .describe("A path, a glob or a list of them, relative to the notebook. The files are one process."),
+  tree: z.string().optional().describe("The tree, group or array to read, where a file holds several."),
+  generate: generate.optional().describe("Draws the events from a known density, into the columns x1, x2, …."),
+  from: oneOrMany(reference("sample")).optional().describe("One sample or a list of them, joined with their weights."),
+  define: z
+    .record(z.string(), expression())
+    .optional()
+    .describe("New columns, each a name and an expression. Each may use those above it."),
+  cut: z
+    .union([expression(), z.array(expression()), z.record(z.string(), expression())])
+    .optional()
+    .describe("The condition that events must pass. A list, or a mapping of named steps, gives a cutflow."),
+  weight: expression()
+    .optional()
+    .describe("Each event's weight. Without a yield or a cross-section, the weights are expected events."),
+  yield: z.number().positive().optional().describe("The expected events after the cut."),
+  cross_section: z
+    .union([z.string(), z.number()])
+    .optional()
+    .describe("The cross-section before the cut, with its unit, such as 0.5 fb or 831.8 pb."),
+  k_factor: z.number().positive().optional().describe("Multiplies the cross-section."),
+});
+
+export type SampleSettings = z.output<typeof sampleSchema>;
+export type GenerateSettings = z.output<typeof generate>;

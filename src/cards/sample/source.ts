@@ -1,0 +1,134 @@
+import { statSync } from "node:fs";
+import type { ColumnInfo } from "../../events/columns.ts";
+import { openEventFile } from "../../events/formats/registry.ts";
+import { compileDensity } from "../../events/generators/density.ts";
+import { gaussianOf } from "../../events/generators/gaussians.ts";
+import { type Generator, openGenerator, type Shape } from "../../events/generators/generator.ts";
+import type { Origin } from "../../events/origin.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { keyOf } from "../../runtime/hash.ts";
+import { requireWithinLimit } from "../../runtime/limits.ts";
+import type { DataFile, PlanContext } from "../card.ts";
+import type { GenerateSettings } from "./schema.ts";
+
+/** The files of one process, or a generator. */
+export interface Source {
+  key: string;
+  origins: Origin[];
+  /** Those that every file has. */
+  columns: ColumnInfo[];
+  /** The column of nominal weights, where the files bring their own cross-section. */
+  nominalWeight?: string;
+  /** Whether reading a few more columns for the summary costs next to nothing. */
+  cheap: boolean;
+  /** How many of the events that the card asks for one event stands for. It is 1 unless they are redrawn. */
+  multiplicity: number;
+}
+
+interface FileFacts {
+  columns: ColumnInfo[];
+  parts: number;
+  bytes: number;
+  nominalWeight?: string;
+}
+
+const CHEAP_BYTES = 8 * 2 ** 20;
+
+export function generatedSource(generator: Generator, multiplicity = 1): Source {
+  const { columns, parts } = openGenerator(generator);
+  const key = keyOf(generator);
+  const origin: Origin = { kind: "generator", key, shown: "the generated events", parts, generator };
+  return { key, origins: [origin], columns, cheap: true, multiplicity };
+}
+
+async function shapeOf(settings: GenerateSettings, context: PlanContext): Promise<Shape> {
+  const { gaussian, mixture, density, range } = settings;
+  if ([gaussian, mixture, density].filter((given) => given !== undefined).length !== 1) {
+    throw new InputError("Give generate exactly one of gaussian, mixture and density.");
+  }
+  if (density !== undefined) {
+    if (!range || range[0] >= range[1]) throw new InputError("A density needs a range from low to high, as in [0, 5].");
+    return {
+      kind: "density",
+      density: await context.at(["generate", "density"], () => compileDensity(density)),
+      range,
+    };
+  }
+  if (range) throw new InputError("Only a density takes a range. To confine a Gaussian, use cut.");
+  const components = [];
+  for (const [index, component] of (gaussian ? [{ weight: 1, gaussian }] : (mixture ?? [])).entries()) {
+    const path = gaussian ? ["generate", "gaussian"] : ["generate", "mixture", index];
+    components.push({ ...component, gaussian: await context.at(path, () => gaussianOf(component.gaussian)) });
+  }
+  if (new Set(components.map((component) => component.gaussian.mean.length)).size > 1) {
+    throw new InputError("The Gaussians of a mixture differ in their dimensions. Give them all the same dim.");
+  }
+  return { kind: "gaussians", components };
+}
+
+export function planGenerator(settings: GenerateSettings, context: PlanContext): Promise<Source | undefined> {
+  return context.check(["generate"], async () => {
+    requireWithinLimit(settings.events, "events", "events", "Generate fewer.");
+    const shape = await shapeOf(settings, context);
+    return generatedSource({ shape, events: settings.events, seed: context.seed, stream: [context.name] });
+  });
+}
+
+async function factsOf(path: string, tree: string | undefined): Promise<FileFacts> {
+  const file = await openEventFile(path, { tree });
+  file.close();
+  return {
+    columns: file.columns,
+    parts: file.parts,
+    bytes: statSync(path).size,
+    nominalWeight: file.generator?.weight,
+  };
+}
+
+/** A column that some file lacks, or holds in another form, stays known so that using it names that file. */
+function sharedColumns(files: (DataFile & FileFacts)[]): ColumnInfo[] {
+  const byName = files.map((file) => new Map(file.columns.map((column) => [column.name, column])));
+  return files[0].columns.map((column) => {
+    for (const [index, { shown }] of files.entries()) {
+      const other = byName[index].get(column.name);
+      if (other?.unsupported) return other;
+      if (other?.type === column.type && other.list === column.list) continue;
+      const fault = other ? `has another type in ${shown}` : `is missing from ${shown}`;
+      return { ...column, unsupported: `it ${fault}. Read that file as a sample of its own.` };
+    }
+    return column;
+  });
+}
+
+function fileSource(files: (DataFile & FileFacts)[], tree: string | undefined): Source {
+  const [{ nominalWeight, shown }] = files;
+  const odd = files.find((file) => file.nominalWeight !== nominalWeight);
+  if (odd) throw new InputError(`Only one of ${shown} and ${odd.shown} has its own cross-section. Make two samples.`);
+  const origins = files.map(
+    ({ hash, shown, parts, path }): Origin => ({ kind: "file", key: keyOf(hash, tree), shown, parts, path, tree }),
+  );
+  const cheap = files.reduce((bytes, file) => bytes + file.bytes, 0) <= CHEAP_BYTES;
+  const key = keyOf(origins.map((origin) => origin.key));
+  return { key, origins, columns: sharedColumns(files), nominalWeight, cheap, multiplicity: 1 };
+}
+
+/** A file that several patterns match is read once. */
+export async function planFiles(
+  patterns: string[],
+  tree: string | undefined,
+  context: PlanContext,
+): Promise<Source | undefined> {
+  const files = new Map<string, DataFile & FileFacts>();
+  let complete = true;
+  for (const [index, pattern] of patterns.entries()) {
+    const found = await context.check(patterns.length > 1 ? ["file", index] : ["file"], async () => {
+      for (const file of await context.files(pattern)) {
+        const key = ["file facts", file.hash, file.shown, tree];
+        files.set(file.path, { ...file, ...(await context.stored(key, () => factsOf(file.path, tree))) });
+      }
+      return true;
+    });
+    complete &&= found === true;
+  }
+  return complete ? context.check(["file"], () => fileSource([...files.values()], tree)) : undefined;
+}

@@ -1,0 +1,119 @@
+import type { ColumnInfo } from "../../events/columns.ts";
+import {
+  callFormula,
+  columnFormula,
+  compile,
+  compileNumber,
+  type Formula,
+  type Scope,
+} from "../../events/expressions/compile.ts";
+import { InputError, type KeyPath, unknownName } from "../../runtime/errors.ts";
+import type { Source } from "./source.ts";
+
+/** What one card does to the events that it is given. */
+export interface Steps {
+  define: [name: string, expression: string][];
+  cuts: { label: string; expression: string; path: KeyPath }[];
+  weight?: string;
+}
+
+/** The events of one source, with the steps of every card that they have passed through. A `from` has several. */
+export interface Strand {
+  source: Source;
+  /** The card that reads the source. */
+  sample: string;
+  /** Defined and shifted columns, which come before the source's. */
+  defined: ReadonlyMap<string, Formula>;
+  cuts: Formula[];
+  weight?: Formula;
+  /** Whether the weight is still a generator's own, which a card's `weight` replaces. */
+  weightIsNominal: boolean;
+  /** What other cards have said they will load, so that one pass over the source can serve them all. */
+  wanted: Map<string, Formula>;
+}
+
+/** Runs one step of compiling. It may record a fault at the key and give undefined, in place of throwing. */
+export type Attempt = (path: KeyPath, action: () => Formula) => Formula | undefined;
+
+/** For an expression that uses a name whose own fault has been reported already. */
+export class FollowingError extends InputError {}
+
+export const formulaOf = ({ name, type, list, stored }: ColumnInfo): Formula =>
+  columnFormula(name, { of: type === "number" && /bool/i.test(stored ?? "") ? "truth" : type, list });
+
+export function scopeOf({ source, sample, defined }: Pick<Strand, "source" | "sample" | "defined">): Scope {
+  return {
+    find(name: string): Formula | undefined {
+      if (defined.has(name)) return defined.get(name);
+      const column = source.columns.find((one) => one.name === name);
+      if (!column?.unsupported) return column && formulaOf(column);
+      throw new InputError(`The column "${name}" of sample "${sample}" cannot be used: ${column.unsupported}`);
+    },
+    unknown(name: string): InputError {
+      if (source.origins.length === 0) return new FollowingError("The sample's events cannot be read.");
+      const known = [...defined.keys(), ...source.columns.map((column) => column.name)];
+      const fields = known.filter((other) => other.startsWith(`${name}.`));
+      const awkward = known.find((other) => other.startsWith(name) && /[^\w.]/.test(other));
+      const hint = awkward ? ` A name with spaces or signs needs backticks, as in \`${awkward}\`.` : "";
+      return unknownName(
+        `Sample "${sample}" has no column "${name}".${hint}`,
+        name,
+        fields.length > 0 ? fields : known,
+      );
+    },
+  };
+}
+
+export function startStrand(sample: string, source: Source, shifted: ReadonlyMap<string, Formula> = new Map()): Strand {
+  const defined = new Map([...shifted].filter(([name]) => source.columns.some((column) => column.name === name)));
+  const weight = source.nominalWeight ? scopeOf({ source, sample, defined }).find(source.nominalWeight) : undefined;
+  return { source, sample, defined, cuts: [], weight, weightIsNominal: weight !== undefined, wanted: new Map() };
+}
+
+/** A scope that also knows why a name of `define` is not there yet. */
+function definingScope(scope: Scope, steps: Steps, failed: Set<string>): Scope {
+  return {
+    find(name: string): Formula | undefined {
+      if (failed.has(name)) throw new FollowingError(`"${name}" has a fault.`);
+      return scope.find(name);
+    },
+    unknown: (name) =>
+      steps.define.some(([later]) => later === name)
+        ? new InputError(`"${name}" is used before it is defined. A column may use only those above it.`)
+        : scope.unknown(name),
+  };
+}
+
+/** Applies a card's steps. A column in `shifted` takes the place of the first definition of its name. */
+export function extendStrand(
+  strand: Strand,
+  steps: Steps,
+  attempt: Attempt,
+  shifted: ReadonlyMap<string, Formula> = new Map(),
+): Strand {
+  const defined = new Map(strand.defined);
+  const failed = new Set<string>();
+  const scope = definingScope(scopeOf({ ...strand, defined }), steps, failed);
+  for (const [name, text] of steps.define) {
+    const replacement = defined.has(name) ? undefined : shifted.get(name);
+    const formula = replacement ?? attempt(["define", name], () => compile(text, scope));
+    if (formula) defined.set(name, formula);
+    else failed.add(name);
+  }
+  const cuts = steps.cuts.flatMap(
+    ({ expression, path }) => attempt(path, () => compileNumber(expression, scope)) ?? [],
+  );
+  const text = steps.weight;
+  const own = text === undefined ? undefined : attempt(["weight"], () => compileNumber(text, scope));
+  const inherited = own && strand.weightIsNominal ? undefined : strand.weight;
+  return {
+    ...strand,
+    defined,
+    cuts: [...strand.cuts, ...cuts],
+    weight: own && inherited ? callFormula("*", [inherited, own], text as string) : (own ?? inherited),
+    weightIsNominal: false,
+    wanted: cuts.length > 0 ? new Map() : strand.wanted,
+  };
+}
+
+export const selectionKey = ({ source, cuts }: Strand): unknown[] => [source.key, cuts.map((cut) => cut.key)];

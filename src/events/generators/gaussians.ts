@@ -1,0 +1,109 @@
+import { factorise } from "../../numerics/cholesky.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { requireWithinLimit } from "../../runtime/limits.ts";
+import type { Numbers } from "../columns.ts";
+import { addInLogs, type Distribution, placeIn, runningSum } from "./distribution.ts";
+
+export interface GaussianSettings {
+  mean: number | number[];
+  dim?: number;
+  covariance: number | number[][];
+}
+
+export interface Gaussian {
+  mean: Float64Array;
+  /** The rows of the covariance's Cholesky factor, each from its first entry that is not zero to the diagonal. */
+  factor: Float64Array[];
+}
+
+/** A conditional variance below this share of the whole variance is rounding error. */
+const LEAST_PIVOT = 1e-12;
+const ASYMMETRY_ALLOWED = 1e-6;
+
+function dimensionsOf({ mean, dim, covariance }: GaussianSettings): number {
+  const lengths = [mean, covariance].flatMap((value) => (typeof value === "number" ? [] : [value.length]));
+  const dimensions = dim ?? lengths[0] ?? 1;
+  requireWithinLimit(dimensions, "features", "dimensions", "Generate fewer.");
+  const rows = typeof covariance === "number" ? [] : covariance.map((row) => row.length);
+  const other = [...lengths, ...rows].find((length) => length !== dimensions);
+  if (other === undefined) return dimensions;
+  const remedy = "Give mean, dim and every row of covariance the same size.";
+  throw new InputError(`The Gaussian has ${dimensions} dimensions in one place and ${other} in another. ${remedy}`);
+}
+
+function choleskyRows(covariance: number[][]): Float64Array[] {
+  const size = covariance.length;
+  const matrix = Float64Array.from(covariance.flat());
+  factorise(matrix, size);
+  return covariance.map((row, i) => {
+    const j = row.findIndex((value, k) => {
+      const allowed = ASYMMETRY_ALLOWED * Math.sqrt(Math.abs(row[i] * covariance[k][k]));
+      return Math.abs(value - covariance[k][i]) > allowed;
+    });
+    if (j >= 0) throw new InputError(`The covariance must be symmetric. Check row ${i + 1}, column ${j + 1}.`);
+    const lower = matrix.slice(i * size, i * size + i + 1);
+    if (row[i] > 0 && lower[i] ** 2 > LEAST_PIVOT * row[i]) return lower.slice(lower.findIndex((entry) => entry !== 0));
+    const remedy = `Check the variance in row ${i + 1}, and that its correlations are not too large.`;
+    throw new InputError(`The covariance must be positive definite. ${remedy}`);
+  });
+}
+
+export function gaussianOf(settings: GaussianSettings): Gaussian {
+  const length = dimensionsOf(settings);
+  const { mean, covariance } = settings;
+  return {
+    mean: typeof mean === "number" ? new Float64Array(length).fill(mean) : Float64Array.from(mean),
+    factor:
+      typeof covariance === "number"
+        ? Array.from({ length }, () => Float64Array.of(Math.sqrt(covariance)))
+        : choleskyRows(covariance),
+  };
+}
+
+function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: readonly Numbers[]): Float64Array {
+  const peak = factor.reduce((log, row) => log - Math.log(Math.sqrt(2 * Math.PI) * row[row.length - 1]), logWeight);
+  const logs = new Float64Array(points[0].length);
+  const unit = new Float64Array(mean.length);
+  for (let point = 0; point < logs.length; point++) {
+    let squares = 0;
+    for (let i = 0; i < unit.length; i++) {
+      const row = factor[i];
+      const last = row.length - 1;
+      let rest = points[i][point] - mean[i];
+      for (let k = 0; k < last; k++) rest -= row[k] * unit[i - last + k];
+      unit[i] = rest / row[last];
+      squares += unit[i] * unit[i];
+    }
+    logs[point] = peak - squares / 2;
+  }
+  return logs;
+}
+
+/** The weights need not sum to 1. */
+export function gaussianMixture(components: { weight: number; gaussian: Gaussian }[]): Distribution {
+  const cumulative = runningSum(components.map((component) => component.weight));
+  const total = cumulative[cumulative.length - 1];
+  return {
+    draw(columns, random): void {
+      const unit = new Float64Array(columns.length);
+      for (let event = 0; event < columns[0].length; event++) {
+        const chosen = components.length === 1 ? 0 : placeIn(cumulative, total * random.uniform());
+        const { mean, factor } = components[chosen].gaussian;
+        for (let i = 0; i < unit.length; i++) {
+          unit[i] = random.normal();
+          const row = factor[i];
+          let value = mean[i];
+          for (let k = 0; k < row.length; k++) value += row[k] * unit[i + 1 - row.length + k];
+          columns[i][event] = value;
+        }
+      }
+    },
+    logDensity(points): Float64Array {
+      const [logs, ...others] = components.map(({ weight, gaussian }) =>
+        logGaussian(gaussian, Math.log(weight / total), points),
+      );
+      for (const other of others) addInLogs(logs, other);
+      return logs;
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { randomStream } from "../runtime/random.ts";
+import { sharedArray } from "../runtime/shared-array.ts";
+import type { Batch, Numbers } from "./columns.ts";
+import { columnsIn, type Formula } from "./expressions/compile.ts";
+import { Evaluator, SLICE_ROWS } from "./expressions/evaluate.ts";
+import type { EventFile } from "./formats/format.ts";
+import { joinInto, lengthOf, slicesOf } from "./rows.ts";
+import { addTotals, columnTotalsOf, type Totals, tallyOf } from "./totals.ts";
+
+/** What one pass over some events is to find. */
+export interface Query {
+  cuts: Formula[];
+  /** Their values are kept for the events that pass. */
+  values: Formula[];
+  ids: boolean;
+  totals?: { weight?: Formula; nominalWeight?: Formula; columns: Formula[] };
+}
+
+export interface Selected {
+  /** Of the events that pass. */
+  count: number;
+  values: Numbers[];
+  /** Empty unless asked for. */
+  ids: Uint32Array;
+  /** Absent unless asked for, and for a part without rows. */
+  totals?: Totals;
+}
+
+/** MurmurHash3's finaliser, which maps 32-bit integers one to one. */
+function mix(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
+}
+
+function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uint32Array {
+  const ids = new Uint32Array(rows);
+  for (let event = 0; event < rows; event++) ids[event] = mix(mix(firstRow + (chosen ? chosen[event] : event)) ^ salt);
+  return ids;
+}
+
+/** `steps` are the rows before the first cut, and after each. */
+function totalsOf(steps: Evaluator[], { weight, nominalWeight, columns }: NonNullable<Query["totals"]>): Totals {
+  const [all] = steps;
+  const weights = weight && all.numbers(weight);
+  return {
+    steps: steps.map(({ rows, chosen }) => tallyOf(rows, weights, chosen)),
+    nominalSum: tallyOf(all.rows, nominalWeight && all.numbers(nominalWeight)).sum,
+    columns: columns.map((formula) => columnTotalsOf(steps[steps.length - 1].column(formula))),
+  };
+}
+
+/** One shared array, in single precision if all the pieces are. */
+export function joinShared(pieces: Numbers[]): Numbers {
+  const single = pieces.every((piece) => piece instanceof Float32Array || piece.length === 0);
+  const length = lengthOf(pieces);
+  return joinInto(single ? sharedArray(Float32Array, length) : sharedArray(Float64Array, length), pieces);
+}
+
+export const joinIds = (pieces: Uint32Array[]): Uint32Array =>
+  joinInto(sharedArray(Uint32Array, lengthOf(pieces)), pieces);
+
+function cutSteps(slice: Batch, cuts: Formula[]): Evaluator[] {
+  const steps = [new Evaluator(slice)];
+  for (const cut of cuts) steps.push(steps[steps.length - 1].where(cut));
+  return steps;
+}
+
+/** Streams one part of a file, reading only the columns in use and keeping only the events that pass. */
+export async function selectPart(file: EventFile, fileKey: string, part: number, query: Query): Promise<Selected> {
+  const { weight, nominalWeight, columns = [] } = query.totals ?? {};
+  const formulas = [...query.cuts, ...query.values, ...columns, weight, nominalWeight];
+  const salt = randomStream(0, "ids", fileKey, part).uint32();
+  const values = query.values.map((): Numbers[] => []);
+  const ids: Uint32Array[] = [];
+  let totals: Totals | undefined;
+  let [firstRow, count] = [0, 0];
+  for await (const batch of file.read(part, columnsIn(formulas.filter((formula) => formula !== undefined)))) {
+    for (const slice of slicesOf(batch, SLICE_ROWS)) {
+      const steps = cutSteps(slice, query.cuts);
+      const passed = steps[steps.length - 1];
+      for (const [index, formula] of query.values.entries()) values[index].push(passed.numbers(formula));
+      if (query.ids) ids.push(idsOf(passed, firstRow, salt));
+      if (query.totals) totals = addTotals(totals, totalsOf(steps, query.totals));
+      firstRow += slice.rows;
+      count += passed.rows;
+    }
+  }
+  return { count, values: values.map(joinShared), ids: joinIds(ids), totals };
+}

@@ -1,0 +1,83 @@
+import type { Column, Numbers } from "./columns.ts";
+import { numbersOf } from "./rows.ts";
+
+/** The events that reach one step of a cutflow. */
+export interface Tally {
+  events: number;
+  sum: number;
+  sumOfSquares: number;
+  /** The first row, from 0, whose weight is missing or infinite. The sums then mean nothing. */
+  badRow?: number;
+}
+
+/** Of a column's values, or of the items of its lists, without weights. */
+export interface ColumnTotals {
+  count: number;
+  missing: number;
+  sum: number;
+  min: number;
+  max: number;
+}
+
+export interface Totals {
+  /** Before the first cut, and after each. */
+  steps: Tally[];
+  /** Of a generator's nominal weights, before the first cut. */
+  nominalSum: number;
+  /** After the last cut. */
+  columns: ColumnTotals[];
+}
+
+/** `rows` are the places of the weights in their batch, where some are left out. */
+export function tallyOf(events: number, weights?: Numbers, rows?: Int32Array): Tally {
+  if (!weights) return { events, sum: events, sumOfSquares: events };
+  let sum = 0;
+  let sumOfSquares = 0;
+  for (let event = 0; event < events; event++) {
+    const row = rows ? rows[event] : event;
+    if (!Number.isFinite(weights[row])) return { events, sum: Number.NaN, sumOfSquares: Number.NaN, badRow: row };
+    sum += weights[row];
+    sumOfSquares += weights[row] * weights[row];
+  }
+  return { events, sum, sumOfSquares };
+}
+
+export function columnTotalsOf(column: Column): ColumnTotals {
+  const values = numbersOf(column.kind === "lists" ? column.items : column);
+  let missing = 0;
+  let sum = 0;
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (Number.isNaN(value)) missing++;
+    else sum += value;
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { count: values.length - missing, missing, sum, min, max };
+}
+
+export const addColumnTotals = (first: ColumnTotals, second: ColumnTotals): ColumnTotals => ({
+  count: first.count + second.count,
+  missing: first.missing + second.missing,
+  sum: first.sum + second.sum,
+  min: Math.min(first.min, second.min),
+  max: Math.max(first.max, second.max),
+});
+
+/** The totals of two stretches of rows, one after the other. Without a first, they are those of the second. */
+export function addTotals(first: Totals | undefined, second: Totals): Totals {
+  if (!first) return second;
+  const rowsBefore = first.steps[0].events;
+  return {
+    steps: second.steps.map(({ events, sum, sumOfSquares, badRow }, step) => ({
+      events: first.steps[step].events + events,
+      sum: first.steps[step].sum + sum,
+      sumOfSquares: first.steps[step].sumOfSquares + sumOfSquares,
+      badRow: first.steps[step].badRow ?? (badRow === undefined ? undefined : rowsBefore + badRow),
+    })),
+    nominalSum: first.nominalSum + second.nominalSum,
+    columns: second.columns.map((totals, index) => addColumnTotals(first.columns[index], totals)),
+  };
+}

@@ -10,6 +10,7 @@ import { ratioCard } from "./ratio/card.ts";
 import { sampleCard } from "./sample/card.ts";
 import { scanCard } from "./scan/card.ts";
 import { significanceCard } from "./significance/card.ts";
+import { styleCard } from "./style/card.ts";
 
 /** Every kind of card, in the order of the reference. */
 export const CARD_KINDS: readonly CardKind[] = [
@@ -24,4 +25,5 @@ export const CARD_KINDS: readonly CardKind[] = [
   morphingCard,
   ratioCard,
   fitCard,
+  styleCard,
 ];

@@ -6,6 +6,8 @@ export interface Plot {
   /** Unique within a report, and part of the exported file's name: lower case and hyphens. */
   id: string;
   title: string;
+  /** A line of the user's own above the frame, such as "√s = 14 TeV". */
+  heading?: string;
   x: Axis;
   y: Axis;
   /** Drawn in order. */

@@ -1,4 +1,5 @@
 import type { Plot } from "./plot.ts";
+import { inSigns, SUPERSCRIPT_SIGNS } from "./style/symbols.ts";
 
 /** A result as people read it. Cells, the side panel, the terminal and every export show this one description. */
 export interface Report {
@@ -25,10 +26,7 @@ export interface Table {
   rows: (string | number)[][];
 }
 
-const SUPERSCRIPTS: Record<string, string> = { "-": "⁻", "+": "", ...Object.fromEntries([..."⁰¹²³⁴⁵⁶⁷⁸⁹"].entries()) };
-
-export const superscript = (exponent: number | string): string =>
-  [...String(exponent)].map((character) => SUPERSCRIPTS[character]).join("");
+export const superscript = (exponent: number | string): string => inSigns(String(Number(exponent)), SUPERSCRIPT_SIGNS);
 
 /** A number for people: counts in full, and others to `digits` significant digits. */
 export function formatNumber(value: number | null, digits = 4): string {

@@ -15,7 +15,14 @@ const latestKey = (name: string): string => keyOf("latest", name);
 export function outcomeOf(workspace: Workspace, card: ReadyCard, stored: StoredResult): Outcome {
   const { name, kind, resultKey: key } = card;
   const provenance = provenanceOf(workspace, card, stored);
-  return { name, kind: kind.kind, key, result: stored.result, report: kind.report(stored.result), provenance };
+  return {
+    name,
+    kind: kind.kind,
+    key,
+    result: stored.result,
+    report: workspace.reportOf(card, stored.result),
+    provenance,
+  };
 }
 
 export function remember({ store }: Workspace, { ingredients }: ReadyCard, outcome: Outcome): void {

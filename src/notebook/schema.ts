@@ -73,7 +73,8 @@ export function referencesIn(kind: CardKind, settings: unknown): Reference[] {
   const found: Reference[] = [];
   const note = (forms: (Field | undefined)[], name: string, path: KeyPath, part: Reference["part"]): void => {
     const form = forms.find((candidate) => candidate?.role === "reference");
-    if (form) found.push({ name, kinds: form.kinds ?? [], path, part });
+    const isKeyword = forms.some((candidate) => candidate?.const === name || candidate?.enum?.includes(name));
+    if (form && !isKeyword) found.push({ name, kinds: form.kinds ?? [], path, part });
   };
   const walk = (value: unknown, forms: Field[], path: KeyPath): void => {
     if (forms.length === 0) return;

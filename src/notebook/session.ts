@@ -2,9 +2,11 @@ import os from "node:os";
 import type { Exploration } from "../cards/card.ts";
 import type { Report } from "../cards/report.ts";
 import type { Sample } from "../cards/sample/product.ts";
+import { type Style, styleCard } from "../cards/style/card.ts";
 import type { ColumnInfo } from "../events/columns.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { Threads } from "../runtime/threads.ts";
+import { writeWhole } from "../runtime/write-file.ts";
 import { runContextOf } from "./execution.ts";
 import { stateOf } from "./history.ts";
 import { type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
@@ -27,6 +29,10 @@ async function planNotebook(source: NotebookSource, names?: readonly string[]): 
   const { cards, blocking, parameters } = workspace.outline;
   const planner = new Planner(workspace, source.overrides ?? {});
   const planned = await planner.plan(names ?? cards.keys());
+  const styles = await planner.plan(
+    [...cards.values()].filter(({ kind }) => kind === styleCard).map(({ name }) => name),
+  );
+  workspace.styles = styles.filter(isReady).map((card) => card.plan.product as Style);
   if (blocking.length === 0) return { workspace, cards: planned, parameters: planner.parameters };
   const blocked = (card: PlannedCard): PlannedCard =>
     card.state === "invalid"
@@ -94,7 +100,7 @@ export class Session {
   async explore(source: NotebookSource, name: string, change: Exploration): Promise<Report> {
     const { workspace, card } = await planCard(source, name);
     if (!card.plan.explore) throw new InputError(`"${name}" has nothing to adjust.`);
-    return card.kind.report(await card.plan.explore(change, runContextOf(workspace, card, this)));
+    return workspace.reportOf(card, await card.plan.explore(change, runContextOf(workspace, card, this)));
   }
 
   /** Writes one of the files in a card's `artifacts`. */
@@ -103,7 +109,7 @@ export class Session {
     const artifacts = new Map(Object.entries(card.plan.artifacts ?? {}));
     const artifact = artifacts.get(ending);
     if (!artifact) throw unknownName(`"${name}" cannot be saved as ${ending}.`, ending, [...artifacts.keys()]);
-    await artifact.write(path, runContextOf(workspace, card, this));
+    await writeWhole(path, (draft) => artifact.write(draft, runContextOf(workspace, card, this)));
   }
 
   /** The columns that the expressions of a card can use, even while the card has problems. */

@@ -1,5 +1,8 @@
 import path from "node:path";
-import type { Memo } from "../cards/card.ts";
+import type { CardResult, Memo } from "../cards/card.ts";
+import type { Report } from "../cards/report.ts";
+import type { Style } from "../cards/style/card.ts";
+import { restyle } from "../cards/style/restyle.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { ENGINE } from "./engine.ts";
@@ -17,6 +20,8 @@ export class Workspace {
   readonly files: DataFiles;
   /** Cards by their content. Most come out the same at every point of a scan, and are planned once. */
   readonly planned = new Map<string, ReadyCard>();
+  /** From the `style` cards, once they are planned. */
+  styles: Style[] = [];
 
   constructor(source: NotebookSource) {
     this.outline = outlineOf(source);
@@ -28,6 +33,12 @@ export class Workspace {
   /** A key that also holds the seed and the engine's version. */
   key(...parts: unknown[]): string {
     return keyOf(ENGINE.fingerprint, this.outline.seed, parts);
+  }
+
+  /** A card's report, with the notebook's own labels in its figures. */
+  reportOf({ kind }: ReadyCard, result: CardResult): Report {
+    const report = kind.report(result);
+    return { ...report, plots: report.plots.map((plot) => this.styles.reduce(restyle, plot)) };
   }
 
   /** Caches for values that come from `files`. Nothing is kept if one of those changed while it was computed. */

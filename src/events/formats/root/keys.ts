@@ -90,7 +90,9 @@ function allKeys(source: Source, topStart: number): Map<string, Key> {
 export function readIndex(source: Source): FileIndex {
   const header = new Cursor(source.readUpTo(0, 64), "big");
   if (source.size < 4 || header.text(4) !== "root") {
-    throw new InputError(`${source.path} is not a ROOT file: it does not start with "root". Check its name and source.`);
+    throw new InputError(
+      `${source.path} is not a ROOT file: it does not start with "root". Check its name and source.`,
+    );
   }
   const wide = header.int32() >= 1_000_000;
   const [begin, end] = [header.int32(), readPlace(header, wide)];

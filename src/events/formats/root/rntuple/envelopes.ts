@@ -45,7 +45,8 @@ export const readText = (cursor: Cursor): string => cursor.text(cursor.uint32())
 
 export function readLocator(cursor: Cursor): Locator {
   const storedBytes = cursor.int32();
-  if (storedBytes < 0) throw new Unsupported("it has a block of over 2 GB, or one outside the file. Use smaller pages.");
+  if (storedBytes < 0)
+    throw new Unsupported("it has a block of over 2 GB, or one outside the file. Use smaller pages.");
   return { storedBytes, start: cursor.int64() };
 }
 

@@ -9,7 +9,17 @@ import type { Page, StoredColumn } from "./metadata.ts";
 
 const [BIT, TRUNCATED, QUANTISED] = [0x00, 0x1c, 0x1d];
 const [FIRST_SPLIT, FIRST_SPLIT_INDEX] = [0x11, 0x1a];
-const WIDE_TYPES: NumberType[] = ["int16", "uint16", "int32", "uint32", "int64", "uint64", "float16", "float32", "float64"];
+const WIDE_TYPES: NumberType[] = [
+  "int16",
+  "uint16",
+  "int32",
+  "uint32",
+  "int64",
+  "uint64",
+  "float16",
+  "float32",
+  "float64",
+];
 const INDEX_TYPES: NumberType[] = ["uint32", "uint64"];
 
 /** What the elements are, by the column's type. The gaps are the types packed in bits, and the variants' switch. */
@@ -28,7 +38,9 @@ const ELEMENT_TYPES: (NumberType | undefined)[] = [
 
 export const isReadable = ({ type, bits }: StoredColumn): boolean => {
   const elementType = ELEMENT_TYPES[type];
-  return elementType ? bits === 8 * widthOf(elementType) : [BIT, TRUNCATED, QUANTISED].includes(type) && bits >= 1 && bits <= 32;
+  return elementType
+    ? bits === 8 * widthOf(elementType)
+    : [BIT, TRUNCATED, QUANTISED].includes(type) && bits >= 1 && bits <= 32;
 };
 
 /** A split page holds the first bytes of all its elements, then all the second bytes, and so on. */
@@ -41,7 +53,8 @@ function unsplit(bytes: Uint8Array, width: number): Uint8Array {
   const step = width / 4;
   for (let word = 0; word < step; word++) {
     for (let from = 4 * word * count, to = word; to < words.length; from++, to += step) {
-      words[to] = bytes[from] | (bytes[from + count] << 8) | (bytes[from + 2 * count] << 16) | (bytes[from + 3 * count] << 24);
+      words[to] =
+        bytes[from] | (bytes[from + count] << 8) | (bytes[from + 2 * count] << 16) | (bytes[from + 3 * count] << 24);
     }
   }
   return new Uint8Array(words.buffer);

@@ -2,7 +2,13 @@ import { numbersColumn } from "../../../build-columns.ts";
 import type { Column, FlatColumn } from "../../../columns.ts";
 import { takeFlat } from "../../../rows.ts";
 import { Damage } from "../../damage.ts";
-import { evenRanges, type RangedColumn, type RangedTable, type RowRange, unsupportedColumn } from "../../ranged-file.ts";
+import {
+  evenRanges,
+  type RangedColumn,
+  type RangedTable,
+  type RowRange,
+  unsupportedColumn,
+} from "../../ranged-file.ts";
 import type { Source } from "../../source.ts";
 import { evenOffsets } from "../../stored-numbers.ts";
 import type { Key } from "../keys.ts";
@@ -40,7 +46,9 @@ const optionalOf = (field: Field, item: FieldColumn): FieldColumn => ({
   info: item.info,
   async read(span) {
     const { offsets, items } = await readLists(field, span);
-    const rows = new Int32Array(offsets.length - 1).map((_, row) => (offsets[row + 1] > offsets[row] ? offsets[row] : -1));
+    const rows = new Int32Array(offsets.length - 1).map((_, row) =>
+      offsets[row + 1] > offsets[row] ? offsets[row] : -1,
+    );
     return takeFlat((await item.read(items)) as FlatColumn, rows);
   },
 });
@@ -55,7 +63,12 @@ function listOf(field: Field, item: FieldColumn): FieldColumn {
         return { kind: "lists", offsets, items: (await item.read(items)) as FlatColumn };
       }
       const { start, end, total } = span;
-      const items = await item.read({ ...span, start: start * repeats, end: end * repeats, total: total && total * repeats });
+      const items = await item.read({
+        ...span,
+        start: start * repeats,
+        end: end * repeats,
+        total: total && total * repeats,
+      });
       return { kind: "lists", offsets: evenOffsets(end - start, repeats), items: items as FlatColumn };
     },
   };

@@ -32,7 +32,11 @@ function numbers(encoding: Encoding, layout: Partial<NumberEntries>, suffix = ""
   const { items = 1, itemBytes = encoding.width } = layout;
   const entries = { kind: "numbers", encoding, list: items !== 1, skip: 0, offset: 0, ...layout } as const;
   const length = typeof items === "number" ? items : "";
-  return { suffix, stored: encoding.name + (entries.list ? `[${length}]` : ""), entries: { ...entries, items, itemBytes } };
+  return {
+    suffix,
+    stored: encoding.name + (entries.list ? `[${length}]` : ""),
+    entries: { ...entries, items, itemBytes },
+  };
 }
 
 const fixed = (encoding: Encoding, items: number): Content =>
@@ -46,7 +50,9 @@ function variable(encoding: Encoding, length: number, skip: number): Content[] {
   const layout = { items: "fill", skip, itemBytes: length * encoding.width } as const;
   return [
     ...unsupported(stored, `each of its items is ${length} numbers; add _0 to _${length - 1} to its name for one`),
-    ...Array.from({ length }, (_, index) => numbers(encoding, { ...layout, offset: index * encoding.width }, `_${index}`)),
+    ...Array.from({ length }, (_, index) =>
+      numbers(encoding, { ...layout, offset: index * encoding.width }, `_${index}`),
+    ),
   ];
 }
 
@@ -58,9 +64,13 @@ const fourVectors = (layout: Partial<NumberEntries>): Content[] =>
 
 /** An object that is written whole. As a member of another, a std::string has a header. */
 function wholeObject(type: string, isMember: boolean): Content[] {
-  if (type === "TString" || type === "string") return text(type, false, isMember && type === "string" ? OBJECT_HEADER : 0);
+  if (type === "TString" || type === "string")
+    return text(type, false, isMember && type === "string" ? OBJECT_HEADER : 0);
   if (type === "TLorentzVector") return fourVectors({ entryBytes: 64 });
-  const item = /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<([\w ]+?)(?:,[\w:]*[aA]llocator<[\w ]+>)? ?>$/.exec(type)?.[1];
+  const item =
+    /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<([\w ]+?)(?:,[\w:]*[aA]llocator<[\w ]+>)? ?>$/.exec(
+      type,
+    )?.[1];
   if (item === "string" || item === "TString") return text(type, true, COLLECTION_HEADER);
   const layout = { items: "prefixed", skip: COLLECTION_HEADER } as const;
   if (item === "TLorentzVector") return fourVectors(layout);
@@ -68,7 +78,10 @@ function wholeObject(type: string, isMember: boolean): Content[] {
   return numberType ? [{ ...numbers(plainEncoding(numberType), layout), stored: type }] : unsupportedType(type);
 }
 
-function memberContents({ fType, fTitle = "", fTypeName = "", fArrayLength }: Member, inCollection: boolean): Content[] {
+function memberContents(
+  { fType, fTitle = "", fTypeName = "", fArrayLength }: Member,
+  inCollection: boolean,
+): Content[] {
   const encoding = fType < CODE.object ? encodingOfCode(fType % CODE.array, fTitle) : undefined;
   const length = fArrayLength || 1;
   if (encoding && fType < CODE.counted) return inCollection ? variable(encoding, length, 0) : [fixed(encoding, length)];
@@ -96,12 +109,17 @@ function leafEncoding({ className, fIsUnsigned, fTitle }: Leaf): Encoding | unde
 
 /** The leaves of a plain branch lie one after another in each entry. */
 function leafContents(leaves: Leaf[]): Content[] {
-  const sizes = leaves.map((leaf) => (leaf.fLeafCount ? Number.NaN : leaf.fLen * (leafEncoding(leaf)?.width ?? Number.NaN)));
+  const sizes = leaves.map((leaf) =>
+    leaf.fLeafCount ? Number.NaN : leaf.fLen * (leafEncoding(leaf)?.width ?? Number.NaN),
+  );
   const sizeOfFirst = (count: number): number => sizes.slice(0, count).reduce((sum, size) => sum + size, 0);
   const contentsOf = (leaf: Leaf, index: number): Content[] => {
     const [encoding, skip] = [leafEncoding(leaf), sizeOfFirst(index)];
     if (!(skip >= 0 && leaf.fLen > 0) || (Number.isNaN(sizes[index]) && index < leaves.length - 1)) {
-      return unsupported("leaf list", "its branch has a leaf of varying size before the last; give each its own branch");
+      return unsupported(
+        "leaf list",
+        "its branch has a leaf of varying size before the last; give each its own branch",
+      );
     }
     if (leaf.className === "TLeafC") return text("char[]", false, skip);
     if (!encoding) return unsupportedType(leaf.className === "TLeafObject" ? leaf.fTitle : leaf.className);
@@ -121,7 +139,8 @@ function leafContents(leaves: Leaf[]): Content[] {
 
 /** The columns in a branch that has no branches under it. */
 export function contentsOf(branch: Branch, layouts: Layouts): Content[] {
-  if (branch.fFileName) return unsupported("", `its data are in another file, ${branch.fFileName}; merge them with hadd`);
+  if (branch.fFileName)
+    return unsupported("", `its data are in another file, ${branch.fFileName}; merge them with hadd`);
   if (branch.className === "TBranchElement") return elementContents(branch, layouts);
   if (branch.className === "TBranch") return leafContents(branch.fLeaves);
   return unsupportedType(branch.fClassName ?? branch.className);

@@ -83,7 +83,11 @@ const readObject = async (source: Source, key: Key, layouts: Layouts): Promise<u
   new ObjectReader(await readBody(source, key), key.keyBytes, layouts).read(key.className);
 
 async function readLayouts(source: Source, start: number): Promise<Layouts> {
-  const list = await readObject(source, { ...keyAt(source, start), className: "TList" }, new Layouts(DESCRIBING_LAYOUTS));
+  const list = await readObject(
+    source,
+    { ...keyAt(source, start), className: "TList" },
+    new Layouts(DESCRIBING_LAYOUTS),
+  );
   const layouts = (list as (RootObject | null)[])
     .filter((item) => item?.className === "TStreamerInfo")
     .map((item) => checked<ClassLayout>(item, "class layout", { fElements: "array" }));
@@ -98,7 +102,10 @@ export async function readMetadata(
   layoutsStart: number,
 ): Promise<{ tree: Tree; layouts: Layouts }> {
   const layouts = await readLayouts(source, layoutsStart);
-  const tree = checked<Tree>(await readObject(source, key, layouts), "tree", { fEntries: "number", fBranches: "array" });
+  const tree = checked<Tree>(await readObject(source, key, layouts), "tree", {
+    fEntries: "number",
+    fBranches: "array",
+  });
   const seen = new Set();
   return { tree: { ...tree, fBranches: tree.fBranches.map((branch) => checkedBranch(branch, seen)) }, layouts };
 }

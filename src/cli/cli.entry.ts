@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+import { asInputError } from "../notebook/planned.ts";
+import { print } from "./command.ts";
+import { main } from "./main.ts";
+
+// A reader that stops early, as `head` does, is no fault.
+process.stdout.on("error", () => process.exit());
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  print(asInputError(error).message, process.stderr);
+  process.exitCode = 1;
+}

@@ -1,0 +1,25 @@
+import type { Axis, Layer, Plot } from "../cards/plot.ts";
+import { isNumber, pointsOf } from "./points.ts";
+
+/** A leading apostrophe keeps a spreadsheet from taking text for a formula. */
+const quoted = (text: string): string => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+
+function cell(value: number | undefined, axis?: Axis): string {
+  if (!isNumber(value)) return "";
+  return axis?.categories ? quoted(axis.categories[Math.round(value)] ?? "") : String(value);
+}
+
+/** A figure's numbers, one row for each point of each series. */
+export function toCsv(plot: Plot): string {
+  const rowsOf = (y: Axis, layers: Layer[]): string[][] =>
+    layers.flatMap((layer) =>
+      pointsOf(layer, y.categories !== undefined).map((point) => [
+        ...[layer.label ?? layer.mark, plot.x.title, y.title].map(quoted),
+        ...[cell(point.x, plot.x), cell(point.xLow), cell(point.xHigh)],
+        ...[cell(point.y, y), cell(point.yLow), cell(point.yHigh), cell(point.z)],
+      ]),
+    );
+  const header = ["series", "x_axis", "y_axis", "x", "x_low", "x_high", "y", "y_low", "y_high", "z"];
+  const rows = [header, ...rowsOf(plot.y, plot.layers), ...(plot.lower ? rowsOf(plot.lower.y, plot.lower.layers) : [])];
+  return rows.map((row) => `${row.join(",")}\n`).join("");
+}

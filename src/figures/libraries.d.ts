@@ -1,0 +1,9 @@
+declare module "svg-to-pdfkit" {
+  export default function drawSvg(
+    document: PDFKit.PDFDocument,
+    svg: string,
+    x: number,
+    y: number,
+    options: { assumePt: boolean; fontCallback(): string },
+  ): void;
+}

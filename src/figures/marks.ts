@@ -1,0 +1,138 @@
+import type { Layer } from "../cards/plot.ts";
+import type { Fragment, Scale } from "./axes.ts";
+import { type Drawn, isNumber, type Point } from "./points.ts";
+import { colourOf, type Theme } from "./themes.ts";
+
+export interface Canvas {
+  x: Scale;
+  y: Scale;
+  theme: Theme;
+}
+
+type Styled = Exclude<Layer, { mark: "cells" }>;
+type Row = Partial<Record<"x" | "x2" | "y" | "y2" | "z", number | null>>;
+
+export const DASHES = { solid: [1, 0], dashed: [6, 4], dotted: [1.5, 3] };
+
+export function fillOpacityOf(layer: Styled): number {
+  if (layer.mark === "steps") return layer.fill === "stacked" ? 0.8 : layer.fill === "light" ? 0.18 : 0;
+  if (layer.mark === "bars") return 0.85;
+  if (layer.mark !== "band" && layer.mark !== "region") return 0;
+  return layer.tone === "inner" || layer.tone === "outer" ? 1 : 0.25;
+}
+
+/** Zero and below have no place on a logarithmic axis: they go just off its end, or else leave a gap. */
+function placed(value: number | null | undefined, scale: Scale, offEnd: boolean): number | null {
+  if (!isNumber(value)) return null;
+  if (!scale.log || value > 0) return value;
+  return offEnd ? scale.domain[0] / 1000 : null;
+}
+
+/** One Vega-Lite layer, with a channel for each field of the rows. The axes belong to the frame. */
+export function markOf(mark: Fragment, rows: Row[], canvas: Canvas, extra: Fragment = {}, offEnd = true): Fragment {
+  const channels = (["x", "x2", "y", "y2"] as const).filter((channel) => channel in (rows[0] ?? {}));
+  const values = rows.map((row, order) => {
+    const positions = channels.map((channel) => [
+      channel,
+      placed(row[channel], channel[0] === "x" ? canvas.x : canvas.y, offEnd),
+    ]);
+    return { ...row, ...Object.fromEntries(positions), order };
+  });
+  const encoding = channels.map((field) => [
+    field,
+    field.length > 1 ? { field } : { field, type: "quantitative", axis: null, stack: null },
+  ]);
+  return { data: { values }, mark: { clip: true, ...mark }, encoding: { ...Object.fromEntries(encoding), ...extra } };
+}
+
+const IN_ORDER = { order: { field: "order", type: "quantitative" } };
+const WITH_GAPS = { invalid: "break-paths-filter-domains" };
+
+/** A bin gives a vertex at each of its edges. */
+const vertices = (points: Point[], heights: (point: Point) => Row): Row[] =>
+  points.flatMap((point) =>
+    (point.x === undefined ? [point.xLow, point.xHigh] : [point.x]).map((x) => ({ x, ...heights(point) })),
+  );
+
+function styledMarks(layer: Styled, points: Point[], canvas: Canvas): Fragment[] {
+  const { theme } = canvas;
+  const color = colourOf(layer.tone, theme);
+  const stroke = { color, strokeWidth: theme.lineWidth, strokeDash: DASHES[layer.dash ?? "solid"] };
+  const fill = { color, opacity: fillOpacityOf(layer) };
+  const xy = points.map(({ x, y }) => ({ x, y }));
+  const line = (rows: Row[], offEnd: boolean): Fragment =>
+    markOf({ type: "line", ...stroke, ...WITH_GAPS, strokeJoin: "round" }, rows, canvas, IN_ORDER, offEnd);
+  const area = (heights: (point: Point) => Row): Fragment =>
+    markOf({ type: "area", orient: "vertical", ...fill, ...WITH_GAPS }, vertices(points, heights), canvas, IN_ORDER);
+  const between = (point: Point): Row => ({ y: point.yHigh, y2: point.yLow });
+  switch (layer.mark) {
+    case "line":
+      return [line(xy, false)];
+    case "band":
+      return [area(between)];
+    case "steps": {
+      if (layer.fill === "stacked") return [area(between)];
+      const outline = line(
+        vertices(points, ({ y }) => ({ y })),
+        true,
+      );
+      return layer.fill ? [area(({ y }) => ({ y, y2: 0 })), outline] : [outline];
+    }
+    case "region":
+      return [
+        markOf(
+          { type: "line", fill: color, fillOpacity: fill.opacity, strokeWidth: 0, ...WITH_GAPS },
+          xy,
+          canvas,
+          IN_ORDER,
+        ),
+      ];
+    case "rule":
+      return [markOf({ type: "rule", ...stroke, strokeWidth: 0.75 * theme.lineWidth }, points, canvas, {}, false)];
+    case "bars":
+      return [
+        markOf(
+          { type: "rect", ...fill },
+          points.map(({ x, y = 0 }) => ({ x: 0, x2: x, y: y - 0.35, y2: y + 0.35 })),
+          canvas,
+        ),
+      ];
+    case "points": {
+      const bars = points.map((at) =>
+        canvas.y.categories ? { x: at.xLow, x2: at.xHigh, y: at.y } : { x: at.x, y: at.yLow, y2: at.yHigh },
+      );
+      const markers = markOf(
+        { type: "circle", color, opacity: 1, size: points.length > 100 ? 9 : 30 },
+        xy,
+        canvas,
+        {},
+        false,
+      );
+      const whole = bars.filter((bar) => Object.values(bar).every(isNumber));
+      return whole.length > 0 ? [markOf({ type: "rule", color, strokeWidth: 1.2 }, whole, canvas), markers] : [markers];
+    }
+  }
+}
+
+export function marksOf({ layer, points }: Drawn, canvas: Canvas): Fragment[] {
+  if (points.length === 0) return [];
+  if (layer.mark !== "cells") return styledMarks(layer, points, canvas);
+  const rows = points
+    .filter(({ z }) => isNumber(z))
+    .map(({ xLow, xHigh, yLow, yHigh, z }) => ({ x: xLow, x2: xHigh, y: yLow, y2: yHigh, z }));
+  const colour = { field: "z", type: "quantitative", scale: { scheme: "viridis" } };
+  const legend = {
+    title: layer.label,
+    orient: "right",
+    direction: "vertical",
+    titleOrient: "right",
+    gradientLength: 220,
+  };
+  // A hairline of each cell's own colour closes the seams that anti-aliasing leaves.
+  return [
+    markOf({ type: "rect", strokeWidth: 0.6 }, rows, canvas, {
+      fill: { ...colour, legend },
+      stroke: { ...colour, legend: null },
+    }),
+  ];
+}

@@ -10,11 +10,44 @@ export interface TrainingSet {
   labels: Uint8Array;
   /** Each class sums to half the number of events. Some may be negative. */
   weights: Float32Array;
-  /** The fold that holds each event out: the model of that fold neither trains nor stops early on it. */
+  /**
+   * The fold that holds each event out: the model of that fold neither trains nor stops early on it. With a single
+   * fold, these are all 1, so that model 0 sees every event.
+   */
   folds: Uint8Array;
   foldCount: number;
   /** 1 for the events that the models of other folds use to stop early, and so do not train on. */
   validation: Uint8Array;
+}
+
+export const METHODS = ["auto", "trees", "network", "tensorflow"] as const;
+export type Method = (typeof METHODS)[number];
+
+/** What is left out, the learner chooses to suit the data. */
+export interface TrainingSettings {
+  method: Method;
+  folds?: number;
+  trees?: number;
+  depth?: number;
+  learningRate?: number;
+  /** Rounds without improvement. With `false`, no events are set aside for validation. */
+  earlyStopping?: number | false;
+  layers?: number[];
+  epochs?: number;
+  /** The absolute path of a TensorFlow.js model.json. */
+  model?: string;
+  /** The folder from which tfjs-node may be loaded. Absent unless the notebook is trusted. */
+  trustedFolder?: string;
+}
+
+/** What a learner made. */
+export interface ModelDescription {
+  /** For `auto`, the method that it chose. */
+  method: Exclude<Method, "auto">;
+  /** A few words for people, such as "212 trees of depth 5". */
+  summary: string;
+  /** The TensorFlow.js backend. */
+  backend?: string;
 }
 
 /** The weighted cross-entropy after each round or epoch. */
@@ -40,4 +73,5 @@ export interface Learner<Settings, Model> {
   train(data: TrainingSet, settings: Settings, work: TrainingWork): Promise<FoldModel<Model>[]>;
   /** The logit of each event, from `models[folds[event]]`. */
   score(models: readonly Model[], features: Features, folds: Uint8Array, work: Work): Promise<Float32Array>;
+  describe(models: readonly Model[]): ModelDescription;
 }

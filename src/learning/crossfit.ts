@@ -1,0 +1,62 @@
+import type { Numbers } from "../events/columns.ts";
+import { sharedArray } from "../runtime/shared-array.ts";
+import type { Work } from "../runtime/work.ts";
+import { defaultFoldCount, type Folding, foldsOf } from "./folds.ts";
+import type { Learner, LearningCurve, Method, ModelDescription, TrainingSettings, TrainingWork } from "./learner.ts";
+import { countEvents, makeTrainingSet, type TrainingClasses, type UnweightedEvents } from "./training-set.ts";
+
+/** A model for each fold, trained without that fold's events. It is plain data and typed arrays, ready to store. */
+export interface CrossFitted {
+  method: Method;
+  folding: Folding;
+  models: unknown[];
+  curves: LearningCurve[];
+  description: ModelDescription;
+}
+
+const trees = async (): Promise<Learner<TrainingSettings, unknown>> => (await import("./trees/learner.ts")).treeLearner;
+
+const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>> = {
+  auto: trees,
+  trees,
+  network: trees,
+  tensorflow: trees,
+};
+
+/** Learns ln(p_signal / p_background). With `folds: 1` there is one model, which has seen every event. */
+export async function crossFit(
+  classes: TrainingClasses,
+  settings: TrainingSettings,
+  work: TrainingWork,
+): Promise<CrossFitted> {
+  const smallerClass = Math.min(countEvents(classes.signal), countEvents(classes.background));
+  const folding = { seed: work.seed, count: settings.folds ?? defaultFoldCount(smallerClass) };
+  const learner = await LEARNERS[settings.method]();
+  const data = makeTrainingSet(classes, folding, settings.earlyStopping !== false);
+  const trained = await learner.train(data, settings, work);
+  const models = trained.map(({ model }) => model);
+  const curves = trained.map(({ curve }) => curve);
+  return { method: settings.method, folding, models, curves, description: learner.describe(models) };
+}
+
+function asFeature(values: Numbers): Float32Array {
+  if (values instanceof Float32Array && values.buffer instanceof SharedArrayBuffer) return values;
+  const feature = sharedArray(Float32Array, values.length);
+  feature.set(values);
+  return feature;
+}
+
+/** Each event's logit from the model of the fold given for it, in a shared array. */
+export async function scoreInFolds(
+  fitted: CrossFitted,
+  values: readonly Numbers[],
+  folds: Uint8Array,
+  work: Work,
+): Promise<Float32Array> {
+  const learner = await LEARNERS[fitted.method]();
+  return learner.score(fitted.models, values.map(asFeature), folds, work);
+}
+
+/** Each event's logit from the model that held it out, or would have. Any events may be scored so. */
+export const scoreEvents = (fitted: CrossFitted, events: UnweightedEvents, work: Work): Promise<Float32Array> =>
+  scoreInFolds(fitted, events.values, foldsOf(events.ids, fitted.folding), work);

@@ -1,0 +1,49 @@
+import { sum } from "../../numerics/vectors.ts";
+import { view } from "../../runtime/kernels.ts";
+import type { FoldModel, LearningCurve } from "../learner.ts";
+import { joinInto } from "../training-set.ts";
+import { type FoldOrder, loadFold, type Member } from "./fold-data.ts";
+import type { BoostingSettings, Forest, Tree } from "./forest.ts";
+import { Grower } from "./grower.ts";
+
+function makeForest(trees: Tree[], edges: Float32Array, depth: number): Forest {
+  const [splits, values] = [trees.map((tree) => tree.splits), trees.map((tree) => tree.values)];
+  const length = (arrays: ArrayLike<number>[]): number => sum(arrays.map((array) => array.length));
+  return {
+    depth,
+    edges,
+    sizes: Uint8Array.from(values, (leaves) => leaves.length - 1),
+    splits: joinInto(new Int32Array(length(splits)), splits),
+    values: joinInto(new Float32Array(length(values)), values),
+  };
+}
+
+/** Trains one fold's forest (Friedman, 2001), and keeps the trees up to the least validation loss. */
+export function boost(
+  member: Member,
+  order: FoldOrder,
+  settings: BoostingSettings,
+  onRound: (curve: LearningCurve) => void,
+): FoldModel<Forest> {
+  const data = loadFold(member, order);
+  const edges = view(member.workshop.memory, member.workshop.edges).slice();
+  const grower = new Grower(member, data, settings);
+  const { trainingChunks, weights } = data;
+  const validates = sum(weights.slice(trainingChunks)) > 0;
+  const mean = (losses: number[], from: number, to?: number): number =>
+    sum(losses.slice(from, to)) / sum(weights.slice(from, to));
+
+  const trees: Tree[] = [];
+  const curve: LearningCurve = { training: [], validation: [] };
+  let best = { trees: 0, loss: mean(grower.advance(), trainingChunks) };
+  while (trees.length < settings.trees && trees.length - best.trees < settings.patience) {
+    trees.push(grower.grow());
+    const losses = grower.advance();
+    const loss = mean(losses, trainingChunks);
+    curve.training.push(mean(losses, 0, trainingChunks));
+    if (validates) curve.validation.push(loss);
+    if (!validates || loss < best.loss) best = { trees: trees.length, loss };
+    onRound(curve);
+  }
+  return { model: makeForest(trees.slice(0, best.trees), edges, settings.depth), curve };
+}

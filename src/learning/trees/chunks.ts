@@ -1,0 +1,64 @@
+import { loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import type { Features } from "../learner.ts";
+
+/** The sizes and offsets that kernels/layout.ts describes. */
+export const CHUNK_ROWS = 8192;
+const STRIDE = CHUNK_ROWS + 64;
+const WEIGHTS = 4 * STRIDE;
+const BINS = 17 * STRIDE;
+export const FEATURE_BYTES = 256 * 16;
+export const SPLIT_LENGTH = 4;
+export const MOST_LEAVES = 256;
+/** The floats that `findBins` reads for each feature. */
+export const EDGE_TABLE_LENGTH = 256 + 16;
+
+/** The exports of kernels/index.ts. Arrays are given by their addresses. */
+export interface TreeKernels {
+  findBins(values: number, count: number, edges: number, bins: number): void;
+  setGradients(chunk: number, rows: number, sign: number): number;
+  addRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
+  gatherParts(bins: number, parts: number, stride: number, count: number): void;
+  subtractBins(parent: number, child: number): void;
+  applySplit(chunk: number, rows: number, splits: number, index: number): void;
+  finishTree(chunk: number, rows: number, splits: number, first: number, count: number, values: number): void;
+  listRows(chunk: number, rows: number, leaf: number, table: number, list: number): number;
+  tabulatePlaces(table: number): void;
+  findSplit(bins: number, ridge: number, candidate: number): void;
+}
+
+export const loadTreeKernels = (memory: WebAssembly.Memory): TreeKernels => loadKernels("trees", memory);
+
+export const chunkBytes = (features: number): number => BINS + features * STRIDE;
+
+/** The rows that these events take up, in whole vectors. */
+export const rowsFor = (events: Uint32Array): number => (events.length + 15) & ~15;
+
+export const chunkLogits = (memory: WebAssembly.Memory, chunk: number): Float32Array =>
+  view(memory, { type: "f32", address: chunk, length: CHUNK_ROWS });
+
+export const chunkWeights = (memory: WebAssembly.Memory, chunk: number): Float32Array =>
+  chunkLogits(memory, chunk + WEIGHTS);
+
+export function gather(source: Float32Array, events: Uint32Array, target: Float32Array): void {
+  for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
+}
+
+/** What a thread needs to turn features into bins. */
+export interface Binner {
+  memory: WebAssembly.Memory;
+  kernels: TreeKernels;
+  /** A table for each feature. */
+  edges: Region<"f32">;
+  staging: Region<"f32">;
+}
+
+/** Puts the bins of these events in a chunk, with their logits at zero. */
+export function fillChunk(binner: Binner, chunk: number, features: Features, events: Uint32Array): void {
+  const { memory, kernels, edges, staging } = binner;
+  features.forEach((values, feature) => {
+    gather(values, events, view(memory, staging));
+    const table = edges.address + 4 * feature * EDGE_TABLE_LENGTH;
+    kernels.findBins(staging.address, events.length, table, chunk + BINS + feature * STRIDE);
+  });
+  chunkLogits(memory, chunk).fill(0);
+}

@@ -1,0 +1,28 @@
+/**
+ * Events are worked on in chunks that fit a core's cache. A chunk is a run of columns, each with room for ROWS
+ * events, at these offsets in bytes. Its count of rows is rounded up to whole vectors, and the rows added weigh nothing.
+ */
+export const ROWS: usize = 8192;
+/** Columns are a cache line further apart than they need be, or one row of them all would compete for one cache set. */
+export const STRIDE: usize = ROWS + 64;
+
+/** f32: the logit so far. */
+export const LOGITS: usize = 0;
+/** f32: the weight, scaled so that the sizes of all sum to 2^52. */
+export const WEIGHTS: usize = 4 * STRIDE;
+/** Two f32: the gradient and the hessian. They are whole numbers, so their sums as f64 are exact in any order. */
+export const GRADIENTS: usize = 8 * STRIDE;
+/** u8: the event's leaf in the tree that is growing. */
+export const LEAVES: usize = 16 * STRIDE;
+/** u8, one column a feature: 0 for a missing value, and 1 to 255 in order of value. */
+export const BINS: usize = 17 * STRIDE;
+
+/** A histogram has, for each feature in turn, 256 bins of two f64: the sums of the gradients and of the hessians. */
+export const FEATURE_BYTES: usize = 256 * 16;
+
+/**
+ * A split is four i32: a leaf, a feature, a first bin and a number of bins. Split k of a tree moves the events of that
+ * leaf which lie in those bins to the new leaf k + 1. The bins wrap around from 255 to 0, so either side of a
+ * threshold can be named, with or without the missing values.
+ */
+export const SPLIT_BYTES: usize = 16;

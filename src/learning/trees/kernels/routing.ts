@@ -1,0 +1,58 @@
+import { BINS, LEAVES, LOGITS, SPLIT_BYTES, STRIDE } from "./layout";
+
+/** Makes the table that `listRows` needs: for each byte, the places of its set bits, as eight u16. */
+export function tabulatePlaces(table: usize): void {
+  for (let mask: usize = 0; mask < 256; mask++) {
+    let entry = table + (mask << 4);
+    for (let bits = mask; bits !== 0; bits &= bits - 1, entry += 2) store<u16>(entry, ctz(bits));
+  }
+}
+
+/** Applies split `index` of a tree to a chunk. */
+export function applySplit(chunk: usize, rows: usize, splits: usize, index: usize): void {
+  const split = splits + index * SPLIT_BYTES;
+  const parent = v128.load8_splat(split);
+  const child = i8x16.splat(<i8>(index + 1));
+  const bins = chunk + load<u32>(split, 4) * STRIDE;
+  // Shifted so that the first bin is -128, the range is tested by one signed comparison.
+  const shift = i8x16.splat(<i8>(128 - load<i32>(split, 8)));
+  const limit = i8x16.splat(<i8>(load<i32>(split, 12) - 128));
+  for (let row: usize = 0; row < rows; row += 16) {
+    const leaves = v128.load(chunk + row, LEAVES);
+    const inRange = i8x16.lt_s(i8x16.add(v128.load(bins + row, BINS), shift), limit);
+    const moved = v128.and(inRange, i8x16.eq(leaves, parent));
+    v128.store(chunk + row, i8x16.max_u(leaves, v128.and(moved, child)), LEAVES);
+  }
+}
+
+/** Lists the rows of a leaf as u16, and gives their number. */
+export function listRows(chunk: usize, rows: usize, leaf: i32, table: usize, list: usize): usize {
+  const wanted = i8x16.splat(<i8>leaf);
+  const eight = i16x8.splat(8);
+  let first = i16x8.splat(0);
+  let end = list;
+  for (let row: usize = 0; row < rows; row += 16) {
+    const mask = <usize>i8x16.bitmask(i8x16.eq(v128.load(chunk + row, LEAVES), wanted));
+    v128.store(end, i16x8.add(first, v128.load(table + ((mask & 255) << 4))));
+    first = i16x8.add(first, eight);
+    v128.store(end + (popcnt(mask & 255) << 1), i16x8.add(first, v128.load(table + ((mask >> 8) << 4))));
+    first = i16x8.add(first, eight);
+    end += popcnt(mask) << 1;
+  }
+  return (end - list) >> 1;
+}
+
+/** Applies a tree's splits from `first` on, adds each event's leaf value to its logit, and returns it to the root. */
+export function finishTree(chunk: usize, rows: usize, splits: usize, first: usize, count: usize, values: usize): void {
+  for (let index = first; index < count; index++) applySplit(chunk, rows, splits, index);
+  for (let row: usize = 0; row < rows; row += 4) {
+    const leaves = chunk + row;
+    let steps = v128.load32_zero(values + (<usize>load<u8>(leaves, LEAVES) << 2));
+    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 1) << 2), steps, 1);
+    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 2) << 2), steps, 2);
+    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 3) << 2), steps, 3);
+    const logits = chunk + (row << 2);
+    v128.store(logits, f32x4.add(v128.load(logits, LOGITS), steps), LOGITS);
+    store<u32>(leaves, 0, LEAVES);
+  }
+}

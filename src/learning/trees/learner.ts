@@ -1,0 +1,54 @@
+import { sum } from "../../numerics/vectors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
+import type { Learner, TrainingSettings } from "../learner.ts";
+import { weightUnit } from "./fold-data.ts";
+import type { BoostingSettings, Forest } from "./forest.ts";
+import scoreTask, { BLOCK_EVENTS } from "./trees-score.task.ts";
+import trainTask, { type CurveNote } from "./trees-train.task.ts";
+import { groupSizes, makeWorkshop } from "./workshop.ts";
+
+export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningRate" | "earlyStopping">;
+
+/** With fewer values than this to add up, another member of a crew would cost more in waiting than it saves. */
+const VALUES_A_MEMBER = 500_000;
+
+function withDefaults({ trees, depth = 5, learningRate = 0.1, earlyStopping = 30 }: TreeSettings): BoostingSettings {
+  if (earlyStopping === false) return { trees: trees ?? 200, depth, learningRate, patience: Infinity };
+  return { trees: trees ?? 2000, depth, learningRate, patience: earlyStopping };
+}
+
+/** Threads work together on one fold where it is large enough, and those left over take other folds. */
+function formCrews(threads: number, folds: number, values: number): { crews: number; members: number } {
+  const useful = Math.min(threads, Math.ceil(values / VALUES_A_MEMBER));
+  const crews = Math.min(folds, Math.floor(threads / useful));
+  return { crews, members: useful };
+}
+
+export const treeLearner: Learner<TreeSettings, Forest> = {
+  async train(data, given, work) {
+    const settings = withDefaults(given);
+    const sizes = groupSizes(data);
+    const [events, features] = [Math.max(...sizes.map(sum)), data.features.length];
+    const { crews, members } = formCrews(work.threads.count, data.foldCount, events * features);
+    const workshops = Array.from({ length: crews }, () => makeWorkshop({ events, features, depth: settings.depth, members }));
+    const input = { data, settings, groupSizes: sizes, weightUnit: weightUnit(data.weights), workshops };
+    const onNote = ({ fold, curve }: CurveNote): void => {
+      const done = Math.floor(fold / crews) + curve.training.length / settings.trees;
+      work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / crews) });
+      work.learning?.(fold, curve);
+    };
+    const outputs = await work.threads[members > 1 ? "team" : "map"](trainTask, input, crews * members, { onNote });
+    return sizes.map((_, fold) => outputs[fold % crews][Math.floor(fold / crews)]);
+  },
+
+  async score(forests, features, folds, work) {
+    const logits = sharedArray(Float32Array, folds.length);
+    await work.threads.map(scoreTask, { forests, features, folds, logits }, Math.ceil(folds.length / BLOCK_EVENTS));
+    return logits;
+  },
+
+  describe(forests) {
+    const trees = Math.round(sum(forests.map(({ sizes }) => sizes.length)) / forests.length);
+    return { method: "trees", summary: `${trees} ${trees === 1 ? "tree" : "trees"} of depth ${forests[0].depth}` };
+  },
+};

@@ -60,12 +60,6 @@ export function histogram(
   return { edges: [...edges], sums: [...sums], variances: [...variances] };
 }
 
-export function sum(values: ArrayLike<number>): number {
-  let total = 0;
-  for (let index = 0; index < values.length; index++) total += values[index];
-  return total;
-}
-
 /** The histogram with every weight multiplied by `factor`. */
 export const scaleHistogram = ({ edges, sums, variances }: Histogram, factor: number): Histogram => ({
   edges,

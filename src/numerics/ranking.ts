@@ -1,4 +1,4 @@
-import { sum } from "./histogram.ts";
+import { sum } from "./vectors.ts";
 
 type Floats = Float32Array | Float64Array;
 

@@ -1,12 +1,72 @@
-import * as z from "zod";
+import { writeFile } from "node:fs/promises";
 import { InputError } from "../../runtime/errors.ts";
-import { defineCard } from "../card.ts";
+import { defineCard, type PlanContext, type RunContext } from "../card.ts";
+import { requireFixedLuminosity } from "./exposure.ts";
+import { fromClassifier } from "./from-classifier.ts";
+import { fromCombination } from "./from-combination.ts";
+import { fromCounts } from "./from-counts.ts";
+import { fromWorkspace } from "./from-workspace.ts";
+import type { Likelihood } from "./product.ts";
+import { likelihoodReport } from "./report.ts";
+import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
+
+/** Each source of a likelihood, and the other keys that go with it. */
+const SOURCES = {
+  classifier: ["density", "observed", "cut", "profile_simulation", "systematics"],
+  counts: ["systematics"],
+  workspace: ["measurement"],
+  combine: [],
+} satisfies Record<string, (keyof LikelihoodSettings)[]>;
+
+function checkKeys(settings: LikelihoodSettings, context: PlanContext): void {
+  const [source, ...others] = Object.entries<string[]>(SOURCES).filter(([key]) => key in settings);
+  if (!source) return;
+  const [name, allowed] = source;
+  for (const key of Object.keys(settings).filter((key) => key !== name && !allowed.includes(key))) {
+    const isSource = others.some(([other]) => other === key);
+    const remedy = isSource ? "Make two likelihoods, and combine them" : (ELSEWHERE[name] ?? "Remove it");
+    context.problem([key], `"${key}" does not go with "${name}". ${remedy}.`);
+  }
+}
+
+const ELSEWHERE: Record<string, string> = {
+  counts: 'Remove it; observed counts go inside "counts"',
+  workspace: "Remove it, or make the change in the workspace",
+  combine: "Give it to the likelihoods that are combined, where systematics of one name are shared",
+};
+
+function planSource(settings: LikelihoodSettings, context: PlanContext): Promise<Likelihood> {
+  const { classifier, counts, workspace, combine } = settings;
+  if (classifier !== undefined) return fromClassifier(classifier, settings, context);
+  if (counts) return fromCounts(counts, settings, context);
+  if (workspace !== undefined) return context.at(["workspace"], () => fromWorkspace(workspace, settings, context));
+  if (combine) return context.at(["combine"], () => fromCombination(combine, context));
+  throw new InputError(`A likelihood needs one of ${Object.keys(SOURCES).join(", ")}. Add "classifier: NAME".`);
+}
+
+async function exportWorkspace(likelihood: Likelihood, path: string, run: RunContext): Promise<void> {
+  const { modelOf } = await import("../../statistics/densities/assembly.ts");
+  const { writeWorkspace } = await import("../../statistics/pyhf/write.ts");
+  await writeFile(path, `${JSON.stringify(writeWorkspace(modelOf(await likelihood.regions(run))), null, 2)}\n`);
+}
 
 export const likelihoodCard = defineCard({
   kind: "likelihood",
-  summary: "Not available yet.",
-  example: "likelihood: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The likelihood card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "A statistical model, from a classifier's scores, from counts, from a pyhf workspace, or a combination.",
+  example: "likelihood: search\nclassifier: bdt\nsystematics:\n  normalisation: {samples: background, rate: 5%}",
+  schema: likelihoodSchema,
+  async plan(settings, context) {
+    checkKeys(settings, context);
+    const likelihood = await planSource(settings, context);
+    const { invFb, scale } = context.luminosity();
+    if (!settings.combine) await context.check([], () => requireFixedLuminosity(likelihood, scale));
+    return {
+      product: likelihood,
+      run: async (run) => (await import("./summary.ts")).summarise(likelihood, settings, invFb, run),
+      artifacts: {
+        "pyhf.json": { title: "pyhf workspace", write: (path, run) => exportWorkspace(likelihood, path, run) },
+      },
+    };
+  },
+  report: likelihoodReport,
 });

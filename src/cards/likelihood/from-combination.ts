@@ -1,0 +1,34 @@
+import { InputError } from "../../runtime/errors.ts";
+import type { PlanContext } from "../card.ts";
+import type { Likelihood } from "./product.ts";
+import { inTurn } from "./views.ts";
+
+function combined(members: Likelihood[]): Likelihood {
+  const crossSections = new Set(members.flatMap(({ crossSectionFb }) => crossSectionFb ?? []));
+  const reseeded = (replica: number): Likelihood => combined(members.map((one) => one.reseeded?.(replica) ?? one));
+  return {
+    parts: members.flatMap(({ parts }) => parts),
+    observed: members[0].observed,
+    crossSectionFb: crossSections.size === 1 ? [...crossSections][0] : undefined,
+    regions: async (run) => (await inTurn(members, (member) => member.regions(run))).flat(),
+    reseeded: members.some((member) => member.reseeded) ? reseeded : undefined,
+  };
+}
+
+export function fromCombination(names: string[], context: PlanContext): Likelihood {
+  const members = names.map((name) => context.input<Likelihood>(name));
+  const [seen, blind] = [true, false].map((observed) => names.find((_, index) => members[index].observed === observed));
+  if (seen !== undefined && blind !== undefined) {
+    throw new InputError(`"${seen}" has observed data and "${blind}" has none. Give data to all or to none.`);
+  }
+  const likelihood = combined(members);
+  const owners = new Map<string, string>();
+  for (const { name, eventsKey } of likelihood.parts) {
+    const owner = owners.get(eventsKey);
+    owners.set(eventsKey, name);
+    if (owner === undefined) continue;
+    const fault = owner === name ? `"${name}" is combined twice` : `"${owner}" and "${name}" hold the same events`;
+    throw new InputError(`${fault}, which would be counted twice. Remove one, or separate them with "cut".`);
+  }
+  return likelihood;
+}

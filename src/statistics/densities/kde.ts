@@ -1,0 +1,37 @@
+import { sum } from "../../numerics/vectors.ts";
+import { chooseSmoother, type Smoother } from "./smoothing.ts";
+import type { Tally } from "./tally.ts";
+
+/** The cells on each side over which Σw² is averaged, so that no cell is judged by its own fluctuation. */
+const VARIANCE_REACH = 4;
+
+const inner = (values: number[]): number[] => values.slice(1, -1);
+
+/**
+ * Turns fine cells into a kernel density estimate with the same total, at the bandwidth that suits `nominal`. The end
+ * cells hold the tails and stay as they were counted.
+ */
+export function kernelEstimator(nominal: Tally): Smoother {
+  const variances = inner(nominal.variances).map((_, cell, all) => {
+    const near = all.slice(Math.max(0, cell - VARIANCE_REACH), cell + VARIANCE_REACH + 1);
+    return sum(near) / near.length;
+  });
+  const smooth = chooseSmoother({
+    positions: variances.map((_, cell) => cell),
+    values: inner(nominal.yields),
+    variances,
+    weights: variances.map(() => 1),
+  });
+  return (yields) => {
+    const counted = inner(yields);
+    const first = smooth(counted);
+    // A kernel widens a density, which data would read as a signal. Adding back the smoothed residuals (Tukey's
+    // twicing) removes that bias. Where no weight is negative, neither is the estimate.
+    const floor = counted.some((value) => value < 0) ? -Infinity : 0;
+    const residuals = smooth(counted.map((value, cell) => value - first[cell]));
+    const estimate = first.map((value, cell) => Math.max(floor, value + residuals[cell]));
+    const [missing, size] = [sum(counted) - sum(estimate), sum(estimate.map(Math.abs))];
+    if (size === 0) return yields;
+    return [yields[0], ...estimate.map((value) => value + (missing * Math.abs(value)) / size), ...yields.slice(-1)];
+  };
+}

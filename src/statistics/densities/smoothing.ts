@@ -1,0 +1,69 @@
+import { sum } from "../../numerics/vectors.ts";
+
+export type Smoother = (values: number[]) => number[];
+
+/** Noisy values in order of position. One whose variance is 0 says nothing about the bandwidth. */
+export interface Series {
+  positions: number[];
+  values: number[];
+  variances: number[];
+  /** How much each value counts in its neighbours' fits. */
+  weights: number[];
+}
+
+/** A smoothed value is the sum of `shares` times the values from `first` on. */
+interface Window {
+  first: number;
+  shares: number[];
+}
+
+/**
+ * A straight line fitted around one cell, under an Epanechnikov kernel. Away from the ends that is the plain kernel
+ * estimate, and at the ends it has no boundary bias (Jones, Statistics and Computing 3, 1993).
+ */
+function localLine({ positions, weights }: Series, cell: number, bandwidth: number): Window {
+  const first = Math.max(0, Math.ceil(cell - bandwidth));
+  const offsets = positions.slice(first, Math.floor(cell + bandwidth) + 1).map((at) => at - positions[cell]);
+  const kernel = offsets.map((_, i) => weights[first + i] * (1 - ((first + i - cell) / bandwidth) ** 2));
+  const [mass, mean, spread] = [0, 1, 2].map((power) => sum(kernel.map((value, i) => value * offsets[i] ** power)));
+  const determinant = mass * spread - mean ** 2;
+  if (!(determinant > 1e-9 * mass * spread)) return { first: cell, shares: [1] };
+  return { first, shares: kernel.map((value, i) => (value * (spread - mean * offsets[i])) / determinant) };
+}
+
+const smoothBy = (windows: Window[], values: number[]): number[] =>
+  windows.map(({ first, shares }) => shares.reduce((total, share, i) => total + share * values[first + i], 0));
+
+/** χ² of the values about the smoothed ones, and about those smoothed with each value's own cell left out. */
+function misfitOf(windows: Window[], { values, variances }: Series): { plain: number; leftOut: number } {
+  const misfit = { plain: 0, leftOut: 0 };
+  smoothBy(windows, values).forEach((smoothed, cell) => {
+    if (variances[cell] === 0) return;
+    const { first, shares } = windows[cell];
+    const square = (values[cell] - smoothed) ** 2 / variances[cell];
+    misfit.plain += square;
+    misfit.leftOut += square / (1 - shares[cell - first]) ** 2;
+  });
+  return misfit;
+}
+
+const LEAST_BANDWIDTH = 2.5;
+const BANDWIDTH_STEP = 1.4;
+
+/**
+ * The smoother whose bandwidth best predicts each value from the others. If even that one departs from the values by
+ * more than their noise allows, the structure is real, and the smoother changes nothing.
+ */
+export function chooseSmoother(series: Series): Smoother {
+  const cells = series.values.length;
+  let best: { windows: Window[]; plain: number; leftOut: number } | undefined;
+  for (let bandwidth = LEAST_BANDWIDTH; bandwidth < 2 * cells; bandwidth *= BANDWIDTH_STEP) {
+    const windows = series.values.map((_, cell) => localLine(series, cell, bandwidth));
+    const misfit = misfitOf(windows, series);
+    if (misfit.leftOut < (best?.leftOut ?? Infinity)) best = { windows, ...misfit };
+  }
+  const informative = series.variances.filter((variance) => variance > 0).length;
+  if (!best || best.plain > informative + 3 * Math.sqrt(2 * informative)) return (values) => values;
+  const { windows } = best;
+  return (values) => smoothBy(windows, values);
+}

@@ -1,0 +1,67 @@
+import { sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { Modifier } from "../model.ts";
+import { chooseSmoother } from "./smoothing.ts";
+import type { Tally } from "./tally.ts";
+
+/** A process at +1σ of a systematic and at −1σ, which by default mirrors it. */
+export interface Variation {
+  name: string;
+  up: Tally;
+  down?: Tally;
+  /** Whether events move or are replaced, so that the difference from the nominal cells is noisy. */
+  noisy: boolean;
+}
+
+/**
+ * The varied yields, with their relative difference from the nominal ones smoothed. A fit would take the noise of
+ * that difference for a shape that the data rule out, and shrink the systematic to nothing.
+ */
+export function denoise(varied: Tally, nominal: Tally, positions: number[]): number[] {
+  const means = nominal.yields.map((value, cell) => (Math.abs(value) + Math.abs(varied.yields[cell])) / 2);
+  const relative = (value: number, cell: number): number => (means[cell] > 0 ? value / means[cell] : 0);
+  const values = nominal.yields.map((value, cell) => relative(varied.yields[cell] - value, cell));
+  const variances = means.map(
+    (_, cell) => relative(Math.sqrt(nominal.variances[cell] + varied.variances[cell]), cell) ** 2,
+  );
+  const weights = variances.map((variance) => (variance > 0 ? 1 / variance : 0));
+  return chooseSmoother({ positions, values, variances, weights })(values).map((difference, cell) => {
+    const floor = Math.min(0, nominal.yields[cell], varied.yields[cell]);
+    return Math.max(floor, nominal.yields[cell] + difference * means[cell]);
+  });
+}
+
+const SAME_SHAPE = 1e-9;
+
+/** A variation as HistFactory has it: a log-normal factor on the total, and a shape with the nominal total. */
+export function modifiersOf(
+  { name, up, down, noisy }: Variation,
+  process: { name: string; nominal: Tally },
+  positions: number[],
+): Modifier[] {
+  const nominal = process.nominal.yields;
+  const total = sum(nominal);
+  if (total === 0) return [];
+  const split = (varied: Tally): { factor: number; shape: number[] } => {
+    const factor = sum(varied.yields) / total;
+    if (!(factor > 0)) {
+      const fault = `Systematic "${name}" leaves sample "${process.name}" with ${factor.toPrecision(3)} times its yield.`;
+      throw new InputError(`${fault} A variation must keep a positive part of it: check its weights and cuts.`);
+    }
+    const alike = {
+      yields: varied.yields.map((value) => value / factor),
+      variances: varied.variances.map((value) => value / factor ** 2),
+    };
+    const shape = noisy ? denoise(alike, process.nominal, positions) : alike.yields;
+    const stretch = total / sum(shape);
+    return { factor, shape: shape.map((value) => value * stretch) };
+  };
+  const high = split(up);
+  const mirrored = nominal.map((value, cell) => Math.max(Math.min(0, value), 2 * value - high.shape[cell]));
+  const low = down ? split(down) : { factor: 1 / high.factor, shape: mirrored };
+  const rate: Modifier = { name, type: "normsys", up: high.factor, down: low.factor };
+  const isNominal = (value: number, cell: number): boolean =>
+    Math.abs(value - nominal[cell]) <= SAME_SHAPE * Math.abs(value);
+  if (high.shape.every(isNominal) && low.shape.every(isNominal)) return [rate];
+  return [rate, { name, type: "histosys", up: high.shape, down: low.shape }];
+}

@@ -1,12 +1,20 @@
 import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
 import { defineCard } from "../card.ts";
+import { inferenceSchema, planInference } from "../likelihood/inference.ts";
+import { limitReport } from "./report.ts";
+
+const LEVEL_REMEDY = 'Write "level" as a fraction between 0.5 and 1, such as 0.95.';
 
 export const limitCard = defineCard({
   kind: "limit",
-  summary: "Not available yet.",
-  example: "limit: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The limit card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "CLs upper limits on the signal strength μ, with their expected bands, beside the limit by the paper's rule.",
+  example: "limit: mu95\nlikelihood: search",
+  schema: inferenceSchema.extend({
+    level: z.number(LEVEL_REMEDY).gt(0.5, LEVEL_REMEDY).lt(1, LEVEL_REMEDY).default(0.95).describe("The confidence level."),
+  }),
+  plan: async (settings, context) =>
+    planInference(settings, context, async (analysis, run) =>
+      (await import("./compute.ts")).computeLimit(analysis, analysis.change?.level ?? settings.level, run),
+    ),
+  report: limitReport,
 });

@@ -1,12 +1,26 @@
 import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
 import { defineCard } from "../card.ts";
+import { inferenceSchema, planInference } from "../likelihood/inference.ts";
+import { significanceReport } from "./report.ts";
+
+const schema = inferenceSchema.extend({
+  mu: z.number().positive().default(1).describe("The signal strength that is tested."),
+  needed_luminosity: z
+    .boolean()
+    .default(false)
+    .describe("Also solves for the luminosity that gives a 95% exclusion, and a 5σ discovery."),
+});
+
+export type SignificanceSettings = z.output<typeof schema>;
 
 export const significanceCard = defineCard({
   kind: "significance",
-  summary: "Not available yet.",
-  example: "significance: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The significance card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "The median exclusion and discovery significances of a signal, beside simpler methods.",
+  example: "significance: z\nlikelihood: search",
+  schema,
+  plan: async (settings, context) =>
+    planInference(settings, context, async (analysis, run) =>
+      (await import("./compute.ts")).computeSignificance(analysis, settings, run),
+    ),
+  report: significanceReport,
 });

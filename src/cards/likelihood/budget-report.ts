@@ -1,0 +1,29 @@
+import type { MethodUsed } from "../../statistics/results.ts";
+import { formatNumber, type Table } from "../report.ts";
+
+/** The standard deviation of a number from each source of chance. */
+export interface ErrorBudget {
+  toys: number;
+  /** Absent for a likelihood with no simulated events behind it. */
+  simulation?: number;
+  /** Absent unless the card asks for `seeds`. */
+  training?: number;
+  total: number;
+}
+
+const SOURCES = { toys: "Toys", simulation: "Finite simulation", training: "Training seeds", total: "Total" };
+
+/** One column for each number, by its title. There is no table if nothing is left to chance. */
+export function budgetTables(budgets: Record<string, ErrorBudget>): Table[] {
+  const columns = Object.values(budgets);
+  if (columns.every(({ total }) => total === 0)) return [];
+  const rows = (Object.keys(SOURCES) as (keyof ErrorBudget)[])
+    .filter((source) => columns[0][source] !== undefined)
+    .map((source) => [SOURCES[source], ...columns.map((budget) => formatNumber(budget[source] ?? null, 2))]);
+  return [{ title: "Error budget", columns: ["Source", ...Object.keys(budgets)], rows }];
+}
+
+export function methodTable({ name, reason, toys = 0 }: MethodUsed): Table {
+  const names = { asymptotic: "Asymptotic formulae", exact: "Exact Poisson sums", toys: `${formatNumber(toys)} toys` };
+  return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]] };
+}

@@ -1,0 +1,89 @@
+import { binCentres, linearEdges } from "../../numerics/histogram.ts";
+import type { Role } from "../../statistics/densities/grid.ts";
+import { addCells } from "../../statistics/densities/tally.ts";
+import type { FittedChannel } from "../../statistics/results.ts";
+import type { Axis, Layer, Plot } from "../plot.ts";
+import type { ChannelSummary } from "./result.ts";
+
+/** The expectation that a plot compares with the data. */
+interface Expectation {
+  backgrounds: { name: string; yields: number[] }[];
+  /** Drawn as an outline. */
+  overlay: { label: string; yields: number[] };
+  /** What the lower panel divides by. */
+  reference: { name: string; yields: number[]; errors?: number[]; errorLabel: string };
+}
+
+const AXIS_TITLES = { logit: "Logit of the score, ln[o / (1 − o)]", score: "Score o(x)" };
+
+/** The central 68% interval of a Poisson mean (Garwood's), by the approximation of Wilson and Hilferty. */
+function poissonInterval(count: number): { low: number; high: number } {
+  const end = (events: number, sign: number): number =>
+    events > 0 ? events * Math.max(0, 1 - 1 / (9 * events) + sign / (3 * Math.sqrt(events))) ** 3 : 0;
+  return { low: end(count, -1), high: end(count + 1, 1) };
+}
+
+/** The error band and the data, with each cell divided by its `units`. */
+function comparisonLayers(edges: number[], units: number[], { reference }: Expectation, observed?: number[]): Layer[] {
+  const per = (values: number[]): number[] => values.map((value, cell) => (units[cell] > 0 ? value / units[cell] : NaN));
+  const layers: Layer[] = [];
+  const { yields, errors, errorLabel } = reference;
+  if (errors) {
+    const [low, high] = [-1, 1].map((sign) => per(yields.map((value, cell) => value + sign * errors[cell])));
+    layers.push({ mark: "band", label: errorLabel, tone: "muted", x: edges, low, high });
+  }
+  if (observed) {
+    const [low, high] = (["low", "high"] as const).map((end) => per(observed.map((n) => poissonInterval(n)[end])));
+    layers.push({ mark: "points", label: "Data", tone: "ink", x: binCentres(edges), y: per(observed), low, high });
+  }
+  return layers;
+}
+
+function cellPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, "id" | "title"> {
+  const { cells, observed } = channel;
+  const { backgrounds, overlay, reference } = expectation;
+  const count = reference.yields.length;
+  const edges = cells?.edges ?? linearEdges(0.5, count + 0.5, count);
+  const widths = edges.slice(1).map((edge, cell) => edge - edges[cell]);
+  const density = (yields: number[]): number[] => yields.map((value, cell) => value / widths[cell]);
+  const x: Axis = { title: cells ? AXIS_TITLES[cells.axis] : "Bin", domain: [edges[0], edges[count]] };
+  const stack = backgrounds.map(({ name, yields }, index): Layer => {
+    const tone = backgrounds.length > 1 ? index + 2 : "background";
+    return { mark: "steps", fill: "stacked", label: name, tone, edges, y: density(yields) };
+  });
+  const ratioLayers = comparisonLayers(edges, reference.yields, expectation, observed);
+  return {
+    x,
+    y: { title: cells ? `Events per unit of ${cells.axis}` : "Events", log: cells !== undefined },
+    layers: [
+      ...stack,
+      { mark: "steps", label: overlay.label, tone: "signal", edges, y: density(overlay.yields) },
+      ...comparisonLayers(edges, widths, expectation, observed),
+    ],
+    lower: observed && {
+      y: { title: `Data / ${reference.name}` },
+      layers: [{ mark: "rule", axis: "y", at: 1, tone: "muted" }, ...ratioLayers],
+    },
+  };
+}
+
+/** The templates of a channel, and with data the same after the fit. `suffix` sets its plots apart from others'. */
+export function cellPlots(channel: ChannelSummary, fitted: FittedChannel | undefined, suffix: string): Plot[] {
+  const { name, templates, simulationErrors, observed } = channel;
+  const isRole = (role: Role) => (_: unknown, index: number) => templates[index].role === role;
+  const totalOf = (role: Role): number[] =>
+    addCells(templates.map((one) => (one.role === role ? one.yields : one.yields.map(() => 0))));
+  const before = cellPlot(channel, {
+    backgrounds: templates.filter(isRole("background")),
+    overlay: { label: "Signal, μ = 1", yields: totalOf("signal") },
+    reference: { name: "bkg.", yields: totalOf("background"), errors: simulationErrors, errorLabel: "Simulation error" },
+  });
+  const plots = [{ id: `cells${suffix}`, title: `${name}: ${observed ? "before the fit" : "expected events"}`, ...before }];
+  if (!(observed && fitted)) return plots;
+  const after = cellPlot(channel, {
+    backgrounds: fitted.templates.filter(isRole("background")),
+    overlay: { label: "Background + fitted signal", yields: fitted.total },
+    reference: { name: "fit", yields: fitted.total, errors: fitted.errors, errorLabel: "Error of the fit" },
+  });
+  return [...plots, { id: `fit${suffix}`, title: `${name}: after the fit`, ...after }];
+}

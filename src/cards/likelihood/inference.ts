@@ -1,0 +1,62 @@
+// What the significance and limit cards share before they run: their keys, and the regions that they test.
+import * as z from "zod";
+import { LIMITS } from "../../runtime/limits.ts";
+import { type Region, rescaled } from "../../statistics/densities/region.ts";
+import type { InferenceOptions } from "../../statistics/results.ts";
+import type { CardResult, Exploration, Plan, PlanContext, RunContext } from "../card.ts";
+import { reference } from "../fields.ts";
+import { type Exposure, exposureOf, requireFixedLuminosity } from "./exposure.ts";
+import type { Likelihood } from "./product.ts";
+
+const MOST_SEEDS = 100;
+
+export const inferenceSchema = z.strictObject({
+  likelihood: reference("likelihood").describe("The likelihood to test."),
+  method: z
+    .enum(["auto", "toys", "asymptotic"])
+    .default("auto")
+    .describe("`auto` uses asymptotic formulae where the counts that carry the sensitivity allow, and else toys."),
+  toys: z.int().min(100).max(LIMITS.toys).optional().describe("The number of toys. By default, enough for about 1%."),
+  seeds: z
+    .int()
+    .min(2)
+    .max(MOST_SEEDS)
+    .optional()
+    .describe("Trains the classifier with this many seeds in all, and adds their spread to the error budget."),
+});
+
+/** A likelihood under the conditions in which it is tested. */
+export interface Analysis {
+  likelihood: Likelihood;
+  regions: Region[];
+  exposure: Exposure;
+  options: InferenceOptions;
+  seeds?: number;
+  /** Present for a slider, which gets the main numbers from few toys, and nothing slower. */
+  change?: Exploration;
+}
+
+export function planInference<Result extends CardResult>(
+  { likelihood: name, method, toys, seeds }: z.output<typeof inferenceSchema>,
+  context: PlanContext,
+  compute: (analysis: Analysis, run: RunContext) => Promise<Result>,
+): Plan<Result, undefined> {
+  const likelihood = context.input<Likelihood>(name);
+  const { invFb } = context.luminosity();
+  if (seeds && !likelihood.reseeded) {
+    context.problem(["seeds"], `Nothing is trained for "${name}", so there is no seed to vary. Remove "seeds".`);
+  }
+  const analyse = async (run: RunContext, change?: Exploration): Promise<Result> => {
+    const { luminosityFactor = 1, signalFactor = 1 } = change ?? {};
+    requireFixedLuminosity(likelihood, luminosityFactor);
+    const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
+    const regions = (await likelihood.regions(run)).map((region) => rescaled(region, factors));
+    const exposure = exposureOf(regions, {
+      crossSectionFb: likelihood.crossSectionFb && likelihood.crossSectionFb * signalFactor,
+      luminosityInvFb: invFb && invFb * luminosityFactor,
+    });
+    const options = { method, toys, quick: change !== undefined };
+    return context.at(["likelihood"], () => compute({ likelihood, regions, exposure, options, seeds, change }, run));
+  };
+  return { product: undefined, run: (run) => analyse(run), explore: (change, run) => analyse(run, change) };
+}

@@ -1,0 +1,95 @@
+import { sum } from "../../numerics/vectors.ts";
+import type { Pull } from "../../statistics/results.ts";
+import type { Plot } from "../plot.ts";
+import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import { cellPlots } from "./cell-plots.ts";
+import type { LikelihoodResult, SystematicSummary } from "./result.ts";
+
+const MOST_RANKED = 15;
+
+function pullPlots(ranked: Pull[]): Plot[] {
+  const constrained = ranked.flatMap(({ name, pull, constraint }) =>
+    pull === undefined || constraint === undefined ? [] : [{ name, pull, constraint }],
+  );
+  if (constrained.length === 0) return [];
+  const [low, x, high] = [-1, 0, 1].map((sign) => constrained.map(({ pull, constraint }) => pull + sign * constraint));
+  const reach = Math.ceil(Math.max(2, ...[...low, ...high].map(Math.abs)));
+  return [
+    {
+      id: "pulls",
+      title: "Pulls of the nuisance parameters",
+      x: { title: "Shift from nominal, in prior widths", domain: [-reach, reach] },
+      y: { title: "", categories: constrained.map(({ name }) => name) },
+      layers: [
+        { mark: "rule", axis: "x", at: 0, tone: "muted" },
+        ...[-1, 1].map((at) => ({ mark: "rule", axis: "x", at, tone: "muted", dash: "dashed", label: "Prior" }) as const),
+        { mark: "points", label: "Fit", tone: "ink", x, y: x.map((_, row) => row), low, high },
+      ],
+    },
+  ];
+}
+
+const impactPlot = (ranked: Pull[]): Plot => ({
+  id: "impacts",
+  title: "Impacts on the fitted signal strength",
+  x: { title: "Change of the fitted μ" },
+  y: { title: "", categories: ranked.map(({ name }) => name) },
+  layers: [
+    { mark: "bars", label: "Parameter + its error", tone: "signal", x: ranked.map(({ impact }) => impact.up) },
+    { mark: "bars", label: "Parameter − its error", tone: "background", x: ranked.map(({ impact }) => impact.down) },
+  ],
+});
+
+const pullTable = (ranked: Pull[]): Table => ({
+  title: "Nuisance parameters, by impact",
+  columns: ["Parameter", "Fitted value", "Error", "Change of μ, up", "Change of μ, down"],
+  rows: ranked.map(({ name, value, error, impact }) => [name, value, error, impact.up, impact.down]),
+});
+
+function systematicRow({ name, channel, sample, factors, changesShape }: SystematicSummary): string[] {
+  const percent = (factor: number): string =>
+    `${factor >= 1 ? "+" : ""}${formatNumber(Number((100 * (factor - 1)).toFixed(6)), 3)}%`;
+  const yields = factors ? `${percent(factors.up)} / ${percent(factors.down)}` : "free";
+  return [name, channel, sample, yields, changesShape ? "yes" : "no"];
+}
+
+function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[]): Table[] {
+  const yields = channels.flatMap(({ name, templates, observed }) => [
+    ...templates.map((template) => [name, template.name, template.role, sum(template.yields)]),
+    ...(observed ? [[name, "data", "observed", sum(observed)]] : []),
+  ]);
+  const tables: Table[] = [
+    { title: "Yields", columns: ["Channel", "Sample", "Role", "Events"], rows: yields.length > 2 ? yields : [] },
+    {
+      title: "Systematics",
+      columns: ["Systematic", "Channel", "Sample", "Yield at ±1σ", "Changes the shape"],
+      rows: systematics.map(systematicRow),
+    },
+    pullTable(ranked),
+  ];
+  return tables.filter(({ rows }) => rows.length > 0);
+}
+
+export function likelihoodReport(result: LikelihoodResult): Report {
+  const { signalYield, backgroundYield, channels, fit } = result;
+  const cells = sum(channels.map(({ templates }) => templates[0].yields.length));
+  const quantities: Quantity[] = [
+    { label: "Signal", value: signalYield, unit: "events", reading: "Expected at a signal strength of μ = 1." },
+    { label: "Background", value: backgroundYield, unit: "events", reading: "Expected before any fit." },
+  ];
+  if (channels[0].observed) {
+    quantities.push({ label: "Observed", value: sum(channels.flatMap(({ observed = [] }) => observed)), unit: "events" });
+  }
+  const ranked = fit?.pulls.slice(0, MOST_RANKED) ?? [];
+  return {
+    headline: `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)} in ${cells} cell${cells > 1 ? "s" : ""}`,
+    quantities,
+    tables: tablesOf(result, ranked),
+    plots: [
+      ...channels.flatMap((channel, index) =>
+        cellPlots(channel, fit?.channels[index], channels.length > 1 ? `-${index + 1}` : ""),
+      ),
+      ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked)] : []),
+    ],
+  };
+}

@@ -1,0 +1,104 @@
+import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
+import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import { isWide, paperLimitMark, percent, significancePlot } from "../significance/curve-plot.ts";
+import type { LimitResult } from "./result.ts";
+
+const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
+
+function quantitiesOf(result: LimitResult): Quantity[] {
+  const { level, expected, observed, paper, supported, errors, budget } = result;
+  const excludes = (mu: number): string =>
+    `signals above ${formatNumber(mu, 3)} times the stated one at ${percent(level)} confidence`;
+  const median = expected[MEDIAN_BAND];
+  const quantities: (Quantity | false)[] = [
+    observed !== undefined && {
+      label: "Observed limit on μ, CLs",
+      value: observed,
+      error: errors.observed,
+      reading: `The data exclude ${excludes(observed)}.`,
+    },
+    {
+      label: "Expected limit on μ, CLs",
+      value: median,
+      error: budget.total,
+      reading: `If there is no signal, the median experiment excludes ${excludes(median)}.`,
+    },
+    {
+      label: "Expected limit on μ, paper's rule",
+      value: paper,
+      error: errors.paper,
+      reading: "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
+    },
+    supported !== undefined && {
+      label: "Expected limit with this simulation",
+      value: supported ?? Infinity,
+      reading: "The CLs limit that this much simulation would support, once its statistical error is profiled against data.",
+    },
+  ];
+  return quantities.filter((quantity) => quantity !== false);
+}
+
+function limitTable({ level, expected, observed, paper, errors, signalYield, crossSectionFb }: LimitResult): Table {
+  const row = (label: string, mu: number, error = 0): (string | number)[] => [
+    label,
+    mu,
+    formatNumber(error, 2),
+    mu * signalYield,
+    ...(crossSectionFb === undefined ? [] : [mu * crossSectionFb]),
+  ];
+  return {
+    title: `Upper limits at ${percent(level)}`,
+    columns: ["Limit", "μ", "Toy error", "Signal events", ...(crossSectionFb === undefined ? [] : ["σ × BR [fb]"])],
+    rows: [
+      ...(observed === undefined ? [] : [row("CLs observed", observed, errors.observed)]),
+      ...expected.map((mu, band) => row(`CLs expected, ${BAND_NAMES[band]}`, mu, errors.expected[band])),
+      row("Paper's rule", paper, errors.paper),
+    ],
+  };
+}
+
+function clsPlot({ level, curve, expected, observed }: LimitResult): Plot {
+  const x = curve.map(({ mu }) => mu);
+  const band = (index: number): number[] => curve.map((point) => point.expected[index]);
+  const data: Layer[] =
+    observed === undefined
+      ? []
+      : [{ mark: "line", label: "Observed", tone: "ink", x, y: curve.map((point) => point.observed ?? NaN) }];
+  const limit = observed ?? expected[MEDIAN_BAND];
+  const limitLabel = `${observed === undefined ? "Expected" : "Observed"} limit, μ = ${formatNumber(limit, 3)}`;
+  return {
+    id: "cls",
+    title: "CLs against the signal strength",
+    x: { title: "Signal strength μ", log: isWide(curve) },
+    y: { title: "CLs", log: true, domain: [(1 - level) / 50, 1] },
+    layers: [
+      { mark: "band", label: "Expected ±2σ", tone: "outer", x, low: band(0), high: band(4) },
+      { mark: "band", label: "Expected ±1σ", tone: "inner", x, low: band(1), high: band(3) },
+      { mark: "line", label: "Expected", tone: "ink", dash: "dashed", x, y: band(MEDIAN_BAND) },
+      ...data,
+      { mark: "rule", label: `${percent(level)} threshold`, tone: "signal", dash: "dotted", axis: "y", at: 1 - level },
+      { mark: "points", label: limitLabel, tone: "signal", x: [limit], y: [1 - level] },
+    ],
+  };
+}
+
+export function limitReport(result: LimitResult): Report {
+  const { level, expected, observed, paper, curve, budget, method } = result;
+  const median = formatNumber(expected[MEDIAN_BAND], 3);
+  const seen = observed === undefined ? "" : `${formatNumber(observed, 3)} observed, `;
+  const clsLimit: Layer = {
+    mark: "rule",
+    label: `Expected CLs limit, μ = ${median}`,
+    tone: "ink",
+    axis: "x",
+    at: expected[MEDIAN_BAND],
+  };
+  return {
+    headline: `μ < ${seen}${median} expected (${percent(level)} CLs)`,
+    quantities: quantitiesOf(result),
+    tables: [limitTable(result), ...budgetTables({ "Median limit": budget }), methodTable(method)],
+    plots: [clsPlot(result), significancePlot(curve, level, [clsLimit, paperLimitMark(paper, level, 3)])],
+  };
+}

@@ -1,0 +1,38 @@
+import { normalQuantile } from "../../numerics/normal.ts";
+import type { SignificancePoint } from "../../statistics/results.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { formatNumber } from "../report.ts";
+
+export const percent = (level: number): string => `${formatNumber(100 * level, 6)}%`;
+
+/** Beyond this ratio of the ends of the μ axis, the limit would be lost in a corner of a linear one. */
+export const isWide = (curve: { mu: number }[]): boolean => curve[curve.length - 1].mu / curve[0].mu > 30;
+
+/** The exclusion significance against μ in both conventions, with the threshold of `level` and some `marks`. */
+export function significancePlot(curve: SignificancePoint[], level: number, marks: Layer[]): Plot {
+  const x = curve.map(({ mu }) => mu);
+  const threshold = normalQuantile(level);
+  const log = isWide(curve);
+  const thresholdLabel = `${percent(level)} threshold, Z = ${formatNumber(threshold)}`;
+  return {
+    id: "significance",
+    title: "Median exclusion significance",
+    x: { title: "Signal strength μ", log },
+    y: { title: "Exclusion significance Z", log },
+    layers: [
+      { mark: "line", label: "From the tail probability", tone: "background", x, y: curve.map((at) => at.exclusion) },
+      { mark: "line", label: "Paper's rule", tone: "signal", dash: "dashed", x, y: curve.map((at) => at.paper) },
+      { mark: "rule", label: thresholdLabel, tone: "muted", dash: "dotted", axis: "y", at: threshold },
+      ...marks,
+    ],
+  };
+}
+
+/** A marker where the paper's curve meets the threshold. */
+export const paperLimitMark = (mu: number, level: number, digits: number): Layer => ({
+  mark: "points",
+  label: `Limit by the paper's rule, μ = ${formatNumber(mu, digits)}`,
+  tone: "signal",
+  x: [mu],
+  y: [normalQuantile(level)],
+});

@@ -1,0 +1,71 @@
+import { normalQuantile, zOfLogTail } from "../../numerics/normal.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
+import type { Work } from "../../runtime/work.ts";
+import { asymptoticDiscovery, asymptoticExclusion } from "../../statistics/asymptotic.ts";
+import { modelOf } from "../../statistics/densities/assembly.ts";
+import { rescaled, withoutData } from "../../statistics/densities/region.ts";
+import { Experiment } from "../../statistics/experiment.ts";
+import { type ExclusionTest, MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
+import { chooseMethod } from "../../statistics/method.ts";
+import { ToyCalculator } from "../../statistics/toys/calculator.ts";
+import type { Analysis } from "../likelihood/inference.ts";
+import type { NeededLuminosity } from "./result.ts";
+
+/** A significance to reach, by formulae and by toys. Either rises about as the root of the luminosity. */
+interface Goal {
+  target: number;
+  byFormulae(experiment: Experiment, mu: number): number;
+  byToys(toys: ToyCalculator, mu: number): Promise<number>;
+}
+
+/** The median CLs as a significance: asymptotically CLs = 2Φ(−Z). */
+const clsSignificance = ({ expected }: ExclusionTest): number => zOfLogTail(expected[MEDIAN_BAND].value - Math.LN2);
+
+const EXCLUSION: Goal = {
+  target: normalQuantile(1 - 0.05 / 2),
+  byFormulae: (experiment, mu) => clsSignificance(asymptoticExclusion(experiment, mu)),
+  byToys: async (toys, mu) => clsSignificance((await toys.exclusionTester({ drawAt: [mu] })([mu]))[0]),
+};
+
+const DISCOVERY: Goal = {
+  target: 5,
+  byFormulae: asymptoticDiscovery,
+  byToys: async (toys, mu) => (await toys.discovery(mu)).byTail.value,
+};
+
+/** A goal that needs more than this many times the luminosity is out of reach. */
+const MOST_FACTOR = 1e8;
+const BRACKET_STEP = 1.5;
+const TOLERANCE = 0.005;
+
+/** Where `reaches` turns true, by bisection, since whole counts make a significance rise in steps. */
+async function threshold(reaches: (factor: number) => Promise<boolean>, guess: number): Promise<number | null> {
+  let [low, high] = [0, Infinity];
+  for (let factor = guess; high > low * (1 + TOLERANCE); ) {
+    if (factor > MOST_FACTOR) return null;
+    if (factor < guess / MOST_FACTOR) return 0;
+    if (await reaches(factor)) high = factor;
+    else low = factor;
+    if (low === 0) factor /= BRACKET_STEP;
+    else factor = high === Infinity ? factor * BRACKET_STEP : Math.sqrt(low * high);
+  }
+  return high;
+}
+
+/** Solves for each luminosity with the likelihood's own systematics and method, and without its data. */
+export async function neededLuminosity({ regions, options }: Analysis, mu: number, work: Work): Promise<NeededLuminosity> {
+  const experimentAt = (factor: number): Experiment => {
+    const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
+    return Experiment.of(modelOf(scaled)) as Experiment;
+  };
+  const solve = async ({ target, byFormulae, byToys }: Goal): Promise<number | null> => {
+    const shortfall = (factor: number): number => byFormulae(experimentAt(factor), mu) - target;
+    if (shortfall(MOST_FACTOR) < 0) return null;
+    const guess = findPositiveRoot(shortfall, 1, 1e-4);
+    if (guess !== undefined && chooseMethod(experimentAt(guess), mu, options).asymptotic) return guess;
+    const reaches = async (factor: number): Promise<boolean> =>
+      (await byToys(new ToyCalculator(experimentAt(factor), options, work), mu)) >= target;
+    return threshold(reaches, guess ?? 1);
+  };
+  return { exclusion: await solve(EXCLUSION), discovery: await solve(DISCOVERY) };
+}

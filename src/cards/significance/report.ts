@@ -1,0 +1,124 @@
+import { normalQuantile, normalTail } from "../../numerics/normal.ts";
+import type { BestFit, ObservedSignificance } from "../../statistics/results.ts";
+import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import { baselineRows } from "./baselines-report.ts";
+import { paperLimitMark, significancePlot } from "./curve-plot.ts";
+import type { SignificanceResult } from "./result.ts";
+
+const LEVEL = 0.95;
+
+/** JSON holds the infinite significance of an event with no background as null. */
+const sigmas = (label: string, value: number | null, error: number | undefined, reading: string): Quantity => ({
+  label,
+  value: value ?? Infinity,
+  error,
+  unit: "σ",
+  reading: Number.isFinite(value) ? reading : "Events fall where no background at all is expected.",
+});
+
+function expectedQuantities({ mu, exclusion, discovery, paper, errors, budget }: SignificanceResult): Quantity[] {
+  const signal = `μ = ${formatNumber(mu)}`;
+  const p = (z: number): string => (normalTail(z) > 0 ? `p = ${formatNumber(normalTail(z), 2)}` : "p < 10⁻³⁰⁰");
+  const ifAbsent = `If there is no signal, the median experiment rejects ${signal} with ${p(exclusion)}.`;
+  const ifPresent = `If ${signal} is true, the median experiment rejects the background alone with ${p(discovery)}.`;
+  const verdict = paper.exclusion >= normalQuantile(LEVEL) ? "excludes" : "does not exclude";
+  const byPaper = `The root of the median q̃μ, as in Arganda et al., whose rule ${verdict} ${signal} at 95%.`;
+  return [
+    sigmas("Exclusion", exclusion, budget.exclusion.total, ifAbsent),
+    sigmas("Discovery", discovery, budget.discovery.total, ifPresent),
+    sigmas("Exclusion, paper's rule", paper.exclusion, errors.paper.exclusion, byPaper),
+    sigmas("Discovery, paper's rule", paper.discovery, errors.paper.discovery, "The root of the median q₀."),
+  ];
+}
+
+function supportedQuantities({ supported }: SignificanceResult): Quantity[] {
+  if (!supported) return [];
+  const reading = "What this much simulation would support, once its statistical error is profiled against data.";
+  return [
+    sigmas("Exclusion with this simulation", supported.exclusion, undefined, reading),
+    sigmas("Discovery with this simulation", supported.discovery, undefined, "The same for a discovery."),
+  ];
+}
+
+function observedQuantities({ discovery, error, p0, mu, interval }: ObservedSignificance): Quantity[] {
+  const [low, high] = interval.map((end) => formatNumber(end, 3));
+  const chance = `The background alone gives an excess as large as the data's with p₀ = ${formatNumber(p0, 2)}.`;
+  const reading = `The best fit to the data, with a 68% profile-likelihood interval from ${low} to ${high}.`;
+  return [
+    sigmas("Observed discovery", discovery, error, chance),
+    { label: "Fitted μ", value: mu, error: (interval[1] - interval[0]) / 2, reading },
+  ];
+}
+
+function luminosityQuantities({ neededLuminosity: needed, luminosityInvFb }: SignificanceResult): Quantity[] {
+  if (!needed) return [];
+  const quantity = (label: string, factor: number | null, goal: string): Quantity => ({
+    label,
+    value: (factor ?? Infinity) * (luminosityInvFb ?? 1),
+    unit: luminosityInvFb === undefined ? "× the present" : "fb⁻¹",
+    reading: factor === null ? `No luminosity is enough to ${goal}.` : `The median experiment needs this to ${goal}.`,
+  });
+  return [
+    quantity("Luminosity for exclusion", needed.exclusion, "exclude the signal at 95% by CLs"),
+    quantity("Luminosity for discovery", needed.discovery, "see the signal at 5σ"),
+  ];
+}
+
+function baselineTable({ baselines, paper }: SignificanceResult): Table {
+  const { bestCut } = baselines;
+  const bestAt = `best cut, o(x) > ${formatNumber(bestCut?.workingPoint ?? null, 7)}`;
+  return {
+    title: "Exclusion by simpler methods, which have no systematics",
+    columns: ["Method", "Z"],
+    rows: [
+      ["This likelihood, paper's rule", paper.exclusion],
+      ...baselineRows(baselines).map(([label, value]) => [label.replace("best cut", bestAt), value ?? Infinity]),
+    ],
+  };
+}
+
+function curvePlot({ curve, mu, exclusion }: SignificanceResult): Plot {
+  const marks: Layer[] = [{ mark: "points", label: `Tested, μ = ${formatNumber(mu)}`, tone: "ink", x: [mu], y: [exclusion] }];
+  const threshold = normalQuantile(LEVEL);
+  const above = curve.findIndex(({ paper }) => paper >= threshold);
+  if (above > 0) {
+    const [from, to] = [curve[above - 1], curve[above]];
+    const limit = from.mu + ((to.mu - from.mu) * (threshold - from.paper)) / (to.paper - from.paper);
+    marks.push(paperLimitMark(limit, LEVEL, 2));
+  }
+  return significancePlot(curve, LEVEL, marks);
+}
+
+const profilePlot = ({ profile }: BestFit): Plot => ({
+  id: "profile",
+  title: "Profile likelihood of the data",
+  x: { title: "Signal strength μ" },
+  y: { title: "−2 ln λ(μ)" },
+  layers: [
+    { mark: "line", label: "Observed", tone: "ink", x: profile.map(({ mu }) => mu), y: profile.map(({ q }) => q) },
+    { mark: "rule", label: "68% interval", tone: "muted", dash: "dashed", axis: "y", at: 1 },
+  ],
+});
+
+export function significanceReport(result: SignificanceResult): Report {
+  const { exclusion, discovery, observed, budget, method } = result;
+  const z = (value: number | null): string => `${formatNumber(value ?? Infinity, 3)}σ`;
+  const expected = `${z(exclusion)} exclusion, ${z(discovery)} discovery`;
+  return {
+    headline: observed ? `${z(observed.discovery)} observed; expected ${expected}` : expected,
+    quantities: [
+      ...(observed ? observedQuantities(observed) : []),
+      ...expectedQuantities(result),
+      ...supportedQuantities(result),
+      ...luminosityQuantities(result),
+    ],
+    tables: [
+      baselineTable(result),
+      ...budgetTables({ Exclusion: budget.exclusion, Discovery: budget.discovery }),
+      methodTable(method),
+    ],
+    plots: [curvePlot(result), ...(observed ? [profilePlot(observed)] : [])],
+  };
+}

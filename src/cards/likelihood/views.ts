@@ -1,5 +1,5 @@
 import type { Numbers } from "../../events/columns.ts";
-import { InputError, unknownName } from "../../runtime/errors.ts";
+import { InputError } from "../../runtime/errors.ts";
 import type { WeightedScores } from "../../statistics/densities/tally.ts";
 import type { RunContext } from "../card.ts";
 import type { Classifier } from "../classifier/product.ts";
@@ -17,29 +17,26 @@ export interface View {
 /** All that a view's events and weights depend on. */
 export const viewKey = ({ sample, ...rest }: View): unknown => [sample.name, sample.shapeKey, rest];
 
-export function checkView({ sample, factor, shifts = {} }: View, classifier: Classifier): void {
+export function checkView({ sample, factor, shifts }: View, classifier: Classifier): void {
   classifier.checkSample(sample);
   if (factor !== undefined) sample.checkExpression(factor);
-  const names = sample.columns.map(({ name }) => name);
-  for (const [name, shifted] of Object.entries(shifts)) {
-    const column = sample.columns[names.indexOf(name)];
-    if (!column) throw unknownName(`Sample "${sample.name}" has no column "${name}" to shift.`, name, names);
-    if (!column.list) sample.checkExpression(shifted);
-  }
+  if (shifts) sample.checkShifts(shifts);
 }
 
 /** The weights, times the factor, and 0 for the events that fail the cut. A missing value fails it. */
 export async function viewWeights(view: View, weights: Numbers, run: RunContext): Promise<Numbers> {
   const { sample, cut, factor, shifts } = view;
   if (cut === undefined && factor === undefined) return weights;
-  const [passes, factors] = (await sample.load([cut ?? "1", factor ?? "1"], run, shifts)).values;
+  const valuesOf = async (expression?: string): Promise<Numbers | undefined> =>
+    expression === undefined ? undefined : (await sample.load([expression], run, shifts)).values[0];
+  const [passes, factors] = [await valuesOf(cut), await valuesOf(factor)];
   const varied = new Float64Array(weights.length);
   for (let event = 0; event < varied.length; event++) {
-    if (!passes[event] || weights[event] === 0) continue;
-    varied[event] = weights[event] * factors[event];
+    if ((passes && !passes[event]) || weights[event] === 0) continue;
+    varied[event] = weights[event] * (factors ? factors[event] : 1);
     if (Number.isFinite(varied[event])) continue;
     throw new InputError(
-      `The factor "${factor}" is ${factors[event]} for event ${event + 1} of sample "${sample.name}". ` +
+      `The factor "${factor}" is ${factors?.[event]} for event ${event + 1} of sample "${sample.name}". ` +
         "It must be a finite number for every event.",
     );
   }
@@ -52,7 +49,10 @@ export async function scoreView(view: View, classifier: Classifier, run: RunCont
 }
 
 /** Maps one item after another, as each may use all the threads and much memory. */
-export async function inTurn<Item, Value>(items: readonly Item[], map: (item: Item) => Promise<Value>): Promise<Value[]> {
+export async function inTurn<Item, Value>(
+  items: readonly Item[],
+  map: (item: Item) => Promise<Value>,
+): Promise<Value[]> {
   const values: Value[] = [];
   for (const item of items) values.push(await map(item));
   return values;

@@ -1,4 +1,4 @@
-import { sum } from "../../numerics/vectors.ts";
+import { dot } from "../../numerics/vectors.ts";
 
 export type Smoother = (values: number[]) => number[];
 
@@ -14,7 +14,7 @@ export interface Series {
 /** A smoothed value is the sum of `shares` times the values from `first` on. */
 interface Window {
   first: number;
-  shares: number[];
+  shares: Float64Array;
 }
 
 /**
@@ -23,16 +23,28 @@ interface Window {
  */
 function localLine({ positions, weights }: Series, cell: number, bandwidth: number): Window {
   const first = Math.max(0, Math.ceil(cell - bandwidth));
-  const offsets = positions.slice(first, Math.floor(cell + bandwidth) + 1).map((at) => at - positions[cell]);
-  const kernel = offsets.map((_, i) => weights[first + i] * (1 - ((first + i - cell) / bandwidth) ** 2));
-  const [mass, mean, spread] = [0, 1, 2].map((power) => sum(kernel.map((value, i) => value * offsets[i] ** power)));
+  const shares = new Float64Array(Math.min(positions.length, Math.floor(cell + bandwidth) + 1) - first);
+  let [mass, mean, spread] = [0, 0, 0];
+  for (let i = 0; i < shares.length; i++) {
+    const distance = (first + i - cell) / bandwidth;
+    const offset = positions[first + i] - positions[cell];
+    shares[i] = weights[first + i] * (1 - distance * distance);
+    mass += shares[i];
+    mean += shares[i] * offset;
+    spread += shares[i] * offset * offset;
+  }
   const determinant = mass * spread - mean ** 2;
-  if (!(determinant > 1e-9 * mass * spread)) return { first: cell, shares: [1] };
-  return { first, shares: kernel.map((value, i) => (value * (spread - mean * offsets[i])) / determinant) };
+  if (!(determinant > 1e-9 * mass * spread)) return { first: cell, shares: Float64Array.of(1) };
+  for (let i = 0; i < shares.length; i++) {
+    shares[i] *= (spread - mean * (positions[first + i] - positions[cell])) / determinant;
+  }
+  return { first, shares };
 }
 
-const smoothBy = (windows: Window[], values: number[]): number[] =>
-  windows.map(({ first, shares }) => shares.reduce((total, share, i) => total + share * values[first + i], 0));
+function smoothBy(windows: Window[], values: number[]): number[] {
+  const all = Float64Array.from(values);
+  return windows.map(({ first, shares }) => dot(shares, all.subarray(first)));
+}
 
 /** χ² of the values about the smoothed ones, and about those smoothed with each value's own cell left out. */
 function misfitOf(windows: Window[], { values, variances }: Series): { plain: number; leftOut: number } {

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { poissonVariate } from "../../../src/numerics/variates.ts";
+import { sum } from "../../../src/numerics/vectors.ts";
+import { randomStream } from "../../../src/runtime/random.ts";
+import { kernelEstimator } from "../../../src/statistics/densities/kde.ts";
+
+const CELLS = 256;
+const cellsOf = (mean) => Array.from({ length: CELLS }, (_, cell) => mean(cell));
+
+function estimateOf(means, seed) {
+  const random = randomStream(seed, "kde");
+  const counts = means.map((mean) => poissonVariate(random, mean));
+  return { counts, estimate: kernelEstimator({ yields: counts, variances: counts })(counts) };
+}
+
+test("it keeps the total and the tails, and is far closer to the truth than the histogram", () => {
+  const means = cellsOf((cell) => 200 * Math.exp(-(((cell - 100) / 50) ** 2) / 2));
+  const { counts, estimate } = estimateOf(means, 1);
+  const misfit = (values) => sum(values.map((value, cell) => (value - means[cell]) ** 2 / means[cell]));
+  expect(sum(estimate)).toBeCloseTo(sum(counts), 6);
+  expect([estimate[0], estimate[CELLS - 1]]).toEqual([counts[0], counts[CELLS - 1]]);
+  expect(misfit(estimate)).toBeLessThan(misfit(counts) / 4);
+});
+
+test("it has no bias at a hard boundary, where a plain kernel loses half, nor in a steep tail", () => {
+  const means = cellsOf((cell) => 300 * Math.exp(-cell / 50));
+  const estimates = Array.from({ length: 60 }, (_, seed) => estimateOf(means, seed).estimate);
+  for (const cell of [1, 5, 128, 240]) {
+    const values = estimates.map((estimate) => estimate[cell]);
+    const mean = sum(values) / values.length;
+    const error = Math.sqrt(sum(values.map((value) => (value - mean) ** 2))) / values.length;
+    expect(Math.abs(mean - means[cell])).toBeLessThan(3.5 * error);
+  }
+});
+
+test("a score of few values is left as it is", () => {
+  const { counts, estimate } = estimateOf(
+    cellsOf((cell) => (cell % 40 === 20 ? 1000 : 0)),
+    1,
+  );
+  expect(estimate).toEqual(counts);
+});

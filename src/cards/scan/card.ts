@@ -1,12 +1,124 @@
-import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
-import { defineCard } from "../card.ts";
+import { InputError, unknownName } from "../../runtime/errors.ts";
+import { defineCard, type ParameterValues, type PlanContext, type VariationOutcome } from "../card.ts";
+import type { ScanDesign } from "./assemble.ts";
+import { type Dimension, dimensionOf, independentOf } from "./geometry.ts";
+import { pointsOf } from "./points.ts";
+import { scanPlots, scanReport } from "./report.ts";
+import type { ScanResult } from "./result.ts";
+import { type ScanSettings, scanSchema } from "./schema.ts";
+import { tableRows } from "./table.ts";
+
+/** Fewer values of a second parameter are drawn as one curve each, and not as contours. */
+const FEWEST_FOR_CONTOURS = 3;
+
+async function dimensionsOf(
+  { along, band }: ScanSettings,
+  points: ParameterValues[],
+  context: PlanContext,
+): Promise<Dimension[]> {
+  const scanned = Object.keys(points[0]);
+  const countOf = (name: string): number => new Set(points.map((point) => JSON.stringify(point[name]))).size;
+  const requireAmong = (key: string, name: string, known: string[]): Promise<void> =>
+    context.at([key], () => {
+      if (!known.includes(name))
+        throw unknownName(`"${name}" is not a parameter that can serve as ${key} here.`, name, known);
+    });
+  for (const name of along ?? []) await requireAmong("along", name, scanned);
+  const first = along?.[0] ?? scanned.find((name) => name !== band && countOf(name) > 1) ?? scanned[0];
+  const others = independentOf([first], points);
+  if (band !== undefined) await requireAmong("band", band, others);
+  const isPlane =
+    !along && !band && others.length > 0 && [first, others[0]].every((name) => countOf(name) >= FEWEST_FOR_CONTOURS);
+  const dimensions = (along ?? (isPlane ? [first, others[0]] : [first])).map((name) => dimensionOf(name, points));
+  if (dimensions.length === 1 || dimensions.every(({ axis }) => !axis.categories)) return dimensions;
+  if (along) context.problem(["along"], "Contours need two parameters that are numbers. Name one to draw curves.");
+  return [dimensions[0]];
+}
+
+async function overlayOf(
+  overlay: ScanSettings["overlay"][number],
+  index: number,
+  context: PlanContext,
+): Promise<ScanResult["overlays"][number]> {
+  const { label, file, figure, x, y } = overlay;
+  const look = { label, tone: [6, 3, 7, 4][index % 4] };
+  if (Array.isArray(x) && Array.isArray(y)) return { figure, layer: { mark: "line", x, y, ...look } };
+  if (!file) return { figure, layer: { mark: "rule", axis: x === undefined ? "y" : "x", at: Number(x ?? y), ...look } };
+  const rows = (await tableRows(context, file, "overlay", (columns) => columns.slice(0, 2))).map(Object.values);
+  if (rows.some((row) => row.length < 2 || !row.every(Number.isFinite)))
+    throw new InputError(`The first two columns of ${file} must be numbers.`);
+  return { figure, layer: { mark: "line", x: rows.map((row) => row[0]), y: rows.map((row) => row[1]), ...look } };
+}
+
+async function designOf(settings: ScanSettings, context: PlanContext): Promise<ScanDesign> {
+  const { parameters: notebook, kindOf } = context.variations;
+  const given = await pointsOf(settings, context);
+  const scanned = [...new Set(given.flatMap(Object.keys))];
+  if (scanned.length === 0) throw new InputError("These points set no parameter. Write each as {name: value}.");
+  const complete = given.map((point) =>
+    Object.fromEntries(scanned.map((name) => [name, point[name] ?? notebook[name]])),
+  );
+  const dimensions = await context.at([settings.over ? "over" : "points"], () =>
+    dimensionsOf(settings, complete, context),
+  );
+  const overlays: ScanDesign["overlays"] = [];
+  for (const [index, overlay] of settings.overlay.entries()) {
+    overlays.push(await context.at(["overlay", index], () => overlayOf(overlay, index, context)));
+  }
+  const cards = [...new Set(settings.of)].map((name) => ({ name, kind: kindOf(name) }));
+  return { cards, given, complete, notebook, dimensions, band: settings.band, overlays };
+}
+
+function timeLeft(milliseconds: number): string {
+  const seconds = Math.ceil(milliseconds / 1000);
+  return seconds < 120
+    ? `${seconds} s`
+    : seconds < 7200
+      ? `${Math.round(seconds / 60)} min`
+      : `${Math.round(seconds / 3600)} h`;
+}
+
+/** Points that settle this soon after the start were stored, and say nothing of the time that the others take. */
+const STORED_WITHIN_MS = 50;
 
 export const scanCard = defineCard({
   kind: "scan",
-  summary: "Not available yet.",
-  example: "scan: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The scan card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "Computes other cards over values of the notebook's parameters, and draws reach curves or contours.",
+  example: "scan: reach\nof: mu95\nover: {luminosity: [300 /fb, 1000 /fb, 3000 /fb]}",
+  schema: scanSchema,
+  isPartial: (scan: ScanResult) => scan.points.some(({ error }) => error !== undefined),
+  report: scanReport,
+  async plan(settings, context) {
+    const design = await designOf(settings, context);
+    const names = design.cards.map(({ name }) => name);
+    const compute = await context.variations.plan(design.given.map((parameters) => ({ parameters, names })));
+    return {
+      product: undefined,
+      async run(run): Promise<ScanResult> {
+        const { assemble } = await import("./assemble.ts");
+        const outcomes: VariationOutcome[] = [];
+        const [start, total] = [performance.now(), design.given.length];
+        let [done, stored] = [0, 0];
+        await compute(run, (outcome, index) => {
+          outcomes[index] = outcome;
+          const elapsed = performance.now() - start;
+          if (++done < total && elapsed < STORED_WITHIN_MS) stored = done;
+          const left = done > stored ? `, about ${timeLeft((elapsed * (total - done)) / (done - stored))} left` : "";
+          run.progress({ stage: `${done} of ${total} points${left}`, fraction: done / total });
+          run.preview(() => scanPlots(assemble(design, outcomes)).slice(0, 1));
+        });
+        const scan = assemble(design, outcomes);
+        if (scan.points.every(({ error }) => error !== undefined))
+          throw new InputError(`Every point failed. ${scan.warnings[0]}`);
+        const ids = scanPlots(scan).map(({ id }) => id);
+        for (const [index, { figure }] of settings.overlay.entries()) {
+          if (figure === undefined || ids.includes(figure)) continue;
+          await context.at(["overlay", index, "figure"], () =>
+            Promise.reject(unknownName(`This scan has no figure "${figure}".`, figure, ids)),
+          );
+        }
+        return scan;
+      },
+    };
+  },
 });

@@ -1,0 +1,119 @@
+import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
+import type { LimitResult } from "../limit/result.ts";
+import { contoursOf } from "./contours.ts";
+import { crossingsOf } from "./crossing.ts";
+import { type Dimension, describePoint, type Slice, slicesAlong } from "./geometry.ts";
+import { MOST_SERIES } from "./lines.ts";
+import { type Crossing, type ScanPoint, type ScanResult, type Track, valuesAt } from "./result.ts";
+
+const MOST_FAILURES_LISTED = 10;
+
+/** A scan before any point is computed. */
+export interface ScanDesign extends Pick<ScanResult, "dimensions" | "band" | "overlays"> {
+  cards: { name: string; kind: CardKind }[];
+  /** As the user gave them, and with the notebook's values for what a point leaves out. */
+  given: ParameterValues[];
+  complete: ParameterValues[];
+  notebook: ParameterValues;
+}
+
+function crossingOf(
+  card: string,
+  points: ScanPoint[],
+  { positions, axis }: Dimension,
+  { fixed, indices }: Slice,
+): Crossing {
+  const x = indices.map((index) => positions[index]);
+  const limits = (read: (limit: LimitResult) => number | undefined): number[] => valuesAt(points, indices, card, read);
+  const find = (read: (limit: LimitResult) => number | undefined): number[] =>
+    crossingsOf(x, limits(read), axis.log ?? false);
+  const bands = [0, 1, 2, 3, 4].map((quantile) => find((limit) => limit.expected[quantile])[0] ?? null);
+  const hasData = limits((limit) => limit.observed).some(Number.isFinite);
+  return {
+    card,
+    at: fixed,
+    expected: bands[2],
+    paper: find((limit) => limit.paper)[0] ?? null,
+    observed: hasData ? (find((limit) => limit.observed)[0] ?? null) : undefined,
+    bands,
+    all: find((limit) => limit.expected[2]),
+  };
+}
+
+function tracksOf(card: string, kind: CardKind, points: ScanPoint[]): Track[] {
+  const tracks = new Map<string, Track>();
+  const blank = (): number[] => points.map(() => Number.NaN);
+  points.forEach(({ results }, index) => {
+    for (const { label, unit, value, error } of Object.hasOwn(results, card)
+      ? kind.report(results[card]).quantities
+      : []) {
+      const track = tracks.get(label) ?? { card, label, unit, values: blank(), errors: blank() };
+      [track.values[index], track.errors[index]] = [value, error ?? Number.NaN];
+      tracks.set(label, track);
+    }
+  });
+  return [...tracks.values()];
+}
+
+function warningsOf(points: ScanPoint[], crossing: Crossing | undefined, along: string): string[] {
+  const failed = points.filter(({ error }) => error !== undefined);
+  const warnings = failed
+    .slice(0, MOST_FAILURES_LISTED)
+    .map(({ parameters, error }) => `The point ${describePoint(parameters)} failed. ${error}`);
+  if (failed.length > MOST_FAILURES_LISTED)
+    warnings.push(`${failed.length - MOST_FAILURES_LISTED} more points failed.`);
+  const warned = points.filter(({ results }) => Object.values(results).some((result) => result.warnings.length > 0));
+  if (warned.length > 0) {
+    const [first] = Object.values(warned[0].results).flatMap((result) => result.warnings);
+    warnings.push(
+      `${warned.length} of ${points.length} points carry a warning. At ${describePoint(warned[0].parameters)}: ${first}`,
+    );
+  }
+  if (crossing && crossing.all.length > 1) {
+    const hint = "If the points lie in a plane, name both of its parameters in along.";
+    warnings.push(
+      `The limit crosses μ = 1 ${crossing.all.length} times along ${along}, and the first is quoted. ${hint}`,
+    );
+  }
+  return warnings;
+}
+
+/** The result so far: a point with no outcome yet is a gap. */
+export function assemble(design: ScanDesign, outcomes: readonly (VariationOutcome | undefined)[]): ScanResult {
+  const { dimensions, band, overlays, complete, notebook } = design;
+  const cards = design.cards.map(({ name, kind }) => ({ name, kind: kind.kind }));
+  const points = design.given.map((parameters, index): ScanPoint => ({ parameters, results: {}, ...outcomes[index] }));
+  const lines = slicesAlong([dimensions[0]], complete);
+  const own = lines.findIndex(({ fixed }) =>
+    Object.keys(fixed).every((name) => String(fixed[name]) === String(notebook[name])),
+  );
+  const mainLine = own >= 0 ? own : Math.floor((lines.length - 1) / 2);
+
+  const limits = dimensions[0].axis.categories ? [] : cards.filter(({ kind }) => kind === "limit");
+  const isScattered = lines.length === 1 && dimensions.length === 2;
+  const crossings = isScattered
+    ? []
+    : limits.flatMap(({ name }) => lines.map((line) => crossingOf(name, points, dimensions[0], line)));
+  const crossing = crossings.at(mainLine);
+  const isExclusion = (kind: string): boolean => kind === "limit" || kind === "significance";
+  const planes = dimensions.length === 2 ? slicesAlong(dimensions, complete).slice(0, MOST_SERIES) : [];
+  const contours = cards
+    .filter(({ kind }) => isExclusion(kind))
+    .flatMap((card) => planes.map((plane) => contoursOf(card, points, dimensions, plane)));
+  const tracks = design.cards.flatMap(({ name, kind }) => (isExclusion(kind.kind) ? [] : tracksOf(name, kind, points)));
+  const warnings = warningsOf(points, crossing, dimensions[0].name);
+  return {
+    warnings,
+    cards,
+    points,
+    dimensions,
+    lines,
+    mainLine,
+    band,
+    crossing,
+    crossings,
+    contours,
+    tracks,
+    overlays,
+  };
+}

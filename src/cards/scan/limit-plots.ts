@@ -1,0 +1,132 @@
+import type { LimitResult } from "../limit/result.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { formatNumber } from "../report.ts";
+import { describePoint } from "./geometry.ts";
+import { curve, curveForEachLine, envelope, positionsOn, showsOneLine, type Values } from "./lines.ts";
+import { type Contours, type ScanResult, valuesAt } from "./result.ts";
+
+type Read = (limit: LimitResult) => number | undefined;
+
+const EXPECTED = { label: "Expected (CLs)", tone: "ink", dash: "dashed" } as const;
+const OBSERVED = { label: "Observed (CLs)", tone: "ink" } as const;
+const PAPER = { label: "Expected (paper's rule)", tone: "background", dash: "dotted" } as const;
+const INNER = { label: "Expected ±1σ", tone: "inner" } as const;
+const OUTER = { label: "Expected ±2σ", tone: "outer" } as const;
+
+/** The limits times `unit`, and the line at which a model is just excluded. */
+function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string): Layer[] {
+  const values =
+    (read: Read): Values =>
+    (indices) =>
+      valuesAt(
+        scan.points,
+        indices,
+        card,
+        (limit: LimitResult) => (read(limit) ?? Number.NaN) * (unit(limit) ?? Number.NaN),
+      );
+  const expected = (quantile: number): Values => values((limit) => limit.expected[quantile]);
+  const line = scan.lines[scan.mainLine];
+  const model = curve(
+    scan,
+    line,
+    values(() => 1),
+    { label: theory, tone: "signal" },
+  );
+  if (!showsOneLine(scan))
+    return [...curveForEachLine(scan, expected(2)), ...model.map((layer) => ({ ...layer, tone: "ink" as const }))];
+
+  const x = positionsOn(scan, line);
+  const band = (sigmas: number, look: typeof INNER | typeof OUTER): Layer => {
+    const [low, high] = [2 - sigmas, 2 + sigmas].map((quantile) => expected(quantile)(line.indices));
+    if (!scan.dimensions[0].axis.categories) return { mark: "band", x, low, high, ...look };
+    return { mark: "band", x: [...x.map((at) => at - 0.5), x[x.length - 1] + 0.5], low, high, ...look };
+  };
+  const crossing = scan.crossings.filter((found) => found.card === card)[scan.mainLine];
+  const at = crossing?.observed ?? crossing?.expected;
+  const label = `${crossing?.observed ? "Observed" : "Expected"} crossing: ${formatNumber(at ?? null)}`;
+  return [
+    band(2, OUTER),
+    band(1, INNER),
+    ...envelope(scan, expected(2), "muted"),
+    ...curve(scan, line, expected(2), EXPECTED, true),
+    ...curve(
+      scan,
+      line,
+      values((limit) => limit.observed),
+      OBSERVED,
+      true,
+    ),
+    ...curve(
+      scan,
+      line,
+      values((limit) => limit.paper),
+      PAPER,
+    ),
+    ...model,
+    ...(typeof at === "number" ? [{ mark: "rule", axis: "x", at, label, tone: "muted", dash: "dashed" } as const] : []),
+  ];
+}
+
+export function limitPlots(scan: ScanResult, card: string): Plot[] {
+  const everywhere = scan.points.map((_, index) => index);
+  const known = (read: Read): number[] => valuesAt(scan.points, everywhere, card, read).filter(Number.isFinite);
+  const levels = new Set(known((limit) => limit.level));
+  const limit = `${levels.size === 1 ? `${formatNumber(100 * [...levels][0])}% CL` : "Upper"} limit on`;
+  const plot = (id: string, on: string, layers: Layer[]): Plot => ({
+    id,
+    title: `${card}: ${limit} ${on.replace(/ \[.*/, "")}`,
+    x: scan.dimensions[0].axis,
+    y: { title: `${limit} ${on}`, log: true },
+    layers,
+  });
+  const strength = plot(
+    "limit",
+    "μ",
+    limitLayers(scan, card, () => 1, "μ = 1"),
+  );
+  // With several lines there would be a theory curve for each, and μ says the same more clearly.
+  if (!showsOneLine(scan) || known(({ crossSectionFb }) => crossSectionFb).length === 0) return [strength];
+  return [
+    plot(
+      "cross-section",
+      "σ × BR [fb]",
+      limitLayers(scan, card, ({ crossSectionFb }) => crossSectionFb, "Theory"),
+    ),
+    strength,
+  ];
+}
+
+export function contourPlot(
+  scan: ScanResult,
+  { card, plane, expected, observed, paper, inner, outer }: Contours,
+): Plot {
+  const [across, up] = scan.dimensions;
+  const margins = inner
+    ? valuesAt(scan.points, plane.indices, card, (limit: LimitResult) => 1 - (limit.observed ?? limit.expected[2]))
+    : plane.indices.map(() => Number.NaN);
+  const points = (label: string, tone: "signal" | "muted", keep: (margin: number) => boolean): Layer[] => {
+    const indices = plane.indices.filter((_, i) => keep(margins[i]));
+    const [x, y] = [across, up].map(({ positions }) => indices.map((index) => positions[index]));
+    return indices.length > 0 ? [{ mark: "points", label, tone, x, y }] : [];
+  };
+  const where = describePoint(plane.fixed);
+  return {
+    id: "contour",
+    title: `${card}: exclusion contour${where && ` at ${where}`}`,
+    x: across.axis,
+    y: up.axis,
+    layers: [
+      ...(inner && outer
+        ? ([
+            { mark: "region", ...outer, ...OUTER },
+            { mark: "region", ...inner, ...INNER },
+          ] as const)
+        : []),
+      ...points("Excluded points", "signal", (margin) => margin > 0),
+      ...points(inner ? "Other points" : "Points", "muted", (margin) => !(margin > 0)),
+      { mark: "line", ...expected, ...EXPECTED, label: inner ? EXPECTED.label : "Expected, Z = 1.645" },
+      ...(observed ? [{ mark: "line", ...observed, ...OBSERVED } as const] : []),
+      { mark: "line", ...paper, ...PAPER },
+    ],
+  };
+}

@@ -1,0 +1,129 @@
+import type { LimitResult } from "../limit/result.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import type { SignificanceResult } from "../significance/result.ts";
+import { describePoint, describeValue } from "./geometry.ts";
+import { contourPlot, limitPlots } from "./limit-plots.ts";
+import { curve, positionsOn, shownLines } from "./lines.ts";
+import { type Crossing, type ScanResult, type Track, valuesAt } from "./result.ts";
+import { significancePlots } from "./significance-plots.ts";
+
+const slug = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .replace(/^-|-$/g, "");
+
+function trackPlot(scan: ScanResult, { card, label, unit, values, errors }: Track): Plot {
+  const layers = shownLines(scan).flatMap((line, tone): Layer[] => {
+    const look = { label: describePoint(line.fixed) || undefined, tone };
+    const [low, y, high] = [-1, 0, 1].map((side) => line.indices.map((i) => values[i] + (side && side * errors[i])));
+    return [...curve(scan, line, () => y, look), { mark: "points", x: positionsOn(scan, line), y, low, high, ...look }];
+  });
+  return {
+    id: slug(label),
+    title: `${card}: ${label}`,
+    x: scan.dimensions[0].axis,
+    y: { title: unit ? `${label} [${unit}]` : label },
+    layers,
+  };
+}
+
+/** A figure's id says what it shows. The second figure of one id gets "-2", and so on. */
+export function scanPlots(scan: ScanResult): Plot[] {
+  const isScattered =
+    scan.dimensions.length === 2 && scan.lines.every(({ indices }) => indices.length === scan.points.length);
+  const alongLines = scan.cards.flatMap(({ name, kind }) => {
+    if (isScattered) return [];
+    return kind === "limit" ? limitPlots(scan, name) : kind === "significance" ? significancePlots(scan, name) : [];
+  });
+  const changing = scan.tracks.filter(({ values }) => new Set(values.filter(Number.isFinite)).size > 1);
+  const plots = [
+    ...scan.contours.map((found) => contourPlot(scan, found)),
+    ...alongLines,
+    ...changing.map((track) => trackPlot(scan, track)),
+  ];
+  return plots.map((plot, index) => {
+    const earlier = plots.slice(0, index).filter(({ id }) => id === plot.id).length;
+    const id = earlier > 0 ? `${plot.id}-${earlier + 1}` : plot.id;
+    const overlays = scan.overlays.filter(({ figure }) => (figure === undefined ? index === 0 : figure === id));
+    return { ...plot, id, layers: [...plot.layers, ...overlays.map(({ layer }) => layer)] };
+  });
+}
+
+function columnsOf(scan: ScanResult, { name, kind }: ScanResult["cards"][number]): [string, number[]][] {
+  const everywhere = scan.points.map((_, index) => index);
+  const column = <Result>(title: string, read: (result: Result) => number | undefined): [string, number[]] => [
+    title,
+    valuesAt(scan.points, everywhere, name, read),
+  ];
+  if (kind === "limit") {
+    return [
+      ...["−2σ", "−1σ", "Expected μ", "+1σ", "+2σ"].map((title, i) =>
+        column(title, (limit: LimitResult) => limit.expected[i]),
+      ),
+      column("Observed", (limit: LimitResult) => limit.observed),
+      column("Paper's rule", (limit: LimitResult) => limit.paper),
+    ];
+  }
+  if (kind === "significance") {
+    return [
+      column("Exclusion Z", (z: SignificanceResult) => z.exclusion),
+      column("Discovery Z", (z: SignificanceResult) => z.discovery),
+      column("Exclusion, paper's rule", (z: SignificanceResult) => z.paper.exclusion),
+      column("Observed Z", (z: SignificanceResult) => z.observed?.discovery),
+    ];
+  }
+  return scan.tracks.filter(({ card }) => card === name).map(({ label, values }) => [label, values]);
+}
+
+function pointTable(scan: ScanResult, card: ScanResult["cards"][number]): Table {
+  const names = [...new Set(scan.points.flatMap(({ parameters }) => Object.keys(parameters)))];
+  const columns = columnsOf(scan, card).filter(([, values]) => values.some(Number.isFinite));
+  const rows = scan.points.map(({ parameters }, index) => [
+    ...names.map((name) => describeValue(parameters[name] ?? "")),
+    ...columns.map(([, values]) => values[index]),
+  ]);
+  return { title: `${card.name} at each point`, columns: [...names, ...columns.map(([title]) => title)], rows };
+}
+
+function crossingTable({ crossings, dimensions }: ScanResult): Table {
+  const rows = crossings.map(({ card, at, bands, observed, paper }) => [
+    `${card} ${describePoint(at)}`.trim(),
+    ...[...bands, observed, paper].map((value) => value ?? Number.NaN),
+  ]);
+  const columns = ["Limit", "−2σ", "−1σ", "Expected", "+1σ", "+2σ", "Observed", "Paper's rule"];
+  return { title: `${dimensions[0].name} at which μ = 1`, columns, rows };
+}
+
+function crossingQuantities({ dimensions: [{ name, unit }] }: ScanResult, crossing: Crossing): Quantity[] {
+  const where = describePoint(crossing.at) && ` for ${describePoint(crossing.at)}`;
+  const found = (label: string, value: number | null | undefined, who: string): Quantity[] => {
+    const reading = `${who} just excludes the model at ${name} = ${formatNumber(value ?? null)}${where}.`;
+    return typeof value === "number" ? [{ label, value, unit, reading }] : [];
+  };
+  return [
+    ...found("Expected crossing (CLs)", crossing.expected, "With no signal, the median experiment"),
+    ...found("Observed crossing (CLs)", crossing.observed, "The observed limit"),
+    ...found("Crossing by the paper's rule", crossing.paper, "The rule of the MLL paper"),
+  ];
+}
+
+export function scanReport(scan: ScanResult): Report {
+  const { points, crossing, dimensions } = scan;
+  const failed = points.filter(({ error }) => error !== undefined).length;
+  const size = `${points.length} points${failed > 0 ? `, ${failed} failed` : ""}`;
+  const reach =
+    crossing?.expected == null
+      ? "stays on one side of μ = 1"
+      : `reaches μ = 1 at ${dimensions[0].name} = ${formatNumber(crossing.expected)}`;
+  return {
+    headline: crossing && dimensions.length === 1 ? `The expected limit ${reach} (${size})` : size,
+    quantities: crossing ? crossingQuantities(scan, crossing) : [],
+    tables: [
+      ...(scan.crossings.length > 1 ? [crossingTable(scan)] : []),
+      ...scan.cards.map((card) => pointTable(scan, card)),
+    ],
+    plots: scanPlots(scan),
+  };
+}

@@ -19,6 +19,26 @@ export function integersColumn(values: BigInt64Array | BigUint64Array): FlatColu
   return numbersColumn(numbers);
 }
 
+/** Integers, with undefined for a missing one. They are rounded only if 64 bits cannot hold them. */
+function exactColumn(integers: (bigint | undefined)[]): FlatColumn {
+  const filled = integers.map((integer) => integer ?? 0n);
+  const values = filled.some((integer) => integer < 0n) ? BigInt64Array.from(filled) : BigUint64Array.from(filled);
+  if (filled.every(fitsDouble) || filled.some((integer, row) => integer !== values[row])) {
+    return numbersColumn(Float64Array.from(integers, Number));
+  }
+  return { kind: "integers", values, missing: Uint8Array.from(integers, (integer) => Number(integer === undefined)) };
+}
+
+/** Doubles, with the exact values of some rows. They stay doubles if any is a fraction. */
+export function withExactRows(rounded: Float64Array, exactAt: (row: number) => bigint | undefined): FlatColumn {
+  const exact = Array.from(
+    rounded,
+    (value, row) => exactAt(row) ?? (Number.isInteger(value) ? BigInt(value) : undefined),
+  );
+  const allWhole = exact.every((integer, row) => integer !== undefined || Number.isNaN(rounded[row]));
+  return allWhole ? exactColumn(exact) : numbersColumn(rounded.map((value, row) => Number(exact[row] ?? value)));
+}
+
 /** Null and undefined are missing values. */
 export function textColumn(texts: ArrayLike<string | null | undefined>): FlatColumn & { kind: "text" } {
   const codeOf = new Map<string, number>();

@@ -94,7 +94,7 @@ function sharedColumns(files: (DataFile & FileFacts)[]): ColumnInfo[] {
       if (other?.unsupported) return other;
       if (other?.type === column.type && other.list === column.list) continue;
       const fault = other ? `has another type in ${shown}` : `is missing from ${shown}`;
-      return { ...column, unsupported: `it ${fault}. Read that file as a sample of its own.` };
+      return { ...column, unsupported: `it ${fault}` };
     }
     return column;
   });

@@ -47,7 +47,7 @@ export function scopeOf({ source, sample, defined }: Pick<Strand, "source" | "sa
       if (defined.has(name)) return defined.get(name);
       const column = source.columns.find((one) => one.name === name);
       if (!column?.unsupported) return column && formulaOf(column);
-      throw new InputError(`The column "${name}" of sample "${sample}" cannot be used: ${column.unsupported}`);
+      throw new InputError(`The column "${name}" of sample "${sample}" cannot be used: ${column.unsupported}.`);
     },
     unknown(name: string): InputError {
       if (source.origins.length === 0) return new FollowingError("The sample's events cannot be read.");

@@ -1,4 +1,4 @@
-import { integersColumn, numbersColumn } from "../build-columns.ts";
+import { numbersColumn, withExactRows } from "../build-columns.ts";
 import type { FlatColumn } from "../columns.ts";
 import { rowCount } from "../rows.ts";
 import { broadcast, doublesOf } from "./broadcast.ts";
@@ -21,21 +21,10 @@ function integerAt(column: FlatColumn, row: number): bigint | undefined {
   return column.kind === "numbers" && Number.isInteger(column.values[row]) ? BigInt(column.values[row]) : undefined;
 }
 
-/** Redoes a result in integers. It stays in doubles where some value is a fraction or needs more than 64 bits. */
-function exactly(exact: Exact, args: FlatColumn[], rounded: Float64Array): FlatColumn {
-  const results = Array.from(rounded, (_, row) => {
-    const integers = args.map((column) => integerAt(column, row));
-    const result = integers.includes(undefined) ? undefined : exact(...(integers as bigint[]));
-    if (result !== undefined) rounded[row] = Number(result);
-    return result ?? (Number.isInteger(rounded[row]) ? BigInt(rounded[row]) : undefined);
-  });
-  const integers = results.map((result) => BigInt(result ?? 0));
-  const values = integers.some((value) => value < 0n) ? BigInt64Array.from(integers) : BigUint64Array.from(integers);
-  const held = rounded.every((value, row) =>
-    results[row] === undefined ? Number.isNaN(value) : values[row] === integers[row],
-  );
-  if (!held || integersColumn(values).kind === "numbers") return numbersColumn(rounded);
-  return { kind: "integers", values, missing: Uint8Array.from(results, (result) => Number(result === undefined)) };
+function exactAt(exact: Exact, args: FlatColumn[], row: number): bigint | undefined {
+  const integers = args.map((column) => integerAt(column, row));
+  const result = integers.includes(undefined) ? undefined : exact(...(integers as bigint[]));
+  return result === undefined ? undefined : BigInt(result);
 }
 
 const isSingle = (column: FlatColumn): boolean => column.kind === "numbers" && column.values instanceof Float32Array;
@@ -43,7 +32,8 @@ const isSingle = (column: FlatColumn): boolean => column.kind === "numbers" && c
 function runLoop(loop: Loop, args: FlatColumn[], { exact, keepsPrecision }: Traits): FlatColumn {
   const out = new Float64Array(rowCount(args[0]));
   loop(out, ...args.map(doublesOf));
-  if (exact && args.some((column) => column.kind === "integers")) return exactly(exact, args, out);
+  if (exact && args.some((column) => column.kind === "integers"))
+    return withExactRows(out, (row) => exactAt(exact, args, row));
   return numbersColumn(keepsPrecision && args.every(isSingle) ? new Float32Array(out) : out);
 }
 

@@ -1,0 +1,19 @@
+import { brotliDecompressSync, constants, gunzipSync } from "node:zlib";
+import type { CompressionCodec, Compressors } from "hyparquet";
+import { Unsupported } from "../damage.ts";
+
+/** One piece of output, which cannot grow past what the page's header says. */
+const sized = (size: number): { chunkSize: number; maxOutputLength: number } => ({
+  chunkSize: Math.max(constants.Z_MIN_CHUNK, size + 1),
+  maxOutputLength: size + 1,
+});
+
+/** What hyparquet needs to unpack one codec. Node's own are the quickest, and the others are loaded when met. */
+export async function compressorsFor(codec: CompressionCodec): Promise<Compressors> {
+  if (codec === "UNCOMPRESSED") return {};
+  if (codec === "GZIP") return { GZIP: (packed, size) => gunzipSync(packed, sized(size)) };
+  if (codec === "BROTLI") return { BROTLI: (packed, size) => brotliDecompressSync(packed, sized(size)) };
+  const { compressors } = await import("hyparquet-compressors");
+  if (codec in compressors) return compressors;
+  throw new Unsupported(`it is compressed with ${codec ?? "an unknown codec"}. Write it again with snappy or zstd.`);
+}

@@ -1,0 +1,43 @@
+import { fitsDouble } from "../../build-columns.ts";
+
+export type DecimalMark = "." | ",";
+
+/** As pandas, R, spreadsheets and people write a missing value. */
+const MISSING = /^(|[+-]?nan|na|n\/a|n\.a\.|#n\/a|#na|<na>|null|none|missing|-{1,3}|[–—?.])$/i;
+const TRUTH = /^(?:(true)|false)$/i;
+const INFINITE = /^([+-]?)(?:inf|infinity|∞)$/i;
+/** Digits may be grouped in threes by the other mark, a space or an apostrophe. Fortran writes D for E. */
+const NUMBER = {
+  ".": /^([+-]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+)(?:\.(\d*))?(?:[ed]([+-]?\d+))?$/i,
+  ",": /^([+-]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d*))?(?:[ed]([+-]?\d+))?$/i,
+};
+const LONGEST_NUMBER = 400;
+
+export const isMissing = (cell: string): boolean => MISSING.test(cell);
+export const isTruth = (cell: string): boolean => TRUTH.test(cell);
+
+/** The cell's value with this decimal mark, or undefined if it is then no number. An integer past 2⁵³ is a bigint. */
+export function numberWith(mark: DecimalMark, cell: string): number | bigint | undefined {
+  if (cell.length > LONGEST_NUMBER) return undefined;
+  const text = cell.replaceAll("−", "-");
+  const [, sign, grouped, fraction, exponent] = NUMBER[mark].exec(text) ?? [];
+  if (grouped || fraction) {
+    const whole = sign + grouped.replace(/\D/g, "");
+    const isLong = fraction === undefined && exponent === undefined && whole.length > 15 && !fitsDouble(BigInt(whole));
+    return isLong ? BigInt(whole) : Number(`${whole}.${fraction ?? ""}e${exponent ?? 0}`);
+  }
+  const [truth, infinite] = [TRUTH.exec(text), INFINITE.exec(text)];
+  if (truth) return truth[1] ? 1 : 0;
+  return infinite ? Number(`${infinite[1]}Infinity`) : undefined;
+}
+
+export const isNumber = (cell: string): boolean => (numberWith(".", cell) ?? numberWith(",", cell)) !== undefined;
+
+/** The marks that some cell is a number with, and not with the other. "1,234" tells nothing, and "0,234" does. */
+export function marksShownBy(cells: string[]): DecimalMark[] {
+  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
+    cells.some(
+      (cell) => cell.includes(mark) && numberWith(mark, cell) !== undefined && numberWith(other, cell) === undefined,
+    );
+  return [...(shows(".", ",") ? (["."] as const) : []), ...(shows(",", ".") ? ([","] as const) : [])];
+}

@@ -1,0 +1,132 @@
+import { numbersColumn, textColumn, withExactRows } from "../../build-columns.ts";
+import type { Batch, FlatColumn } from "../../columns.ts";
+import { ScanError } from "../number-scanner.ts";
+import { RowTable } from "../row-table.ts";
+import { isMissing, numberWith } from "./cells.ts";
+import { FieldScanner, isLineEnd } from "./field-scanner.ts";
+import type { Layout, TextColumn } from "./layout.ts";
+
+const HASH = 35;
+
+/** One column of the file, and what is gathered from it. */
+interface Sink {
+  column: TextColumn;
+  action: "skip" | "number" | "text";
+  /** Of a number in its row of the table. */
+  place: number;
+  mark: number;
+  texts: (string | null)[];
+  /** By row, the integers that a double cannot hold. */
+  integers: Map<number, bigint>;
+}
+
+const withIntegers = (rounded: Float64Array, exact: Map<number, bigint>): FlatColumn =>
+  exact.size === 0 ? numbersColumn(rounded) : withExactRows(rounded, (row) => exact.get(row));
+
+/** Parses whole rows. A row that the bytes end in the middle of, within quotes, is left from `parsedTo` on. */
+export class RowParser {
+  parsedTo: number;
+  readonly #scanner: FieldScanner;
+  readonly #layout: Layout;
+  readonly #sinks: Sink[];
+  readonly #table: RowTable;
+
+  constructor(bytes: Buffer, layout: Layout, names: readonly string[]) {
+    this.parsedTo = bytes.length;
+    this.#scanner = new FieldScanner(bytes, layout.separator);
+    this.#layout = layout;
+    let places = 0;
+    this.#sinks = layout.columns.map((column, index) => {
+      // The first column is checked even when it is not in use, since that is where a row says "Total".
+      const isRead = names.includes(column.info.name) || (index === 0 && column.clean);
+      const action = isRead ? column.info.type : "skip";
+      const place = action === "number" ? places++ : -1;
+      return { column, action, place, mark: (column.mark ?? ".").charCodeAt(0), texts: [], integers: new Map() };
+    });
+    this.#table = new RowTable(Math.max(1, places));
+  }
+
+  parse(): Batch {
+    const scanner = this.#scanner;
+    while (scanner.startRow()) {
+      const start = scanner.at;
+      if (this.#skipsLine()) continue;
+      this.#row();
+      if (!scanner.unclosed) continue;
+      this.parsedTo = start;
+      this.#table.rows--;
+    }
+    const { rows } = this.#table;
+    const columnOf = ({ action, place, texts, integers }: Sink): FlatColumn =>
+      action === "text" ? textColumn(texts.slice(0, rows)) : withIntegers(this.#table.field(place), integers);
+    const read = this.#sinks.filter((sink) => sink.action !== "skip");
+    return { rows, columns: new Map(read.map((sink) => [sink.column.info.name, columnOf(sink)])) };
+  }
+
+  /** Passes a comment, or the header where it comes again. */
+  #skipsLine(): boolean {
+    const scanner = this.#scanner;
+    const { at: start, byte, bytes } = scanner;
+    const { header, columns } = this.#layout;
+    if (byte === header?.[0]) {
+      scanner.at += header.length;
+      if (isLineEnd(scanner.byte) && header.equals(bytes.subarray(start, scanner.at))) return true;
+      scanner.at = start;
+    }
+    if (byte !== HASH) return false;
+    const cells = new FieldScanner(Buffer.from(scanner.restOfLine()), this.#layout.separator).texts();
+    const isLabel = columns[0].info.type === "text" && /^#\d+$/.test(cells[0]);
+    if (cells.length !== columns.length || !(isMissing(cells[0]) || isLabel)) return true;
+    scanner.at = start;
+    return false;
+  }
+
+  #row(): void {
+    const scanner = this.#scanner;
+    const sinks = this.#sinks;
+    const row = this.#table.add();
+    const { values } = this.#table;
+    for (let field = 0; field < sinks.length; field++) {
+      const sink = sinks[field];
+      if (field > 0 && !scanner.nextField()) {
+        this.#refuseWidth(field);
+        return;
+      }
+      if (sink.action === "number") {
+        const start = scanner.at;
+        const value = scanner.decimal(sink.mark);
+        if (!Number.isNaN(value) && scanner.atFieldEnd) values[row + sink.place] = value;
+        else values[row + sink.place] = this.#unusualNumber(sink, start);
+      } else if (sink.action === "skip") scanner.skipField();
+      else sink.texts.push(scanner.text() || null);
+    }
+    if (!scanner.nextField()) return;
+    const extra = scanner.texts();
+    if (extra.some(Boolean)) this.#refuseWidth(sinks.length + extra.length);
+  }
+
+  #refuseWidth(fields: number): void {
+    if (this.#scanner.unclosed) return;
+    const counts = `${fields} field${fields === 1 ? "" : "s"} where the table has ${this.#sinks.length} columns`;
+    throw new ScanError(`the row has ${counts} (a note must start with #)`, this.#scanner.at);
+  }
+
+  #unusualNumber({ column: { info, mark }, integers }: Sink, start: number): number {
+    const scanner = this.#scanner;
+    scanner.at = start;
+    const cell = scanner.text();
+    if (isMissing(cell) || scanner.unclosed) return Number.NaN;
+    const [withPoint, withComma] = [numberWith(".", cell), numberWith(",", cell)];
+    const value = mark === "," ? (withComma ?? withPoint) : (withPoint ?? withComma);
+    const quoted = `${JSON.stringify(cell.slice(0, 40))} in column "${info.name}"`;
+    if (value === undefined) throw new ScanError(`${quoted} is not a number`, start);
+    if (!mark && cell.includes(",") && withComma !== undefined && value !== withComma) {
+      throw new ScanError(
+        `${quoted} could be ${withComma} or ${value}, so it needs a decimal point or no comma`,
+        start,
+      );
+    }
+    if (typeof value === "bigint") integers.set(this.#table.rows - 1, value);
+    return Number(value);
+  }
+}

@@ -35,19 +35,20 @@ export const evenRanges = (rows: number, size: number): RowRange[] =>
 export interface RangedTable<Range extends RowRange = RowRange> {
   columns: RangedColumn<Range>[];
   parts: Range[];
+  /** Whether a range can be reached only by unpacking all before it, so that one thread should read them all. */
+  forwardOnly?: boolean;
 }
 
 export function rangedFile<Range extends RowRange>(
   file: { path: string; close(): void },
-  { columns, parts }: RangedTable<Range>,
+  { columns, parts, forwardOnly }: RangedTable<Range>,
 ): EventFile {
   const byName = new Map(columns.map((column) => [column.info.name, column]));
   return {
     columns: [...byName.values()].map((column) => column.info),
-    parts: Math.max(1, parts.length),
+    parts: forwardOnly ? 1 : Math.max(1, parts.length),
     async *read(part, names) {
-      if (parts.length === 0) return;
-      const range = parts[part];
+      for (const range of forwardOnly ? parts : parts.slice(part, part + 1)) {
       const read = new Map<string, Column>();
       for (const name of names) {
         const column = byName.get(name) as RangedColumn<Range>;
@@ -55,6 +56,7 @@ export function rangedFile<Range extends RowRange>(
         read.set(name, await reading(file.path, place, () => column.read(range)));
       }
       yield* slicesOf({ rows: range.end - range.start, columns: read }, BATCH_ROWS);
+}
     },
     close: () => file.close(),
   };

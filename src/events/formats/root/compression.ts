@@ -1,13 +1,16 @@
-import { constants, inflateSync } from "node:zlib";
+import { constants, inflateRawSync, inflateSync } from "node:zlib";
 import { messageOf } from "../../../runtime/errors.ts";
 import { Cursor } from "../cursor.ts";
-import { Damage, Unsupported } from "../damage.ts";
+import { Damage } from "../damage.ts";
 import { requireBlockSize } from "../source.ts";
 
 type Codec = (packed: Buffer, size: number) => Uint8Array | Promise<Uint8Array>;
 
 const zlib: Codec = (packed, size) =>
   inflateSync(packed, { chunkSize: Math.max(constants.Z_MIN_CHUNK, size + 1), maxOutputLength: size });
+
+/** Before version 4, ROOT wrote deflate without zlib's header and checksum. */
+const deflate: Codec = (packed, size) => inflateRawSync(packed, { maxOutputLength: size });
 
 const zstd: Codec = async (packed) => (await import("hyparquet-compressors")).decompressZstd(packed);
 
@@ -34,6 +37,7 @@ const lzma: Codec = async (packed, size) => {
 
 const CODECS = new Map([
   ["ZL", { name: "zlib", codec: zlib }],
+  ["CS", { name: "deflate", codec: deflate }],
   ["ZS", { name: "zstd", codec: zstd }],
   ["L4", { name: "LZ4", codec: lz4 }],
   ["XZ", { name: "LZMA", codec: lzma }],
@@ -42,9 +46,7 @@ const CODECS = new Map([
 /** A block has a header of nine bytes: the algorithm, its version, and the packed and unpacked sizes. */
 async function unpackBlock(cursor: Cursor): Promise<Uint8Array> {
   const header = cursor.take(9);
-  const tag = header.toString("latin1", 0, 2);
-  if (tag === "CS") throw new Unsupported("it is compressed as by ROOT 3. Write it again with hadd -f505.");
-  const algorithm = CODECS.get(tag);
+  const algorithm = CODECS.get(header.toString("latin1", 0, 2));
   if (!algorithm) throw new Damage("a compressed block names no known algorithm");
   const [packed, size] = [cursor.take(header.readUIntLE(3, 3)), header.readUIntLE(6, 3)];
   try {

@@ -5,7 +5,7 @@ import type { Branch, Leaf } from "./metadata.ts";
 
 /** One column of a branch, named by the branch and then `suffix`. */
 export type Content = { suffix: string; stored: string } & (
-  | { entries: Entries; counter?: { leaf: Leaf; bytesEach: number } }
+  | { entries: Entries }
   | { unsupported: string }
 );
 
@@ -86,6 +86,7 @@ function memberContents(
   const length = fArrayLength || 1;
   if (encoding && fType < CODE.counted) return inCollection ? variable(encoding, length, 0) : [fixed(encoding, length)];
   if (inCollection) {
+    if (fTypeName === "TLorentzVector" && length === 1) return fourVectors({ items: "fill" });
     if (fTypeName === "TString" && length === 1) return text(fTypeName, true, 0);
     return unsupportedType(`a list of ${fTypeName}`);
   }
@@ -126,8 +127,7 @@ function leafContents(leaves: Leaf[]): Content[] {
     if (!leaf.fLeafCount) {
       return [numbers(encoding, { items: leaf.fLen, skip, entryBytes: sizeOfFirst(leaves.length) || undefined })];
     }
-    const counter = { leaf: leaf.fLeafCount, bytesEach: leaf.fLen * encoding.width };
-    return variable(encoding, leaf.fLen, skip).map((content) => ({ ...content, counter }));
+    return variable(encoding, leaf.fLen, skip);
   };
   return leaves.flatMap((leaf, index) =>
     contentsOf(leaf, index).map((content) => ({

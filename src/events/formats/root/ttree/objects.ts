@@ -83,8 +83,8 @@ export class ObjectReader {
       if (fType === CODE.objectBase) this.#skipObjectBase();
       else if (fType === CODE.base || fType === CODE.namedBase) this.read(fName, object);
       else object[fName] = this.#member(member, object);
-      // What follows in a tree (indices, friends, the user's objects) does not bear on its data.
-      if (className === "TTree" && fName === "fBranches") return;
+      // What follows (a leaf's range; a tree's indices, friends and user's objects) does not bear on the data.
+      if (fName === "TLeaf" || (className === "TTree" && fName === "fBranches")) return;
     }
   }
 

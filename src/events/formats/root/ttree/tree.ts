@@ -1,7 +1,7 @@
 import { offsetsOf } from "../../../build-columns.ts";
 import type { Column, FlatColumn } from "../../../columns.ts";
 import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
-import { Damage } from "../../damage.ts";
+import { Damage, Unsupported } from "../../damage.ts";
 import { type RangedColumn, type RangedTable, type RowRange, unsupportedColumn } from "../../ranged-file.ts";
 import type { Source } from "../../source.ts";
 import type { Key } from "../keys.ts";
@@ -80,12 +80,14 @@ function columnOf(
 ): RangedColumn {
   const { suffix, stored } = content;
   if ("unsupported" in content) return unsupportedColumn(name + suffix, stored, content.unsupported);
-  const { entries, counter } = content;
+  const { entries } = content;
+  const counter = branch.fLeaves.at(-1)?.fLeafCount;
   const decode = async (basket: Basket, rows: RowRange): Promise<Column> => {
-    const counts = counter && !basket.starts && counters.get(counter.leaf);
-    if (!counts) return decodeEntries(basket, entries);
+    if (basket.starts || !counter || entries.kind === "text") return decodeEntries(basket, entries);
     // ROOT can leave out the starts of entries where a counter implies them.
-    const sizes = numbersOf((await counts.read(rows)) as FlatColumn).map((count) => count * counter.bytesEach);
+    const counts = await counters.get(counter)?.read(rows);
+    if (!counts) throw new Unsupported("its lengths are implied by a collection. Write it without kGenerateOffsetMap.");
+    const sizes = numbersOf(counts as FlatColumn).map((count) => entries.skip + count * entries.itemBytes);
     const starts = new Int32Array(offsetsOf(sizes));
     if (starts.at(-1) !== basket.data.length) throw new Damage("a basket does not hold what its counter says");
     return decodeEntries({ ...basket, starts }, entries);
@@ -125,7 +127,7 @@ export async function readTree(source: Source, key: Key, layoutsStart: number): 
     const miscounted = { unsupported: `it has ${fEntries} entries, and its tree has ${rows}` };
     return contentsOf(named.branch, layouts).map((content) => {
       const column = columnOf(source, named, fEntries === rows ? content : { ...miscounted, ...content }, counters);
-      if (fLeaves.length === 1 && column.info.type === "number" && !column.info.list) counters.set(fLeaves[0], column);
+      if (fLeaves.length === 1 && !fLeaves[0].fLeafCount && column.info.type === "number" && !column.info.list) counters.set(fLeaves[0], column);
       return column;
     });
   });

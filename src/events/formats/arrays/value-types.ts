@@ -1,0 +1,100 @@
+import { textColumn } from "../../build-columns.ts";
+import type { Column, ColumnInfo, FlatColumn } from "../../columns.ts";
+import type { ByteOrder } from "../cursor.ts";
+import { Damage, Unsupported } from "../damage.ts";
+import { decodeNumbers, evenOffsets, gather, type NumberType, widthOf } from "../stored-numbers.ts";
+
+/** One column within a type. Its name is empty unless it is a field of a record. */
+export interface TypeColumn {
+  info: ColumnInfo;
+  /** From values of the type that lie side by side. It may take over the bytes if it is the type's only column. */
+  decode(bytes: Uint8Array): Column;
+}
+
+/** The type of the values of a numpy or HDF5 array, as the columns that it holds. */
+export interface ValueType {
+  width: number;
+  columns: TypeColumn[];
+}
+
+export interface RecordField {
+  name: string;
+  offset: number;
+  type: ValueType;
+}
+
+const MOST_COLUMNS = 100_000;
+
+export const simpleType = (width: number, info: Partial<ColumnInfo>, decode: TypeColumn["decode"]): ValueType => ({
+  width,
+  columns: [{ info: { name: "", type: "number", list: false, ...info }, decode }],
+});
+
+export const unsupportedType = (width: number, stored: string, remedy = "store it as numbers or text"): ValueType => {
+  const unsupported = `it holds ${stored}, which cannot be read; ${remedy}`;
+  return simpleType(width, { stored, unsupported }, () => {
+    throw new Unsupported(`${unsupported}.`);
+  });
+};
+
+export const numberType = (type: NumberType, order: ByteOrder): ValueType =>
+  simpleType(widthOf(type), { stored: type }, (bytes) => decodeNumbers(bytes, type, order));
+
+/** Text in a field of fixed width, whose padding `read` leaves as zeros. */
+export const paddedTextType = (width: number, read = (bytes: Buffer): string => bytes.toString()): ValueType =>
+  simpleType(width, { type: "text", stored: "string" }, ({ buffer, byteOffset, length }) =>
+    textColumn(
+      Array.from({ length: length / width }, (_, row) =>
+        read(Buffer.from(buffer, byteOffset + row * width, width)).replace(/\0.*/s, ""),
+      ),
+    ),
+  );
+
+export function recordType(width: number, fields: RecordField[]): ValueType {
+  const columns = fields.flatMap(({ name, offset, type }) => {
+    if (!(offset >= 0 && offset + type.width <= width)) throw new Damage(`field "${name}" lies outside its record`);
+    return type.columns.map(({ info, decode }) => ({
+      info: { ...info, name: joinNames(name, info.name) },
+      decode: (bytes: Uint8Array) => decode(gather(bytes, { offset, width: type.width, stride: width })),
+    }));
+  });
+  return { width, columns };
+}
+
+/** The places of an inner array are `_0`, `_1` and so on, which need no dot. */
+export const joinNames = (outer: string, inner: string): string =>
+  outer === "" || inner === "" || /^_\d/.test(inner) ? outer + inner : `${outer}.${inner}`;
+
+/** A record of `count` values of one type. */
+export function spreadType(item: ValueType, count: number, nameOf: (index: number) => string): ValueType {
+  if (count * item.columns.length > MOST_COLUMNS) {
+    return unsupportedType(count * item.width, `${count} columns`, "save it with one row for each event");
+  }
+  const fields = Array.from({ length: count }, (_, index) => ({ name: nameOf(index), offset: index * item.width, type: item }));
+  return recordType(count * item.width, fields);
+}
+
+function listType(item: ValueType, length: number): ValueType {
+  const width = length * item.width;
+  if (length === 1) return item;
+  const columns = item.columns.flatMap(({ info, decode }): TypeColumn[] => {
+    if (info.list || width === 0) {
+      const [refused] = unsupportedType(width, width ? "lists of lists" : "empty lists").columns;
+      return [{ ...refused, info: { ...refused.info, name: info.name } }];
+    }
+    const decodeLists = (bytes: Uint8Array): Column => ({
+      kind: "lists",
+      offsets: evenOffsets(bytes.length / width, length),
+      items: decode(bytes) as FlatColumn,
+    });
+    return [{ info: { ...info, list: true, stored: `${info.stored}[${length}]` }, decode: decodeLists }];
+  });
+  return { width, columns };
+}
+
+export const product = (lengths: number[]): number => lengths.reduce((total, length) => total * length, 1);
+
+/** An array is a list. There are no lists of lists, so each place along its further axes is a column of its own. */
+export function arrayType(item: ValueType, [length = 1, ...inner]: number[], nameOf = (index: number): string => `_${index}`): ValueType {
+  return listType(inner.length > 0 ? spreadType(item, product(inner), nameOf) : item, length);
+}

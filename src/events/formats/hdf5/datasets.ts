@@ -1,0 +1,96 @@
+import type { Dataset, Metadata } from "h5wasm/node";
+import { offsetsOf, textColumn } from "../../build-columns.ts";
+import type { Column, FlatColumn } from "../../columns.ts";
+import type { StoredArray } from "../arrays/table.ts";
+import { arrayType, numberType, paddedTextType, recordType, simpleType, unsupportedType, type ValueType } from "../arrays/value-types.ts";
+import { isNumberType } from "../stored-numbers.ts";
+import { guarded, hdf5, RowReader } from "./library.ts";
+
+/** H5T_class_t. */
+const CLASSES = "integer float time string bitfield opaque compound reference enum vlen array".split(" ");
+const SPACE_PADDED = 2;
+
+/** The filters built into the library, and those in dist/hdf5-filters: bzip2, LZF, Blosc, LZ4, zstd and Blosc2. */
+const FILTERS = [1, 2, 3, 4, 5, 6, 307, 32000, 32001, 32004, 32015, 32026];
+
+const wordsOf = (bytes: Uint8Array): Uint32Array => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+
+/** A string of varying length is a pointer. */
+const pointedText = (width: number): ValueType =>
+  simpleType(width, { type: "text", stored: "string" }, (bytes) =>
+    textColumn(Array.from(wordsOf(bytes), (pointer) => hdf5.UTF8ToString(pointer))),
+  );
+
+/** A list of varying length is a length and a pointer. */
+function pointedLists(width: number, item: ValueType): ValueType {
+  const itemBytes = (words: Uint32Array, offsets: Uint32Array): Uint8Array => {
+    const joined = new Uint8Array(offsets[offsets.length - 1] * item.width);
+    for (let row = 0; 2 * row < words.length; row++) {
+      const pointer = words[2 * row + 1];
+      joined.set(hdf5.HEAPU8.subarray(pointer, pointer + words[2 * row] * item.width), offsets[row] * item.width);
+    }
+    return joined;
+  };
+  if (item.columns.some(({ info }) => info.list)) return unsupportedType(width, "lists of lists");
+  const columns = item.columns.map(({ info, decode }) => ({
+    info: { ...info, list: true, stored: `${info.stored}[]` },
+    decode(bytes: Uint8Array): Column {
+      const offsets = offsetsOf(wordsOf(bytes).filter((_, word) => word % 2 === 0));
+      return { kind: "lists", offsets, items: decode(itemBytes(wordsOf(bytes), offsets)) as FlatColumn };
+    },
+  }));
+  return { width, columns };
+}
+
+/** h5py stores truth values as an enum, and PyTables as a bit field. */
+function scalarType({ type, size, signed, littleEndian }: Metadata): ValueType {
+  const kind = CLASSES[type];
+  const family = kind === "float" ? kind : signed && kind !== "bitfield" ? "int" : "uint";
+  const name = `${family}${8 * size}`;
+  const isNumber = ["integer", "float", "bitfield", "enum"].includes(kind) && isNumberType(name);
+  return isNumber ? numberType(name, littleEndian ? "little" : "big") : unsupportedType(size, `${kind} values of ${size} bytes`);
+}
+
+export function typeOf(metadata: Metadata): ValueType {
+  const { size, compound_type: compound, array_type: array, vlen_type: item } = metadata;
+  if (compound) {
+    return recordType(size, compound.members.map((member) => ({ name: member.name, offset: member.offset, type: typeOf(member) })));
+  }
+  if (array) return arrayType(typeOf(array), array.shape ?? []);
+  if (item) return pointedLists(size, typeOf(item));
+  if (CLASSES[metadata.type] !== "string") return scalarType(metadata);
+  if (metadata.vlen) return pointedText(size);
+  return paddedTextType(size, metadata.strpad === SPACE_PADDED ? (bytes) => bytes.toString().trimEnd() : undefined);
+}
+
+export interface DatasetArray extends StoredArray {
+  metadata: Metadata;
+  /** Why none of the dataset can be read. */
+  refusal?: ValueType;
+  release(): void;
+}
+
+function refusalOf(dataset: Dataset, { size, virtual_sources: sources }: Metadata): ValueType | undefined {
+  // The library would fill in zeros for a source that is missing.
+  if (sources) return unsupportedType(size, "a virtual dataset", "list its source files in the sample instead");
+  const filter = dataset.filters.find(({ id }) => !FILTERS.includes(id));
+  const name = `data compressed with filter ${filter?.id} (${filter?.name})`;
+  return filter && unsupportedType(size, name, "write it again with gzip, lzf or blosc, as h5repack -f GZIP=4 does");
+}
+
+export const arrayOf = (dataset: Dataset): DatasetArray =>
+  guarded(() => {
+    const { metadata } = dataset;
+    const reader = new RowReader(dataset, metadata);
+    const refusal = refusalOf(dataset, metadata);
+    return {
+      path: dataset.path.slice(1),
+      shape: metadata.shape ?? [],
+      type: refusal ?? typeOf(metadata),
+      chunkRows: metadata.chunks?.[0],
+      metadata,
+      refusal,
+      read: (range) => reader.read(range),
+      release: () => reader.release(),
+    };
+  });

@@ -1,0 +1,41 @@
+import { ArrayGroups, groupName } from "../arrays/groups.ts";
+import type { StoredArray } from "../arrays/table.ts";
+import { chooseTable } from "../choose-table.ts";
+import { reading } from "../damage.ts";
+import type { EventFormat } from "../format.ts";
+import { rangedFile } from "../ranged-file.ts";
+import { Source, withSource } from "../source.ts";
+import { openArray } from "./array.ts";
+import { memberBytes, readMembers } from "./zip.ts";
+
+async function readArchive(source: Source): Promise<{ groups: ArrayGroups; forwardOnly: boolean }> {
+  const arrays: StoredArray[] = [];
+  let forwardOnly = false;
+  for (const member of await reading(source.path, "its index", () => readMembers(source))) {
+    const name = /^\/*(.+)\.npy$/.exec(member.name)?.[1];
+    if (name === undefined) continue;
+    await reading(source.path, `array "${name}"`, async () => {
+      const bytes = memberBytes(source, member);
+      forwardOnly ||= bytes.forwardOnly;
+      arrays.push(await openArray(name, bytes));
+    });
+  }
+  return { groups: new ArrayGroups(arrays), forwardOnly };
+}
+
+/** A zip archive of arrays, as `numpy.savez` and `numpy.savez_compressed` write it. */
+const npz: EventFormat = {
+  async trees(path) {
+    const source = new Source(path);
+    return (await readArchive(source).finally(() => source.close())).groups.tables();
+  },
+  open: (path, { tree }) =>
+    withSource(path, async (source) => {
+      const { groups, forwardOnly } = await readArchive(source);
+      const isKnown = tree !== undefined && groups.has(groupName(tree));
+      const name = isKnown ? groupName(tree) : chooseTable(path, groups.tables(), "array", tree);
+      return rangedFile(source, { ...groups.table(path, name), forwardOnly });
+    }),
+};
+
+export default npz;

@@ -2,9 +2,17 @@ import type { Dataset, Metadata } from "h5wasm/node";
 import { offsetsOf, textColumn } from "../../build-columns.ts";
 import type { Column, FlatColumn } from "../../columns.ts";
 import type { StoredArray } from "../arrays/table.ts";
-import { arrayType, numberType, paddedTextType, recordType, simpleType, unsupportedType, type ValueType } from "../arrays/value-types.ts";
+import {
+  arrayType,
+  numberType,
+  paddedTextType,
+  recordType,
+  simpleType,
+  unsupportedType,
+  type ValueType,
+} from "../arrays/value-types.ts";
 import { isNumberType } from "../stored-numbers.ts";
-import { guarded, hdf5, RowReader } from "./library.ts";
+import { guarded, hdf5, innerTypes, RowReader } from "./library.ts";
 
 /** H5T_class_t. */
 const CLASSES = "integer float time string bitfield opaque compound reference enum vlen array".split(" ");
@@ -43,22 +51,34 @@ function pointedLists(width: number, item: ValueType): ValueType {
 }
 
 /** h5py stores truth values as an enum, and PyTables as a bit field. */
-function scalarType({ type, size, signed, littleEndian }: Metadata): ValueType {
+function scalarType({ type, size, signed, littleEndian }: Metadata, swapped: boolean): ValueType {
   const kind = CLASSES[type];
   const family = kind === "float" ? kind : signed && kind !== "bitfield" ? "int" : "uint";
   const name = `${family}${8 * size}`;
   const isNumber = ["integer", "float", "bitfield", "enum"].includes(kind) && isNumberType(name);
-  return isNumber ? numberType(name, littleEndian ? "little" : "big") : unsupportedType(size, `${kind} values of ${size} bytes`);
+  return isNumber
+    ? numberType(name, littleEndian || swapped ? "little" : "big")
+    : unsupportedType(size, `${kind} values of ${size} bytes`);
 }
 
-export function typeOf(metadata: Metadata): ValueType {
+/** The library makes values little-endian as it reads them, unless a record mixes the two orders. */
+export function isSwapped(metadata: Metadata): boolean {
+  const inner = innerTypes(metadata);
+  return inner.length > 0 ? inner.every(isSwapped) : !metadata.littleEndian;
+}
+
+/** `swapped` is what `isSwapped` says of the whole dataset. */
+export function typeOf(metadata: Metadata, swapped: boolean): ValueType {
   const { size, compound_type: compound, array_type: array, vlen_type: item } = metadata;
   if (compound) {
-    return recordType(size, compound.members.map((member) => ({ name: member.name, offset: member.offset, type: typeOf(member) })));
+    return recordType(
+      size,
+      compound.members.map((member) => ({ name: member.name, offset: member.offset, type: typeOf(member, swapped) })),
+    );
   }
-  if (array) return arrayType(typeOf(array), array.shape ?? []);
-  if (item) return pointedLists(size, typeOf(item));
-  if (CLASSES[metadata.type] !== "string") return scalarType(metadata);
+  if (array) return arrayType(typeOf(array, swapped), array.shape ?? []);
+  if (item) return pointedLists(size, typeOf(item, swapped));
+  if (CLASSES[metadata.type] !== "string") return scalarType(metadata, swapped);
   if (metadata.vlen) return pointedText(size);
   return paddedTextType(size, metadata.strpad === SPACE_PADDED ? (bytes) => bytes.toString().trimEnd() : undefined);
 }
@@ -86,7 +106,7 @@ export const arrayOf = (dataset: Dataset): DatasetArray =>
     return {
       path: dataset.path.slice(1),
       shape: metadata.shape ?? [],
-      type: refusal ?? typeOf(metadata),
+      type: refusal ?? typeOf(metadata, isSwapped(metadata)),
       chunkRows: metadata.chunks?.[0],
       metadata,
       refusal,

@@ -30,7 +30,9 @@ export const openFile = (file: string): File => guarded(() => new File(path.reso
 /** A text or numeric attribute, as text. */
 export const attributeOf = (owner: Group | Dataset, name: string): string | undefined =>
   guarded(() =>
-    hdf5.get_attribute_names(owner.file_id, owner.path).includes(name) ? String(owner.get_attribute(name, true)) : undefined,
+    hdf5.get_attribute_names(owner.file_id, owner.path).includes(name)
+      ? String(owner.get_attribute(name, true))
+      : undefined,
   );
 
 /** The datasets under a group, but for those in groups that `enters` turns down. Links to other files are left. */
@@ -70,7 +72,14 @@ export class RowReader {
       const count = lengths.map(BigInt);
       const offset = count.map((_, axis) => (axis === 0 ? BigInt(start) : 0n));
       try {
-        hdf5.get_dataset_data(file, place, count, offset, count.map(() => 1n), BigInt(pointer));
+        hdf5.get_dataset_data(
+          file,
+          place,
+          count,
+          offset,
+          count.map(() => 1n),
+          BigInt(pointer),
+        );
         if (hasPointers(this.#metadata)) this.#held = { pointer, count };
         return hdf5.HEAPU8.slice(pointer, pointer + size);
       } finally {
@@ -88,5 +97,8 @@ export class RowReader {
   }
 }
 
-const hasPointers = ({ vlen, vlen_type, array_type, compound_type }: Metadata): boolean =>
-  vlen || vlen_type !== undefined || [array_type ?? [], compound_type?.members ?? []].flat().some(hasPointers);
+export const innerTypes = (type: Metadata): Metadata[] =>
+  [type.vlen_type ?? [], type.array_type ?? [], type.compound_type?.members ?? []].flat();
+
+const hasPointers = (type: Metadata): boolean =>
+  type.vlen || type.vlen_type !== undefined || innerTypes(type).some(hasPointers);

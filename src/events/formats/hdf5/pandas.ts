@@ -3,7 +3,7 @@ import { arrayTable, type NamedArray, underName } from "../arrays/table.ts";
 import { recordType, spreadType, unsupportedType, type ValueType } from "../arrays/value-types.ts";
 import { Damage, Unsupported } from "../damage.ts";
 import type { RangedTable } from "../ranged-file.ts";
-import { type DatasetArray, typeOf } from "./datasets.ts";
+import { type DatasetArray, isSwapped, typeOf } from "./datasets.ts";
 import { attributeOf, guarded } from "./library.ts";
 
 type OpenArray = (dataset: Dataset) => DatasetArray;
@@ -25,8 +25,12 @@ const isEmpty = (dataset: Dataset): boolean => attributeOf(dataset, "shape") !==
  */
 function pickledNames(pickle: string): string[] {
   const unescaped = (text: string): string =>
-    text.replace(/\\u([\da-f]{4})|\\U([\da-f]{8})/g, (_, short, long) => String.fromCodePoint(Number.parseInt(short ?? long, 16)));
-  return [...pickle.matchAll(/^a?(?:V(.*)|S'(.*)'|[IL](-?\d+)L?)$/gm)].map((line) => unescaped(line[1] ?? line[2] ?? line[3]));
+    text.replace(/\\u([\da-f]{4})|\\U([\da-f]{8})/g, (_, short, long) =>
+      String.fromCodePoint(Number.parseInt(short ?? long, 16)),
+    );
+  return [...pickle.matchAll(/^a?(?:V(.*)|S'(.*)'|[IL](-?\d+)L?)$/gm)].map((line) =>
+    unescaped(line[1] ?? line[2] ?? line[3]),
+  );
 }
 
 function namedBlock(item: ValueType, count: number, names: string[]): ValueType {
@@ -44,7 +48,14 @@ function fixedBlock(values: Dataset, names: string[], open: OpenArray): NamedArr
   return { array, row: namedBlock(array.type, isEmpty(values) ? names.length : (array.shape[1] ?? 1), names) };
 }
 
-function fixedFrame(group: Group, open: OpenArray): RangedTable {
+async function namesIn(items: DatasetArray): Promise<string[]> {
+  const names = items.type.columns[0]?.decode(await items.read({ start: 0, end: items.shape[0] ?? 0 }));
+  if (names?.kind === "text") return Array.from(names.codes, (code) => names.labels[code]);
+  if (names?.kind === "numbers") return Array.from(names.values, String);
+  throw new Unsupported("its column names are not text. Rename them.");
+}
+
+async function fixedFrame(group: Group, open: OpenArray): Promise<RangedTable> {
   if (attributeOf(group, "axis0_variety") !== "regular") {
     throw new Unsupported("its columns have several levels of names. Flatten them before saving.");
   }
@@ -52,13 +63,15 @@ function fixedFrame(group: Group, open: OpenArray): RangedTable {
   for (let block = 0; block < Number(attributeOf(group, "nblocks")); block++) {
     const items = datasetIn(group, `block${block}_items`);
     if (attributeOf(items, "PSEUDOATOM")) throw new Unsupported("its column names are not all text. Rename them.");
-    const names = guarded(() => (items.json_value as unknown[]).map(String));
+    const names = await namesIn(open(items));
     blocks.push(fixedBlock(datasetIn(group, `block${block}_values`), names, open));
   }
   const index = datasetIn(group, attributeOf(group, "axis1_variety") === "regular" ? "axis1" : "axis1_label0");
   if (isEmpty(index)) return arrayTable(blocks, 0);
   // An index of Python objects is one pickle, and so does not give the number of rows.
-  const indexes = attributeOf(index, "PSEUDOATOM") ? [] : [underName(open(index), attributeOf(index, "name")?.replace(/^N\.$/, "") || "index")];
+  const indexes = attributeOf(index, "PSEUDOATOM")
+    ? []
+    : [underName(open(index), attributeOf(index, "name")?.replace(/^N\.$/, "") || "index")];
   const lengths = [...blocks, ...indexes].filter(({ row }) => row.width > 0).map(({ array }) => array.shape[0]);
   if (new Set(lengths).size > 1) throw new Damage("its blocks differ in length");
   return arrayTable(index.path.endsWith("axis1") ? [...indexes, ...blocks] : blocks, lengths[0] ?? 0);
@@ -72,16 +85,22 @@ function tableFrame(group: Group, open: OpenArray): RangedTable {
   const fields = (array.metadata.compound_type?.members ?? []).map((member) => {
     const { name, offset, array_type: block } = member;
     const isCategory = attributeOf(table, `${name}_meta`) === "category";
-    const stored = typeOf(block ?? member);
-    const type = isCategory ? unsupportedType(stored.width, "a pandas category", "convert it with astype(str)") : stored;
+    const stored = typeOf(block ?? member, isSwapped(array.metadata));
+    const type = isCategory
+      ? unsupportedType(stored.width, "a pandas category", "convert it with astype(str)")
+      : stored;
     if (!block) return { name, offset, type };
-    return { name: "", offset, type: namedBlock(type, member.size / type.width, pickledNames(attributeOf(table, `${name}_kind`) ?? "")) };
+    return {
+      name: "",
+      offset,
+      type: namedBlock(type, member.size / type.width, pickledNames(attributeOf(table, `${name}_kind`) ?? "")),
+    };
   });
   return arrayTable([{ array, row: recordType(array.metadata.size, fields) }], array.shape[0]);
 }
 
 /** A DataFrame as `to_hdf` writes it, in either of its formats. */
-export function pandasTable(group: Group, open: OpenArray): RangedTable {
+export async function pandasTable(group: Group, open: OpenArray): Promise<RangedTable> {
   const kind = attributeOf(group, "pandas_type");
   if (kind === "frame") return fixedFrame(group, open);
   if (kind === "frame_table" || kind === "series_table") return tableFrame(group, open);

@@ -1,5 +1,5 @@
 import { Cursor } from "../../cursor.ts";
-import { Damage } from "../../damage.ts";
+import { Damage, Unsupported } from "../../damage.ts";
 import { widthOf } from "../../stored-numbers.ts";
 import { readString } from "../keys.ts";
 import { readEmbeddedBasket } from "./basket.ts";
@@ -76,6 +76,9 @@ export class ObjectReader {
   }
 
   #members(className: string, version: number, object: RootObject): void {
+    if (className === "TBranch" && version === 9) {
+      throw new Unsupported("ROOT 3 wrote its branches in a way that it did not describe. Copy it with hadd.");
+    }
     const layout = this.#layouts.find(className, version);
     if (!layout) throw new Damage(`the file does not describe version ${version} of ${className}`);
     for (const member of layout.fElements) {

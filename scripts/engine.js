@@ -4,12 +4,17 @@ import path from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 
-/** Files that the engine reads at run time, by their place under dist/. */
+/** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
 const assets = {
   "fonts/DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
   "fonts/LICENSE": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "wasm/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
+  ...Object.fromEntries(
+    ["libH5Zblosc.so", "libH5Zblosc2.so", "libH5Zbz2.so", "libH5Zlz4.so", "libH5Zlzf.so", "libH5Zzstd.so"].map(
+      (file) => [`hdf5-filters/${file}`, `node_modules/h5wasm-plugins/plugins/${file}`],
+    ),
+  ),
 };
 
 /** Bundled CommonJS libraries expect `require`, which an ES module lacks. */

@@ -1,4 +1,4 @@
-import { sum } from "../numerics/histogram.ts";
+import { sum } from "../numerics/vectors.ts";
 import { defineTask } from "../runtime/task.ts";
 import { type ColumnSummary, joinSummaries, summarise } from "./column-summary.ts";
 import type { Column, FlatColumn } from "./columns.ts";

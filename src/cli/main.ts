@@ -20,8 +20,8 @@ const HELP = `mll: from simulated events to an exclusion limit
       --scheduler slurm|htcondor    By default, whichever is installed
       --partition NAME  --time [D-]HH:MM:SS  --memory 4G  --threads N
       --option NAME=VALUE           Any other option of the site
-      --points-per-job N  --dry-run  --wait
-  mll jobs NOTEBOOK SCAN            Show a submitted scan's progress
+      --points-per-job N  --node PATH  --dry-run  --wait
+  mll jobs NOTEBOOK SCAN [--wait]   Show a submitted scan's progress
   mll cancel NOTEBOOK SCAN          Cancel its jobs
   mll clear NOTEBOOK                Delete the notebook's stored results
 
@@ -33,6 +33,10 @@ With any notebook:
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["run", async () => run],
   ["export", async () => (await import("./export.ts")).exportCommand],
+  ["submit", async () => (await import("./farm.ts")).submit],
+  ["jobs", async () => (await import("./farm.ts")).jobs],
+  ["cancel", async () => (await import("./farm.ts")).cancel],
+  ["clear", async () => (await import("./clear.ts")).clear],
 ]);
 
 export async function main(argv: string[]): Promise<number> {

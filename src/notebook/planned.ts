@@ -17,7 +17,7 @@ export interface Ingredients {
 }
 
 /** The cards wanted at one point of a scan, or why they cannot be had. */
-export type PlannedVariation = { cards: ReadyCard[]; overrides: ParameterValues } | { error: string };
+export type PlannedVariation = { overrides: ParameterValues } & ({ cards: ReadyCard[] } | { error: string });
 
 export interface ReadyCard extends NamedCard {
   state: "ready";

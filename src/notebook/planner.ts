@@ -184,18 +184,14 @@ export class Planner {
   }
 
   async #planVariation({ parameters, names }: Variation, chain: string[]): Promise<PlannedVariation> {
+    const overrides = { ...this.#setting.overrides, ...parameters };
     try {
-      const overrides = { ...this.#setting.overrides, ...parameters };
       const cards = await new Planner(this.#workspace, overrides).plan(names, chain);
-      return cards.every(isReady)
-        ? { cards, overrides }
-        : {
-            error: problemsOf(cards)
-              .map(({ message }) => message)
-              .join(" "),
-          };
+      if (cards.every(isReady)) return { overrides, cards };
+      const messages = problemsOf(cards).map(({ message }) => message);
+      return { overrides, error: messages.join(" ") };
     } catch (error) {
-      return { error: asInputError(error).message };
+      return { overrides, error: asInputError(error).message };
     }
   }
 

@@ -60,7 +60,7 @@ export async function runVariations(
   };
   const missing: { index: number; cards: ReadyCard[]; overrides: ParameterValues }[] = [];
   for (const [index, variation] of variations.entries()) {
-    if ("error" in variation) settle(variation, index);
+    if ("error" in variation) settle({ error: variation.error }, index);
     else {
       const results = variation.cards.map((card) => [card.name, reusableResult(workspace, card)?.result]);
       if (results.every(([, result]) => result)) settle({ results: Object.fromEntries(results) }, index);

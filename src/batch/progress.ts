@@ -1,0 +1,87 @@
+import path from "node:path";
+import type { ParameterValues } from "../cards/card.ts";
+import { reusableResult } from "../notebook/execution.ts";
+import type { PlannedVariation, ReadyCard } from "../notebook/planned.ts";
+import { planCard } from "../notebook/session.ts";
+import type { NotebookSource } from "../notebook/types.ts";
+import { errandFor } from "../notebook/variations.ts";
+import type { Workspace } from "../notebook/workspace.ts";
+import { InputError } from "../runtime/errors.ts";
+import { SCHEDULERS } from "./site.ts";
+import { errandKey, errorsFile, readJson, type Submission, submissionsOf } from "./submission.ts";
+
+export interface PointProgress {
+  parameters: ParameterValues;
+  state: "done" | "running" | "queued" | "failed" | "unsubmitted";
+  /** Why it failed. */
+  reason?: string;
+}
+
+type JobState = Omit<PointProgress, "parameters">;
+
+/** The state of each errand that a submission holds, if its result turns out not to be stored. */
+function statesIn({ scheduler, ids, jobs, folder }: Submission): [string, JobState][] {
+  const queue = new Map(SCHEDULERS[scheduler].queue(ids).map((job) => [job.index, job]));
+  return jobs.points.flatMap((errands, index) => {
+    const job = queue.get(index) ?? queue.get(undefined);
+    const errors = readJson<Record<string, string>>(folder, errorsFile("points", index));
+    const ended = `Its job was killed or cancelled. See ${path.join(folder, `points-${index}.log`)}.`;
+    return errands.map((errand): [string, JobState] => {
+      const reason = errors?.[errandKey(errand)] ?? (job ? undefined : ended);
+      return [errandKey(errand), { state: reason ? "failed" : job?.running ? "running" : "queued", reason }];
+    });
+  });
+}
+
+export interface ScanSurvey {
+  workspace: Workspace;
+  card: ReadyCard;
+  /** In the order of `card.variations`. */
+  points: PointProgress[];
+}
+
+export async function surveyScan(source: NotebookSource, name: string): Promise<ScanSurvey> {
+  const { workspace, card } = await planCard(source, name);
+  if (card.variations.length === 0) throw new InputError(`"${name}" is a ${card.kind.kind}. Name a scan.`);
+  // The queue is read before the store, so that a job which ends in between counts as done and not as failed.
+  const states = new Map(submissionsOf(source.path, name).flatMap(statesIn));
+  const stateOf = (variation: PlannedVariation): JobState => {
+    if ("error" in variation) return { state: "failed", reason: variation.error };
+    if (variation.cards.every((wanted) => reusableResult(workspace, wanted))) return { state: "done" };
+    return states.get(errandKey(errandFor(variation.cards, variation.overrides))) ?? { state: "unsubmitted" };
+  };
+  return {
+    workspace,
+    card,
+    points: card.variations.map((variation) => ({ parameters: variation.overrides, ...stateOf(variation) })),
+  };
+}
+
+/** How far each point of a scan is. Once all are done, running the scan merges them and computes nothing. */
+export const scanProgress = async (source: NotebookSource, name: string): Promise<PointProgress[]> =>
+  (await surveyScan(source, name)).points;
+
+export const isUnderWay = ({ state }: PointProgress): boolean => state === "running" || state === "queued";
+
+/** Such as "12 done, 2 running, 1 failed". */
+export function describeProgress(points: readonly PointProgress[]): string {
+  const counts = ["done", "running", "queued", "failed", "unsubmitted"].map((state) => ({
+    state,
+    count: points.filter((point) => point.state === state).length,
+  }));
+  return counts
+    .filter(({ count }) => count > 0)
+    .map(({ state, count }) => `${count} ${state}`)
+    .join(", ");
+}
+
+/** Cancels a scan's jobs, and gives how many of its points' jobs had not ended. Finished points stay stored. */
+export function cancelScan(notebookPath: string, name: string): number {
+  let cancelled = 0;
+  for (const { scheduler, ids } of submissionsOf(notebookPath, name)) {
+    const jobs = SCHEDULERS[scheduler].queue(ids).length;
+    if (jobs > 0) SCHEDULERS[scheduler].cancel(ids);
+    cancelled += jobs;
+  }
+  return cancelled;
+}

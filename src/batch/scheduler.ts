@@ -1,0 +1,56 @@
+import { spawnSync } from "node:child_process";
+import { InputError } from "../runtime/errors.ts";
+
+/** `shared` computes the trainings that several points need, and `points` starts when it has ended. */
+export type Stage = "shared" | "points";
+
+export interface SiteOptions {
+  partition?: string;
+  /** For each job, in seconds. */
+  seconds?: number;
+  /** For each job. */
+  megabytes?: number;
+  threads: number;
+  /** Further options of the scheduler, by their own names. A flag has the value "". */
+  extra: [string, string][];
+}
+
+/** Job arrays whose element i of a stage runs `job.sh STAGE i` in `folder`, and logs to STAGE-i.log there. */
+export interface Order {
+  folder: string;
+  jobs: Record<Stage, number>;
+  site: SiteOptions;
+}
+
+export interface QueuedJob {
+  /** Absent where the scheduler holds all the points' jobs back as one. */
+  index?: number;
+  running: boolean;
+}
+
+export interface Scheduler {
+  /** The program whose presence shows that this scheduler is installed. */
+  program: string;
+  /** Writes what the scheduler needs, and gives the commands that would submit it. */
+  prepare(order: Order): string[][];
+  /** Gives the scheduler's ids of what it has accepted. */
+  submit(order: Order): string[];
+  /** The jobs of the `points` stage that have not ended. */
+  queue(ids: readonly string[]): QueuedJob[];
+  cancel(ids: readonly string[]): void;
+}
+
+/** Runs one of a scheduler's programs, with no shell between, and gives its output. */
+export function call([program, ...args]: string[], cwd?: string): string {
+  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
+  if (error)
+    throw new InputError(`${program} could not be started (${error.message}). Run this on the farm's login node.`);
+  if (status !== 0) throw new InputError(`${program} refused: ${(stderr || stdout).trim()}`);
+  return stdout;
+}
+
+export const rowsOf = (output: string): string[][] =>
+  output
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => line.trim().split(/\s+/));

@@ -1,0 +1,97 @@
+import fs from "node:fs";
+import path from "node:path";
+import { makeResultsFolder } from "../notebook/store.ts";
+import type { NotebookSource } from "../notebook/types.ts";
+import { type Errand, errandFor, sharedTrainings } from "../notebook/variations.ts";
+import { assetPath } from "../runtime/assets.ts";
+import { InputError } from "../runtime/errors.ts";
+import { writeWhole } from "../runtime/write-file.ts";
+import { isUnderWay, surveyScan } from "./progress.ts";
+import { installedSchedulers, SCHEDULERS, type SchedulerName, type SiteRequest, siteOptionsOf } from "./site.ts";
+import { type Receipt, type SubmittedWork, scanFolder } from "./submission.ts";
+
+/** Slurm's default limit on an array. A longer scan gets several points a job. */
+const MOST_JOBS = 1000;
+
+export interface SubmitRequest extends SiteRequest {
+  /** By default, the one that is installed. */
+  scheduler?: SchedulerName;
+  pointsPerJob?: number;
+  /** The Node.js program on the farm's machines. By default, the one that is running. */
+  node?: string;
+  /** Writes the files and submits nothing. */
+  dryRun?: boolean;
+}
+
+export interface Submitted {
+  points: number;
+  trainings: number;
+  /** Where the jobs' files and logs are, and the commands that submit them from there. Absent if nothing was missing. */
+  folder?: string;
+  commands: string[];
+  ids: string[];
+}
+
+const shellWord = (word: string): string =>
+  /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** HTCondor passes the index as an argument, and Slurm in the environment. VS Code's own program can act as Node.js. */
+function jobScript(node: string, folder: string): string {
+  const command = [node, assetPath("node/farm-job.js"), folder].map(shellWord).join(" ");
+  return `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${command} "$1" "\${2:-$SLURM_ARRAY_TASK_ID}"\n`;
+}
+
+function intoJobs(errands: Errand[], wanted = 1): Errand[][] {
+  const size = Math.max(wanted, Math.ceil(errands.length / MOST_JOBS));
+  return Array.from({ length: Math.ceil(errands.length / size) }, (_, job) =>
+    errands.slice(job * size, (job + 1) * size),
+  );
+}
+
+function schedulerFor({ scheduler }: SubmitRequest): SchedulerName {
+  const [only, other] = scheduler ? [scheduler] : installedSchedulers();
+  if (other) throw new InputError("Both Slurm and HTCondor are installed. Choose one with --scheduler.");
+  if (!only)
+    throw new InputError("Neither sbatch nor condor_submit is on the PATH. Submit from the farm's login node.");
+  return only;
+}
+
+/** Submits the points of a scan that are neither stored nor under way, so a second call submits only what failed. */
+export async function submitScan(source: NotebookSource, name: string, request: SubmitRequest): Promise<Submitted> {
+  const site = siteOptionsOf(request);
+  const scheduler = schedulerFor(request);
+  const { workspace, card, points } = await surveyScan(source, name);
+  const missing = card.variations.flatMap((variation, index) =>
+    "error" in variation || points[index].state === "done" || isUnderWay(points[index]) ? [] : [variation],
+  );
+  const trainings = sharedTrainings(
+    workspace,
+    missing.map(({ cards }) => cards),
+  );
+  const counts = { points: missing.length, trainings: trainings.length };
+  if (missing.length === 0) return { ...counts, commands: [], ids: [] };
+
+  const shared = intoJobs(trainings.map((training) => errandFor([training], training.setting.overrides)));
+  const jobs = {
+    shared,
+    points: intoJobs(
+      missing.map(({ cards, overrides }) => errandFor(cards, overrides)),
+      request.pointsPerJob,
+    ),
+  };
+  const folder = path.join(scanFolder(source.path, name), new Date().toISOString().replace(/\D/g, ""));
+  const write = (file: string, text: string, mode?: number): Promise<void> =>
+    writeWhole(path.join(folder, file), (draft) => {
+      makeResultsFolder(source.path);
+      fs.writeFileSync(draft, text, { mode });
+    });
+  await write("work.json", JSON.stringify({ source, threads: site.threads, jobs } satisfies SubmittedWork));
+  await write("job.sh", jobScript(request.node ?? process.execPath, folder), 0o755);
+
+  const order = { folder, site, jobs: { shared: jobs.shared.length, points: jobs.points.length } };
+  const commands = SCHEDULERS[scheduler].prepare(order).map((command) => command.map(shellWord).join(" "));
+  if (request.dryRun) return { ...counts, folder, commands, ids: [] };
+  const ids = SCHEDULERS[scheduler].submit(order);
+  await write("receipt.json", JSON.stringify({ scheduler, ids } satisfies Receipt));
+  return { ...counts, folder, commands, ids };
+}

@@ -1,5 +1,5 @@
 import { numbersColumn, offsetsOf, textColumn } from "./build-columns.ts";
-import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
+import type { Batch, Column, FlatColumn, ListColumn, Numbers } from "./columns.ts";
 
 export function rowCount(column: Column): number {
   if (column.kind === "lists") return column.offsets.length - 1;
@@ -44,6 +44,15 @@ export function takeRows(column: Column, rows: Int32Array): Column {
   }
   const missing = column.missing && Uint8Array.from(rows, (row) => column.missing?.[row] ?? 0);
   return { kind: "lists", offsets, items: takeFlat(column.items, items), missing };
+}
+
+/** A column's numbers, or those in all its lists that are not missing. */
+export function allNumbersOf(column: Column): Numbers {
+  if (column.kind !== "lists") return numbersOf(column);
+  const { missing } = column;
+  if (!missing) return numbersOf(column.items);
+  const present = Int32Array.from(missing.keys()).filter((row) => !missing[row]);
+  return numbersOf((takeRows(column, present) as ListColumn).items);
 }
 
 function sliceFlat(column: FlatColumn, start: number, end: number): FlatColumn {

@@ -40,10 +40,8 @@ export async function selectEvents(origins: Origin[], query: Query, work: Work, 
     first += origin.parts;
     return found.slice(first - origin.parts, first);
   });
-  const joinColumn = (index: number): Numbers =>
-    found.length === 1 ? found[0].values[index] : joinShared(found.map((one) => one.values[index]));
   return {
-    values: query.values.map((_, index) => joinColumn(index)),
+    values: query.values.map((_, index) => joinShared(found.map((one) => one.values[index]))),
     ids: joinIds(found.map((one) => one.ids)),
     counts: byOrigin.map((own) => own.reduce((sum, one) => sum + one.count, 0)),
     totals: byOrigin.map((own) =>

@@ -4,13 +4,13 @@ import type { Batch, Numbers } from "./columns.ts";
 import { columnsIn, type Formula } from "./expressions/compile.ts";
 import { Evaluator, SLICE_ROWS } from "./expressions/evaluate.ts";
 import type { EventFile } from "./formats/format.ts";
-import { joinInto, lengthOf, slicesOf } from "./rows.ts";
+import { allNumbersOf, joinInto, lengthOf, slicesOf } from "./rows.ts";
 import { addTotals, columnTotalsOf, type Totals, tallyOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
 export interface Query {
   cuts: Formula[];
-  /** Their values are kept for the events that pass. */
+  /** Their values, or the items of their lists, are kept for the events that pass. */
   values: Formula[];
   ids: boolean;
   totals?: { weight?: Formula; nominalWeight?: Formula; columns: Formula[] };
@@ -52,6 +52,7 @@ function totalsOf(steps: Evaluator[], { weight, nominalWeight, columns }: NonNul
 
 /** One shared array, in single precision if all the pieces are. */
 export function joinShared(pieces: Numbers[]): Numbers {
+  if (pieces.length === 1 && pieces[0].buffer instanceof SharedArrayBuffer) return pieces[0];
   const single = pieces.every((piece) => piece instanceof Float32Array || piece.length === 0);
   const length = lengthOf(pieces);
   return joinInto(single ? sharedArray(Float32Array, length) : sharedArray(Float64Array, length), pieces);
@@ -79,7 +80,7 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     for (const slice of slicesOf(batch, SLICE_ROWS)) {
       const steps = cutSteps(slice, query.cuts);
       const passed = steps[steps.length - 1];
-      for (const [index, formula] of query.values.entries()) values[index].push(passed.numbers(formula));
+      for (const [index, formula] of query.values.entries()) values[index].push(allNumbersOf(passed.column(formula)));
       if (query.ids) ids.push(idsOf(passed, firstRow, salt));
       if (query.totals) totals = addTotals(totals, totalsOf(steps, query.totals));
       firstRow += slice.rows;

@@ -1,5 +1,5 @@
 import type { Column, Numbers } from "./columns.ts";
-import { numbersOf } from "./rows.ts";
+import { allNumbersOf } from "./rows.ts";
 
 /** The events that reach one step of a cutflow. */
 export interface Tally {
@@ -43,7 +43,7 @@ export function tallyOf(events: number, weights?: Numbers, rows?: Int32Array): T
 }
 
 export function columnTotalsOf(column: Column): ColumnTotals {
-  const values = numbersOf(column.kind === "lists" ? column.items : column);
+  const values = allNumbersOf(column);
   let missing = 0;
   let sum = 0;
   let min = Number.POSITIVE_INFINITY;

@@ -1,12 +1,41 @@
-import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
-import { defineCard } from "../card.ts";
+import { defineCard, type PlanContext } from "../card.ts";
+import type { Sample } from "../sample/product.ts";
+import type { Ingredient } from "./fill.ts";
+import { reportHistogram } from "./report.ts";
+import type { HistogramResult } from "./result.ts";
+import { type HistogramSettings, histogramSchema } from "./schema.ts";
 
-export const histogramCard = defineCard({
+function checkBins({ bins, range, log_x: log }: HistogramSettings, context: PlanContext): void {
+  const listed = Array.isArray(bins);
+  const edges = (listed ? bins : range) ?? [];
+  const key = [listed ? "bins" : "range"];
+  if (listed && range) context.problem(["range"], "The edges in bins fix the range. Remove this key.");
+  if (edges.some((edge, index) => edge <= edges[index - 1])) context.problem(key, "Each edge must be above the last.");
+  if (log && edges[0] <= 0) context.problem(key, "A logarithmic axis must start above zero.");
+}
+
+export const histogramCard = defineCard<HistogramSettings, HistogramResult, undefined>({
   kind: "histogram",
-  summary: "Not available yet.",
-  example: "histogram: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The histogram card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "A plot of any expression, with the backgrounds stacked, the signals overlaid and the data as points.",
+  example: "histogram: leading_pt\nof: pt1\nsignal: signal\nbackground: [drell_yan, top]",
+  schema: histogramSchema,
+  async plan(settings, context) {
+    checkBins(settings, context);
+    const roles = (["background", "signal", "observed"] as const).flatMap((role) =>
+      [settings[role] ?? []].flat().map((name) => ({ role, sample: context.input<Sample>(name) })),
+    );
+    if (roles.length === 0) context.problem([], "Name the samples to plot under signal, background or observed.");
+    const simulated = roles.filter(({ role }) => role !== "observed");
+    const shapes = settings.shapes ?? (simulated.length > 0 && simulated.every(({ sample }) => !sample.normalised));
+    for (const { role, sample } of shapes ? [] : simulated)
+      await context.check([role], () => sample.requireNormalised());
+    const ingredients = await context.check(["of"], () =>
+      roles.map((one): Ingredient => ({ ...one, load: one.sample.entries(settings.of) })),
+    );
+    return {
+      product: undefined,
+      run: async (run) => (await import("./fill.ts")).fillHistograms({ ...settings, shapes }, ingredients ?? [], run),
+    };
+  },
+  report: reportHistogram,
 });

@@ -1,5 +1,5 @@
 import type { Numbers } from "../../events/columns.ts";
-import { compileNumber } from "../../events/expressions/compile.ts";
+import { compileNumber, type Formula } from "../../events/expressions/compile.ts";
 import { joinIds, joinShared } from "../../events/select-part.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
@@ -19,9 +19,8 @@ interface StrandEvents {
   values: Numbers[];
 }
 
-async function readStrand(strand: Strand, expressions: readonly string[], run: RunContext): Promise<StrandEvents> {
+async function readStrand(strand: Strand, formulas: Formula[], run: RunContext): Promise<StrandEvents> {
   const reader = new StrandReader(strand, run);
-  const formulas = expressions.map((text) => compileNumber(text, scopeOf(strand)));
   const [identities, weights, values] = await Promise.all([
     reader.identities(),
     strand.weight && reader.values(strand.weight),
@@ -59,7 +58,10 @@ export async function loadEvents(
   const weighing = await weigh(recipe, run);
   const strands = Object.keys(shifts).length > 0 ? shiftedStrands(recipe, shifts) : recipe.strands;
   const read: StrandEvents[] = [];
-  for (const strand of strands) read.push(await readStrand(strand, expressions, run));
+  for (const strand of strands) {
+    const formulas = expressions.map((text) => compileNumber(text, scopeOf(strand)));
+    read.push(await readStrand(strand, formulas, run));
+  }
   const key = ["events", recipe.shapeKey, shifts];
   const weights = await run.kept([...key, "weights"], async () => weightsOf(recipe, read, weighing));
   if (read.length === 1) return { count: weights.length, weights, ids: read[0].ids, values: read[0].values };
@@ -70,6 +72,25 @@ export async function loadEvents(
     ),
   );
   return { count: weights.length, weights, ids, values };
+}
+
+/** `formulas` holds, for each strand, that of the values and, if they are lists, that of their lengths. */
+export async function loadEntries(
+  recipe: Recipe,
+  formulas: Formula[][],
+  run: RunContext,
+): Promise<{ values: Numbers; weights: Numbers }> {
+  const { weights: ofEvents } = await loadEvents(recipe, [], run);
+  const read: StrandEvents[] = [];
+  for (const [index, strand] of recipe.strands.entries()) read.push(await readStrand(strand, formulas[index], run));
+  const values = joinShared(read.map((strand) => strand.values[0]));
+  if (formulas.every((own) => own.length === 1)) return { values, weights: ofEvents };
+  const lengths = joinShared(read.map((strand) => strand.values[1] ?? new Float64Array(strand.ids.length).fill(1)));
+  const weights = new Float64Array(values.length);
+  for (let event = 0, entry = 0; event < lengths.length; event++) {
+    for (let item = 0; item < lengths[event]; item++) weights[entry++] = ofEvents[event];
+  }
+  return { values, weights };
 }
 
 export async function expectedYield(recipe: Recipe, run: RunContext): Promise<number> {

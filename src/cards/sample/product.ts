@@ -44,6 +44,8 @@ export interface Sample {
   checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. It throws if no event passes. */
   load(expressions: readonly string[], run: RunContext, shifts?: Shifts): Promise<Events>;
+  /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
+  entries(expression: string): (run: RunContext) => Promise<{ values: Numbers; weights: Numbers }>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
   expectedYield(run: RunContext): Promise<number>;
   /**

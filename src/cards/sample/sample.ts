@@ -1,5 +1,5 @@
 import type { ColumnInfo } from "../../events/columns.ts";
-import { compileNumber } from "../../events/expressions/compile.ts";
+import { callFormula, compileNumber, compileNumbers, type Formula } from "../../events/expressions/compile.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import type { Sample } from "./product.ts";
@@ -43,6 +43,11 @@ function whenGenerated(recipe: Recipe): Pick<Sample, "defaultFeatures" | "redraw
   };
 }
 
+function want(strand: Strand, formula: Formula): Formula {
+  strand.wanted.set(formula.key, formula);
+  return formula;
+}
+
 export function sampleOf(recipe: Recipe): SampleWithRecipe {
   const { name, shapeKey, normalisation, strands } = recipe;
   return {
@@ -55,10 +60,14 @@ export function sampleOf(recipe: Recipe): SampleWithRecipe {
     columns: sharedColumnsOf(recipe),
     requireNormalised: () => requireNormalised(recipe),
     checkExpression(expression: string): void {
-      for (const strand of strands) {
-        const formula = compileNumber(expression, scopeOf(strand));
-        strand.wanted.set(formula.key, formula);
-      }
+      for (const strand of strands) want(strand, compileNumber(expression, scopeOf(strand)));
+    },
+    entries(expression: string): ReturnType<Sample["entries"]> {
+      const formulas = strands.map((strand) => {
+        const values = want(strand, compileNumbers(expression, scopeOf(strand)));
+        return values.type.list ? [values, want(strand, callFormula("len", [values], expression))] : [values];
+      });
+      return async (run) => (await import("./load.ts")).loadEntries(recipe, formulas, run);
     },
     checkShifts: (shifts) => void shiftedStrands(recipe, shifts),
     load: async (expressions, run, shifts) => (await import("./load.ts")).loadEvents(recipe, expressions, run, shifts),

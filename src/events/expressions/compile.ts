@@ -93,19 +93,21 @@ export function compile(text: string, scope: Scope): Formula {
   return visit(parseExpression(text));
 }
 
+/** Compiles an expression that must give a number, or a list of numbers, for each event. */
+export function compileNumbers(text: string, scope: Scope): Formula {
+  const formula = compile(text, scope);
+  if (formula.type.of !== "text") return formula;
+  const remedy = 'Compare it, as in process == "ttbar", or put `backticks` and not quotes around a name.';
+  throw new InputError(`${quoted(text)} gives text, where a number is needed. ${remedy}`);
+}
+
 /** Compiles an expression that must give one number for each event. */
 export function compileNumber(text: string, scope: Scope): Formula {
-  const formula = compile(text, scope);
+  const formula = compileNumbers(text, scope);
   const { of, list } = formula.type;
-  if (list) {
-    const remedy = of === "truth" ? "any(…), all(…) or count(…) >= 2" : "x[0], sum(x), max(x) or count(x)";
-    throw new InputError(`${quoted(text)} gives a list for each event, where one value is needed. Use ${remedy}.`);
-  }
-  if (of === "text") {
-    const remedy = 'Compare it, as in process == "ttbar", or put `backticks` and not quotes around a name.';
-    throw new InputError(`${quoted(text)} gives text, where a number is needed. ${remedy}`);
-  }
-  return formula;
+  if (!list) return formula;
+  const remedy = of === "truth" ? "any(…), all(…) or count(…) >= 2" : "x[0], sum(x), max(x) or count(x)";
+  throw new InputError(`${quoted(text)} gives a list for each event, where one value is needed. Use ${remedy}.`);
 }
 
 /** The file's columns that these formulas read. */

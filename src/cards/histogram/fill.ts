@@ -1,0 +1,92 @@
+import { logGammaTail } from "../../numerics/gamma.ts";
+import { histogram } from "../../numerics/histogram.ts";
+import { normalTail } from "../../numerics/normal.ts";
+import type { WeightedValues } from "../../numerics/ranking.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
+import { sum } from "../../numerics/vectors.ts";
+import type { RunContext } from "../card.ts";
+import type { Sample } from "../sample/product.ts";
+import { edgesOf } from "./edges.ts";
+import type { Filled, HistogramResult } from "./result.ts";
+import type { HistogramSettings } from "./schema.ts";
+
+export interface Ingredient {
+  role: "background" | "signal" | "observed";
+  sample: Sample;
+  load(run: RunContext): Promise<WeightedValues>;
+}
+
+/** Beyond this count, Poisson's interval is n ± √n to better than a line's width. */
+const MANY_EVENTS = 10_000;
+
+function outsideOf({ values, weights }: WeightedValues, edges: number[]): Pick<Filled, "below" | "above" | "missing"> {
+  const outside = { below: 0, above: 0, missing: 0 };
+  for (let entry = 0; entry < values.length; entry++) {
+    if (values[entry] < edges[0]) outside.below += weights[entry];
+    else if (values[entry] > edges[edges.length - 1]) outside.above += weights[entry];
+    else if (Number.isNaN(values[entry])) outside.missing += weights[entry];
+  }
+  return outside;
+}
+
+function fill(name: string, entries: WeightedValues, edges: number[], scale: number, overflow: boolean): Filled {
+  const { sums, variances } = histogram(entries.values, entries.weights, edges, overflow ? "keep" : "drop");
+  const { below, above, missing } = outsideOf(entries, edges);
+  return {
+    name,
+    values: sums.map((total) => scale * total),
+    errors: variances.map((variance) => Math.abs(scale) * Math.sqrt(variance)),
+    below: overflow ? 0 : scale * below,
+    above: overflow ? 0 : scale * above,
+    missing: scale * missing,
+  };
+}
+
+/** The Poisson mean at which fewer than `count` events have this probability (Garwood, 1936). */
+const poissonBound = (count: number, probability: number): number =>
+  count === 0 ? 0 : (findPositiveRoot((mean) => Math.log(probability) - logGammaTail(count, mean), count) as number);
+
+function withIntervals(filled: Filled, counted: boolean): HistogramResult["observed"] {
+  const tail = normalTail(1);
+  const bounds = filled.values.map((value, bin) =>
+    counted && value < MANY_EVENTS
+      ? [poissonBound(value, 1 - tail), poissonBound(value + 1, tail)]
+      : [value - filled.errors[bin], value + filled.errors[bin]],
+  );
+  return { ...filled, low: bounds.map(([low]) => low), high: bounds.map(([, high]) => high) };
+}
+
+export async function fillHistograms(
+  settings: HistogramSettings & { shapes: boolean },
+  ingredients: Ingredient[],
+  run: RunContext,
+): Promise<HistogramResult> {
+  const { of, label = of, shapes, overflow, magnify, log_x, log_y } = settings;
+  const loaded: WeightedValues[] = [];
+  for (const { sample, load } of ingredients) {
+    if (!shapes && sample.normalised) await sample.expectedYield(run);
+    loaded.push(await load(run));
+  }
+  const edges = edgesOf(settings, loaded);
+  const scales = ingredients.map(({ sample }, index) =>
+    shapes ? 1 / (sum(loaded[index].weights) || 1) : sample.scale,
+  );
+  const filled = (wanted: Ingredient["role"]): Filled[] =>
+    ingredients.flatMap(({ role, sample }, index) =>
+      role === wanted ? fill(sample.name, loaded[index], edges, scales[index], overflow) : [],
+    );
+  const [observed] = filled("observed");
+  const counted = observed && !shapes && !ingredients[ingredients.length - 1].sample.normalised;
+  return {
+    label,
+    edges,
+    background: filled("background"),
+    signal: filled("signal"),
+    observed: observed && withIntervals(observed, counted),
+    shapes,
+    magnify,
+    log_x,
+    log_y,
+    warnings: [],
+  };
+}

@@ -1,2 +1,29 @@
-/** Bundles the extension and its webviews. */
-export async function buildEditor() {}
+import fs from "node:fs";
+import { build } from "esbuild";
+
+const shared = { bundle: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
+
+/** Bundles the extension and its webviews. The process that the extension forks is built with the engine. */
+export async function buildEditor() {
+  fs.rmSync("dist/webview", { recursive: true, force: true });
+  await Promise.all([
+    build({
+      ...shared,
+      entryPoints: ["src/extension/extension.ts"],
+      outfile: "dist/extension.cjs",
+      format: "cjs",
+      platform: "node",
+      target: "node20",
+      external: ["vscode"],
+    }),
+    build({
+      ...shared,
+      entryPoints: ["webview/renderer.ts", "webview/side-panel.ts", "webview/plot-panel.ts"],
+      outdir: "dist/webview",
+      splitting: true,
+      format: "esm",
+      target: "es2023",
+      loader: { ".css": "text" },
+    }),
+  ]);
+}

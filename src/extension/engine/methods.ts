@@ -1,0 +1,50 @@
+import type { Exploration } from "../../cards/card.ts";
+import { treesOf } from "../../events/formats/registry.ts";
+import type { RunListener } from "../../notebook/runner.ts";
+import { Session } from "../../notebook/session.ts";
+import { clearResults, copyResults } from "../../notebook/store.ts";
+import type { NotebookSource } from "../../notebook/types.ts";
+import { type ColumnSource, complete } from "../language/completion.ts";
+import { explain } from "../language/hover.ts";
+import { mentionsAt, rename } from "../language/names.ts";
+import type { Position } from "../language/position.ts";
+import { templatesFor } from "../language/templates.ts";
+import { sliderEdits } from "../sliders/edits.ts";
+import { analysisNotebook } from "../wizard/analysis.ts";
+import { surveyFile } from "../wizard/survey.ts";
+import type { ExportRequest } from "./exports.ts";
+
+interface NamedCards {
+  source: NotebookSource;
+  names: string[];
+}
+
+/** The process's one argument is its cap on threads, or 0. */
+const session = new Session({ threads: Number(process.argv[2]) });
+const columnsOf: ColumnSource = (source, card) => session.columns(source, card);
+
+/** What the extension can ask of a runner process. Each takes one argument, and gives plain data. */
+export const METHODS = {
+  status: (source: NotebookSource) => session.status(source),
+  async run({ source, names }: NamedCards, onEvent: RunListener) {
+    // The outcomes have gone out as events already.
+    const { problems, notices } = await session.run(source, names, onEvent);
+    return { problems, notices };
+  },
+  explore: ({ source, name, change }: { source: NotebookSource; name: string; change: Exploration }) =>
+    session.explore(source, name, change),
+  sliderEdits: ({ source, names, change }: NamedCards & { change: Exploration }) => sliderEdits(source, names, change),
+  export: async (request: ExportRequest) => (await import("./exports.ts")).writeExport(session, request),
+  clearResults,
+  copyResults: ({ from, to }: { from: string; to: string }) => copyResults(from, to),
+
+  complete: (position: Position) => complete(position, columnsOf),
+  explain: (position: Position) => explain(position, columnsOf),
+  mentions: mentionsAt,
+  rename: ({ position, newName }: { position: Position; newName: string }) => rename(position, newName),
+  templates: templatesFor,
+
+  trees: treesOf,
+  survey: ({ file, tree }: { file: string; tree?: string }) => surveyFile(file, tree),
+  analysisNotebook,
+};

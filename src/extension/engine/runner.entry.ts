@@ -1,0 +1,20 @@
+// The process that the extension forks. Whatever reads data or computes happens here, never on the editor's thread.
+import type { RunEvent } from "../../notebook/types.ts";
+import { messageOf } from "../../runtime/errors.ts";
+import { METHODS } from "./methods.ts";
+import type { Answer, Call } from "./protocol.ts";
+
+type Method = (argument: unknown, onEvent: (event: RunEvent) => void) => unknown;
+
+const send = (answer: Answer): void => void process.send?.(answer);
+
+process.on("message", async ({ id, method, argument }: Call) => {
+  try {
+    const reply = await (METHODS as Record<string, Method>)[method](argument, (event) => send({ id, event }));
+    send({ id, reply });
+  } catch (error) {
+    send({ id, error: messageOf(error) });
+  }
+});
+
+process.on("disconnect", () => process.exit());

@@ -1,0 +1,133 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { CardKind } from "../../cards/card.ts";
+import type { ColumnInfo } from "../../events/columns.ts";
+import { FUNCTIONS } from "../../events/expressions/functions.ts";
+import { outlineOf } from "../../notebook/outline.ts";
+import { choicesAt, type Field, fieldsAt, formsOf, keysAt } from "../../notebook/schema.ts";
+import type { NotebookSource, Span } from "../../notebook/types.ts";
+import { columnExpression } from "../wizard/features.ts";
+import { type Cursor, cursorAt } from "./cursor.ts";
+import type { Position } from "./position.ts";
+import { templatesFor } from "./templates.ts";
+import { wordAround } from "./words.ts";
+
+export interface Completion {
+  label: string;
+  role: "template" | "key" | "choice" | "card" | "parameter" | "column" | "function" | "file" | "folder";
+  /** By default, the label. For a template or a function it is a snippet. */
+  insert?: string;
+  detail?: string;
+  documentation?: string;
+}
+
+export interface Completions {
+  /** What a completion replaces. */
+  span: Span;
+  items: Completion[];
+}
+
+export type ColumnSource = (source: NotebookSource, card: string) => Promise<ColumnInfo[]>;
+
+export const describeColumn = ({ type, list, stored }: ColumnInfo): string =>
+  `${list ? "list of " : ""}${stored ?? type}`;
+
+function cardNames(source: NotebookSource, forms: (Field | undefined)[], own: string | undefined): Completion[] {
+  const reference = forms.find((form) => form?.role === "reference");
+  if (!reference) return [];
+  return [...outlineOf(source).cards.values()]
+    .filter(
+      ({ name, kind }) => name !== own && (!reference.kinds?.length || reference.kinds.includes(kind?.kind ?? "")),
+    )
+    .map(({ name, kind }) => ({ label: name, role: "card", detail: kind?.kind }));
+}
+
+function keys(kind: CardKind, { card, path: place, mended }: Cursor, hasColon: boolean): Completion[] {
+  const named = [...keysAt(kind, place)]
+    .filter(([key]) => !card.document.hasIn([...place, key]))
+    .map(([label, field]): Completion => {
+      const documentation = formsOf(field).find((form) => form.description)?.description;
+      return { label, role: "key", insert: hasColon ? label : `${label}: `, documentation };
+    });
+  const keyForms = fieldsAt(kind, place).map((form) => form.propertyNames);
+  return [...named, ...cardNames(mended, keyForms, card.name)];
+}
+
+async function files(source: NotebookSource, typedFolder: string): Promise<Completion[]> {
+  // On Windows, listing such a path would reach out to the network.
+  if (/^[\\/]{2}/.test(typedFolder)) return [];
+  const folder = path.resolve(path.dirname(source.path), typedFolder);
+  const entries = await fs.readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter(({ name }) => !/^\.|\.mll(\.results)?$/.test(name))
+    .map((entry) =>
+      entry.isDirectory() ? { label: `${entry.name}/`, role: "folder" } : { label: entry.name, role: "file" },
+    );
+}
+
+function expressionParts(columns: ColumnInfo[]): Completion[] {
+  const readable = columns.filter((column) => !column.unsupported);
+  return [
+    ...readable.map((column): Completion => {
+      return {
+        label: column.name,
+        role: "column",
+        insert: columnExpression(column.name),
+        detail: describeColumn(column),
+      };
+    }),
+    ...FUNCTIONS.map(({ name, signature, description }): Completion => {
+      return { label: name, role: "function", insert: `${name}($1)`, detail: signature, documentation: description };
+    }),
+  ];
+}
+
+const parameters = (source: NotebookSource): Completion[] =>
+  Object.entries(outlineOf(source).parameters).map(([label, value]) => ({
+    label,
+    role: "parameter",
+    detail: JSON.stringify(value),
+  }));
+
+const templates = (source: NotebookSource, hasColon: boolean): Completion[] =>
+  templatesFor(source).map(({ kind, summary, snippet }) => ({
+    label: kind,
+    role: "template",
+    insert: hasColon ? kind : snippet,
+    documentation: summary,
+  }));
+
+/** What may be typed at a position: a card, a key, a value, a name, a path, a function or a column. */
+export async function complete(position: Position, columnsOf: ColumnSource): Promise<Completions> {
+  const { source, cell, offset } = position;
+  const text = source.cells[cell];
+  const offer = (items: Completion[], character = /[\w.]/): Completions => ({
+    span: { cell, ...wordAround(text, offset, character) },
+    items,
+  });
+  const cursor = cursorAt(position);
+  if (!cursor) return offer([]);
+  const before = text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
+  if (/\$\{?\w*$/.test(before)) return offer(parameters(source), /\w/);
+  const hasColon = /^\w*:/.test(text.slice(offset));
+  const { kind, card, part, path: place, mended } = cursor;
+  if (part === "kind") return offer(templates(source, hasColon));
+  if (!kind || part === "name") return offer([]);
+  if (part === "key") return offer(keys(kind, cursor, hasColon));
+
+  const forms = fieldsAt(kind, place);
+  if (forms.some(({ role }) => role === "file")) {
+    const typed = /[^\s"'[,]*$/.exec(before)?.[0] ?? "";
+    return offer(await files(source, typed.slice(0, typed.lastIndexOf("/") + 1)), /[^\s"'[\],/]/);
+  }
+  if (forms.some(({ role }) => role === "expression")) {
+    return offer(expressionParts(card.name ? await columnsOf(mended, card.name) : []));
+  }
+  const truthValues = forms.some((form) => form.type === "boolean" && form.const === undefined) ? [true, false] : [];
+  const choices = [...choicesAt(kind, place), ...truthValues].map((choice): Completion => {
+    return { label: String(choice), role: "choice" };
+  });
+  // The first word of a list's item may begin a mapping.
+  const itemKeys = typeof place.at(-1) === "number" ? keys(kind, cursor, false) : [];
+  return offer([...choices, ...cardNames(source, forms, card.name), ...itemKeys]);
+}

@@ -1,0 +1,63 @@
+import { isPair, isSeq, type Scalar, visit } from "yaml";
+import type { CardKind } from "../../cards/card.ts";
+import { CARD_KINDS } from "../../cards/kinds.ts";
+import { type CardSyntax, parseCell } from "../../notebook/syntax.ts";
+import type { NotebookSource } from "../../notebook/types.ts";
+import type { KeyPath } from "../../runtime/errors.ts";
+import type { Position } from "./position.ts";
+
+/** What the cursor is on. */
+export interface Cursor {
+  card: CardSyntax;
+  kind?: CardKind;
+  /** `kind` and `name` are the two halves of a card's first entry. */
+  part: "kind" | "name" | "key" | "value";
+  /** Of the value, or of the mapping that the key belongs to. */
+  path: KeyPath;
+  /** The notebook with a harmless value at the cursor, so that a half-typed card can still tell its columns. */
+  mended: NotebookSource;
+}
+
+/** Stands at the cursor while the cell is parsed, so that there is a node to find even where nothing is typed yet. */
+const MARK = "MLLCURSOR";
+
+type Found = Pick<Cursor, "card" | "part" | "path"> & { node: Scalar };
+
+function findMark(card: CardSyntax): Found | undefined {
+  let found: Found | undefined;
+  visit(card.document, {
+    Scalar(place, node, ancestors) {
+      if (!String(node.value).includes(MARK)) return undefined;
+      const chain = [...ancestors, node];
+      const steps = ancestors.flatMap((parent, depth): KeyPath => {
+        if (isPair(parent)) return [String(parent.key)];
+        return isSeq(parent) ? [parent.items.indexOf(chain[depth + 1])] : [];
+      });
+      const isFirst = steps.length === 0 || (steps.length === 1 && steps[0] === card.kind);
+      const isKey = place === "key" || steps.length === 0;
+      const part = isKey ? (isFirst ? "kind" : "key") : isFirst && card.kind !== "parameters" ? "name" : "value";
+      found = { card, node, part, path: isKey ? steps.slice(0, -1) : steps };
+      return visit.BREAK;
+    },
+  });
+  return found;
+}
+
+/** Nothing, within a comment or where the YAML is beyond making out. */
+export function cursorAt({ source, cell, offset }: Position): Cursor | undefined {
+  const text = source.cells[cell];
+  const [before, after] = [text.slice(0, offset), text.slice(offset)];
+  const search = (marked: string): Found | undefined => parseCell(marked, cell).map(findMark).find(Boolean);
+  const marked = before + MARK + after;
+  // A word alone on its line is a key in the making, unless it goes on with the value above it.
+  const isAlone = /^ *\w*$/.test(before.slice(before.lastIndexOf("\n") + 1)) && /^\w* *(\r?\n|$)/.test(after);
+  const asKey = isAlone ? search(before + MARK + after.replace(/^\w*/, "$&: 1")) : undefined;
+  const isKey = asKey?.card.document.errors.length === 0;
+  const found = isKey ? asKey : (search(marked) ?? asKey);
+  if (!found) return undefined;
+  const { card, part, path, node } = found;
+  const [start, end] = node.range ?? [0, 0];
+  const mendedText = part === "value" ? `${marked.slice(0, start)}1${marked.slice(end)}` : text;
+  const kind = CARD_KINDS.find((candidate) => candidate.kind === card.kind);
+  return { card, kind, part, path, mended: { ...source, cells: source.cells.with(cell, mendedText) } };
+}

@@ -1,0 +1,79 @@
+// What crosses between the extension and its webviews: bins and curves, never events.
+import type { Exploration } from "../cards/card.ts";
+import type { Plot } from "../cards/plot.ts";
+import type { Report } from "../cards/report.ts";
+import type { CardState, Provenance } from "../notebook/types.ts";
+import type { Progress } from "../runtime/work.ts";
+
+export const CARD_MIME = "application/vnd.mll.card+json";
+
+export interface ResultView {
+  /** Changes whenever anything below does. */
+  key: string;
+  report: Report;
+  warnings: string[];
+  provenance: Provenance;
+}
+
+export interface CardHeading {
+  name: string;
+  kind: string;
+  state: CardState["state"] | "running" | "failed";
+  /** The headline of a fresh result, and otherwise what the card is doing or why it has none. */
+  note: string;
+}
+
+export interface CardView extends CardHeading {
+  /** The latest result, which is shown as outdated unless the card is fresh. */
+  result?: ResultView;
+  progress?: Progress;
+  /** Plots of unfinished work. */
+  preview?: Plot[];
+}
+
+/** What a button on a card or a plot asks for. */
+export type CardRequest =
+  | { type: "run"; name: string }
+  | { type: "openPlot"; name: string; plot: string }
+  | { type: "export"; name: string; plot: string; log: boolean };
+
+/** Where the sliders start from. */
+export interface SliderOrigin {
+  cards: ExploredCard[];
+  luminosityInvFb?: number;
+  level?: number;
+}
+
+export interface PinnedResult {
+  label: string;
+  report: Report;
+}
+
+export interface ExploredCard {
+  name: string;
+  report: Report;
+}
+
+export type ToSidePanel =
+  | { type: "cards"; cards?: CardHeading[]; selected?: CardView; sliders?: SliderOrigin }
+  | { type: "pinned"; results: PinnedResult[] }
+  | { type: "explored"; name: string; cards: ExploredCard[]; error?: string };
+
+export type FromSidePanel =
+  | CardRequest
+  | { type: "select"; name: string }
+  | { type: "pin"; name: string }
+  | { type: "unpin"; index: number }
+  | { type: "explore"; name: string; change: Exploration }
+  | { type: "writeSliders"; name: string; change: Exploration }
+  | { type: "start"; command: "newAnalysis" | "openExample" };
+
+export interface ToPlotPanel {
+  card: CardHeading;
+  plot: Plot;
+}
+
+/** A page says this once it listens, and again whenever VS Code has rebuilt it. */
+export interface Ready {
+  type: "ready";
+}

@@ -1,0 +1,90 @@
+import type { Exploration } from "../../cards/card.ts";
+import type { LikelihoodSettings } from "../../cards/likelihood/schema.ts";
+import type { Sample } from "../../cards/sample/product.ts";
+import type { SampleSettings } from "../../cards/sample/schema.ts";
+import { type ReadyCard, withInputs } from "../../notebook/planned.ts";
+import { planCard } from "../../notebook/session.ts";
+import type { NotebookSource } from "../../notebook/types.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { SourceEdit } from "../language/position.ts";
+import { surveyFile } from "../wizard/survey.ts";
+import { Rewriter } from "./rewriter.ts";
+
+const ofKind = (cards: ReadyCard[], kind: string): ReadyCard[] => cards.filter((card) => card.kind.kind === kind);
+
+/** The signal samples of a likelihood, with those that a systematic puts in their place. */
+function signalSamples(likelihood: ReadyCard): string[] {
+  const [classifier] = ofKind(likelihood.inputs, "classifier");
+  const signal = (classifier?.settings as { signal: string[] } | undefined)?.signal ?? [];
+  const replacements = Object.values((likelihood.settings as LikelihoodSettings).systematics ?? {})
+    .flat()
+    .filter(({ samples }) => samples?.some((name) => name === "signal" || signal.includes(name)))
+    .flatMap(({ replace }) => Object.values(replace ?? {}));
+  return [...signal, ...replacements];
+}
+
+/** Whether a sample's rate is stated in events, which stay as they are when the written luminosity changes. */
+async function isInEvents({ settings, inputs, files }: ReadyCard): Promise<boolean> {
+  const { yield: events, cross_section, weight, tree } = settings as SampleSettings;
+  if (events !== undefined) return true;
+  if (cross_section !== undefined || weight === undefined) return false;
+  if (inputs.length > 0) return !inputs.some(({ plan }) => (plan.product as Sample).normalised);
+  return files.length === 0 || !(await surveyFile(files[0].path, tree)).selfNormalised;
+}
+
+function scaleSample(rewriter: Rewriter, { syntax }: ReadyCard, factor: number): void {
+  const key = ["yield", "k_factor"].find((candidate) => syntax.document.has(candidate));
+  if (key) rewriter.scale(syntax, [key], factor);
+  else if (factor !== 1) rewriter.set(syntax, "k_factor", factor);
+}
+
+function scaleCounts(rewriter: Rewriter, card: ReadyCard, factors: { signal: number; background: number }): void {
+  const { counts, workspace } = card.settings as LikelihoodSettings;
+  if (workspace && (factors.signal !== 1 || factors.background !== 1)) {
+    throw new InputError(
+      `The yields of "${card.name}" are in ${workspace}, which MLL does not edit. Change them there.`,
+    );
+  }
+  for (const key of Object.keys(counts ?? {}).filter((name) => name !== "observed")) {
+    rewriter.scale(card.syntax, ["counts", key], key === "signal" ? factors.signal : factors.background);
+  }
+}
+
+function requireNoData(cards: ReadyCard[]): void {
+  const withData = cards.find(
+    ({ syntax: { document } }) => document.has("observed") || document.hasIn(["counts", "observed"]),
+  );
+  if (withData) throw new InputError(`"${withData.name}" has observed data, which fix the notebook's luminosity.`);
+}
+
+/**
+ * The edits after which the named cards give what the sliders showed. The luminosity is that of the whole notebook, so
+ * every rate that is stated in events changes with it.
+ */
+export async function sliderEdits(source: NotebookSource, names: string[], change: Exploration): Promise<SourceEdit[]> {
+  const { luminosityFactor, signalFactor, level } = change;
+  const rewriter = new Rewriter(source);
+  const plan = (wanted: string[]): Promise<ReadyCard[]> =>
+    Promise.all(wanted.map(async (name) => (await planCard(source, name)).card));
+  const explored = withInputs(await plan(names));
+  const likelihoods = ofKind(explored, "likelihood");
+  const signal = new Set([...likelihoods.map(({ name }) => name), ...likelihoods.flatMap(signalSamples)]);
+  const withRates = rewriter.cards.filter(({ kind = "" }) => ["sample", "likelihood", "fit"].includes(kind));
+  const cards = await plan(
+    withRates.flatMap(({ name }) => (name && (luminosityFactor !== 1 || signal.has(name)) ? name : [])),
+  );
+
+  if (luminosityFactor !== 1) requireNoData(cards);
+  rewriter.scaleParameter("luminosity", luminosityFactor);
+  const ownFactor = ({ name }: ReadyCard): number => (signal.has(name) ? signalFactor : 1);
+  for (const card of ofKind(cards, "sample")) {
+    scaleSample(rewriter, card, ownFactor(card) * ((await isInEvents(card)) ? luminosityFactor : 1));
+  }
+  for (const card of ofKind(cards, "likelihood")) {
+    scaleCounts(rewriter, card, { signal: ownFactor(card) * luminosityFactor, background: luminosityFactor });
+  }
+  for (const { syntax, settings } of ofKind(explored, "limit")) {
+    if (level !== undefined && level !== (settings as { level: number }).level) rewriter.set(syntax, "level", level);
+  }
+  return rewriter.finish();
+}

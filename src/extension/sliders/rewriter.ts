@@ -1,0 +1,81 @@
+import { isMap, isScalar, isSeq } from "yaml";
+import { type CardSyntax, parseCell, spanOf } from "../../notebook/syntax.ts";
+import type { NotebookSource, Span } from "../../notebook/types.ts";
+import { InputError, type KeyPath } from "../../runtime/errors.ts";
+import { mentionsIn } from "../language/names.ts";
+import type { SourceEdit } from "../language/position.ts";
+
+/** The number that starts a value such as `500` or `"3000 /fb"`, or the parameter that stands for it. */
+const LEADING = /^(["']?)(?:((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|\$\{?(\w+)\}?(?=[\s"']|$))/i;
+
+/** Without the noise of binary fractions. */
+const written = (value: number): string => String(Number(value.toPrecision(12)));
+
+/** Collects changes to the numbers in a notebook's cards, and leaves all other text as it is. */
+export class Rewriter {
+  readonly cards: CardSyntax[];
+  readonly #source: NotebookSource;
+  readonly #edits: SourceEdit[] = [];
+  /** For each parameter, the factor that each of its uses asked for. */
+  readonly #parameterFactors = new Map<string, number[]>();
+
+  constructor(source: NotebookSource) {
+    this.#source = source;
+    this.cards = source.cells.flatMap(parseCell);
+  }
+
+  /** Gives a key of the card a value, adding the key if need be. */
+  set(card: CardSyntax, key: string, value: number): void {
+    if (card.document.has(key)) {
+      this.#edits.push({ span: spanOf(card, [key]), text: written(value) });
+      return;
+    }
+    const { cell, document } = card;
+    const text = this.#source.cells[cell];
+    const entry = `${key}: ${written(value)}`;
+    const [start, end] = document.contents?.range ?? document.range;
+    const isFlow = isMap(document.contents) && document.contents.flow;
+    const last = text.slice(0, end).trimEnd().length;
+    const at = isFlow ? spanOf(card, []).end : last + text.slice(last).search(/\r?\n|$/);
+    const indent = " ".repeat(start - text.lastIndexOf("\n", start) - 1);
+    this.#edits.push({ span: { cell, start: at, end: at }, text: isFlow ? `, ${entry}` : `\n${indent}${entry}` });
+  }
+
+  /** Multiplies the number at a path, or each number of a list. */
+  scale(card: CardSyntax, path: KeyPath, factor: number): void {
+    const node = card.document.getIn(path, true);
+    if (factor === 1) return;
+    if (isSeq(node)) for (const index of node.items.keys()) this.scale(card, [...path, index], factor);
+    else if (!isScalar(node) || !this.#scaleText(spanOf(card, path), factor)) {
+      throw new InputError(
+        `"${path.join(".")}" is not written as a number, so multiply it by ${written(factor)} by hand.`,
+      );
+    }
+  }
+
+  scaleParameter(name: string, factor: number): void {
+    const card = this.cards.find(({ kind, document }) => kind === "parameters" && document.hasIn([kind, name]));
+    if (card) this.scale(card, ["parameters", name], factor);
+  }
+
+  finish(): SourceEdit[] {
+    const uses = mentionsIn(this.#source).filter(({ of, defines }) => of === "parameter" && !defines);
+    for (const [name, factors] of this.#parameterFactors) {
+      if (new Set(factors).size > 1 || factors.length < uses.filter((use) => use.name === name).length) {
+        throw new InputError(`$${name} also stands for values that must not change. Give each its own parameter.`);
+      }
+      this.scaleParameter(name, factors[0]);
+    }
+    return this.#edits;
+  }
+
+  #scaleText({ cell, start, end }: Span, factor: number): boolean {
+    const [, quote, number, parameter] = LEADING.exec(this.#source.cells[cell].slice(start, end)) ?? [];
+    if (parameter) this.#parameterFactors.set(parameter, [...(this.#parameterFactors.get(parameter) ?? []), factor]);
+    else if (number) {
+      const span = { cell, start: start + quote.length, end: start + quote.length + number.length };
+      this.#edits.push({ span, text: written(Number(number) * factor) });
+    }
+    return quote !== undefined;
+  }
+}

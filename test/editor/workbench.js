@@ -1,0 +1,101 @@
+import { chromium } from "playwright-core";
+import { findOnPath } from "./code-server.js";
+import { PATIENCE_MS, until } from "./until.cjs";
+
+export function launchBrowser() {
+  const executablePath = process.env.MLL_CHROMIUM || findOnPath("chromium", "chromium-browser", "google-chrome");
+  if (!executablePath) throw new Error("The browser tests need Chromium on PATH, or its path in MLL_CHROMIUM.");
+  return chromium.launch({ executablePath });
+}
+
+/** VS Code in a browser page, driven as a user would. */
+export class Workbench {
+  constructor(page) {
+    this.page = page;
+    this.input = page.locator(".quick-input-widget .quick-input-box input");
+  }
+
+  static async open(browser, url, folder, viewport = { width: 1500, height: 1000 }) {
+    const page = await (await browser.newContext({ viewport })).newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
+    const workbench = new Workbench(page);
+    await workbench.ready();
+    return workbench;
+  }
+
+  /** Until the extension has registered, a .mll file would open as text. */
+  ready() {
+    return this.page.locator('.activitybar [aria-label^="MLL"]').first().waitFor();
+  }
+
+  row(text) {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  }
+
+  /** Types into the palette and takes a row. A page that is still starting may close the palette, so it tries again. */
+  async #quickOpen(typed, row) {
+    await until(`"${row}" in the palette`, async () => {
+      if (!(await this.input.isVisible())) await this.page.locator(".command-center-center").click();
+      await this.input.fill(typed, { timeout: 5000 });
+      await this.row(row).click({ timeout: 5000 });
+      return true;
+    });
+  }
+
+  command(title) {
+    return this.#quickOpen(`>${title}`, title);
+  }
+
+  async openFile(name) {
+    await this.#quickOpen(name, name);
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+  }
+
+  /** Waits for the prompt with this title. */
+  prompt(title) {
+    return this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+  }
+
+  async pick(title, row) {
+    await this.prompt(title);
+    await this.input.fill(row);
+    await this.row(row).click();
+  }
+
+  async accept(title, text) {
+    await this.prompt(title);
+    if (text !== undefined) await this.input.fill(text);
+    await this.input.press("Enter");
+  }
+
+  /** The frame of the webview in which `selector` matches. */
+  frameWith(selector) {
+    return until(`a webview with ${selector}`, async () => {
+      for (const frame of this.page.frames()) {
+        if (
+          await frame
+            .locator(selector)
+            .count()
+            .catch(() => 0)
+        )
+          return frame;
+      }
+    });
+  }
+
+  /** A card's output under its cell, once it is in this state. */
+  async output(name, state = "fresh") {
+    const selector = `.output .mll-card[data-card="${name}"][data-state="${state}"]`;
+    return (await this.frameWith(selector)).locator(selector);
+  }
+
+  async sidePanel() {
+    return (await this.frameWith(".mll-side-panel")).locator(".mll-side-panel");
+  }
+
+  /** A line of a cell's editor. */
+  line(text) {
+    return this.page.locator(".notebookOverlay .view-line", { hasText: text }).first();
+  }
+}

@@ -1,0 +1,89 @@
+import type { CardHeading, CardRequest, CardView, ResultView } from "../src/extension/messages.ts";
+import { button } from "./controls.ts";
+import { element, fill, foldable } from "./dom.ts";
+import { PlotGrid } from "./plot-grid.ts";
+import { foldedProvenance, foldedTable, quantityList, warningList } from "./report.ts";
+
+const STATE_LABELS: Record<CardHeading["state"], string> = {
+  fresh: "Up to date",
+  stale: "Stale",
+  new: "Not run",
+  invalid: "Problem",
+  running: "Running",
+  failed: "Failed",
+};
+
+/** Further plots are folded away, and drawn only when opened. */
+const PLOTS_IN_VIEW = 4;
+
+export const stateBadge = (state: CardHeading["state"]): HTMLElement =>
+  element("span", `mll-state mll-${state}`, STATE_LABELS[state]);
+
+/** One card's result, in a cell or in the side panel. It is updated in place, so that the page does not jump. */
+export class Card {
+  readonly root: HTMLElement;
+  readonly #heading = element("div", "mll-heading");
+  readonly #progress = element("progress", "mll-progress");
+  readonly #numbers = element("div", "mll-result");
+  readonly #details = element("div", "mll-result");
+  readonly #plots: PlotGrid;
+  readonly #furtherPlots: PlotGrid;
+  readonly #furtherFold: HTMLElement;
+  readonly #runButton: HTMLElement;
+  #view: CardView | undefined;
+
+  constructor(send: (request: CardRequest) => void, ...actions: HTMLElement[]) {
+    const name = (): string => this.#view?.name ?? "";
+    const plotActions = {
+      open: (plot: string) => send({ type: "openPlot", name: name(), plot }),
+      save: (plot: string, log: boolean) => send({ type: "export", name: name(), plot, log }),
+    };
+    this.#plots = new PlotGrid(plotActions);
+    this.#furtherPlots = new PlotGrid(plotActions);
+    this.#furtherFold = foldable("More figures", this.#furtherPlots.root);
+    this.#runButton = button("Run", () => send({ type: "run", name: name() }), { appearance: "secondary" });
+    this.#heading.role = "status";
+    this.#progress.ariaLabel = "Progress";
+    const header = element("header", "mll-header", this.#heading, this.#runButton, ...actions);
+    const body = [this.#numbers, this.#plots.root, this.#furtherFold, this.#details];
+    this.root = element("section", "mll mll-card", header, this.#progress, ...body);
+  }
+
+  show(view: CardView): void {
+    const previous = this.#view;
+    this.#view = view;
+    this.#holdHeight(view, previous);
+    Object.assign(this.root.dataset, { card: view.name, state: view.state });
+    this.#showHeading(view);
+    if (view.result?.key !== previous?.result?.key || view.name !== previous?.name) this.#showResult(view.result);
+    const plots = view.result?.report.plots ?? [];
+    this.#plots.show(view.preview ?? plots.slice(0, PLOTS_IN_VIEW));
+    this.#plots.root.classList.toggle("mll-result", !view.preview);
+    this.#furtherPlots.show(plots.slice(PLOTS_IN_VIEW));
+    this.#furtherFold.hidden = plots.length <= PLOTS_IN_VIEW;
+  }
+
+  /** A preview has fewer plots than the result that it stands in for. */
+  #holdHeight(view: CardView, previous: CardView | undefined): void {
+    const holds = view.state === "running" && view.name === previous?.name;
+    this.root.style.minHeight = holds ? `${this.root.offsetHeight}px` : "";
+  }
+
+  #showHeading({ kind, name, state, note, progress }: CardView): void {
+    const said = element("span", "mll-note", note);
+    said.title = note;
+    fill(this.#heading, element("span", "mll-kind", kind), element("b", "", name), stateBadge(state), said);
+    this.#runButton.hidden = !["stale", "new", "failed"].includes(state);
+    if (progress?.fraction === undefined) this.#progress.removeAttribute("value");
+    else this.#progress.value = progress.fraction;
+  }
+
+  #showResult(result: ResultView | undefined): void {
+    fill(this.#numbers, result && warningList(result.warnings), result && quantityList(result.report.quantities));
+    fill(
+      this.#details,
+      ...(result?.report.tables.map(foldedTable) ?? []),
+      result && foldedProvenance(result.provenance),
+    );
+  }
+}

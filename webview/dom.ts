@@ -1,0 +1,40 @@
+import styles from "./styles.css";
+
+export type Child = Node | string | false | undefined;
+
+const present = (children: Child[]): (Node | string)[] =>
+  children.filter((child) => child !== false && child !== undefined);
+
+/** Makes an element. Strings become text nodes, so that nothing from a notebook is ever read as HTML. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className = "",
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...present(children));
+  return made;
+}
+
+export function fill(parent: Element, ...children: Child[]): void {
+  parent.replaceChildren(...present(children));
+}
+
+export const foldable = (summary: string, ...children: Child[]): HTMLDetailsElement =>
+  element("details", "mll-fold", element("summary", "", summary), ...children);
+
+export function table(columns: string[], rows: string[][]): HTMLElement {
+  const row = (tag: "th" | "td", cells: string[]): HTMLElement =>
+    element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
+  const head = element("thead", "", row("th", columns));
+  const body = element("tbody", "", ...rows.map((cells) => row("td", cells)));
+  return element("div", "mll-table", element("table", "", head, body));
+}
+
+/** A constructed sheet needs no exception in the content security policy. */
+export function adoptStyles(): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  document.adoptedStyleSheets.push(sheet);
+}

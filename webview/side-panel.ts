@@ -1,0 +1,69 @@
+import type { CardView, FromSidePanel, SliderOrigin, ToSidePanel } from "../src/extension/messages.ts";
+import { Card } from "./card.ts";
+import { CardList } from "./card-list.ts";
+import { button } from "./controls.ts";
+import { element, fill, foldable } from "./dom.ts";
+import { connectPage } from "./page.ts";
+import { pinnedResults } from "./pins.ts";
+import { Sliders } from "./sliders.ts";
+
+const send = connectPage<ToSidePanel, FromSidePanel>(receive);
+
+let selected: CardView | undefined;
+/** `subject` names the result that the sliders start from. They are kept for as long as it stays the same. */
+let sliders: { subject: string; controls: Sliders } | undefined;
+
+const welcome = element(
+  "div",
+  "mll-welcome",
+  element("p", "", "Open a .mll notebook to see its results here, or start one."),
+  button("New Analysis from Files…", () => send({ type: "start", command: "newAnalysis" }), { appearance: "primary" }),
+  button("Open an Example…", () => send({ type: "start", command: "openExample" }), { appearance: "secondary" }),
+);
+const list = new CardList((name) => send({ type: "select", name }));
+const pinButton = button("Pin", () => selected && send({ type: "pin", name: selected.name }), {
+  description: "Pin this result, to compare it with another",
+});
+const card = new Card(send, pinButton);
+const pins = element("div", "mll-pins");
+const pinsFold = Object.assign(foldable("Pinned results", pins), { open: true, hidden: true });
+const slidersPlace = element("div");
+const slidersFold = Object.assign(foldable("What if…", slidersPlace), { open: true, hidden: true });
+welcome.hidden = true;
+card.root.hidden = true;
+document.body.append(element("main", "mll mll-side-panel", welcome, list.root, pinsFold, slidersFold, card.root));
+
+function showSliders(origin: SliderOrigin | undefined): void {
+  slidersFold.hidden = !origin;
+  if (!origin || !selected) {
+    sliders = undefined;
+    return;
+  }
+  const { name, result } = selected;
+  const subject = JSON.stringify([name, result?.key, origin]);
+  if (subject === sliders?.subject) return;
+  const controls = new Sliders(origin, {
+    explore: (change) => send({ type: "explore", name, change }),
+    write: (change) => send({ type: "writeSliders", name, change }),
+  });
+  sliders = { subject, controls };
+  fill(slidersPlace, controls.root);
+}
+
+function receive(message: ToSidePanel): void {
+  if (message.type === "explored") {
+    if (message.name === selected?.name) sliders?.controls.receive(message.cards, message.error);
+  } else if (message.type === "pinned") {
+    pinsFold.hidden = message.results.length === 0;
+    fill(pins, ...pinnedResults(message.results, (index) => send({ type: "unpin", index })));
+  } else {
+    selected = message.selected;
+    welcome.hidden = message.cards !== undefined;
+    list.root.hidden = !message.cards?.length;
+    list.show(message.cards ?? [], selected?.name);
+    card.root.hidden = !selected;
+    pinButton.hidden = selected?.state !== "fresh";
+    if (selected) card.show(selected);
+    showSliders(message.sliders);
+  }
+}

@@ -25,7 +25,10 @@ export const countEvents = (parts: readonly UnweightedEvents[]): number =>
   parts.reduce((count, part) => count + part.ids.length, 0);
 
 /** Fills `target` with the arrays, one after another. */
-export function joinInto<Target extends Numbers | Uint8Array | Int32Array>(target: Target, arrays: ArrayLike<number>[]): Target {
+export function joinInto<Target extends Numbers | Uint8Array | Int32Array | Uint32Array>(
+  target: Target,
+  arrays: ArrayLike<number>[],
+): Target {
   let start = 0;
   for (const array of arrays) {
     target.set(array, start);
@@ -54,7 +57,12 @@ export function normaliseInto<Target extends Numbers>(
 }
 
 /** Refuses a class so small that some model would have none of it to train on. */
-function requireEnoughEvents({ folds, validation, foldCount }: TrainingSet, name: string, from: number, to: number): void {
+function requireEnoughEvents(
+  { folds, validation, foldCount }: TrainingSet,
+  name: string,
+  from: number,
+  to: number,
+): void {
   for (let fold = 0; fold < foldCount; fold++) {
     let event = from;
     while (event < to && (folds[event] === fold || validation[event])) event++;
@@ -64,14 +72,24 @@ function requireEnoughEvents({ folds, validation, foldCount }: TrainingSet, name
 }
 
 /** The signal's events and then the background's, with the classes given equal weight. */
-export function makeTrainingSet({ signal, background }: TrainingClasses, folding: Folding, validate: boolean): TrainingSet {
+export function makeTrainingSet(
+  { signal, background }: TrainingClasses,
+  folding: Folding,
+  validate: boolean,
+): TrainingSet {
   const parts = [...signal, ...background];
   const [count, signalCount] = [countEvents(parts), countEvents(signal)];
   const bytes = (of: (ids: Uint32Array, folding: Folding) => Uint8Array): Uint8Array =>
-    joinInto(sharedArray(Uint8Array, count), parts.map(({ ids }) => of(ids, folding)));
+    joinInto(
+      sharedArray(Uint8Array, count),
+      parts.map(({ ids }) => of(ids, folding)),
+    );
   const data: TrainingSet = {
     features: parts[0].values.map((_, feature) =>
-      joinInto(sharedArray(Float32Array, count), parts.map(({ values }) => values[feature])),
+      joinInto(
+        sharedArray(Float32Array, count),
+        parts.map(({ values }) => values[feature]),
+      ),
     ),
     labels: sharedArray(Uint8Array, count).fill(1, 0, signalCount),
     weights: sharedArray(Float32Array, count),

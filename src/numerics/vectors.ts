@@ -22,3 +22,11 @@ export const linearSteps = (from: number, to: number, count: number): number[] =
 /** `count` values in equal ratios, with both ends included. */
 export const geometricSteps = (from: number, to: number, count: number): number[] =>
   linearSteps(0, 1, count).map((share) => from * (to / from) ** share);
+
+/** matrix += factor × vector vectorᵀ, for a square matrix stored by rows. */
+export function addOuterProduct(matrix: Float64Array, factor: number, vector: ArrayLike<number>): void {
+  const size = vector.length;
+  for (let row = 0; row < size; row++) {
+    for (let column = 0; column < size; column++) matrix[row * size + column] += factor * vector[row] * vector[column];
+  }
+}

@@ -1,12 +1,15 @@
-import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
 import { defineCard } from "../card.ts";
+import { fitReport } from "./report.ts";
+import { fitSchema } from "./schema.ts";
 
 export const fitCard = defineCard({
   kind: "fit",
-  summary: "Not available yet.",
-  example: "fit: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The fit card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "Fits the free parameters of a mixture or a morphing by maximum likelihood, to data or pseudo-experiments.",
+  example: `fit: measurement
+mixture: mix
+observed: data
+test: {c: 0}`,
+  schema: fitSchema,
+  plan: async (settings, context) => (await import("./plan.ts")).planFit(settings, context),
+  report: fitReport,
 });

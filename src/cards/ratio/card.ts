@@ -1,12 +1,16 @@
-import * as z from "zod";
-import { InputError } from "../../runtime/errors.ts";
 import { defineCard } from "../card.ts";
+import { ratioReport } from "./report.ts";
+import { ratioSchema } from "./schema.ts";
 
 export const ratioCard = defineCard({
   kind: "ratio",
-  summary: "Not available yet.",
-  example: "ratio: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The ratio card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "The decomposed likelihood ratio of two points of a mixture, beside one direct classifier and the truth.",
+  example: `ratio: test
+mixture: mix
+numerator: {c: 0.05}
+denominator: {c: 0}
+signal: signal`,
+  schema: ratioSchema,
+  plan: async (settings, context) => (await import("./plan.ts")).planRatio(settings, context),
+  report: ratioReport,
 });

@@ -19,12 +19,13 @@ const decompose = (rows: number[][]): SingularValueDecomposition =>
 export const conditionNumber = (rows: number[][]): number => decompose(balance(rows).balanced).condition;
 
 /**
- * For each sample, the coefficients of the terms in its weight. With more samples than terms it is the
- * pseudo-inverse, which gives the smallest weights that reproduce every term.
+ * For each sample, the coefficients of the terms in its weight. More samples than terms leave a choice, and it gives
+ * the weights with the least Σ (wᵢ errorᵢ)²: the least statistical error, if those are the errors of the yields.
  */
-export function invert(rows: number[][]): number[][] {
-  const { balanced, scales } = balance(rows);
-  return decompose(balanced).inverse().transpose().divRowVector(scales).to2DArray();
+export function invert(rows: number[][], errors: readonly number[] = []): number[][] {
+  const spreads = rows.map((row, sample) => (rows.length > row.length && errors[sample]) || 1);
+  const { balanced, scales } = balance(rows.map((row, sample) => row.map((value) => value / spreads[sample])));
+  return decompose(balanced).inverse().transpose().divRowVector(scales).divColumnVector(spreads).to2DArray();
 }
 
 /** The indices of a largest set of independent rows, each in turn the one farthest from the span of those before. */

@@ -1,0 +1,93 @@
+import { sum } from "../../numerics/vectors.ts";
+import type { Pool } from "../pools.ts";
+
+/** How each component's simulated events fall into the cells, and how well that is known. */
+export interface Templates {
+  cellCount: number;
+  componentCount: number;
+  /** By cell and then component. Each component sums to 1. */
+  probabilities: Float64Array;
+  /** The pairs of components that share events, each with itself included, as two indices each. */
+  pairs: Int32Array;
+  /** By cell and then pair: the covariance of the two probabilities, doubled where the components differ. */
+  covariances: Float64Array;
+}
+
+/** Sums weights by cell. `cells` has each pool's cell of each event, and -1 for an event that is left out. */
+export function tabulate(pools: readonly Pool[], cells: readonly Int16Array[], cellCount: number): Templates {
+  const componentCount = 1 + Math.max(...pools.flatMap(({ members }) => members.map(({ component }) => component)));
+  const probabilities = new Float64Array(cellCount * componentCount);
+  const totals = new Float64Array(componentCount);
+  const products = new Map<number, Float64Array>();
+  for (const [pool, { members }] of pools.entries()) {
+    for (const [at, first] of members.entries()) {
+      const sums = sumByCell(cells[pool], cellCount, first.weights);
+      totals[first.component] += sum(sums);
+      for (const [cell, value] of sums.entries()) probabilities[cell * componentCount + first.component] += value;
+      for (const second of members.slice(at)) {
+        const pair = first.component * componentCount + second.component;
+        const squares = sumByCell(cells[pool], cellCount, first.weights, second.weights);
+        // One more event in every cell, so that a cell that the simulation missed is not taken as certainly empty.
+        const unseen = sum(squares) / cells[pool].length;
+        const known = products.get(pair);
+        products.set(
+          pair,
+          squares.map((value, cell) => value + unseen + (known?.[cell] ?? 0)),
+        );
+      }
+    }
+  }
+  const pairs = [...products.keys()].map((pair) => [Math.floor(pair / componentCount), pair % componentCount]);
+  const covariances = new Float64Array(cellCount * pairs.length);
+  for (const [pair, squares] of [...products.values()].entries()) {
+    const [first, second] = pairs[pair];
+    const scale = (first === second ? 1 : 2) / (totals[first] * totals[second]);
+    for (const [cell, value] of squares.entries()) covariances[cell * pairs.length + pair] = scale * value;
+  }
+  return {
+    cellCount,
+    componentCount,
+    probabilities: probabilities.map((value, at) => value / totals[at % componentCount]),
+    pairs: Int32Array.from(pairs.flat()),
+    covariances,
+  };
+}
+
+/** Of the weights, or of their products with `others`. */
+export function sumByCell(
+  cells: Int16Array,
+  cellCount: number,
+  weights: ArrayLike<number>,
+  others?: ArrayLike<number>,
+): Float64Array {
+  const sums = new Float64Array(cellCount);
+  for (let event = 0; event < cells.length; event++) {
+    if (cells[event] >= 0) sums[cells[event]] += others ? weights[event] * others[event] : weights[event];
+  }
+  return sums;
+}
+
+/** The expected events in each cell, and the variance of that from the simulation. */
+export interface Prediction {
+  expected: Float64Array;
+  variances: Float64Array;
+}
+
+/** For components with these amounts. It writes into `prediction`, if one is given. */
+export function predict(
+  { cellCount, componentCount, probabilities, pairs, covariances }: Templates,
+  amounts: readonly number[],
+  prediction: Prediction = { expected: new Float64Array(cellCount), variances: new Float64Array(cellCount) },
+): Prediction {
+  const pairCount = pairs.length / 2;
+  for (let cell = 0; cell < cellCount; cell++) {
+    let [expected, variance] = [0, 0];
+    for (let k = 0; k < componentCount; k++) expected += amounts[k] * probabilities[cell * componentCount + k];
+    for (let pair = 0; pair < pairCount; pair++) {
+      variance += amounts[pairs[2 * pair]] * amounts[pairs[2 * pair + 1]] * covariances[cell * pairCount + pair];
+    }
+    prediction.expected[cell] = expected;
+    prediction.variances[cell] = Math.max(0, variance);
+  }
+  return prediction;
+}

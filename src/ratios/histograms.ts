@@ -1,0 +1,38 @@
+import type { Numbers } from "../events/columns.ts";
+import { histogram, linearEdges } from "../numerics/histogram.ts";
+import { weightedQuantiles } from "../numerics/ranking.ts";
+import { sum } from "../numerics/vectors.ts";
+
+/** One value and one weight for each of some events. */
+export interface WeightedColumn {
+  values: Numbers;
+  weights: Numbers;
+}
+
+const BINS = 30;
+const EVENTS_FOR_RANGE = 5000;
+
+/** Equal bins that hold all but the far tails of each part. */
+export function edgesFor(parts: readonly WeightedColumn[]): number[] {
+  const ends = parts.flatMap(({ values, weights }) => {
+    const stride = Math.ceil(weights.length / EVENTS_FOR_RANGE);
+    const rows = Array.from({ length: Math.floor(weights.length / stride) }, (_, at) => at * stride).filter(
+      (row) => weights[row] !== 0,
+    );
+    const some = {
+      values: Float64Array.from(rows, (row) => values[row]),
+      weights: rows.map((row) => Math.abs(weights[row])),
+    };
+    return weightedQuantiles(some, [0.002, 0.998]).filter(Number.isFinite);
+  });
+  const [low, high] = ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : [0, 0];
+  return low < high ? linearEdges(low, high, BINS) : linearEdges(low - 0.5, high + 0.5, 1);
+}
+
+/** The sums of weights in each bin, over all the parts, and their errors. */
+export function binned(parts: readonly WeightedColumn[], edges: number[]): { sums: number[]; errors: number[] } {
+  const each = parts.map(({ values, weights }) => histogram(values, weights, edges, "drop"));
+  const total = (field: "sums" | "variances"): number[] =>
+    edges.slice(1).map((_, bin) => sum(each.map((own) => own[field][bin])));
+  return { sums: total("sums"), errors: total("variances").map(Math.sqrt) };
+}

@@ -1,0 +1,151 @@
+import type { Numbers } from "../events/columns.ts";
+import { dot, sum } from "../numerics/vectors.ts";
+
+/** Some events, with the values of their features. */
+export interface EventSet {
+  ids: Uint32Array;
+  values: Numbers[];
+}
+
+export interface WeightedEvents extends EventSet {
+  weights: Numbers;
+}
+
+/** Events that are independent of all others, with their weights in each component that they are a part of. */
+export interface Pool extends EventSet {
+  /** The samples that hold these events. */
+  samples: number[];
+  /** In rising order of component. A component's weights sum to 1 over all pools. */
+  members: { component: number; weights: Float64Array }[];
+}
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
+  Buffer.from(buffer, byteOffset, byteLength);
+
+const areSameEvents = (first: EventSet, second: EventSet): boolean =>
+  bytesOf(first.ids).equals(bytesOf(second.ids)) &&
+  first.values.every((column, feature) => bytesOf(column).equals(bytesOf(second.values[feature])));
+
+/** The indices of the samples, gathered by the events that they hold. */
+export function groupBySharedEvents(samples: readonly EventSet[]): number[][] {
+  const groups: number[][] = [];
+  for (const [index, sample] of samples.entries()) {
+    const group = groups.find(([first]) => areSameEvents(samples[first], sample));
+    if (group) group.push(index);
+    else groups.push([index]);
+  }
+  return groups;
+}
+
+/** Σ factor × weights, for arrays of this length. */
+function combine(length: number, parts: { factor: number; weights: Numbers }[]): Float64Array {
+  const combined = new Float64Array(length);
+  for (const { factor, weights } of parts) {
+    for (let event = 0; event < length; event++) combined[event] += factor * weights[event];
+  }
+  return combined;
+}
+
+/** The sum of the samples, each times a factor, with the weights of shared events added together. */
+export function combinedEvents(samples: readonly WeightedEvents[], factors: readonly number[]): WeightedEvents[] {
+  return groupBySharedEvents(samples).flatMap((group) => {
+    const weights = combinedWeights(samples, group, factors);
+    return weights ? [{ ...samples[group[0]], weights }] : [];
+  });
+}
+
+function combinedWeights(
+  samples: readonly WeightedEvents[],
+  group: number[],
+  factors: readonly number[],
+): Float64Array | undefined {
+  const parts = group
+    .filter((sample) => factors[sample] !== 0)
+    .map((sample) => ({ factor: factors[sample], weights: samples[sample].weights }));
+  return parts.length > 0 ? combine(parts[0].weights.length, parts) : undefined;
+}
+
+/** `factors` has a row for each component, and in it the factor on each sample's weights. */
+export function poolsOf(samples: readonly WeightedEvents[], factors: readonly number[][]): Pool[] {
+  const sampleTotals = samples.map(({ weights }) => sum(weights));
+  const pools = groupBySharedEvents(samples).map((group) => {
+    const { ids, values } = samples[group[0]];
+    const members = factors.flatMap((row, component) => {
+      const total = dot(row, sampleTotals);
+      const normalised = row.map((factor) => factor / total);
+      const weights = combinedWeights(samples, group, normalised);
+      return weights ? [{ component, weights }] : [];
+    });
+    return { ids, values, samples: group, members };
+  });
+  return pools.filter(({ members }) => members.length > 0);
+}
+
+/** The weights of a pool's events in a mixture with these amounts of the components. */
+export const weightsIn = ({ ids, members }: Pool, amounts: readonly number[]): Float64Array =>
+  combine(
+    ids.length,
+    members.map(({ component, weights }) => ({ factor: amounts[component], weights })),
+  );
+
+/** The events of one component. */
+export const eventsOf = (pools: readonly Pool[], component: number): WeightedEvents[] =>
+  pools.flatMap(({ ids, values, members }) =>
+    members.filter((member) => member.component === component).map(({ weights }) => ({ ids, values, weights })),
+  );
+
+/** A number in [0, 1) that stays with an event, and is independent of its fold and of that for another purpose. */
+export function lotOf(id: number, purpose: number): number {
+  let bits = Math.imul(id ^ Math.imul(purpose + 1, 0x9e3779b9), 0x2c1b3c6d);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x297a2d39);
+  return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
+}
+
+/** What each lot is drawn for. Further halvings take the numbers that follow. */
+export const LOTS = { thinning: 0, halving: 1 };
+
+/** Some rows of a pool, with new weights. */
+export interface Draw {
+  rows: Int32Array;
+  weights: Float64Array;
+}
+
+/**
+ * At most about `size` events that stand for these weights, one array of them for each pool. A light event is kept
+ * with a chance in proportion to its weight and then made heavier, so that the weights come out nearly equal.
+ */
+export function thin(pools: readonly Pool[], weights: readonly Float64Array[], size: number): Draw[] {
+  const typical = sum(weights.map((own) => sum(own.map(Math.abs)))) / size;
+  return pools.map(({ ids }, pool) => {
+    const own = weights[pool];
+    const [rows, raised] = [new Int32Array(own.length), new Float64Array(own.length)];
+    let count = 0;
+    for (let row = 0; row < own.length; row++) {
+      if (Math.abs(own[row]) <= typical * lotOf(ids[row], LOTS.thinning)) continue;
+      rows[count] = row;
+      raised[count++] = Math.sign(own[row]) * Math.max(typical, Math.abs(own[row]));
+    }
+    return { rows: rows.slice(0, count), weights: raised.slice(0, count) };
+  });
+}
+
+/** Copies some rows into an array of their number. */
+export function take<Values extends Uint32Array | Numbers>(
+  from: ArrayLike<number>,
+  rows: Int32Array,
+  into: Values,
+): Values {
+  for (let at = 0; at < rows.length; at++) into[at] = from[rows[at]];
+  return into;
+}
+
+export const drawnEvents = (pools: readonly Pool[], draws: readonly Draw[]): WeightedEvents[] =>
+  draws.map(({ rows, weights }, pool) => {
+    const { ids, values } = pools[pool];
+    if (rows.length === ids.length) return { ids, values, weights };
+    return {
+      ids: take(ids, rows, new Uint32Array(rows.length)),
+      values: values.map((column) => take(column, rows, new Float32Array(rows.length))),
+      weights,
+    };
+  });

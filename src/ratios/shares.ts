@@ -1,0 +1,70 @@
+import { joinInto } from "../learning/training-set.ts";
+import { sum } from "../numerics/vectors.ts";
+import { drawnEvents, type EventSet, type Pool, thin, weightsIn } from "./pools.ts";
+
+/**
+ * By event and then component, pᵢ(x) / Σⱼ pⱼ(x). The likelihood ratio of any two mixtures is the quotient of two
+ * weighted sums of an event's shares.
+ */
+export type Shares = Float32Array;
+
+/** Σᵢ weights[i] × the event's share i. */
+export function project(weights: Float64Array, shares: Shares, event: number): number {
+  let total = 0;
+  for (let k = 0; k < weights.length; k++) total += weights[k] * shares[event * weights.length + k];
+  return total;
+}
+
+/** Scales each event's densities to sum to 1. Where there are none, the components share alike. */
+export function normalise(densities: Float32Array, componentCount: number): Shares {
+  for (let start = 0; start < densities.length; start += componentCount) {
+    let total = 0;
+    for (let at = start; at < start + componentCount; at++) total += densities[at];
+    for (let at = start; at < start + componentCount; at++)
+      densities[at] = total > 0 ? densities[at] / total : 1 / componentCount;
+  }
+  return densities;
+}
+
+/** Some events that stand for all the components together. Their weights times a component's shares are its density. */
+export interface Sketch {
+  weights: Float64Array;
+  shares: Shares;
+  /** By the models of another fold. */
+  otherShares: Shares;
+}
+
+const SKETCH_EVENTS = 30_000;
+
+/** `score` gives the shares by the models of the fold that is `foldShift` after each event's own. */
+export async function sketchOf(
+  pools: readonly Pool[],
+  componentCount: number,
+  score: (events: EventSet, foldShift: number) => Promise<Shares>,
+): Promise<Sketch> {
+  const everything = pools.map((pool) => weightsIn(pool, new Array(componentCount).fill(1)).map(Math.abs));
+  const parts = drawnEvents(pools, thin(pools, everything, SKETCH_EVENTS));
+  const count = sum(parts.map(({ ids }) => ids.length));
+  const events = {
+    ids: joinInto(
+      new Uint32Array(count),
+      parts.map(({ ids }) => ids),
+    ),
+    values: pools[0].values.map((_, feature) =>
+      joinInto(
+        new Float32Array(count),
+        parts.map(({ values }) => values[feature]),
+      ),
+    ),
+  };
+  const weights = joinInto(
+    new Float64Array(count),
+    parts.map((part) => part.weights),
+  );
+  const scale = componentCount / sum(weights);
+  return {
+    weights: weights.map((weight) => scale * weight),
+    shares: await score(events, 0),
+    otherShares: await score(events, 1),
+  };
+}

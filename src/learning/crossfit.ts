@@ -19,6 +19,7 @@ const trees = async (): Promise<Learner<TrainingSettings, unknown>> => (await im
 const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>> = {
   auto: trees,
   trees,
+  score: async () => (await import("./calibration/learner.ts")).calibrationLearner,
   network: trees,
   tensorflow: trees,
 };

@@ -21,7 +21,8 @@ export interface TrainingSet {
 }
 
 export const METHODS = ["auto", "trees", "network", "tensorflow"] as const;
-export type Method = (typeof METHODS)[number];
+/** `score` calibrates one given expression, and is chosen by a key of its own. */
+export type Method = (typeof METHODS)[number] | "score";
 
 /** What is left out, the learner chooses to suit the data. */
 export interface TrainingSettings {

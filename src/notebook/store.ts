@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../runtime/errors.ts";
-import { decode, encode } from "./codec.ts";
+import { decode, encode } from "../runtime/codec.ts";
 
 const DEFAULT_CAP_MB = 2000;
 const ENTRY = /^[0-9a-f]{32}(\.[0-9a-f-]{36})?\.bin$/;

@@ -88,6 +88,8 @@ export interface Roc {
   auc: number;
   /** Its statistical error (DeLong, DeLong and Clarke-Pearson, 1988, with weights). */
   aucError: number;
+  /** The widest gap between the two efficiencies: the Kolmogorov-Smirnov distance. */
+  distance: number;
   signalEfficiency: number[];
   backgroundEfficiency: number[];
 }
@@ -151,7 +153,7 @@ const ROC_STEP = { absolute: 0.01, relative: 0.2 };
 export function roc(classes: Classes<WeightedValues>): Roc {
   const [signal, background] = [new Descent(classes.signal), new Descent(classes.background)];
   const [signalEfficiency, backgroundEfficiency] = [[0], [0]];
-  let [auc, keptSignal, keptBackground] = [0, 0, 0];
+  let [auc, distance, keptSignal, keptBackground] = [0, 0, 0, 0];
   while (!(signal.done && background.done)) {
     const threshold = Math.max(signal.next, background.next);
     const signalShare = signal.pass(threshold);
@@ -160,6 +162,7 @@ export function roc(classes: Classes<WeightedValues>): Roc {
     auc += backgroundShare * signalAbove;
     background.place(signalAbove);
     signal.place(1 - background.efficiency + backgroundShare / 2);
+    distance = Math.max(distance, Math.abs(signal.efficiency - background.efficiency));
 
     const backgroundStep = Math.min(ROC_STEP.absolute, ROC_STEP.relative * Math.abs(keptBackground) + 1e-9);
     const moved =
@@ -171,5 +174,5 @@ export function roc(classes: Classes<WeightedValues>): Roc {
     backgroundEfficiency.push(keptBackground);
   }
   const aucError = Math.sqrt(signal.variance(auc) + background.variance(auc));
-  return { auc, aucError, signalEfficiency, backgroundEfficiency };
+  return { auc, aucError, distance, signalEfficiency, backgroundEfficiency };
 }

@@ -1,12 +1,106 @@
 import * as z from "zod";
 import { InputError } from "../../runtime/errors.ts";
-import { defineCard } from "../card.ts";
+import { keyOf } from "../../runtime/hash.ts";
+import type { Sample } from "../sample/product.ts";
+import type { SavedClassifier } from "./saved.ts";
+import { type Artifact, defineCard, type PlanContext } from "../card.ts";
+import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+import { type Ingredients, planClasses, samplesOf, shapesKey } from "./classes.ts";
+import { classifierOf, exactScorer, fittedScorer, type Scorer, trainedScorer } from "./classifier.ts";
+import { classifierReport } from "./report.ts";
+import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
+
+const schema = z.strictObject({
+  signal: oneOrMany(reference("sample")).describe("The signal's sample, or a list of them, mixed by their yields."),
+  background: oneOrMany(reference("sample")).describe("The background's sample, or a list of them."),
+  ...trainingKeys,
+  folds: z
+    .int()
+    .min(1)
+    .max(20)
+    .optional()
+    .describe(`${trainingKeys.folds.description} With 1, nothing is held out, and no likelihood can be built.`),
+  score: expression()
+    .optional()
+    .describe("An expression to use in place of training, such as a mass. It is calibrated to an o(x)."),
+  load: filePath()
+    .optional()
+    .describe("A saved classifier (.mllmodel) to use in place of training. `features` may rename its inputs."),
+});
+
+type Settings = z.output<typeof schema>;
+
+/** A calibration costs little, so it can afford to hold out few events at a time. */
+const SCORE_FOLDS = 8;
+
+/** Reports the keys that `key` leaves with nothing to do. */
+function refuseBeside(key: keyof Settings, others: (keyof Settings)[], settings: Settings, context: PlanContext): void {
+  const given = others.filter((other) => settings[other] !== undefined);
+  for (const other of settings.method === "auto" ? given : ["method", ...given]) {
+    context.problem([other], `"${other}" has no effect beside "${key}", which replaces training. Remove one of them.`);
+  }
+}
+
+async function planScorer(settings: Settings, classes: Ingredients, context: PlanContext): Promise<Scorer> {
+  const samples = samplesOf([...classes.signal, ...classes.background]);
+  const { score, load, folds = SCORE_FOLDS } = settings;
+  if (score !== undefined) {
+    refuseBeside("score", ["features", "load", ...TUNING_KEYS.filter((key) => key !== "folds")], settings, context);
+    for (const sample of samples) await context.at(["score"], () => sample.checkExpression(score));
+    const calibration = { method: "score", folds, earlyStopping: false } as const;
+    return trainedScorer(classes, { features: [score], settings: calibration, key: [score, calibration] }, context.seed);
+  }
+  if (load !== undefined) {
+    refuseBeside("load", TUNING_KEYS, settings, context);
+    return context.at(["load"], () => planLoading(load, settings, samples, context));
+  }
+  const { features, settings: training, key } = await planTraining(settings, samples, context);
+  if (!training) return exactScorer(classes, features);
+  return trainedScorer(classes, { features, settings: training, key }, context.seed);
+}
+
+async function planLoading(pattern: string, settings: Settings, samples: Sample[], context: PlanContext): Promise<Scorer> {
+  const file = await oneFile(pattern, context);
+  const read = async (): Promise<SavedClassifier> => (await import("./saved.ts")).readClassifier(file);
+  const saved = await context.stored(["saved features", file.hash], async () => (await read()).features);
+  const { features = saved } = settings;
+  if (features.length !== saved.length) {
+    throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
+  }
+  await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
+  return fittedScorer(features, keyOf(file.hash, features), async (run) => (await run.kept(["saved", file.hash], read)).fitted);
+}
+
+function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
+  const { fitted, features } = scorer;
+  const model: Record<string, Artifact> =
+    fitted && heldOut
+      ? {
+          mllmodel: {
+            title: "Trained classifier",
+            write: async (path, run) => (await import("./saved.ts")).saveClassifier(path, { features, fitted: await fitted(run) }),
+          },
+        }
+      : {};
+  return { ...model };
+}
 
 export const classifierCard = defineCard({
   kind: "classifier",
-  summary: "Not available yet.",
-  example: "classifier: name",
-  schema: z.looseObject({}),
-  plan: () => Promise.reject(new InputError("The classifier card is not available yet.")),
-  report: () => ({ headline: "", quantities: [], tables: [], plots: [] }),
+  summary: "Learns to tell signal from background, and scores each event with a model that never saw it.",
+  example: "classifier: bdt\nsignal: signal\nbackground: background\nfeatures: [pt1, eta1, pt2, eta2]",
+  schema,
+  stage: "training",
+  async plan(settings, context) {
+    const classes = await planClasses(settings, context);
+    const scorer = await planScorer(settings, classes, context);
+    const heldOut = settings.folds !== 1;
+    return {
+      product: classifierOf(context.name, classes, scorer, heldOut),
+      dependsOn: [scorer.key, shapesKey(classes)],
+      run: async (run) => (await import("./evaluate.ts")).evaluate(classes, scorer, settings.load === undefined, run),
+      artifacts: artifactsOf(classes, scorer, heldOut),
+    };
+  },
+  report: classifierReport,
 });

@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { METHODS, type TrainingSettings } from "../../learning/learner.ts";
-import { InputError } from "../../runtime/errors.ts";
+import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { DataFile, PlanContext } from "../card.ts";
 import { expression, filePath, oneOrMany } from "../fields.ts";
@@ -53,7 +53,7 @@ export interface TrainingPlan {
 type Tuning = Exclude<keyof TrainingKeys, "features" | "method">;
 
 /** A key that the method would ignore is a mistake, and is reported. */
-const METHODS_OF_KEY: Record<Tuning, readonly TrainingKeys["method"][]> = {
+const METHODS_OF_KEY: Record<Tuning, readonly string[]> = {
   folds: METHODS,
   trees: ["auto", "trees"],
   depth: ["auto", "trees"],
@@ -88,6 +88,19 @@ function generatedFeatures(samples: readonly Sample[], remedy: string): string[]
   return first.defaultFeatures ?? [];
 }
 
+export async function checkFeatures(
+  features: string[],
+  samples: readonly Sample[],
+  context: PlanContext,
+  placeOf: (index: number) => KeyPath,
+): Promise<void> {
+  for (const [index, feature] of features.entries()) {
+    await context.check(placeOf(index), () => {
+      for (const sample of samples) sample.checkExpression(feature);
+    });
+  }
+}
+
 async function planFeatures(keys: TrainingKeys, samples: readonly Sample[], context: PlanContext): Promise<string[]> {
   const { features, method } = keys;
   if (method === "exact") {
@@ -102,11 +115,7 @@ async function planFeatures(keys: TrainingKeys, samples: readonly Sample[], cont
   }
   if (!features) return generatedFeatures(samples, 'List the expressions to learn from, as in "features: [pt, eta]".');
   await context.at(["features"], () => requireWithinLimit(features.length, "features", "features", "Use fewer."));
-  for (const [index, feature] of features.entries()) {
-    await context.check(["features", index], () => {
-      for (const sample of samples) sample.checkExpression(feature);
-    });
-  }
+  await checkFeatures(features, samples, context, (index) => ["features", index]);
   return features;
 }
 

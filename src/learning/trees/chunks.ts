@@ -1,4 +1,5 @@
 import { loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { equalCountEdges, gather } from "../edges.ts";
 import type { Features } from "../learner.ts";
 
 /** The sizes and offsets that kernels/layout.ts describes. */
@@ -39,8 +40,12 @@ export const chunkLogits = (memory: WebAssembly.Memory, chunk: number): Float32A
 export const chunkWeights = (memory: WebAssembly.Memory, chunk: number): Float32Array =>
   chunkLogits(memory, chunk + WEIGHTS);
 
-export function gather(source: Float32Array, events: Uint32Array, target: Float32Array): void {
-  for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
+/** One feature's table for `findBins`, from a sample of its values. */
+export function edgeTable(sample: Float32Array): Float32Array {
+  const table = new Float32Array(EDGE_TABLE_LENGTH).fill(Number.NaN);
+  table.set(equalCountEdges(sample, 255));
+  for (let group = 0; group < 16; group++) table[256 + group] = table[16 * group + 15];
+  return table;
 }
 
 /** What a thread needs to turn features into bins. */

@@ -3,7 +3,7 @@ import { view } from "../../runtime/kernels.ts";
 import type { TrainingSet } from "../learner.ts";
 import { CHUNK_ROWS, chunkBytes, chunkWeights, EDGE_TABLE_LENGTH, fillChunk, gather, rowsFor, type TreeKernels } from "./chunks.ts";
 import type { Crew } from "./crew.ts";
-import { edgeTable } from "./edges.ts";
+import { evenlySpaced, pick } from "../edges.ts";
 import type { Bench, Workshop } from "./workshop.ts";
 
 /** One thread's view of the training. */
@@ -49,15 +49,11 @@ function listEvents({ labels, folds, validation }: TrainingSet, fold: number, gr
   }
 }
 
-function evenSample(events: Uint32Array): number[] {
-  const length = Math.min(events.length, SAMPLE_SIZE);
-  return Array.from({ length }, (_, index) => events[Math.floor((index * events.length) / length)]);
-}
+const evenSample = (events: Uint32Array): number[] =>
+  Array.from(evenlySpaced(events.length, SAMPLE_SIZE), (index) => events[index]);
 
 function lightWeight(weights: Float32Array, sample: Uint32Array): number {
-  const sizes = new Float32Array(sample.length);
-  gather(weights, sample, sizes);
-  const sorted = sizes.map(Math.abs).sort();
+  const sorted = pick(weights, sample).map(Math.abs).sort();
   const zeros = sorted.lastIndexOf(0) + 1;
   return sorted[zeros + Math.floor(LIGHT_SHARE * (sorted.length - zeros))] ?? 1;
 }
@@ -103,7 +99,7 @@ export function loadFold({ crew, workshop, bench, kernels }: Member, order: Fold
 
   const sample = Uint32Array.from(groups.slice(0, 2).flatMap(evenSample));
   crew.share(features, (feature) => {
-    view(memory, edges).set(edgeTable(data.features[feature], sample), feature * EDGE_TABLE_LENGTH);
+    view(memory, edges).set(edgeTable(pick(data.features[feature], sample)), feature * EDGE_TABLE_LENGTH);
   });
 
   const chunks = cutIntoChunks(groups, workshop.chunks.address, features);

@@ -1,0 +1,35 @@
+import type { Numbers } from "../../events/columns.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
+import type { RunContext } from "../card.ts";
+import type { Events, Sample } from "../sample/product.ts";
+import { type Ingredients, type LoadedIngredient, loadClasses } from "./classes.ts";
+
+/** ln of a class's density: the mean of its samples' densities, by their yields. One that is not positive counts as 0. */
+async function classLogDensity(parts: LoadedIngredient[], points: Numbers[], run: RunContext): Promise<Float64Array> {
+  const logs = await Promise.all(parts.map(({ sample }) => (sample as Required<Sample>).logDensity(points, run)));
+  if (parts.length === 1) return logs[0];
+  const yields = parts.map(({ scale, weights }) => scale * sum(weights));
+  const total = sum(yields);
+  return logs[0].map((_, point) => {
+    let [largest, density] = [-Infinity, 0];
+    for (const log of logs) largest = Math.max(largest, log[point]);
+    for (let part = 0; part < logs.length; part++) density += yields[part] * Math.exp(logs[part][point] - largest);
+    return density > 0 ? largest + Math.log(density / total) : -Infinity;
+  });
+}
+
+/** The true ln(p_signal / p_background), and 0 at a point where neither class can be. */
+export async function exactLogits(
+  classes: Ingredients,
+  features: string[],
+  { values, count }: Events,
+  run: RunContext,
+): Promise<Float32Array> {
+  const loaded = await loadClasses(classes, features, run);
+  const signal = await classLogDensity(loaded.signal, values, run);
+  const background = await classLogDensity(loaded.background, values, run);
+  const logits = sharedArray(Float32Array, count);
+  for (let event = 0; event < count; event++) logits[event] = signal[event] - background[event] || 0;
+  return logits;
+}

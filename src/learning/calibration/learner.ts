@@ -1,0 +1,78 @@
+import { findBin } from "../../numerics/histogram.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
+import { equalCountEdges, evenlySpaced, pick } from "../edges.ts";
+import type { Learner, TrainingSet } from "../learner.ts";
+import { logitOf, mergeAlike, type Stretch, slopedLogits } from "./stretches.ts";
+
+/** A logit for each cell of the score, and one more for a missing score. */
+export interface Calibration {
+  edges: Float64Array;
+  logits: Float32Array;
+}
+
+const CELLS = 1024;
+/** The cells' edges come from at most this many events of each class. */
+const SAMPLE_SIZE = 65_536;
+
+const cellOf = (edges: Float64Array, value: number): number =>
+  Number.isNaN(value) ? edges.length - 1 : findBin(edges, value);
+
+function cellEdges({ features: [values], labels }: TrainingSet): Float64Array {
+  const signalCount = labels.indexOf(0);
+  const sample = [values.subarray(0, signalCount), values.subarray(signalCount)].flatMap((ofClass) => [
+    ...pick(ofClass, evenlySpaced(ofClass.length, SAMPLE_SIZE)),
+  ]);
+  return Float64Array.of(...equalCountEdges(Float32Array.from(sample), CELLS), Infinity);
+}
+
+/** For each fold, and in it each cell and class, the sums of w and w² of the events that the fold holds out. */
+function tallyFolds({ features: [values], labels, weights, folds, foldCount }: TrainingSet, edges: Float64Array): Float64Array[] {
+  const tallies = Array.from({ length: foldCount + 1 }, () => new Float64Array(4 * edges.length));
+  for (let event = 0; event < values.length; event++) {
+    const tally = tallies[folds[event]];
+    const place = 4 * cellOf(edges, values[event]) + 2 * labels[event];
+    tally[place] += weights[event];
+    tally[place + 1] += weights[event] * weights[event];
+  }
+  return tallies;
+}
+
+function calibrate(edges: Float64Array, tallies: Float64Array[]): Calibration {
+  const total = (place: number): number => tallies.reduce((sum, tally) => sum + tally[place], 0);
+  const cells = Array.from(
+    edges,
+    (_, cell): Stretch => ({
+      first: cell,
+      end: cell + 1,
+      classes: [4 * cell, 4 * cell + 2].map((place) => ({ sum: total(place), squares: total(place + 1) })),
+    }),
+  );
+  const stretches = mergeAlike(cells.slice(0, -1));
+  const missing = cells[cells.length - 1];
+  const isMet = missing.classes.some(({ sum }) => sum > 0);
+  const missingLogit = isMet ? logitOf([missing, ...stretches], 0) : 0;
+  return { edges, logits: Float32Array.of(...slopedLogits(stretches), missingLogit) };
+}
+
+/** Learns the ratio of the densities of one feature. It need not be monotonic, smooth or even continuous. */
+export const calibrationLearner: Learner<unknown, Calibration> = {
+  async train(data) {
+    const edges = cellEdges(data);
+    const tallies = tallyFolds(data, edges);
+    return Array.from({ length: data.foldCount }, (_, fold) => ({
+      model: calibrate(edges, tallies.toSpliced(fold, 1)),
+      curve: { training: [], validation: [] },
+    }));
+  },
+
+  async score(models, [values], folds) {
+    const scores = sharedArray(Float32Array, values.length);
+    for (let event = 0; event < values.length; event++) {
+      const { edges, logits } = models[folds[event]];
+      scores[event] = logits[cellOf(edges, values[event])];
+    }
+    return scores;
+  },
+
+  describe: () => ({ method: "score", summary: "a calibrated score" }),
+};

@@ -1,0 +1,38 @@
+import { argsort } from "../numerics/ranking.ts";
+
+export function gather(source: ArrayLike<number>, events: Uint32Array, target: Float32Array): Float32Array {
+  for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
+  return target;
+}
+
+export const pick = (source: ArrayLike<number>, events: Uint32Array): Float32Array =>
+  gather(source, events, new Float32Array(events.length));
+
+/** At most `most` of the indices below `count`, evenly spaced. */
+export function evenlySpaced(count: number, most: number): Uint32Array {
+  const indices = new Uint32Array(Math.min(count, most));
+  for (let index = 0; index < indices.length; index++) indices[index] = (index * count) / indices.length;
+  return indices;
+}
+
+/**
+ * The lower edges, from -Infinity, of at most `bins` bins that hold equal numbers of these values. A value that is
+ * often repeated takes one bin and leaves the rest of its share to the others. Weights play no part, so light events,
+ * which often describe the tail that a search lives on, are resolved as finely as heavy ones.
+ */
+export function equalCountEdges(values: Float32Array, bins: number): number[] {
+  const sorted = pick(values, argsort(values));
+  const known = sorted.findLastIndex((value) => !Number.isNaN(value)) + 1;
+  let distinctAhead = 0;
+  for (let rank = 1; rank < known; rank++) distinctAhead += Number(sorted[rank] > sorted[rank - 1]);
+  const edges = [-Infinity];
+  for (let rank = 1, start = 0; rank < known && edges.length < bins; rank++) {
+    if (sorted[rank] === sorted[rank - 1]) continue;
+    const edgesLeft = bins - edges.length;
+    if (distinctAhead-- > edgesLeft && (rank - start) * (edgesLeft + 1) < known - start) continue;
+    const midway = Math.fround(sorted[rank - 1] / 2 + sorted[rank] / 2);
+    edges.push(midway > sorted[rank - 1] ? midway : sorted[rank]);
+    start = rank;
+  }
+  return edges;
+}

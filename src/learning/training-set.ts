@@ -1,4 +1,5 @@
 import type { Numbers } from "../events/columns.ts";
+import { joinInto } from "../events/rows.ts";
 import type { Classes } from "../numerics/ranking.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
@@ -23,19 +24,6 @@ export type TrainingClasses = Classes<readonly ClassPart[]>;
 
 export const countEvents = (parts: readonly UnweightedEvents[]): number =>
   parts.reduce((count, part) => count + part.ids.length, 0);
-
-/** Fills `target` with the arrays, one after another. */
-export function joinInto<Target extends Numbers | Uint8Array | Int32Array | Uint32Array>(
-  target: Target,
-  arrays: ArrayLike<number>[],
-): Target {
-  let start = 0;
-  for (const array of arrays) {
-    target.set(array, start);
-    start += array.length;
-  }
-  return target;
-}
 
 /** Fills `target` with a class's weights, scaled to sum to `total`. */
 export function normaliseInto<Target extends Numbers>(

@@ -1,3 +1,4 @@
+import { joinInto } from "../../events/rows.ts";
 import { type Classes, roc } from "../../numerics/ranking.ts";
 import { randomStream } from "../../runtime/random.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
@@ -5,7 +6,6 @@ import type { Work } from "../../runtime/work.ts";
 import { type CrossFitted, scoreInFolds } from "../crossfit.ts";
 import { gather } from "../edges.ts";
 import { foldsOf } from "../folds.ts";
-import { joinInto } from "../training-set.ts";
 import { mapClasses, type ScoredPart, thin } from "./thinning.ts";
 
 /** About this many events are scored in all, but at least so many of each class for each feature. */
@@ -25,10 +25,16 @@ function permutation(count: number, seed: number): Uint32Array {
 }
 
 /** For each feature, the held-out AUC that is lost when its values are shuffled among the events (Breiman, 2001). */
-export async function permutationImportance(fitted: CrossFitted, classes: Classes<ScoredPart>, work: Work): Promise<number[]> {
+export async function permutationImportance(
+  fitted: CrossFitted,
+  classes: Classes<ScoredPart>,
+  work: Work,
+): Promise<number[]> {
   const features = classes.signal.values.length;
   const wanted = Math.max(LEAST_EVENTS, BUDGET / (2 * features));
-  const { signal, background } = mapClasses(classes, (part) => thin(part, part.ids.length / wanted, 1 / part.ids.length));
+  const { signal, background } = mapClasses(classes, (part) =>
+    thin(part, part.ids.length / wanted, 1 / part.ids.length),
+  );
   const count = signal.ids.length + background.ids.length;
   const columns = signal.values.map((values, at) => joinInto(new Float32Array(count), [values, background.values[at]]));
   const folds = [signal, background].map(({ ids }) => foldsOf(ids, fitted.folding));
@@ -52,7 +58,8 @@ export async function permutationImportance(fitted: CrossFitted, classes: Classe
     });
     const allFolds = joinInto(sharedArray(Uint8Array, copies * count), new Array(copies).fill(folds).flat());
     const logits = await scoreInFolds(fitted, values, allFolds, work);
-    for (let copy = 0; copy < copies; copy++) losses.push(intact - auc(logits.subarray(copy * count, (copy + 1) * count)));
+    for (let copy = 0; copy < copies; copy++)
+      losses.push(intact - auc(logits.subarray(copy * count, (copy + 1) * count)));
   }
   return losses;
 }

@@ -1,20 +1,19 @@
+import { joinInto, lengthOf } from "../../events/rows.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { view } from "../../runtime/kernels.ts";
 import type { FoldModel, LearningCurve } from "../learner.ts";
-import { joinInto } from "../training-set.ts";
 import { type FoldOrder, loadFold, type Member } from "./fold-data.ts";
 import type { BoostingSettings, Forest, Tree } from "./forest.ts";
 import { Grower } from "./grower.ts";
 
 function makeForest(trees: Tree[], edges: Float32Array, depth: number): Forest {
   const [splits, values] = [trees.map((tree) => tree.splits), trees.map((tree) => tree.values)];
-  const length = (arrays: ArrayLike<number>[]): number => sum(arrays.map((array) => array.length));
   return {
     depth,
     edges,
     sizes: Uint8Array.from(values, (leaves) => leaves.length - 1),
-    splits: joinInto(new Int32Array(length(splits)), splits),
-    values: joinInto(new Float32Array(length(values)), values),
+    splits: joinInto(new Int32Array(lengthOf(splits)), splits),
+    values: joinInto(new Float32Array(lengthOf(values)), values),
   };
 }
 

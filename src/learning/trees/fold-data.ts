@@ -1,9 +1,18 @@
 import { sum } from "../../numerics/vectors.ts";
 import { view } from "../../runtime/kernels.ts";
-import type { TrainingSet } from "../learner.ts";
-import { CHUNK_ROWS, chunkBytes, chunkWeights, EDGE_TABLE_LENGTH, fillChunk, gather, rowsFor, type TreeKernels } from "./chunks.ts";
-import type { Crew } from "./crew.ts";
 import { evenlySpaced, pick } from "../edges.ts";
+import type { TrainingSet } from "../learner.ts";
+import {
+  CHUNK_ROWS,
+  chunkBytes,
+  chunkWeights,
+  EDGE_TABLE_LENGTH,
+  edgeTable,
+  fillChunk,
+  rowsFor,
+  type TreeKernels,
+} from "./chunks.ts";
+import type { Crew } from "./crew.ts";
 import type { Bench, Workshop } from "./workshop.ts";
 
 /** One thread's view of the training. */
@@ -63,9 +72,16 @@ function cutIntoChunks(groups: Uint32Array[], address: number, features: number)
     const count = Math.ceil(events.length / CHUNK_ROWS);
     const start = (piece: number): number => Math.floor((piece * events.length) / count);
     const sign = group % 2 === 1 ? -1 : 1;
-    return Array.from({ length: count }, (_, piece) => ({ events: events.subarray(start(piece), start(piece + 1)), sign }));
+    return Array.from({ length: count }, (_, piece) => ({
+      events: events.subarray(start(piece), start(piece + 1)),
+      sign,
+    }));
   });
-  return pieces.map((piece, index) => ({ ...piece, rows: rowsFor(piece.events), address: address + index * chunkBytes(features) }));
+  return pieces.map((piece, index) => ({
+    ...piece,
+    rows: rowsFor(piece.events),
+    address: address + index * chunkBytes(features),
+  }));
 }
 
 function fillWeights(source: Float32Array, events: Uint32Array, unit: number, target: Float32Array): void {

@@ -1,4 +1,4 @@
-import { joinInto } from "../learning/training-set.ts";
+import { joinInto } from "../events/rows.ts";
 import { sum } from "../numerics/vectors.ts";
 import { drawnEvents, type EventSet, type Pool, thin, weightsIn } from "./pools.ts";
 

@@ -3,7 +3,7 @@ import { fitsDouble } from "../../build-columns.ts";
 export type DecimalMark = "." | ",";
 
 /** As pandas, R, spreadsheets and people write a missing value. */
-const MISSING = /^(|[+-]?nan|na|n\/a|n\.a\.|#n\/a|#na|<na>|null|none|missing|-{1,3}|[–—?.])$/i;
+const MISSING = /^(|[+-]?nan|na|n\/a|n\.a\.|#n\/a|<na>|null|none|missing|-{1,3}|[–—?.])$/i;
 const TRUTH = /^(?:(true)|false)$/i;
 const INFINITE = /^([+-]?)(?:inf|infinity|∞)$/i;
 /** Digits may be grouped in threes by the other mark, a space or an apostrophe. Fortran writes D for E. */
@@ -11,9 +11,12 @@ const NUMBER = {
   ".": /^([+-]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+)(?:\.(\d*))?(?:[ed]([+-]?\d+))?$/i,
   ",": /^([+-]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d*))?(?:[ed]([+-]?\d+))?$/i,
 };
+const SPREADSHEET_ERROR = /^#(N\/A|NAME\?|[A-Z/0]+!)/;
 const LONGEST_NUMBER = 400;
 
 export const isMissing = (cell: string): boolean => MISSING.test(cell);
+/** Such as #DIV/0!, which must not pass for a comment at the start of a row. */
+export const startsWithError = (text: string): boolean => SPREADSHEET_ERROR.test(text);
 export const isTruth = (cell: string): boolean => TRUTH.test(cell);
 
 /** The cell's value with this decimal mark, or undefined if it is then no number. An integer past 2⁵³ is a bigint. */

@@ -1,5 +1,5 @@
 import type { ColumnInfo } from "../../columns.ts";
-import { type DecimalMark, isMissing, isNumber, isTruth, marksShownBy } from "./cells.ts";
+import { type DecimalMark, isMissing, isNumber, isTruth, marksShownBy, startsWithError } from "./cells.ts";
 import { BLANKS, FieldScanner } from "./field-scanner.ts";
 import { type Body, findHeader, type Header, isUnderline, type Line } from "./header.ts";
 
@@ -25,7 +25,7 @@ export interface Layout {
 
 /** In order of preference. The last, which no line holds, is that of a single column. */
 const SEPARATORS = ["\t", ";", ",", "|", BLANKS, "\0"];
-const COMMENT_MARK = /^(#(?!N\/A)|%|\/\/|!)+/;
+const COMMENT_MARK = /^(#|%|\/\/|!)+/;
 /** Rows with numbers that are looked at to choose the separator, and then the columns' types. */
 const [ROWS_FOR_SEPARATOR, ROWS_FOR_TYPES] = [30, 300];
 const MOST_LINES = 5000;
@@ -33,7 +33,7 @@ const MOST_LINES = 5000;
 function lineAt(scanner: FieldScanner, separator: string): Line {
   const start = scanner.at;
   const text = scanner.restOfLine();
-  if (COMMENT_MARK.test(text)) {
+  if (COMMENT_MARK.test(text) && !startsWithError(text)) {
     const comment = text.replace(COMMENT_MARK, "").replace(/^ +/, "");
     return {
       start,

@@ -2,7 +2,7 @@ import { numbersColumn, textColumn, withExactRows } from "../../build-columns.ts
 import type { Batch, FlatColumn } from "../../columns.ts";
 import { ScanError } from "../number-scanner.ts";
 import { RowTable } from "../row-table.ts";
-import { isMissing, numberWith } from "./cells.ts";
+import { isMissing, numberWith, startsWithError } from "./cells.ts";
 import { FieldScanner, isLineEnd } from "./field-scanner.ts";
 import type { Layout, TextColumn } from "./layout.ts";
 
@@ -75,8 +75,8 @@ export class RowParser {
     }
     if (byte !== HASH) return false;
     const cells = new FieldScanner(Buffer.from(scanner.restOfLine()), this.#layout.separator).texts();
-    const isLabel = columns[0].info.type === "text" && /^#\d+$/.test(cells[0]);
-    if (cells.length !== columns.length || !(isMissing(cells[0]) || isLabel)) return true;
+    const isLabel = columns[0].info.type === "text" && /^#\d+$/.test(cells[0]) && cells.length === columns.length;
+    if (!(isLabel || startsWithError(cells[0]))) return true;
     scanner.at = start;
     return false;
   }

@@ -1,0 +1,80 @@
+import { type Random, randomStream } from "../../runtime/random.ts";
+import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
+import { batches } from "./batches.ts";
+import { Objective } from "./objective.ts";
+import { compact, type Draws, Pool } from "./sampling.ts";
+import { type Pace, Schedule, type ScheduleSettings } from "./schedule.ts";
+
+/** A model that learns by gradient steps. */
+export interface Trainee {
+  step(batch: Draws, pace: Pace): void;
+  /** The mean of the parameters over the steps since the last call, or the present ones if there were none. */
+  average(): Float32Array;
+  logits(parameters: Float32Array, draws: Draws): Float32Array;
+}
+
+/** What one fold's model learns from, and how. */
+export interface Course {
+  pool: Pool;
+  /** A few thousand training events, which set the inputs' scales and give the training curve. */
+  sample: Draws;
+  validation: Draws;
+  objective: Objective;
+  batchSize: number;
+  /** The share by which weights shrink at each step, over the rate. */
+  decay: number;
+  /** The amount by which the weights of each input shrink at each step, over the rate. */
+  sparsity: number;
+  random: Random;
+}
+
+const SAMPLE_EVENTS = 4096;
+export const MOST_VALIDATION_EVENTS = 65_536;
+
+/** More events afford a less noisy step, which also gives more threads a part in it. */
+export const batchSizeFor = (eventCount: number): number =>
+  Math.min(Math.max(2 ** Math.round(Math.log2(Math.sqrt(eventCount) / 4)), 128), 1024);
+
+export function planCourse(data: TrainingSet, fold: number, seed: number): Course {
+  const random = randomStream(seed, "network batches", fold);
+  const pool = new Pool(data, fold, "training");
+  const sample = pool.atMost(SAMPLE_EVENTS, random);
+  const validationCount = Math.round(Math.min(Math.max(pool.count / 32, 16_384), MOST_VALIDATION_EVENTS));
+  const batchSize = batchSizeFor(data.labels.length);
+  return {
+    pool,
+    sample: compact(sample),
+    validation: compact(new Pool(data, fold, "validation").atMost(validationCount, random)),
+    objective: Objective.suitedTo(sample, data.weights),
+    batchSize,
+    decay: (16 * Math.sqrt(batchSize)) / pool.effectiveCount,
+    sparsity: Math.sqrt(batchSize / pool.effectiveCount),
+    random,
+  };
+}
+
+/** Trains in rounds, and gives the round's mean parameters that did best on the validation events. */
+export function descend(
+  trainee: Trainee,
+  course: Course,
+  settings: ScheduleSettings & { learningRate: number },
+  onRound: (curve: LearningCurve) => void,
+): FoldModel<Float32Array> {
+  const { pool, sample, validation, objective, batchSize } = course;
+  const crossEntropy = new Objective();
+  const curve: LearningCurve = { training: [], validation: [] };
+  let model = trainee.average();
+  if (pool.count === 0) return { model, curve };
+  const schedule = new Schedule(settings, pool.count / batchSize);
+  const stream = batches(pool, batchSize, course.random);
+  while (!schedule.finished) {
+    for (const pace of schedule.round()) trainee.step(stream.next().value, pace);
+    const parameters = trainee.average();
+    const logits = trainee.logits(parameters, validation);
+    if (schedule.record(objective.loss(validation, logits))) model = parameters;
+    curve.training.push(crossEntropy.loss(sample, trainee.logits(parameters, sample)));
+    curve.validation.push(crossEntropy.loss(validation, logits));
+    onRound(curve);
+  }
+  return { model, curve };
+}

@@ -1,0 +1,5 @@
+// The arithmetic of a dense network. Every pointer is to 32-bit floats, and ../plan.ts describes their layout.
+export { activate, scaleBySlopes } from "./activation";
+export { adam, addInto } from "./adam";
+export { encode } from "./encode";
+export { dotRows, outerProduct, product, shrinkRows, transpose, weighRows } from "./matrix";

@@ -1,0 +1,49 @@
+import { sharedArray } from "../../runtime/shared-array.ts";
+import type { Learner, LearningCurve } from "../learner.ts";
+import { arrangeMeeting } from "./crew.ts";
+import { batchSizeFor, MOST_VALIDATION_EVENTS } from "./descent.ts";
+import scoreTask from "./network-score.task.ts";
+import trainTask, { type NetworkModel } from "./network-train.task.ts";
+import { CHUNK, parameterCount } from "./plan.ts";
+import type { ScheduleSettings } from "./schedule.ts";
+import { blockCount } from "./scoring.ts";
+
+export type { NetworkModel };
+
+export interface NetworkSettings extends ScheduleSettings {
+  /** The number of units in each hidden layer. */
+  layers?: number[];
+}
+
+/** A feature gives a standardised input, and perhaps a logarithm and a missing flag. */
+const MOST_INPUTS_A_FEATURE = 3;
+
+/** A wide layer sums many changed weights, so each must change less. */
+export const defaultRate = (layers: readonly number[]): number => Math.min(0.03, 1 / Math.max(...layers));
+
+export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
+  async train(data, settings, work) {
+    const { layers = [32, 32], learningRate = defaultRate(layers) } = settings;
+    const { foldCount } = data;
+    const chunks = batchSizeFor(data.labels.length) / CHUNK;
+    const crewSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);
+    const gradientsLength = chunks * parameterCount(MOST_INPUTS_A_FEATURE * data.features.length, layers);
+    const capacity = Math.max(gradientsLength, MOST_VALIDATION_EVENTS);
+    const meetings = Array.from({ length: foldCount }, () => arrangeMeeting(crewSize, capacity));
+    const input = { data, settings: { ...settings, layers, learningRate }, seed: work.seed, meetings };
+    const onNote = (curve: LearningCurve, fold: number): void => {
+      work.progress({ stage: "Training a network" });
+      work.learning?.(fold, curve);
+    };
+    const trained = await work.threads[crewSize > 1 ? "team" : "map"](trainTask, input, foldCount * crewSize, {
+      onNote,
+    });
+    return trained.slice(0, foldCount);
+  },
+
+  async score(models, features, folds, work) {
+    const logits = sharedArray(Float32Array, folds.length);
+    await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
+    return logits;
+  },
+};

@@ -1,0 +1,26 @@
+import { Layout } from "../../runtime/kernels.ts";
+import { defineTask } from "../../runtime/task.ts";
+import { Dense } from "./dense.ts";
+import type { NetworkModel } from "./network-train.task.ts";
+import { CHUNK, planNetwork } from "./plan.ts";
+import { heldOutIn, type Scoring } from "./scoring.ts";
+
+/** Scores one block of events. */
+export default defineTask<Scoring<NetworkModel>, void>(
+  "network-score",
+  ({ models, features, folds, logits }, block) => {
+    const layout = new Layout();
+    const plans = models.map((model) => planNetwork(layout, model));
+    const memory = layout.allocate("The network");
+    models.forEach((model, fold) => {
+      const events = heldOutIn(folds, fold, block);
+      const network = new Dense(memory, plans[fold]);
+      network.parameters.set(model.parameters);
+      for (let start = 0; start < events.length; start += CHUNK) {
+        network.forward(features, events, start);
+        const count = Math.min(CHUNK, events.length - start);
+        for (let at = 0; at < count; at++) logits[events[start + at]] = network.logits[at];
+      }
+    });
+  },
+);

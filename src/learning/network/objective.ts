@@ -1,0 +1,68 @@
+import type { Draws } from "./sampling.ts";
+
+/** The ratio of one prior odds to the next. */
+const ODDS_STEP = Math.exp(2);
+const MOST_PRIORS = 5;
+/** A negative weight would push its event's logit on for ever. Past this it pushes no further. */
+const NEGATIVE_REACH = 12;
+const LARGEST_LOGIT = 40;
+
+const oddsOf = (logit: number): number => Math.exp(Math.min(Math.max(logit, -LARGEST_LOGIT), LARGEST_LOGIT));
+
+/**
+ * The cross-entropy, summed over ever rarer signals: prior odds of 1, e⁻², e⁻⁴ and so on. Every term is least at the
+ * true ln(p_signal / p_background), so the sum is too, but a term with a rare signal attends to the purest region.
+ * That region sets a limit, and its few background events hardly count at even odds.
+ */
+export class Objective {
+  readonly #priors: number[];
+  /** 1/√prior, which keeps a rare signal's term from vanishing. */
+  readonly #emphases: number[];
+
+  /** With one prior it is the plain cross-entropy. */
+  constructor(priorCount = 1) {
+    this.#priors = Array.from({ length: priorCount }, (_, index) => ODDS_STEP ** -index);
+    this.#emphases = this.#priors.map((prior) => 1 / Math.sqrt(prior));
+  }
+
+  /** Goes as far as the simulation supports: to odds at which a signal event weighs as a light background event. */
+  static suitedTo({ events, labels }: Draws, weights: Float32Array): Objective {
+    const sizes = Float32Array.from(events, (event) => Math.abs(weights[event]));
+    const [background, signal] = [0, 1].map((label) => sizes.filter((_, at) => labels[at] === label).sort());
+    const lightness = signal[signal.length >> 1] / background[Math.floor(background.length * 0.02)];
+    const steps = Math.floor(Math.log(lightness) / Math.log(ODDS_STEP)) || 0;
+    return new Objective(Math.min(Math.max(steps + 1, 1), MOST_PRIORS));
+  }
+
+  /** The derivative of one event's weighted loss by its logit. */
+  slope(label: number, weight: number, logit: number): number {
+    if (weight < 0 && (label ? -logit : logit) > NEGATIVE_REACH) return 0;
+    const odds = oddsOf(logit);
+    let sum = 0;
+    for (let term = 0; term < this.#priors.length; term++) {
+      const prior = this.#priors[term];
+      sum += (this.#emphases[term] * prior) / (1 + prior * odds);
+    }
+    return weight * sum * ((1 - label) * odds - label);
+  }
+
+  /** The weighted mean loss, scaled to be ln 2 for a model that knows nothing. */
+  loss({ labels, weights }: Draws, logits: Float32Array): number {
+    let [sum, weightSum] = [0, 0];
+    for (let at = 0; at < labels.length; at++) {
+      sum += weights[at] * this.#lossOf(labels[at], oddsOf(logits[at]));
+      weightSum += weights[at];
+    }
+    const scale = (2 * Math.LN2) / (this.#lossOf(0, 1) + this.#lossOf(1, 1));
+    return weightSum > 0 ? (scale * sum) / weightSum : Math.LN2;
+  }
+
+  #lossOf(label: number, odds: number): number {
+    let sum = 0;
+    for (let term = 0; term < this.#priors.length; term++) {
+      const prior = this.#priors[term];
+      sum += this.#emphases[term] * (label ? prior * Math.log1p(1 / (prior * odds)) : Math.log1p(prior * odds));
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,96 @@
+import type { Layout, Region } from "../../runtime/kernels.ts";
+import { type EncoderPlan, planEncoder } from "./encoder.ts";
+import type { Input } from "./inputs.ts";
+
+/** The events that go through the network together. Their activations stay in the processor's nearest cache. */
+export const CHUNK = 64;
+
+export interface Shape {
+  inputs: Input[];
+  /** The number of units in each hidden layer. */
+  layers: number[];
+}
+
+/** A hidden layer. Its sizes are padded for the kernel with units whose weights are zero, and stay so. */
+export interface Layer {
+  /** The sizes before padding. */
+  inputs: number;
+  units: number;
+  rows: number;
+  columns: number;
+  /** Where its rows × columns weights and its biases start among the parameters, in bytes. */
+  weights: number;
+  biases: number;
+  /** The address of its input, and the bytes from one event, and from one unit, to the next there. */
+  source: number;
+  eventStep: number;
+  unitStep: number;
+  /** The addresses of CHUNK × columns activations, their slopes, and the loss's derivatives by them. */
+  values: number;
+  slopes: number;
+  errors: number;
+  /** The address of a transposed copy of the weights. */
+  transposed: number;
+}
+
+/** Where a network lies in its kernel's memory. */
+export interface NetworkPlan {
+  encoder: EncoderPlan;
+  layers: Layer[];
+  parameters: Region<"f32">;
+  /** Where the output's weights start among the parameters, in bytes. Its bias follows them. */
+  output: number;
+  logits: Region<"f32">;
+  zeros: Region<"f32">;
+  ones: Region<"f32">;
+}
+
+const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;
+
+/** The length of the parameters: each hidden layer's weights and biases, then those of the one output. */
+export function parameterCount(inputCount: number, layers: readonly number[]): number {
+  let [count, rows] = [0, roundUp(inputCount, 4)];
+  for (const units of layers) {
+    count += (rows + 1) * roundUp(units, 8);
+    rows = roundUp(units, 8);
+  }
+  return count + rows + 8;
+}
+
+export function planNetwork(layout: Layout, shape: Shape): NetworkPlan {
+  const encoder = planEncoder(layout, shape.inputs, CHUNK);
+  const reserve = (count: number): number => layout.reserve("f32", count).address;
+  const layers: Layer[] = [];
+  let weights = 0;
+  for (const units of shape.layers) {
+    const below = layers.at(-1);
+    const rows = below?.columns ?? roundUp(shape.inputs.length, 4);
+    const columns = roundUp(units, 8);
+    const biases = weights + rows * columns * 4;
+    layers.push({
+      inputs: below?.units ?? shape.inputs.length,
+      units,
+      rows,
+      columns,
+      weights,
+      biases,
+      source: below?.values ?? encoder.values.address,
+      eventStep: below ? rows * 4 : 4,
+      unitStep: below ? 4 : CHUNK * 4,
+      values: reserve(CHUNK * columns),
+      slopes: reserve(CHUNK * columns),
+      errors: reserve(CHUNK * columns),
+      transposed: reserve(below ? rows * columns : 0),
+    });
+    weights = biases + columns * 4;
+  }
+  return {
+    encoder,
+    layers,
+    parameters: layout.reserve("f32", parameterCount(shape.inputs.length, shape.layers)),
+    output: weights,
+    logits: layout.reserve("f32", CHUNK),
+    zeros: layout.reserve("f32", roundUp(Math.max(...shape.layers), 8)),
+    ones: layout.reserve("f32", CHUNK),
+  };
+}

@@ -1,0 +1,85 @@
+export interface ScheduleSettings {
+  /** Adam's rate at the start. */
+  learningRate?: number;
+  /** The rounds without a gain that end the training, or false to run all the epochs and keep the last model. */
+  earlyStopping?: number | false;
+  /** The most passes over the training events. */
+  epochs?: number;
+}
+
+/** How to take one step. */
+export interface Pace {
+  rate: number;
+  /** The strength of the penalty on the inputs' weights. At 1 it balances the training events' statistical noise. */
+  penalty: number;
+}
+
+const WARM_UP_STEPS = 16;
+/** After this many steps the rate falls as 1/√steps. */
+const STEADY_STEPS = 500;
+/** Each round adds this share to the steps so far, so that patience keeps in proportion to the problem. */
+const ROUND_GROWTH = 0.3;
+const PATIENCE = 3;
+/** A gain counts if it is this share of the loss or, where the classes are much alike, of all that has been gained. */
+const TOLERANCE = 0.003;
+const LEAST_STEPS = 400;
+/** Where classes differ only in how features combine, the loss stays level for a while before it falls. */
+const LEAST_STEPS_UNREWARDED = 1500;
+const MOST_STEPS = 30_000;
+const EPOCHS_WITHOUT_STOPPING = 20;
+
+/**
+ * Decides the rates and when to stop. The network first fits almost freely until the validation loss levels off. Then
+ * it goes on under the full penalty for as long as that helps, which sheds useless inputs where events are few.
+ */
+export class Schedule {
+  readonly #rate: number;
+  readonly #patience: number;
+  readonly #mostSteps: number;
+  #stage: "fitting" | "pruning" | "finished" = "fitting";
+  #steps = 0;
+  #best = Number.POSITIVE_INFINITY;
+  /** The loss at the last gain that counted. */
+  #mark = Math.LN2;
+  #idleRounds = 0;
+
+  constructor(settings: ScheduleSettings & { learningRate: number }, stepsAnEpoch: number) {
+    const { learningRate, earlyStopping = PATIENCE } = settings;
+    const epochs = settings.epochs ?? (earlyStopping ? undefined : EPOCHS_WITHOUT_STOPPING);
+    this.#rate = learningRate;
+    this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
+    this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
+  }
+
+  get finished(): boolean {
+    return this.#stage === "finished";
+  }
+
+  *round(): Generator<Pace> {
+    const length = Math.max(WARM_UP_STEPS, Math.ceil(this.#steps * ROUND_GROWTH));
+    const end = Math.min(this.#steps + length, this.#mostSteps);
+    const penalty = this.#stage === "pruning" ? 1 : 0.1;
+    while (this.#steps < end) {
+      const warmth = Math.min(1, ++this.#steps / WARM_UP_STEPS);
+      yield { rate: (this.#rate * warmth) / Math.sqrt(1 + this.#steps / STEADY_STEPS), penalty };
+    }
+  }
+
+  /** Takes a round's validation loss, and says whether its model is the one to keep. */
+  record(loss: number): boolean {
+    const keep = loss <= this.#best || !Number.isFinite(this.#patience);
+    if (keep) this.#best = loss;
+    const gained = this.#mark - loss > TOLERANCE * Math.min(Math.abs(loss), Math.abs(Math.LN2 - loss));
+    if (gained) this.#mark = loss;
+    this.#idleRounds = gained ? 0 : this.#idleRounds + 1;
+    this.#advance();
+    return keep;
+  }
+
+  #advance(): void {
+    const leastSteps = this.#mark > Math.LN2 - 0.01 ? LEAST_STEPS_UNREWARDED : LEAST_STEPS;
+    if (this.#steps >= this.#mostSteps) this.#stage = "finished";
+    else if (this.#stage === "pruning" && this.#idleRounds > 0) this.#stage = "finished";
+    else if (this.#idleRounds >= this.#patience && this.#steps >= leastSteps) this.#stage = "pruning";
+  }
+}

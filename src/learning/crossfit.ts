@@ -20,7 +20,7 @@ const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>
   auto: trees,
   trees,
   score: async () => (await import("./calibration/learner.ts")).calibrationLearner,
-  network: trees,
+  network: async () => (await import("./network/learner.ts")).networkLearner,
   tensorflow: trees,
 };
 

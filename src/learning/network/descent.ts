@@ -1,3 +1,4 @@
+import { InputError } from "../../runtime/errors.ts";
 import { type Random, randomStream } from "../../runtime/random.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
 import { batches } from "./batches.ts";
@@ -21,10 +22,6 @@ export interface Course {
   validation: Draws;
   objective: Objective;
   batchSize: number;
-  /** The share by which weights shrink at each step, over the rate. */
-  decay: number;
-  /** The amount by which the weights of each input shrink at each step, over the rate. */
-  sparsity: number;
   random: Random;
 }
 
@@ -35,20 +32,17 @@ export const MOST_VALIDATION_EVENTS = 65_536;
 export const batchSizeFor = (eventCount: number): number =>
   Math.min(Math.max(2 ** Math.round(Math.log2(Math.sqrt(eventCount) / 4)), 128), 1024);
 
-export function planCourse(data: TrainingSet, fold: number, seed: number): Course {
+export function planCourse(data: TrainingSet, fold: number, seed: number, batchSize: number): Course {
   const random = randomStream(seed, "network batches", fold);
   const pool = new Pool(data, fold, "training");
   const sample = pool.atMost(SAMPLE_EVENTS, random);
   const validationCount = Math.round(Math.min(Math.max(pool.count / 32, 16_384), MOST_VALIDATION_EVENTS));
-  const batchSize = batchSizeFor(data.labels.length);
   return {
     pool,
     sample: compact(sample),
     validation: compact(new Pool(data, fold, "validation").atMost(validationCount, random)),
     objective: Objective.suitedTo(sample, data.weights),
     batchSize,
-    decay: (16 * Math.sqrt(batchSize)) / pool.effectiveCount,
-    sparsity: Math.sqrt(batchSize / pool.effectiveCount),
     random,
   };
 }
@@ -70,10 +64,13 @@ export function descend(
   while (!schedule.finished) {
     for (const pace of schedule.round()) trainee.step(stream.next().value, pace);
     const parameters = trainee.average();
+    if (!parameters.every(Number.isFinite)) {
+      throw new InputError('The training diverged. Lower "learning_rate", or leave it out.');
+    }
     const logits = trainee.logits(parameters, validation);
     if (schedule.record(objective.loss(validation, logits))) model = parameters;
     curve.training.push(crossEntropy.loss(sample, trainee.logits(parameters, sample)));
-    curve.validation.push(crossEntropy.loss(validation, logits));
+    if (logits.length > 0) curve.validation.push(crossEntropy.loss(validation, logits));
     onRound(curve);
   }
   return { model, curve };

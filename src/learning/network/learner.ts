@@ -1,29 +1,23 @@
 import { sharedArray } from "../../runtime/shared-array.ts";
-import type { Learner, LearningCurve } from "../learner.ts";
-import { arrangeMeeting } from "./crew.ts";
+import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
 import { batchSizeFor, MOST_VALIDATION_EVENTS } from "./descent.ts";
+import { arrangeMeeting } from "./exchange.ts";
 import scoreTask from "./network-score.task.ts";
 import trainTask, { type NetworkModel } from "./network-train.task.ts";
-import { CHUNK, parameterCount } from "./plan.ts";
-import type { ScheduleSettings } from "./schedule.ts";
+import { CHUNK, DEFAULT_LAYERS, parameterCount } from "./plan.ts";
+import { defaultRate, type ScheduleSettings } from "./schedule.ts";
 import { blockCount } from "./scoring.ts";
 
 export type { NetworkModel };
 
-export interface NetworkSettings extends ScheduleSettings {
-  /** The number of units in each hidden layer. */
-  layers?: number[];
-}
+export type NetworkSettings = ScheduleSettings & Pick<TrainingSettings, "layers">;
 
 /** A feature gives a standardised input, and perhaps a logarithm and a missing flag. */
 const MOST_INPUTS_A_FEATURE = 3;
 
-/** A wide layer sums many changed weights, so each must change less. */
-export const defaultRate = (layers: readonly number[]): number => Math.min(0.03, 1 / Math.max(...layers));
-
 export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
   async train(data, settings, work) {
-    const { layers = [32, 32], learningRate = defaultRate(layers) } = settings;
+    const { layers = DEFAULT_LAYERS, learningRate = defaultRate(layers) } = settings;
     const { foldCount } = data;
     const chunks = batchSizeFor(data.labels.length) / CHUNK;
     const crewSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);
@@ -46,4 +40,6 @@ export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
     await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
     return logits;
   },
+
+  describe: ([{ layers }]) => ({ method: "network", summary: `a network of ${layers.join(" + ")} hidden units` }),
 };

@@ -1,8 +1,8 @@
 import { randomStream } from "../../runtime/random.ts";
 import { defineTask } from "../../runtime/task.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
-import { Crew, type Meeting } from "./crew.ts";
-import { descend, planCourse } from "./descent.ts";
+import { batchSizeFor, descend, planCourse } from "./descent.ts";
+import { Exchange, type Meeting } from "./exchange.ts";
 import { chooseInputs } from "./inputs.ts";
 import type { Shape } from "./plan.ts";
 import type { ScheduleSettings } from "./schedule.ts";
@@ -25,10 +25,10 @@ export default defineTask<Training, FoldModel<NetworkModel>, LearningCurve>(
   "network-train",
   ({ data, settings, seed, meetings }, index, send) => {
     const [fold, rank] = [index % meetings.length, Math.floor(index / meetings.length)];
-    const course = planCourse(data, fold, seed);
+    const course = planCourse(data, fold, seed, batchSizeFor(data.labels.length));
     const shape = { inputs: chooseInputs(course.sample.features), layers: settings.layers };
-    const crew = new Crew(meetings[fold], rank);
-    const trainee = new DenseTrainee(shape, course, crew, randomStream(seed, "network weights", fold));
+    const exchange = new Exchange(meetings[fold], rank);
+    const trainee = new DenseTrainee(shape, course, exchange, randomStream(seed, "network weights", fold));
     const { model: parameters, curve } = descend(trainee, course, settings, (soFar) => rank === 0 && send(soFar));
     return { model: { ...shape, parameters }, curve };
   },

@@ -5,6 +5,8 @@ import type { Input } from "./inputs.ts";
 /** The events that go through the network together. Their activations stay in the processor's nearest cache. */
 export const CHUNK = 64;
 
+export const DEFAULT_LAYERS = [32, 32];
+
 export interface Shape {
   inputs: Input[];
   /** The number of units in each hidden layer. */

@@ -1,11 +1,6 @@
-export interface ScheduleSettings {
-  /** Adam's rate at the start. */
-  learningRate?: number;
-  /** The rounds without a gain that end the training, or false to run all the epochs and keep the last model. */
-  earlyStopping?: number | false;
-  /** The most passes over the training events. */
-  epochs?: number;
-}
+import type { TrainingSettings } from "../learner.ts";
+
+export type ScheduleSettings = Pick<TrainingSettings, "learningRate" | "earlyStopping" | "epochs">;
 
 /** How to take one step. */
 export interface Pace {
@@ -27,6 +22,9 @@ const LEAST_STEPS = 400;
 const LEAST_STEPS_UNREWARDED = 1500;
 const MOST_STEPS = 30_000;
 const EPOCHS_WITHOUT_STOPPING = 20;
+
+/** A wide layer sums many changed weights, so each must change less. */
+export const defaultRate = (widths: readonly number[]): number => Math.min(0.03, 1 / Math.max(...widths));
 
 /**
  * Decides the rates and when to stop. The network first fits almost freely until the validation loss levels off. Then

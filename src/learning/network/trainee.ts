@@ -1,70 +1,60 @@
 import { Layout, loadKernels, view } from "../../runtime/kernels.ts";
 import type { Random } from "../../runtime/random.ts";
-import type { Crew } from "./crew.ts";
+import { Adam, planAdam } from "./adam.ts";
 import { Dense } from "./dense.ts";
 import type { Course, Trainee } from "./descent.ts";
+import type { Exchange } from "./exchange.ts";
 import type { NetworkKernel } from "./kernel.ts";
 import { CHUNK, planNetwork, type Shape } from "./plan.ts";
 import type { Draws } from "./sampling.ts";
 import type { Pace } from "./schedule.ts";
 
-const MEAN_MEMORY = 0.9;
-const SQUARE_MEMORY = 0.999;
+const PRIOR_STRENGTH = 16;
 
 /** A dense network as it trains. */
 export class DenseTrainee implements Trainee {
   readonly #kernel: NetworkKernel;
   readonly #network: Dense;
   readonly #course: Course;
-  readonly #crew: Crew;
+  readonly #exchange: Exchange;
   /** One gradient for each chunk of a batch, summed in order. */
   readonly #gradients: Float32Array;
   readonly #chunkGradients: Float32Array[];
-  readonly #means: Float32Array;
-  readonly #squares: Float32Array;
-  readonly #parameterSums: Float32Array;
-  #steps = 0;
-  #stepsSummed = 0;
+  readonly #adam: Adam;
 
-  constructor(shape: Shape, course: Course, crew: Crew, random: Random) {
+  constructor(shape: Shape, course: Course, exchange: Exchange, random: Random) {
     const layout = new Layout();
     const plan = planNetwork(layout, shape);
+    const adamPlan = planAdam(layout, plan.parameters);
     const { length } = plan.parameters;
     const chunks = course.batchSize / CHUNK;
-    const regions = [chunks, 1, 1, 1].map((copies) => layout.reserve("f32", copies * length));
+    const gradients = layout.reserve("f32", chunks * length);
     const memory = layout.allocate("The network");
-    [this.#gradients, this.#means, this.#squares, this.#parameterSums] = regions.map((region) => view(memory, region));
+    this.#gradients = view(memory, gradients);
     this.#chunkGradients = Array.from({ length: chunks }, (_, chunk) => this.#gradients.subarray(chunk * length));
     this.#kernel = loadKernels("network", memory);
+    this.#adam = new Adam(memory, adamPlan);
     this.#network = new Dense(memory, plan);
     this.#network.initialise(random);
     this.#course = course;
-    this.#crew = crew;
+    this.#exchange = exchange;
   }
 
   step(batch: Draws, { rate, penalty }: Pace): void {
-    const { addInto, adam } = this.#kernel;
-    const { byteOffset: parameters, length } = this.#network.parameters;
-    const gradient = this.#gradients.byteOffset;
+    const { length } = this.#network.parameters;
+    const [total, ...others] = this.#chunkGradients;
+    const { batchSize, pool } = this.#course;
     this.#network.transposeWeights();
-    this.#crew.share(this.#gradients, length, (chunk) => this.#differentiate(batch, chunk));
-    for (const { byteOffset } of this.#chunkGradients.slice(1)) addInto(gradient, byteOffset, length);
-    this.#steps++;
-    const share = (memory: number): number => (1 - memory) / (1 - memory ** this.#steps);
-    const [means, squares] = [this.#means.byteOffset, this.#squares.byteOffset];
-    const decay = rate * this.#course.decay;
-    adam(parameters, gradient, means, squares, length, share(MEAN_MEMORY), share(SQUARE_MEMORY), rate, decay);
-    this.#network.shrinkInputs(rate * this.#course.sparsity * penalty);
-    addInto(this.#parameterSums.byteOffset, parameters, length);
-    this.#stepsSummed++;
+    this.#exchange.fill(this.#gradients, length, (chunk) => this.#differentiate(batch, chunk));
+    for (const { byteOffset } of others) this.#kernel.addInto(total.byteOffset, byteOffset, length);
+    // Adam measures a gradient against a batch's noise. In those units the pool's own noise is √(batch / pool), and
+    // the pull of a fixed prior on the weights goes as √batch / pool.
+    this.#adam.step(total, rate, (PRIOR_STRENGTH * Math.sqrt(batchSize)) / pool.effectiveCount);
+    this.#network.shrinkInputs(rate * penalty * Math.sqrt(batchSize / pool.effectiveCount));
   }
 
   average(): Float32Array {
-    if (this.#stepsSummed === 0) return this.#network.parameters.slice();
-    const average = this.#parameterSums.map((sum) => sum / this.#stepsSummed);
-    this.#parameterSums.fill(0);
-    this.#stepsSummed = 0;
-    return average;
+    return this.#adam.average();
   }
 
   logits(parameters: Float32Array, { features, events }: Draws): Float32Array {
@@ -72,7 +62,7 @@ export class DenseTrainee implements Trainee {
     const current = network.parameters.slice();
     const logits = new Float32Array(events.length);
     network.parameters.set(parameters);
-    this.#crew.share(logits, CHUNK, (chunk) => {
+    this.#exchange.fill(logits, CHUNK, (chunk) => {
       network.forward(features, events, chunk * CHUNK);
       logits.set(network.logits.subarray(0, events.length - chunk * CHUNK), chunk * CHUNK);
     });

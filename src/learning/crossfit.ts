@@ -14,14 +14,12 @@ export interface CrossFitted {
   description: ModelDescription;
 }
 
-const trees = async (): Promise<Learner<TrainingSettings, unknown>> => (await import("./trees/learner.ts")).treeLearner;
-
 const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>> = {
-  auto: trees,
-  trees,
+  auto: async () => (await import("./auto/learner.ts")).autoLearner,
+  trees: async () => (await import("./trees/learner.ts")).treeLearner,
   score: async () => (await import("./calibration/learner.ts")).calibrationLearner,
   network: async () => (await import("./network/learner.ts")).networkLearner,
-  tensorflow: trees,
+  tensorflow: async () => (await import("./tensorflow/learner.ts")).tensorflowLearner,
 };
 
 /** Learns ln(p_signal / p_background). With `folds: 1` there is one model, which has seen every event. */

@@ -41,7 +41,7 @@ export function planCourse(data: TrainingSet, fold: number, seed: number, batchS
     pool,
     sample: compact(sample),
     validation: compact(new Pool(data, fold, "validation").atMost(validationCount, random)),
-    objective: Objective.suitedTo(sample, data.weights),
+    objective: Objective.suitedTo(data, fold),
     batchSize,
     random,
   };

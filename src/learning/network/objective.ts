@@ -1,3 +1,4 @@
+import type { TrainingSet } from "../learner.ts";
 import type { Draws } from "./sampling.ts";
 
 /** The ratio of one prior odds to the next. */
@@ -8,6 +9,16 @@ const NEGATIVE_REACH = 12;
 const LARGEST_LOGIT = 40;
 
 const oddsOf = (logit: number): number => Math.exp(Math.min(Math.max(logit, -LARGEST_LOGIT), LARGEST_LOGIT));
+
+/** A quantile of |weight| in one class, from a thousand or so events that the fold does not hold out. */
+function weightQuantile({ labels, weights, folds }: TrainingSet, fold: number, label: number, share: number): number {
+  const [first, last] = [labels.indexOf(label), labels.lastIndexOf(label)];
+  const sizes: number[] = [];
+  for (let event = first; event <= last; event += 1 + ((last - first) >> 11)) {
+    if (labels[event] === label && folds[event] !== fold && weights[event] !== 0) sizes.push(Math.abs(weights[event]));
+  }
+  return Float32Array.from(sizes).sort()[Math.floor(share * sizes.length)];
+}
 
 /**
  * The cross-entropy, summed over ever rarer signals: prior odds of 1, e⁻², e⁻⁴ and so on. Every term is least at the
@@ -25,11 +36,12 @@ export class Objective {
     this.#emphases = this.#priors.map((prior) => 1 / Math.sqrt(prior));
   }
 
-  /** Goes as far as the simulation supports: to odds at which a signal event weighs as a light background event. */
-  static suitedTo({ events, labels }: Draws, weights: Float32Array): Objective {
-    const sizes = Float32Array.from(events, (event) => Math.abs(weights[event]));
-    const [background, signal] = [0, 1].map((label) => sizes.filter((_, at) => labels[at] === label).sort());
-    const lightness = signal[signal.length >> 1] / background[Math.floor(background.length * 0.02)];
+  /**
+   * Goes as far as a fold's training events support: to the odds at which a usual signal event weighs as much as a
+   * light background event.
+   */
+  static suitedTo(data: TrainingSet, fold: number): Objective {
+    const lightness = weightQuantile(data, fold, 1, 0.5) / weightQuantile(data, fold, 0, 0.25);
     const steps = Math.floor(Math.log(lightness) / Math.log(ODDS_STEP)) || 0;
     return new Objective(Math.min(Math.max(steps + 1, 1), MOST_PRIORS));
   }
@@ -47,7 +59,7 @@ export class Objective {
   }
 
   /** The weighted mean loss, scaled to be ln 2 for a model that knows nothing. */
-  loss({ labels, weights }: Draws, logits: Float32Array): number {
+  loss({ labels, weights }: Pick<Draws, "labels" | "weights">, logits: Float32Array): number {
     let [sum, weightSum] = [0, 0];
     for (let at = 0; at < labels.length; at++) {
       sum += weights[at] * this.#lossOf(labels[at], oddsOf(logits[at]));

@@ -1,4 +1,5 @@
 import type { Random } from "../../runtime/random.ts";
+import { pick } from "../edges.ts";
 import type { Features, TrainingSet } from "../learner.ts";
 
 /** Rows of some features, a few perhaps repeated, with the weights that make them stand for their pool. */
@@ -19,11 +20,7 @@ export const emptyDraws = (features: Features, count: number): Draws => ({
 /** The same draws with features of their own, which are quicker to read again than scattered rows. */
 export function compact(draws: Draws): Draws {
   const { events } = draws;
-  const features = draws.features.map((column) => {
-    const values = new Float32Array(events.length);
-    for (let at = 0; at < events.length; at++) values[at] = column[events[at]];
-    return values;
-  });
+  const features = draws.features.map((column) => pick(column, events));
   return { ...draws, features, events: events.map((_, at) => at) };
 }
 

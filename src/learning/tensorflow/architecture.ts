@@ -1,0 +1,82 @@
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { io } from "@tensorflow/tfjs-core";
+import type { LayersModel } from "@tensorflow/tfjs-layers";
+import { InputError, messageOf } from "../../runtime/errors.ts";
+import type { TensorFlow } from "./library.ts";
+
+/** A model or a layer, as Keras writes it. */
+interface Node {
+  class_name?: string;
+  config?: Node[] | { layers?: Node[]; activation?: string };
+  model_config?: Node;
+}
+
+/** Removes a final sigmoid or softmax. A probability in 32 bits cannot tell the purest events apart, and a logit can. */
+function exposeLogits(node: Node): void {
+  const { config, model_config: inner } = node;
+  const last = inner ?? (Array.isArray(config) ? config : config?.layers)?.at(-1);
+  if (last) exposeLogits(last);
+  else if (node.class_name === "Softmax") {
+    Object.assign(node, { class_name: "Activation", config: { ...config, activation: "linear" } });
+  } else if (!Array.isArray(config) && (config?.activation === "sigmoid" || config?.activation === "softmax")) {
+    config.activation = "linear";
+  }
+}
+
+async function readArtifacts({ core }: TensorFlow, file: string): Promise<io.ModelArtifacts> {
+  const json: io.ModelJSON = JSON.parse(await fs.readFile(file, "utf8"));
+  if (json.format === "graph-model") throw new Error("it is a graph model");
+  const { weightsManifest = [] } = json;
+  // `model.toJSON()` writes the topology alone.
+  const modelTopology = json.modelTopology ?? json;
+  exposeLogits(modelTopology);
+  const shards = weightsManifest.flatMap(({ paths }) => paths);
+  if (shards.length === 0) return { modelTopology };
+  const bytes = await Promise.all(shards.map((shard) => fs.readFile(path.join(path.dirname(file), shard))));
+  const weightData = bytes.map((shard) => new Uint8Array(shard).buffer);
+  return { modelTopology, weightSpecs: core.io.getWeightSpecs(weightsManifest), weightData };
+}
+
+const sizeOf = (shape: (number | null)[]): number => shape.slice(1).reduce<number>((all, size) => all * (size ?? 0), 1);
+
+function checkEnds({ inputs, outputs }: LayersModel, name: string, featureCount: number): void {
+  const shapes = (ends: typeof inputs): string => ends.map(({ shape }) => `[${shape.slice(1).join(", ")}]`).join(" and ");
+  if (inputs.length > 1 || sizeOf(inputs[0].shape) !== featureCount) {
+    const remedy = 'Give it one input that holds all of "features", in their order.';
+    throw new InputError(`${name} takes ${shapes(inputs)} an event, but there are ${featureCount} features. ${remedy}`);
+  }
+  if (outputs.length > 1 || ![1, 2].includes(sizeOf(outputs[0].shape))) {
+    const remedy = "End it with one unit, or with two for background and signal.";
+    throw new InputError(`${name} gives ${shapes(outputs)} an event. ${remedy}`);
+  }
+}
+
+/** The user's model.json, made to give logits. */
+export async function readModel(
+  tensorflow: TensorFlow,
+  file: string,
+  featureCount: number,
+): Promise<{ model: LayersModel; hasWeights: boolean }> {
+  const name = path.basename(file);
+  let artifacts: io.ModelArtifacts;
+  let model: LayersModel;
+  try {
+    artifacts = await readArtifacts(tensorflow, file);
+    model = await tensorflow.layers.loadLayersModel(tensorflow.core.io.fromMemory(artifacts));
+  } catch (error) {
+    const remedy = "Save a layers model of built-in layers, with model.save() or tensorflowjs_converter.";
+    throw new InputError(`${name} cannot be loaded (${messageOf(error).split("\n")[0]}). ${remedy}`);
+  }
+  checkEnds(model, name, featureCount);
+  return { model, hasWeights: artifacts.weightData !== undefined };
+}
+
+/** Dense layers with a smooth activation, under an output that starts at zero. */
+export function defaultModel({ layers }: TensorFlow, inputCount: number, widths: readonly number[]): LayersModel {
+  const model = layers.sequential();
+  model.add(layers.layers.inputLayer({ inputShape: [inputCount] }));
+  for (const units of widths) model.add(layers.layers.dense({ units, activation: "swish" }));
+  model.add(layers.layers.dense({ units: 1, kernelInitializer: "zeros" }));
+  return model;
+}

@@ -1,0 +1,113 @@
+import path from "node:path";
+import type { LayersModel } from "@tensorflow/tfjs-layers";
+import { InputError, messageOf } from "../../runtime/errors.ts";
+import { type Random, randomStream } from "../../runtime/random.ts";
+import { defineTask } from "../../runtime/task.ts";
+import type { FoldModel, LearningCurve, TrainingSet, TrainingSettings } from "../learner.ts";
+import { batchSizeFor, type Course, descend, planCourse } from "../network/descent.ts";
+import { chooseInputs, type Input } from "../network/inputs.ts";
+import { DEFAULT_LAYERS } from "../network/plan.ts";
+import { defaultRate } from "../network/schedule.ts";
+import { defaultModel, readModel } from "./architecture.ts";
+import { loadTensorFlow, type TensorFlow } from "./library.ts";
+import { Predictor } from "./predictor.ts";
+import { LayersTrainee } from "./trainee.ts";
+
+export interface TensorFlowModel {
+  /** As JSON. */
+  topology: string;
+  /** Absent where the model takes the features as they are. */
+  inputs?: Input[];
+  parameters: Float32Array;
+  backend: TensorFlow["backend"];
+  summary: string;
+}
+
+interface Start {
+  model: LayersModel;
+  inputs?: Input[];
+  learningRate: number;
+  /** The validation loss of a model that is already trained. */
+  lossToBeat?: number;
+}
+
+/** Each operation of TensorFlow.js has a fixed cost, which smaller batches would not repay. */
+const LEAST_BATCH = 256;
+/** Adam's rates for a model of the user's: one that starts afresh, and one that is already trained. */
+const [FRESH_RATE, FINE_TUNING_RATE] = [0.005, 0.0005];
+
+/** TensorFlow.js seeds its initial weights and its dropout masks from Math.random, and has no global seed. */
+async function seeded<Value>(random: Random, action: () => Promise<Value>): Promise<Value> {
+  const original = Math.random;
+  Math.random = () => random.uniform();
+  try {
+    return await action();
+  } finally {
+    Math.random = original;
+  }
+}
+
+async function chooseStart(tensorflow: TensorFlow, course: Course, settings: TrainingSettings): Promise<Start> {
+  const { sample, validation, objective } = course;
+  const { model: file, layers = DEFAULT_LAYERS, epochs } = settings;
+  const inputs = chooseInputs(sample.features);
+  if (file === undefined) {
+    return { model: defaultModel(tensorflow, inputs.length, layers), inputs, learningRate: defaultRate(layers) };
+  }
+  const { model, hasWeights } = await readModel(tensorflow, file, sample.features.length);
+  if (epochs === 0 && !hasWeights) {
+    throw new InputError(`${path.basename(file)} has no weights, so it cannot score. Remove "epochs: 0" to train it.`);
+  }
+  // Saving writes weights even before any training, so only their loss can tell whether they know the raw features.
+  const given = new Predictor(tensorflow, model, undefined);
+  const [sampleLoss, lossToBeat] = [sample, validation].map((draws) =>
+    objective.loss(draws, given.logits(draws.features, draws.events)),
+  );
+  if (epochs === 0 || (hasWeights && sampleLoss < Math.LN2)) return { model, learningRate: FINE_TUNING_RATE, lossToBeat };
+  const standardised = inputs.filter(({ feature }, at) => feature !== inputs[at - 1]?.feature);
+  return { model, inputs: standardised, learningRate: FRESH_RATE };
+}
+
+interface Training {
+  data: TrainingSet;
+  settings: TrainingSettings;
+  seed: number;
+}
+
+async function trainFold(
+  tensorflow: TensorFlow,
+  course: Course,
+  settings: TrainingSettings,
+  send: (curve: LearningCurve) => void,
+): Promise<FoldModel<TensorFlowModel>> {
+  const { model, inputs, learningRate, lossToBeat } = await chooseStart(tensorflow, course, settings);
+  const trainee = new LayersTrainee(new Predictor(tensorflow, model, inputs), course.objective);
+  let fitted: FoldModel<Float32Array> = { model: trainee.average(), curve: { training: [], validation: [] } };
+  if (settings.epochs !== 0 && model.trainableWeights.length > 0) {
+    const trained = descend(trainee, course, { ...settings, learningRate: settings.learningRate ?? learningRate }, send);
+    const loss = course.objective.loss(course.validation, trainee.logits(trained.model, course.validation));
+    fitted = lossToBeat !== undefined && lossToBeat < loss ? { ...trained, model: fitted.model } : trained;
+  }
+  const kind = lossToBeat === undefined ? "a" : settings.epochs === 0 ? "a pretrained" : "a fine-tuned";
+  const summary = `${kind} TensorFlow.js model of ${model.countParams().toLocaleString("en-US")} parameters`;
+  const topology = JSON.stringify(model.toJSON(null, false));
+  model.dispose();
+  const { backend } = tensorflow;
+  return { model: { topology, inputs, parameters: fitted.model, backend, summary }, curve: fitted.curve };
+}
+
+export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
+  "tensorflow-train",
+  async ({ data, settings, seed }, fold, send) => {
+    const tensorflow = await loadTensorFlow(settings.trustedFolder);
+    const course = planCourse(data, fold, seed, Math.max(LEAST_BATCH, batchSizeFor(data.labels.length)));
+    try {
+      return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, course, settings, send));
+    } catch (error) {
+      if (error instanceof InputError || settings.model === undefined) throw error;
+      const remedy = tensorflow.backend === "wasm" ? "Change that layer, or install tfjs-node." : "Change that layer.";
+      const cause = messageOf(error).split("\n")[0];
+      throw new InputError(`${path.basename(settings.model)} cannot run on ${tensorflow.backend} (${cause}). ${remedy}`);
+    }
+  },
+);

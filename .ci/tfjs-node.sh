@@ -6,7 +6,8 @@
 set -euo pipefail
 
 root="$(cd "$(dirname "$0")/.." && pwd)"
-version="$(node -p 'require(process.argv[1]).optionalDependencies["@tensorflow/tfjs-node"]' "$root/package.json")"
+version="$(node -p 'require(process.argv[1]).packages["node_modules/@tensorflow/tfjs-node"].version' \
+  "$root/package-lock.json")"
 folder="${1:-$root/.cache/tfjs-node}"
 mkdir -p "$folder"
 cd "$folder"

@@ -14,33 +14,41 @@ export interface TensorFlow {
 
 const NATIVE = "@tensorflow/tfjs-node";
 
-/** tfjs-node as seen from a file, if it is there and its native part loads. */
+/** A copy of TensorFlow.js joins the state that it finds in these globals, even that of one which failed to load. */
+function forgetOtherCopies(): void {
+  for (const name of ["_tfengine", "_tfGlobals"]) Reflect.deleteProperty(globalThis, name);
+}
+
+/** tfjs-node as seen from a file, if it is there and was built. */
 function loadNative(from: string): TensorFlow | undefined {
   const load = createRequire(from);
   try {
-    // An install that failed to build leaves the JavaScript behind, and loading that would spoil the bundled copy.
     const cwd = path.dirname(load.resolve(`${NATIVE}/package.json`));
-    load(globSync("lib/napi-v*/tfjs_binding.node", { cwd, absolute: true }).sort().at(-1) ?? "");
+    if (globSync("lib/napi-v*/tfjs_binding.node", { cwd }).length === 0) return undefined;
+    // tfjs-node 4.22 calls these, which Node 23 removed.
+    Object.assign(util, { isArray: Array.isArray, isNullOrUndefined: (value: unknown) => (value ?? null) === null });
+    forgetOtherCopies();
+    const library = load(NATIVE);
+    return { backend: "tfjs-node", core: library, layers: library };
   } catch {
     return undefined;
   }
-  // tfjs-node 4.22 calls these, which Node 23 removed.
-  Object.assign(util, { isArray: Array.isArray, isNullOrUndefined: (value: unknown) => (value ?? null) === null });
-  const library = load(NATIVE);
-  return { backend: "tfjs-node", core: library, layers: library };
 }
 
 async function load(trustedFolder: string | undefined): Promise<TensorFlow> {
   const native = loadNative(import.meta.url) ?? (trustedFolder && loadNative(path.join(trustedFolder, "index.js")));
-  return native || (await import("./bundled.ts")).loadBundled();
+  if (native) return native;
+  forgetOtherCopies();
+  return (await import("./bundled.ts")).loadBundled();
 }
 
-let loaded: Promise<TensorFlow> | undefined;
+const loaded = new Map<string | undefined, Promise<TensorFlow>>();
 
-/** TensorFlow.js keeps global state, so a thread stays with the first backend that it loads. */
+/** tfjs-node from MLL's own installation, or else from the trusted folder, or else the bundled backend. */
 export function loadTensorFlow(trustedFolder: string | undefined): Promise<TensorFlow> {
-  loaded ??= load(trustedFolder);
-  return loaded;
+  const tensorflow = loaded.get(trustedFolder) ?? load(trustedFolder);
+  loaded.set(trustedFolder, tensorflow);
+  return tensorflow;
 }
 
 /**

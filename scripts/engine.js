@@ -50,7 +50,11 @@ export async function buildEngine() {
     mainFields: ["module", "main"],
     minify: !process.env.MLL_READABLE_BUILD,
     banner: { js: banner },
-    alias: { "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js" },
+    // These builds need no canvas and no data files beside them.
+    alias: {
+      "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
+      pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
+    },
     external: ["@tensorflow/tfjs-node"],
     logLevel: "warning",
   });

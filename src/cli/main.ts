@@ -33,6 +33,7 @@ With any notebook:
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["run", async () => run],
   ["export", async () => (await import("./export.ts")).exportCommand],
+  ["inspect", async () => (await import("./inspect.ts")).inspect],
   ["submit", async () => (await import("./farm.ts")).submit],
   ["jobs", async () => (await import("./farm.ts")).jobs],
   ["cancel", async () => (await import("./farm.ts")).cancel],

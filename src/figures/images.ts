@@ -55,8 +55,12 @@ export async function toPdf(svg: string, title: string): Promise<Uint8Array> {
   });
   document.registerFont(FIGURE_FONT, readFont());
   drawSvg(document, svg, 0, 0, { assumePt: true, fontCallback: () => FIGURE_FONT });
-  document.end();
   const chunks: Uint8Array[] = [];
-  for await (const chunk of document) chunks.push(chunk as Uint8Array);
+  await new Promise((resolve) =>
+    document
+      .on("data", (chunk) => chunks.push(chunk))
+      .on("end", resolve)
+      .end(),
+  );
   return Buffer.concat(chunks);
 }

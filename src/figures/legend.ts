@@ -13,8 +13,9 @@ interface Swatch {
 const LINE = "M-1.4,0H1.4";
 const BOX = "M-1.4,-0.6H1.4V0.6H-1.4Z";
 const DOT = "M-0.35,0A0.35,0.35,0,1,0,0.35,0A0.35,0.35,0,1,0,-0.35,0Z";
+const SWATCH_WIDTH = 42;
 /** A character's mean width, in font sizes. */
-export const CHARACTER_WIDTH = 0.6;
+export const CHARACTER_WIDTH = 0.57;
 
 function swatchOf(layer: Exclude<Layer, { mark: "cells" }>, theme: Theme): Swatch {
   const colour = colourOf(layer.tone, theme);
@@ -30,6 +31,19 @@ function swatchOf(layer: Exclude<Layer, { mark: "cells" }>, theme: Theme): Swatc
   return { shape: BOX, fill, stroke: layer.mark === "steps" && layer.fill === "light" ? colour : "transparent", dash };
 }
 
+function columnsThatFit(labels: string[], { fontSize }: Theme, width: number): number {
+  const widthOf = (columns: number): number => {
+    const longest = new Array<number>(columns).fill(0);
+    labels.forEach((label, index) => {
+      longest[index % columns] = Math.max(longest[index % columns], label.length);
+    });
+    return longest.reduce((sum, characters) => sum + SWATCH_WIDTH + CHARACTER_WIDTH * fontSize * characters, 0);
+  };
+  let columns = Math.max(1, labels.length);
+  while (columns > 1 && widthOf(columns) > width) columns--;
+  return columns;
+}
+
 /** One legend for all kinds of mark: an unseen layer that carries it, and the parameter that styles its entries. */
 export function legendOf(
   layers: readonly Layer[],
@@ -43,13 +57,12 @@ export function legendOf(
     if (swatches.get(layer.label)?.shape !== LINE) swatches.set(layer.label, swatchOf(layer, theme));
   }
   const labels = [...swatches.keys()];
-  const widest = 48 + CHARACTER_WIDTH * theme.fontSize * Math.max(...labels.map((label) => label.length));
   const entry = (part: keyof Swatch): Fragment => ({ expr: `swatches[datum.index].${part}` });
   const legend = {
     title: null,
     orient: "top",
     direction: "horizontal",
-    columns: Math.max(1, Math.min(labels.length, Math.floor(width / widest))),
+    columns: columnsThatFit(labels, theme, width),
     symbolType: entry("shape"),
     symbolFillColor: entry("fill"),
     symbolStrokeColor: entry("stroke"),
@@ -67,8 +80,8 @@ export function legendOf(
   };
   const carrier = {
     data: { values: [] },
-    mark: { type: "point" },
-    encoding: { opacity: { field: "label", type: "nominal", scale: { domain: labels, range: [1, 1] }, legend } },
+    mark: { type: "rule", color: null },
+    encoding: { opacity: { field: "label", type: "ordinal", scale: { domain: labels, range: [1, 1] }, legend } },
   };
   return { layers: labels.length > 0 ? [carrier] : [], param: { name: "swatches", value: [...swatches.values()] } };
 }

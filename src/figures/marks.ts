@@ -31,12 +31,12 @@ function placed(value: number | null | undefined, scale: Scale, offEnd: boolean)
 /** One Vega-Lite layer, with a channel for each field of the rows. The axes belong to the frame. */
 export function markOf(mark: Fragment, rows: Row[], canvas: Canvas, extra: Fragment = {}, offEnd = true): Fragment {
   const channels = (["x", "x2", "y", "y2"] as const).filter((channel) => channel in (rows[0] ?? {}));
-  const values = rows.map((row, order) => {
+  const values = rows.map((row) => {
     const positions = channels.map((channel) => [
       channel,
       placed(row[channel], channel[0] === "x" ? canvas.x : canvas.y, offEnd),
     ]);
-    return { ...row, ...Object.fromEntries(positions), order };
+    return { ...row, ...Object.fromEntries(positions) };
   });
   const encoding = channels.map((field) => [
     field,
@@ -45,8 +45,8 @@ export function markOf(mark: Fragment, rows: Row[], canvas: Canvas, extra: Fragm
   return { data: { values }, mark: { clip: true, ...mark }, encoding: { ...Object.fromEntries(encoding), ...extra } };
 }
 
-const IN_ORDER = { order: { field: "order", type: "quantitative" } };
-const WITH_GAPS = { invalid: "break-paths-filter-domains" };
+/** Joins the rows in their own order, and leaves a gap at each missing value. */
+const AS_GIVEN = { order: false, invalid: "break-paths-filter-domains" };
 
 /** A bin gives a vertex at each of its edges. */
 const vertices = (points: Point[], heights: (point: Point) => Row): Row[] =>
@@ -61,9 +61,9 @@ function styledMarks(layer: Styled, points: Point[], canvas: Canvas): Fragment[]
   const fill = { color, opacity: fillOpacityOf(layer) };
   const xy = points.map(({ x, y }) => ({ x, y }));
   const line = (rows: Row[], offEnd: boolean): Fragment =>
-    markOf({ type: "line", ...stroke, ...WITH_GAPS, strokeJoin: "round" }, rows, canvas, IN_ORDER, offEnd);
+    markOf({ type: "line", ...stroke, ...AS_GIVEN, strokeJoin: "round" }, rows, canvas, {}, offEnd);
   const area = (heights: (point: Point) => Row): Fragment =>
-    markOf({ type: "area", orient: "vertical", ...fill, ...WITH_GAPS }, vertices(points, heights), canvas, IN_ORDER);
+    markOf({ type: "area", orient: "vertical", ...fill, ...AS_GIVEN }, vertices(points, heights), canvas);
   const between = (point: Point): Row => ({ y: point.yHigh, y2: point.yLow });
   switch (layer.mark) {
     case "line":
@@ -80,12 +80,7 @@ function styledMarks(layer: Styled, points: Point[], canvas: Canvas): Fragment[]
     }
     case "region":
       return [
-        markOf(
-          { type: "line", fill: color, fillOpacity: fill.opacity, strokeWidth: 0, ...WITH_GAPS },
-          xy,
-          canvas,
-          IN_ORDER,
-        ),
+        markOf({ type: "line", fill: color, fillOpacity: fill.opacity, strokeWidth: 0, ...AS_GIVEN }, xy, canvas),
       ];
     case "rule":
       return [markOf({ type: "rule", ...stroke, strokeWidth: 0.75 * theme.lineWidth }, points, canvas, {}, false)];

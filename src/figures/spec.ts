@@ -40,7 +40,7 @@ function panelSpec(panel: Panel, options: SpecOptions, over: Fragment[], zoomNam
     const channel = (field: string, scale: Scale, length: number, axis: Fragment): Fragment => ({
       field,
       type: "quantitative",
-      scale: { type: scale.log ? "log" : "linear", domain: scale.domain, nice: false, zero: false },
+      scale: { ...(scale.log ? { type: "log" } : { zero: false }), domain: scale.domain, nice: false },
       axis: { ...axisOf(scale, `${field}Names`, length, tickSize), zindex: isJournal ? 1 : 0, ...axis },
     });
     const encoding = { x: channel("x", panel.x, panel.width, x), y: channel("y", panel.y, panel.height, y) };
@@ -118,7 +118,7 @@ export function toSpec(plot: Plot, options: SpecOptions): TopLevelSpec {
   const width = Math.round(Math.max(140, (options.width ?? 540) - Math.max(90, namesWidth + 40) - colourBar));
   const height = names ? 22 * names.length + 10 : Math.round(Math.min(520, Math.max(170, 0.66 * width)));
   const x = scaleOf(plot.x, [...drawn, ...lowerDrawn], "x");
-  const legend = legendOf([...plot.layers, ...(plot.lower?.layers ?? [])], theme, width + 20);
+  const legend = legendOf([...plot.layers, ...(plot.lower?.layers ?? [])], theme, width + 40);
 
   const main: Panel = {
     x,

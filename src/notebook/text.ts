@@ -92,6 +92,12 @@ function* blocksOf(lines: string[], from = 0): Generator<{ block: Block; start: 
   }
 }
 
+/** The line that closes the front matter, if the file starts with one. */
+function frontMatterEnd(lines: string[]): number | undefined {
+  const end = lines.findIndex((line, index) => index > 0 && (isDashes(line) || FENCE.test(line)));
+  return end > 0 && isDashes(lines[0]) && isDashes(lines[end]) ? end : undefined;
+}
+
 function textOf(written: string, open: string): string {
   const indent = new RegExp(`^ {0,${indentOf(open).length}}`);
   return splitLines(written)
@@ -133,15 +139,10 @@ export function parseNotebook(file: string): ParsedNotebook {
     if (start < end) add("prose", start, end);
   };
 
-  const dashes = isDashes(lines[0] ?? "")
-    ? lines.findIndex((line, i) => i > 0 && (isDashes(line) || FENCE.test(line)))
-    : -1;
-  if (dashes > 0 && isDashes(lines[dashes])) add("frontMatter", 0, dashes);
+  const dashes = frontMatterEnd(lines);
+  if (dashes) add("frontMatter", 0, dashes);
   for (const { block, start, end } of blocksOf(lines, taken)) {
-    const next = lines
-      .slice(start + 1, end)
-      .some((line) => blockOpenedBy(line)?.isCode && line.startsWith(block.closer));
-    if (block.isCode && (end === lines.length || next)) {
+    if (block.isCode && end === lines.length) {
       throw new DamagedNotebook(
         `The cell on line ${start + 1} is never closed. End it with ${block.closer}.`,
         start + 1,
@@ -177,7 +178,7 @@ function layoutFor({ kind, text, layout }: Cell, newline: string, isFirst: boole
   }
   if (kind === "prose") return { kind, gap, open: "", close: "", written: old?.written };
   const oldFence = old && blockOpenedBy(old.open);
-  if (oldFence && !lines.some((line) => line.trimStart().startsWith(oldFence.closer))) return old;
+  if (oldFence && !lines.some((line) => oldFence.closedBy(indentOf(old.open) + line))) return old;
   const longest = lines.reduce((most, line) => Math.max(most, /^\s*(`*)/.exec(line)?.[1].length ?? 0), 2);
   const marks = "`".repeat(longest + 1);
   return { kind, gap, open: marks + (kind === "code" ? "mll" : "yaml") + newline, close: marks + newline };
@@ -202,7 +203,9 @@ export function serializeNotebook({ cells, layout }: Notebook): string {
     const ended = endingOf(piece) !== "" || (isLast && tail === "" && !closer) ? piece : piece + newline;
     return closer ? ended + closer + newline : ended;
   });
-  return head + pieces.join("") + tail;
+  const body = pieces.join("");
+  const mimicsFrontMatter = cells[0]?.kind === "prose" && frontMatterEnd(splitLines(body));
+  return head + (mimicsFrontMatter ? newline : "") + body + tail;
 }
 
 /** What the runner takes of these cells. */

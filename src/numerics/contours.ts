@@ -24,8 +24,8 @@ export interface Bound {
 type Vertex = number[];
 type Edge = [from: Vertex, to: Vertex];
 
-/** Points on a slanted straight border give triangles this thin by rounding alone. */
-const SLIVER_AREA = 1e-12;
+/** A triangle on the border whose inner corner is wider than this joins distant points past nearer ones. */
+const WIDEST_CORNER = (150 * Math.PI) / 180;
 
 function toUnitRange(values: ArrayLike<number>): Float64Array {
   const copy = Float64Array.from(values);
@@ -34,16 +34,42 @@ function toUnitRange(values: ArrayLike<number>): Float64Array {
   return copy.map((value) => (value - low) / (span || 1));
 }
 
-/** The Delaunay triangulation of scattered or gridded points, with both axes scaled to the same length. */
+/**
+ * The Delaunay triangulation of scattered or gridded points, with both axes scaled to the same length. The slivers
+ * that fill out the convex hull are peeled off, since values along them would be guesses.
+ */
 export function triangulate(x: ArrayLike<number>, y: ArrayLike<number>): Mesh {
   if (x.length < 3) return { x, y, triangles: [] };
   const [u, v] = [toUnitRange(x), toUnitRange(y)];
-  const corners = Delaunay.from(Array.from(u, (_, point): [number, number] => [u[point], v[point]])).triangles;
+  const { triangles: corners, halfedges: twins } = Delaunay.from(
+    Array.from(u, (_, point): [number, number] => [u[point], v[point]]),
+  );
+  // Edge e runs from corner e to the next corner of triangle ⌊e / 3⌋, and has no twin on the hull.
+  const triangleOf = (edge: number): number => Math.floor(edge / 3);
+  const after = (edge: number, steps: number): number => 3 * triangleOf(edge) + ((edge + steps) % 3);
+  const angleOpposite = (edge: number): number => {
+    const [a, b, c] = [0, 1, 2].map((steps) => corners[after(edge, steps)]);
+    const [ux, uy, vx, vy] = [u[a] - u[c], v[a] - v[c], u[b] - u[c], v[b] - v[c]];
+    return Math.atan2(Math.abs(ux * vy - uy * vx), ux * vx + uy * vy);
+  };
+  const peeled = new Set<number>();
+  const border = [...twins.keys()].filter((edge) => twins[edge] < 0);
+  for (const edge of border) {
+    if (peeled.has(triangleOf(edge)) || angleOpposite(edge) <= WIDEST_CORNER) continue;
+    peeled.add(triangleOf(edge));
+    border.push(...[1, 2].map((steps) => twins[after(edge, steps)]).filter((twin) => twin >= 0));
+  }
   const triangles = Array.from({ length: corners.length / 3 }, (_, index) => [
     ...corners.subarray(3 * index, 3 * index + 3),
   ]);
-  const area = ([a, b, c]: number[]): number => Math.abs((u[b] - u[a]) * (v[c] - v[a]) - (v[b] - v[a]) * (u[c] - u[a]));
-  return { x, y, triangles: triangles.filter((triangle) => area(triangle) > SLIVER_AREA) };
+  // Points on one line make no triangle.
+  return {
+    x,
+    y,
+    triangles: triangles.filter(
+      ([a, b, c], index) => !peeled.has(index) && (u[b] - u[a]) * (v[c] - v[a]) !== (v[b] - v[a]) * (u[c] - u[a]),
+    ),
+  };
 }
 
 /** The lines on which the values, linear on each triangle, equal `level`. A value that is not finite leaves a hole. */

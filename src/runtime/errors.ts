@@ -28,12 +28,18 @@ export class InputError extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** The edit distance, with two swapped letters as one slip. */
+function slipsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join() === [...b].sort().join() ? 1 : edits;
+}
+
 /** The known name that a misspelt one most likely stands for. */
 export function nearest(wrong: string, known: readonly string[]): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.max(1, Math.floor(wrong.length / 3)) + 1;
   for (const name of known) {
-    const apart = distance(wrong.toLowerCase(), name.toLowerCase());
+    const apart = slipsBetween(wrong.toLowerCase(), name.toLowerCase());
     if (apart < bestDistance) [best, bestDistance] = [name, apart];
   }
   return best;

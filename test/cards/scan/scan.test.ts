@@ -1,0 +1,111 @@
+import { expect, test } from "vitest";
+import { crossingsOf } from "../../../src/cards/scan/crossing.ts";
+import { makeSource, runCards, runSource } from "../../support/notebook.ts";
+
+/** pyhf's median limit on signal events over a background of 100. */
+const LIMIT = 20.9005;
+const scanOf = (keys) => `parameters: {s: 10, b: 100, mass: 1, luminosity: 1 /fb}
+---
+likelihood: l
+counts: {signal: [$s], background: [$b]}
+---
+limit: mu
+likelihood: l
+method: asymptotic
+---
+significance: z
+likelihood: l
+method: asymptotic
+---
+scan: all
+${keys}`;
+const scan = async (keys, options = {}) => (await runCards(scanOf(keys), { ...options, names: ["all"] })).all;
+
+test("crossings are exact for exponentials and powers, and never extrapolated or bridged", () => {
+  expect(
+    crossingsOf(
+      [1, 2, 4],
+      [1, 2, 4].map((x) => Math.exp(x - 3.3)),
+      false,
+    )[0],
+  ).toBeCloseTo(3.3, 12);
+  expect(crossingsOf([1, 10, 100], [30, 3, 0.3], true)[0]).toBeCloseTo(30, 10);
+  expect(crossingsOf([1, 2, 3], [0.1, 0.5, 0.9], false)).toEqual([]);
+  expect(crossingsOf([1, 2, 3], [0.5, Number.NaN, 2], false)).toEqual([]);
+  expect(crossingsOf([1, 2, 3, 4], [0.5, 1, 2, 0.5], false)).toEqual([2, 3.5]);
+});
+
+test("points keep their order, on any number of threads, and the crossing does not depend on it", async () => {
+  const keys = "of: [mu, z]\nover: {s: [100, 1, 1000, 10, 10000]}";
+  const { points, crossing } = await scan(keys, { threads: 2 });
+  for (const { parameters, results } of points)
+    expect((results.mu.expected[2] * parameters.s) / LIMIT).toBeCloseTo(1, 3);
+  expect(points.map(({ parameters }) => parameters.s)).toEqual([100, 1, 1000, 10, 10000]);
+  expect(crossing.expected / LIMIT).toBeCloseTo(1, 3);
+  expect(points).toEqual((await scan(keys)).points);
+});
+
+test("a limit falls with the luminosity, in whatever unit", async () => {
+  const { points, dimensions } = await scan("of: mu\nover: {luminosity: [1 /fb, 4000 /pb, 1 /ab]}");
+  expect(dimensions[0].positions).toEqual([1, 4, 1000]);
+  const limits = points.map(({ results }) => results.mu.expected[2]);
+  expect(limits).toEqual(limits.toSorted((a, b) => b - a));
+  expect(limits[2] / ((1.96 * Math.sqrt(1e5)) / 1e4)).toBeCloseTo(1, 2);
+});
+
+test("a table of points reads as people save it, and a misspelt column is refused", async () => {
+  const listed = await scan("of: mu\npoints: [{mass: 1, s: 40.5}, {mass: 2, s: 10}]");
+  const files = { "p.csv": "Signal points\n\nMass;s;note\n1;40,5;first\n2;10;second\n" };
+  expect((await scan("of: mu\npoints: p.csv", { files })).points).toEqual(listed.points);
+  expect(listed.crossing.expected).toBeCloseTo(1 + Math.log(40.5 / LIMIT) / Math.log(4.05), 3);
+  await expect(scan("of: mu\npoints: p.csv", { files: { "p.csv": "mas,s\n1,2\n" } })).rejects.toThrow(
+    /Rename it "mass"/,
+  );
+});
+
+test("contours of scattered points follow the true boundary, and stay among the points", async () => {
+  const points = Array.from({ length: 80 }, (_, i) => ({
+    s: 100 + ((i * 37) % 80) * 3,
+    b: 4000 + ((i * 53) % 80) * 150,
+  }));
+  const [{ expected, inner }] = (await scan(`of: mu\npoints: ${JSON.stringify(points)}\nalong: [s, b]`)).contours;
+  const vertices = expected.x.map((s, i) => [s, expected.y[i]]).filter(([s]) => Number.isFinite(s));
+  expect(vertices.length).toBeGreaterThan(5);
+  for (const [s, b] of vertices) expect(Math.abs(s / (1.96 * Math.sqrt(b)) - 1)).toBeLessThan(0.05);
+  for (const b of inner.y.filter(Number.isFinite)) expect(b >= 3999 && b <= 15851).toBe(true);
+});
+
+test("one failed point is reported, keeps the others, and is tried again", async () => {
+  const cards =
+    "parameters: {n: 1}\n---\nsample: s\nfile: t$n.csv\nweight: w\n---\nscan: all\nof: s\nover: {n: [1, 2, 3, 4]}";
+  const source = makeSource(cards, { files: { "t1.csv": "w\n1\n", "t3.csv": "w\nNaN\n", "t4.csv": "w\n4\n" } });
+  const { all } = (await runSource(source)).results;
+  expect(all.points.map(({ results }) => results.s?.yield)).toEqual([1, undefined, undefined, 4]);
+  expect(all.warnings.slice(0, 2)).toEqual([
+    expect.stringMatching(/n = 2 failed.*t2\.csv/),
+    expect.stringMatching(/n = 3 failed.*weight/),
+  ]);
+  expect((await runSource(source)).computed).toEqual(["all"]);
+});
+
+test("draws bands, overlays and baselines", async () => {
+  const keys =
+    "of: [mu, z]\nover: {s: [5, 20, 40], b: [90, 100, 110]}\nband: b\noverlay: [{label: ATLAS, x: 12}, {label: CMS, file: c.csv, figure: exclusion}]";
+  const { outcomes } = await runSource(makeSource(scanOf(keys), { files: { "c.csv": "s,z\n5,1\n40,2\n" } }), {
+    names: ["all"],
+  });
+  const labels = Object.fromEntries(
+    outcomes[0].report.plots.map(({ id, layers }) => [id, layers.map(({ label }) => label)]),
+  );
+  expect(labels.limit).toEqual(expect.arrayContaining(["Expected ±1σ", "b = 90, 100, 110", "ATLAS"]));
+  expect(labels.exclusion).toEqual(expect.arrayContaining(["MLL", "CMS"]));
+  expect(outcomes[0].result.crossing.at).toEqual({ b: 100 });
+});
+
+test.each([
+  ["of: mu\nover: {mas: [1, 2]}", /Did you mean "mass"/],
+  ["of: mu\nover: {luminosity: [100, 300]}", /\/fb/],
+  ["of: mu\nover: {s: {from: 1, to: 9, steps: 9000}, b: {from: 1, to: 9, steps: 9000}}", /past the limit of 20,000/],
+  ["of: all\nover: {s: [1, 2]}", /cycle/],
+  ["of: mu", /needs over/],
+])("%j is refused", (keys, message) => expect(scan(keys)).rejects.toThrow(message));

@@ -1,0 +1,85 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { mll, notebookOf } from "../support/cli.ts";
+import { makeFolder } from "../support/notebook.ts";
+
+const COUNTING = notebookOf(`parameters: {signal: 1}
+---
+likelihood: l
+counts: {signal: [$signal], background: [100]}
+---
+limit: mu
+likelihood: l
+method: asymptotic`);
+
+test("prints a summary, or only JSON, and takes overrides", async () => {
+  const folder = makeFolder({ "a.mll": COUNTING });
+  expect((await mll(folder, ["run", "a.mll"])).stdout).toMatch(/limit mu: .*20\.9/);
+  const { results } = await mll(folder, ["run", "a.mll", "--json", "--set", "signal=1e3"]);
+  expect(results.mu.expected[2] / 0.0209005).toBeCloseTo(1, 3); // pyhf 0.7.6
+  expect(Object.keys((await mll(folder, ["run", "a.mll", "l", "--json"])).results)).toEqual(["l"]);
+});
+
+test("writes figures, and nothing else but its results folder", async () => {
+  const folder = makeFolder({ "a.mll": COUNTING.replace("limit: mu", "limit: ../../up") });
+  expect((await mll(folder, ["run", "a.mll", "--figures", "out"])).status).toBe(0);
+  expect(fs.readdirSync(folder).sort()).toEqual(["a.mll", "a.mll.results", "data", "out"]);
+  expect(fs.readdirSync(path.join(folder, "out")).filter((name) => /^______up-.*\.svg$/.test(name))).not.toEqual([]);
+  expect(fs.readFileSync(path.join(folder, "a.mll.results/.gitignore"), "utf8")).toBe("*\n");
+});
+
+test("reports all of a notebook's problems at once, each with its line and remedy", async () => {
+  const cards = [
+    ["sample: a\nfile: t.csv\ncut: pt_1 > 0", 3, /pt_1.*"pt1"/],
+    ["sample: b\nfile: t.csv\nyeild: 3", 3, /no key "yeild".*"yield"/],
+    ["sample: c\nfile: u.csv", 2, /No file matches.*"t\.csv"/],
+    ["sample: d\nfile: t.csv\ncut: pt1 > 99", 3, /no event|none of/i],
+    ["sample: e\nfile: t.csv\ncross_section: 3", 3, /unit|fb/],
+    ["sample: f\nfile: t.csv\nweight: w", 3, /weight/],
+    ["sample: g\nfrom: g", 2, /cycle: g → g/],
+    ["limit: h\nlikelihood: a", 2, /"a" is a sample/],
+    ["limit: i\nlikelihood: nowhere", 2, /no likelihood named "nowhere"/],
+    ["sample: j\nfile: t.csv\nfile: t.csv", 3, /not valid YAML.*---/],
+    ["sample: n\nfile: t.csv\n\n```mll\nsample: o", 4, /not valid YAML/],
+    ["smaple: k", 1, /"sample"/],
+    ["sample: l\nfile: $where", 2, /no parameter "where"/],
+    ["sample: m\nfile: https://example.invalid/t.csv", 2, /only local files/],
+  ];
+  const text = `---\nseed: 1\n---\n# Title\n${cards.map(([card]) => notebookOf(card)).join("")}`;
+  const { status, stdout, stderr } = await mll(makeFolder({ "a.mll": text, "t.csv": "pt1,w\n1,1\n2,NaN\n" }), [
+    "run",
+    "a.mll",
+    "--json",
+  ]);
+  expect([status, stdout]).toEqual([1, ""]);
+  const lines = stderr.split("\n").filter((line) => line.startsWith("a.mll:"));
+  expect(lines).toHaveLength(cards.length);
+  cards.forEach(([card, offset, message], index) => {
+    expect(lines[index]).toMatch(`a.mll:${text.slice(0, text.indexOf(card)).split("\n").length + offset - 1}: `);
+    expect(lines[index]).toMatch(message);
+  });
+});
+
+test.each([
+  [["run"], /Name the file/],
+  [["rnu", "a.mll"], /"run"/],
+  [["run", "b.mll"], /^b\.mll:1: /],
+  [["run", "a.mll", "nu"], /Did you mean "mu"/],
+  [["run", "a.mll", "--jsno"], /--help/],
+  [["run", "a.mll", "--threads", "0"], /whole number/],
+  [["run", "a.mll", "--set", "signal"], /NAME=VALUE/],
+  [["run", "new.mll"], /^new\.mll:2: .*Update MLL/],
+  [["run", "a.mll", "--figures", "a.mll/x"], /cannot be written/],
+  [["export", "a.mll", "--to", "a.mll"], /must end in/],
+])("mll %j is refused with no stack", async (args, message) => {
+  const folder = makeFolder({ "a.mll": COUNTING, "new.mll": `---\nformat: 2\n---\n${COUNTING}` });
+  const { status, stderr } = await mll(folder, args);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test("inspect lists columns with their types and ranges", async () => {
+  const { stdout } = await mll(makeFolder({ "t.csv": "pt,kind\n1.5,tt\n7,zz\n" }), ["inspect", "t.csv"]);
+  expect(stdout).toMatch(/2 events\n.*\npt +\S+ +1\.5 +7\nkind .*tt, zz/);
+});

@@ -80,5 +80,17 @@ function comparisonPlot(result: FitResult): Plot {
       { mark: "steps", label: "Best fit", tone: 0, edges, y: expected },
       { mark: "points", label: "Data", tone: "ink", x, y: observed },
     ],
+    lower: {
+      y: { title: "Pull" },
+      layers: [
+        { mark: "rule", axis: "y", at: 0, tone: "muted" },
+        {
+          mark: "points",
+          tone: "ink",
+          x,
+          y: observed.map((count, group) => (count - expected[group]) / errors[group]),
+        },
+      ],
+    },
   };
 }

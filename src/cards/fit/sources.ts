@@ -25,7 +25,9 @@ export interface Demand {
 }
 
 /** A pool stops growing at this many events, or at twice the simulation if that is more. */
-const LARGEST_POOL = 2_000_000;
+const LARGEST_POOL = 1_000_000;
+/** At this many times the simulation, its error is an eighth of the calibration error, which every fit has anyway. */
+const LARGEST_FACTOR = 64;
 /** With the complement of each, this gives twice as many sources. */
 const MOST_HALVINGS = 16;
 /** A cell this many errors below zero is negative in truth, and not by chance. */
@@ -50,7 +52,7 @@ async function generatedSource(mixture: Mixture, binning: Binning, demand: Deman
   const simulated = sum(binning.pools.map(({ ids }) => ids.length));
   // In steps, so that similar fits share one pool.
   const stepped = 2 ** (Math.ceil(2 * Math.log2(Math.max(wanted, 1 / 4))) / 2);
-  const factor = Math.min(stepped, Math.max(2, LARGEST_POOL / simulated));
+  const factor = Math.min(stepped, LARGEST_FACTOR, Math.max(2, LARGEST_POOL / simulated));
   const pool = await run.stored(["pool", ...binning.key, binning.recipe.rule, mixture.ranges, factor], async () => {
     run.progress({ stage: "Drawing fresh events" });
     const samples = mixture.samples.map((sample) => sample.redraw?.(1, factor) ?? sample);

@@ -1,0 +1,120 @@
+import { describe, expect, test } from "vitest";
+import { sum } from "../../src/numerics/vectors.ts";
+import { randomStream } from "../../src/runtime/random.ts";
+import { runCards } from "../support/notebook.ts";
+import { cards, expectCalibrated, expectWithin, gaussian, slideMixture, slideSamples } from "./mixtures.ts";
+
+const experiments = (truth, more = {}) => ({
+  fit: "f",
+  mixture: "mix",
+  truth,
+  events: 1000,
+  experiments: 600,
+  ...more,
+});
+
+test("fits with trained classifiers are unbiased, cover, and come near the Cramér-Rao bound", async () => {
+  const { f } = await runCards(
+    cards(slideSamples(30_000), slideMixture("trees"), experiments({ c: 0.05 }, { test: { c: 0.05 } })),
+  );
+  expectCalibrated(f);
+  expectWithin(f.error.statistical.c / 0.0211, 1, 0.03);
+  expectWithin(f.rejected, 0.05, 4 * Math.sqrt(0.0475 / 600));
+  expect(f.error.training.c).toBeGreaterThan(0);
+  expect(f.error.training.c).toBeLessThan(0.3 * f.error.statistical.c);
+});
+
+test("two weights that are not linear in the parameters are fitted, alike on any number of threads", async () => {
+  const components = { f0: "sin(angle)**2", f1: "b * cos(angle)**2", f2: "(1 - b) * cos(angle)**2" };
+  const notebook = cards(
+    slideSamples(50_000),
+    { mixture: "mix", components, free: { angle: [0, 1.5], b: [0, 1] }, method: "exact" },
+    experiments({ angle: 0.6, b: 0.7 }, { experiments: 300 }),
+  );
+  const { f } = await runCards(notebook);
+  expectCalibrated(f);
+  expect((await runCards(notebook, { threads: 2 })).f).toEqual(f);
+});
+
+test("a bad classifier costs precision and causes no bias", async () => {
+  const mixture = `${slideMixture("trees")}trees: 2\ndepth: 1`;
+  const { f } = await runCards(cards(slideSamples(30_000), mixture, experiments({ c: 0.3 })));
+  expectCalibrated(f);
+});
+
+test("with scarce simulation, the calibration error is the scatter between simulations, and intervals cover", async () => {
+  const notebook = cards(slideSamples(400), slideMixture("exact"), experiments({ c: 0.3 }, { experiments: 10 }));
+  const fits = [];
+  for (let seed = 1; seed <= 30; seed++) fits.push((await runCards(notebook, { seed, names: ["f"] })).f);
+  const pulls = fits.map(({ bias, bias_error, error }) => bias.c / Math.hypot(bias_error.c, error.calibration.c));
+  expectWithin(sum(pulls) / 30, 0, 4 / Math.sqrt(30));
+  expectWithin(Math.sqrt(sum(pulls.map((pull) => pull ** 2)) / 30), 1, 4 / Math.sqrt(60));
+  expect(sum(fits.map(({ coverage }) => coverage.c)) / 30).toBeGreaterThan(0.683 - 3 * Math.sqrt(0.22 / 60));
+});
+
+test("experiments from small files show no bias from the pool", async () => {
+  const table = (mean) => {
+    const random = randomStream(1, mean);
+    return ["x", ...Array.from({ length: 2000 }, () => mean + random.normal())].join("\n");
+  };
+  const notebook = cards(
+    ["s", "b"].map((name) => ({ sample: name, file: `${name}.csv` })),
+    { mixture: "mix", components: { s: "c", b: "1 - c" }, free: { c: [0, 1] }, features: "x", method: "trees" },
+    experiments({ c: 0.4 }, { events: 5000, experiments: 320 }),
+  );
+  const { f } = await runCards(notebook, { files: { "s.csv": table(1), "b.csv": table(0) } });
+  expect(f.pool).toBe("held out");
+  expectWithin(f.bias.c, 0, f.error.calibration.c / 2);
+  expect(f.warnings.join()).toMatch(/simulation is small/);
+});
+
+describe("observed data", () => {
+  const search = (fit, components = { s: "mu * yield", b: "yield" }, background = 0) =>
+    cards(
+      [gaussian("s", 0.5, 1e5, { yield: 400 }), gaussian("b", 0, 1e5, { yield: 1000 })],
+      [gaussian("more_s", 0.5, 1e5, { yield: 600 }), gaussian("more_b", background, 1e5, { yield: 1000 })],
+      { sample: "data", from: ["more_s", "more_b"] },
+      { mixture: "mix", components, free: { mu: [0, 10] }, method: "exact" },
+      [fit].flat().map((own) => ({ fit: "f", mixture: "mix", observed: "data", ...own })),
+    );
+
+  test("count by their weights, and their total enters where there are yields", async () => {
+    const { f, shapes } = await runCards(search([{ test: { mu: 0 } }, { fit: "shapes", rate: false }]));
+    expect([f.rate, shapes.rate]).toEqual([true, false]);
+    expect(f.events).toBeCloseTo(1600, 6);
+    expectWithin(f.best.mu, 1.5, 0.01);
+    expectWithin(shapes.best.mu, 1.5, 0.1);
+    // ∫ s² / (μs + b) dx = 109.3, and q = 2 ∫ (n ln(n/b) − μs) dx = 362.9.
+    expectWithin((f.interval.mu[1] - f.interval.mu[0]) / 2, 109.3 ** -0.5, 0.002);
+    expectWithin(f.test.q / 362.9, 1, 0.03);
+    expect(shapes.error.statistical.mu).toBeGreaterThan(3 * f.error.statistical.mu);
+    expect(f.warnings).toEqual([]);
+  });
+
+  test("that the model cannot describe get a warning", async () => {
+    const { f } = await runCards(search({}, undefined, -1));
+    expect(f.warnings.join()).toMatch(/mismodelled/);
+  });
+
+  test("whose total is out of the model's reach are refused", async () => {
+    await expect(runCards(search({}, { s: "mu", b: 1 }))).rejects.toThrow(/mu \* yield/);
+  });
+});
+
+test.each([
+  [{}, /Give `observed`/],
+  [{ observed: "s", truth: { c: 0 } }, /for pseudo-experiments/],
+  [{ truth: { c: 0.5 } }, /give the `events`/],
+  [{ truth: {}, events: 10 }, /add c/],
+  [{ truth: { c: 2 }, events: 10 }, /outside the range/],
+  [{ truth: { c: -0.9 }, events: 10 }, /density is negative/],
+  [{ truth: { c: 0 }, events: 10, experiments: 1e8 }, /past the limit/],
+  [{ observed: "s", test: { mu: 0 } }, /not a free parameter/],
+])("a faulty fit is refused (%#)", async (own, message) => {
+  const notebook = cards(
+    [gaussian("s", 3, 1000), gaussian("b", 0, 1000)],
+    { mixture: "mix", components: { s: "c", b: "1 - c" }, free: { c: [-1, 1] }, method: "exact" },
+    { fit: "f", mixture: "mix", ...own },
+  );
+  await expect(runCards(notebook)).rejects.toThrow(message);
+});

@@ -7,7 +7,7 @@ export function baselineRows(baselines: Baselines): [label: string, value: numbe
     ["True densities", trueDensity],
     ["Binned features", binnedFeatures],
     ["Binned score", binnedScore],
-    ["S/√B, best cut", bestCut?.significance],
+    ["Poisson count, best cut", bestCut?.significance],
     ...Object.entries(cuts)
       .reverse()
       .map(([workingPoint, value]): [string, number] => [`S/√B, o(x) > ${workingPoint}`, value]),

@@ -3,7 +3,6 @@ import type { BestFit, ObservedSignificance } from "../../statistics/results.ts"
 import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import { baselineRows } from "./baselines-report.ts";
 import { paperLimitMark, significancePlot } from "./curve-plot.ts";
 import type { SignificanceResult } from "./result.ts";
 
@@ -67,15 +66,20 @@ function luminosityQuantities({ neededLuminosity: needed, luminosityInvFb }: Sig
 }
 
 function baselineTable({ baselines, paper }: SignificanceResult): Table {
-  const { bestCut } = baselines;
-  const bestAt = `best cut, o(x) > ${formatNumber(bestCut?.workingPoint ?? null, 7)}`;
+  const { trueDensity, binnedFeatures, binnedScore, bestCut, cuts, counting } = baselines;
+  const rows: [string, number | undefined][] = [
+    ["This likelihood, paper's rule", paper.exclusion],
+    ["True densities", trueDensity],
+    ["Ten bins of each feature", binnedFeatures],
+    ["Ten bins of the score", binnedScore],
+    [`Poisson count at the best cut, o(x) > ${formatNumber(bestCut?.workingPoint ?? null, 7)}`, bestCut?.significance],
+    ...Object.entries(cuts).map(([point, value]): [string, number] => [`S/√B with o(x) > ${point}`, value]),
+    ["S/√B", counting ?? Infinity],
+  ];
   return {
     title: "Exclusion by simpler methods, which have no systematics",
     columns: ["Method", "Z"],
-    rows: [
-      ["This likelihood, paper's rule", paper.exclusion],
-      ...baselineRows(baselines).map(([label, value]) => [label.replace("best cut", bestAt), value ?? Infinity]),
-    ],
+    rows: rows.flatMap(([label, value]) => (value === undefined ? [] : [[label, value]])),
   };
 }
 

@@ -10,7 +10,7 @@ export interface Baselines {
   counting: number;
   /** S/√B of the events with o(x) above "0.25", "0.5" and "0.75". A cut that no background passes is left out. */
   cuts: Record<string, number>;
-  /** Among the cuts that leave at least one expected and ten effective simulated background events. */
+  /** By the Poisson likelihood of the count that passes, as S/√B would reward a cut for leaving no background. */
   bestCut?: { workingPoint: number; significance: number };
   /** The Poisson likelihood of ten equal bins of o(x). */
   binnedScore?: number;
@@ -69,17 +69,20 @@ export function baselinesAt(shapes: BaselineShapes, scales: ByRole<number>): Bas
     );
     return Math.sqrt(2 * sum(deviances));
   };
-  const cuts = shapes.cuts.flatMap(({ workingPoint, sound, signal, background }) => {
-    const passing = { signal: signal * scales.signal, background: background * scales.background };
-    const usable = sound && passing.background >= 1;
-    return background > 0 ? [{ workingPoint, usable, significance: countingSignificance(passing) }] : [];
-  });
-  const [best] = cuts.filter(({ usable }) => usable).sort((a, b) => b.significance - a.significance);
-  const standard = cuts.filter(({ workingPoint }) => WORKING_POINTS.includes(workingPoint));
+  const counting = ({ signal, background }: ByRole<number>): number =>
+    countingSignificance({ signal: signal * scales.signal, background: background * scales.background });
+  const standard = shapes.cuts.filter((cut) => WORKING_POINTS.includes(cut.workingPoint) && cut.background > 0);
+  const [bestCut] = shapes.cuts
+    .filter(({ sound, signal }) => sound && signal >= 0)
+    .map(({ workingPoint, signal, background }) => ({
+      workingPoint,
+      significance: binned({ signal: [signal], background: [background] }),
+    }))
+    .sort((first, second) => second.significance - first.significance);
   return {
-    counting: cuts[0].significance,
-    cuts: Object.fromEntries(standard.map(({ workingPoint, significance }) => [workingPoint, significance])),
-    bestCut: best && { workingPoint: best.workingPoint, significance: best.significance },
+    counting: counting(shapes.cuts[0]),
+    cuts: Object.fromEntries(standard.map((cut) => [cut.workingPoint, counting(cut)])),
+    bestCut,
     binnedScore: binned(shapes.binnedScore),
     binnedFeatures: shapes.binnedFeatures && binned(shapes.binnedFeatures),
     trueDensity: shapes.trueDensity && binned(shapes.trueDensity),

@@ -23,10 +23,7 @@ test("counting, cuts and ten bins agree with the integrals in ten dimensions", (
   }
   expect(binnedScore / 7.116).toBeCloseTo(1, 1.7);
   expect(bestCut.significance).toBeGreaterThan(cuts[0.75]);
-});
-
-test("the best cut leaves at least one expected background event", () => {
-  expect(baselinesAt(shapes, { signal: 1, background: 1 / 49_000 }).bestCut.workingPoint).toBeLessThan(0.01);
+  expect(bestCut.significance).toBeLessThan(9.115);
 });
 
 test("the true densities reach far beyond the last simulated background event", () => {

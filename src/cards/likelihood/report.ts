@@ -5,7 +5,14 @@ import { formatNumber, type Quantity, type Report, type Table } from "../report.
 import { cellPlots } from "./cell-plots.ts";
 import type { LikelihoodResult, SystematicSummary } from "./result.ts";
 
-const MOST_RANKED = 15;
+const MOST_RANKED = 20;
+/** Factors on single cells are many and alike, so only the first few are ranked. */
+const MOST_CELL_FACTORS = 3;
+
+function leading(pulls: Pull[]): Pull[] {
+  const minor = pulls.filter(({ name }) => /\[\d+\]$/.test(name)).slice(MOST_CELL_FACTORS);
+  return pulls.filter((pull) => !minor.includes(pull)).slice(0, MOST_RANKED);
+}
 
 function pullPlots(ranked: Pull[]): Plot[] {
   const constrained = ranked.flatMap(({ name, pull, constraint }) =>
@@ -48,7 +55,7 @@ const pullTable = (ranked: Pull[]): Table => ({
 
 function systematicRow({ name, channel, sample, factors, changesShape }: SystematicSummary): string[] {
   const percent = (factor: number): string =>
-    `${factor >= 1 ? "+" : ""}${formatNumber(Number((100 * (factor - 1)).toFixed(6)), 3)}%`;
+    (factor - 1).toLocaleString("en-US", { style: "percent", maximumFractionDigits: 2, signDisplay: "exceptZero" });
   const yields = factors ? `${percent(factors.up)} / ${percent(factors.down)}` : "free";
   return [name, channel, sample, yields, changesShape ? "yes" : "no"];
 }
@@ -80,7 +87,7 @@ export function likelihoodReport(result: LikelihoodResult): Report {
   if (channels[0].observed) {
     quantities.push({ label: "Observed", value: sum(channels.flatMap(({ observed = [] }) => observed)), unit: "events" });
   }
-  const ranked = fit?.pulls.slice(0, MOST_RANKED) ?? [];
+  const ranked = leading(fit?.pulls ?? []);
   return {
     headline: `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)} in ${cells} cell${cells > 1 ? "s" : ""}`,
     quantities,

@@ -40,23 +40,21 @@ function quantitiesOf(result: LimitResult): Quantity[] {
   return quantities.filter((quantity) => quantity !== false);
 }
 
-function limitTable({ level, expected, observed, paper, errors, signalYield, crossSectionFb }: LimitResult): Table {
-  const row = (label: string, mu: number, error = 0): (string | number)[] => [
-    label,
-    mu,
-    formatNumber(error, 2),
-    mu * signalYield,
-    ...(crossSectionFb === undefined ? [] : [mu * crossSectionFb]),
+function limitTable(result: LimitResult): Table {
+  const { level, expected, observed, paper, errors, signalYield, crossSectionFb, method } = result;
+  const limits: [label: string, mu: number, error?: number][] = [
+    ...expected.map((mu, band): [string, number, number] => [`CLs expected, ${BAND_NAMES[band]}`, mu, errors.expected[band]]),
+    ["Paper's rule", paper, errors.paper],
   ];
-  return {
-    title: `Upper limits at ${percent(level)}`,
-    columns: ["Limit", "μ", "Toy error", "Signal events", ...(crossSectionFb === undefined ? [] : ["σ × BR [fb]"])],
-    rows: [
-      ...(observed === undefined ? [] : [row("CLs observed", observed, errors.observed)]),
-      ...expected.map((mu, band) => row(`CLs expected, ${BAND_NAMES[band]}`, mu, errors.expected[band])),
-      row("Paper's rule", paper, errors.paper),
-    ],
-  };
+  if (observed !== undefined) limits.unshift(["CLs observed", observed, errors.observed]);
+  const records = limits.map(([label, mu, error = 0]) => ({
+    Limit: label,
+    μ: mu,
+    ...(method.name === "toys" && { "Toy error": Number(error.toPrecision(2)) }),
+    "Signal events": mu * signalYield,
+    ...(crossSectionFb !== undefined && { "σ × BR [fb]": mu * crossSectionFb }),
+  }));
+  return { title: `Upper limits at ${percent(level)}`, columns: Object.keys(records[0]), rows: records.map(Object.values) };
 }
 
 function clsPlot({ level, curve, expected, observed }: LimitResult): Plot {

@@ -25,13 +25,22 @@ test("a systematic can put a discovery out of reach", async () => {
 });
 
 test("the budget's simulation error is the spread over independent simulations", async () => {
-  const cards = gaussians({ events: 4000 }) + tested("l", "classifier: c", "method: asymptotic");
+  // A cut keeps a sixth of the events, so that their total fluctuates as it does after a real selection.
+  const cards =
+    gaussians({ events: 24_000 })
+      .replace(/mean: (\S+), dim: 2/g, "mean: [$1, $1, 0]")
+      .replace(/yield: (\d+)/g, "cut: x3 > 0.9674\nweight: $1 / 4000")
+      .replace("method: exact", "score: x1 + x2") + tested("l", "classifier: c", "method: asymptotic");
   const runs = [];
   for (let seed = 0; seed < 40; seed++) runs.push((await runCards(cards, { seed, names: ["z_l"] })).z_l);
   const mean = (read) => sum(runs.map(read)) / runs.length;
   const spread = Math.sqrt(mean(({ exclusion }) => exclusion ** 2) - mean(({ exclusion }) => exclusion) ** 2);
   // Three errors of a spread from forty values.
-  expectNear(mean(({ budget }) => budget.exclusion.simulation), spread, 3 / Math.sqrt(80));
+  expectNear(
+    mean(({ budget }) => budget.exclusion.simulation),
+    spread,
+    3 / Math.sqrt(80),
+  );
   // Data 12.5 times the simulation widen the error of μ by at least √13.5.
   expect(mean(({ exclusion, supported }) => exclusion / supported.exclusion)).toBeGreaterThan(Math.sqrt(13.5) * 0.95);
 });
@@ -46,7 +55,8 @@ test("training seeds enter the budget on request, and only where something is tr
 });
 
 test("a result that rests on few simulated events says so", async () => {
-  const warningsWith = async (events) => (await runCards(gaussians({ events }) + tested("l", "classifier: c"))).z_l.warnings;
+  const warningsWith = async (events) =>
+    (await runCards(gaussians({ events }) + tested("l", "classifier: c"))).z_l.warnings;
   expect((await warningsWith(150)).join()).toMatch(/About \d+ effective simulated background events carry/);
   expect(await warningsWith(50_000)).toEqual([]);
 });

@@ -55,6 +55,7 @@ export async function buildEngine() {
       "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
       pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
     },
+    define: { __filename: "import.meta.filename" },
     external: ["@tensorflow/tfjs-node"],
     logLevel: "warning",
   });

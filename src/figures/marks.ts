@@ -12,7 +12,7 @@ export interface Canvas {
 type Styled = Exclude<Layer, { mark: "cells" }>;
 type Row = Partial<Record<"x" | "x2" | "y" | "y2" | "z", number | null>>;
 
-export const DASHES = { solid: [1, 0], dashed: [6, 4], dotted: [1.5, 3] };
+export const DASHES = { solid: [], dashed: [6, 4], dotted: [1.5, 3] };
 
 export function fillOpacityOf(layer: Styled): number {
   if (layer.mark === "steps") return layer.fill === "stacked" ? 0.8 : layer.fill === "light" ? 0.18 : 0;
@@ -115,19 +115,8 @@ export function marksOf({ layer, points }: Drawn, canvas: Canvas): Fragment[] {
   const rows = points
     .filter(({ z }) => isNumber(z))
     .map(({ xLow, xHigh, yLow, yHigh, z }) => ({ x: xLow, x2: xHigh, y: yLow, y2: yHigh, z }));
-  const colour = { field: "z", type: "quantitative", scale: { scheme: "viridis" } };
-  const legend = {
-    title: layer.label,
-    orient: "right",
-    direction: "vertical",
-    titleOrient: "right",
-    gradientLength: 220,
-  };
-  // A hairline of each cell's own colour closes the seams that anti-aliasing leaves.
-  return [
-    markOf({ type: "rect", strokeWidth: 0.6 }, rows, canvas, {
-      fill: { ...colour, legend },
-      stroke: { ...colour, legend: null },
-    }),
-  ];
+  const legend = { type: "gradient", title: layer.label, orient: "right", titleOrient: "right", gradientLength: 200 };
+  const fill = { field: "z", type: "quantitative", scale: { scheme: "viridis" }, legend };
+  // Neighbours overlap a little, which closes the seams that anti-aliasing leaves.
+  return [markOf({ type: "rect", x2Offset: 0.6, y2Offset: -0.6 }, rows, canvas, { fill })];
 }

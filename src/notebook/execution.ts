@@ -17,7 +17,8 @@ export type Bench = { threads: Threads } & Partial<Pick<RunContext, "progress" |
 
 export function runContextOf(workspace: Workspace, card: ReadyCard, bench: Bench): RunContext {
   const { threads, progress = () => {}, preview = () => {} } = bench;
-  return { seed: workspace.outline.seed, threads, progress, preview, ...workspace.memos(card.files) };
+  const trustedFolder = workspace.outline.source.trusted ? workspace.folder : undefined;
+  return { seed: workspace.outline.seed, trustedFolder, threads, progress, preview, ...workspace.memos(card.files) };
 }
 
 export const storedResult = (workspace: Workspace, card: ReadyCard): StoredResult | undefined =>

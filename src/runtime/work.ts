@@ -11,6 +11,8 @@ export interface Progress {
 export interface Work {
   seed: number;
   threads: Threads;
+  /** The notebook's folder, if code such as tfjs-node may be loaded from it. */
+  trustedFolder?: string;
   /** Cheap and throttled, so call it as often as is convenient. */
   progress(progress: Progress): void;
 }

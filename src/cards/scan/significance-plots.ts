@@ -12,6 +12,7 @@ const BASELINES: [Look, Read][] = [
   [{ label: "True densities", tone: 2 }, ({ baselines }) => baselines.trueDensity],
   [{ label: "Binned features", tone: 5 }, ({ baselines }) => baselines.binnedFeatures],
   [{ label: "Binned score", tone: 1, dash: "dotted" }, ({ baselines }) => baselines.binnedScore],
+  [{ label: "Best cut", tone: 7, dash: "dotted" }, ({ baselines }) => baselines.bestCut?.significance],
   [{ label: "S/√B, cut at 0.75", tone: 6, dash: "dashed" }, ({ baselines }) => baselines.cuts["0.75"]],
   [{ label: "S/√B, cut at 0.5", tone: 3, dash: "dashed" }, ({ baselines }) => baselines.cuts["0.5"]],
   [{ label: "S/√B, cut at 0.25", tone: 4, dash: "dashed" }, ({ baselines }) => baselines.cuts["0.25"]],

@@ -1,0 +1,131 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { siteOptionsOf } from "../../src/batch/site.ts";
+import { mll, notebookOf, until } from "../support/cli.ts";
+import { makeFolder } from "../support/notebook.ts";
+import { isInstalled, startSlurm } from "./slurm-cluster.ts";
+
+const NOTEBOOK = notebookOf(`parameters: {events: 50, shift: 0.5}
+---
+sample: s
+generate: {events: 5000, gaussian: {mean: $shift, dim: 2}}
+yield: $events
+---
+sample: b
+generate: {events: 5000, gaussian: {mean: 0, dim: 2}}
+yield: 5000
+---
+classifier: c
+signal: s
+background: b
+method: trees
+---
+likelihood: l
+classifier: c
+---
+limit: mu
+likelihood: l
+---
+scan: all
+of: mu
+over: {shift: [0.5, 1], events: [50, 200]}`);
+// A shell must take all of this name as text.
+const NAME = "it's a $(touch hit) `touch hit`; x.mll";
+const RUN = ["run", NAME, "all", "--json"];
+const folderIn = (stdout) => / in (.*)$/m.exec(stdout)[1];
+
+/** CI installs both schedulers, so there a missing one is a failure. */
+const lacks = (program) => !process.env.CI && !isInstalled(program);
+
+test("site options are read as people type them, and unclear ones are refused", () => {
+  const site = siteOptionsOf({ time: "1-02:30:00", memory: "1.5 GB", options: ["--account=a b", "exclusive"] });
+  expect(site).toMatchObject({
+    seconds: 95400,
+    megabytes: 1536,
+    extra: [
+      ["account", "a b"],
+      ["exclusive", ""],
+    ],
+  });
+  expect(siteOptionsOf({ time: "90min" }).seconds).toBe(5400);
+  for (const request of [{ time: "02:30" }, { memory: "4" }, { options: ["a=1\nqueue 9"] }]) {
+    expect(() => siteOptionsOf(request)).toThrow(/unclear/);
+  }
+});
+
+describe.skipIf(lacks("slurmctld"))("on Slurm", () => {
+  let slurm: Awaited<ReturnType<typeof startSlurm>>;
+  beforeAll(async () => {
+    slurm = await startSlurm();
+  });
+  afterAll(() => slurm?.stop());
+
+  test("a killed job is reported and alone sent again, and the merged scan equals the local one", async () => {
+    const folder = makeFolder({ [NAME]: NOTEBOOK });
+    // Stands in for Node.js, and keeps the job of the third point waiting to be killed.
+    const slowNode = path.join(folder, "slow-node");
+    fs.writeFileSync(
+      slowNode,
+      `#!/bin/sh\n[ "$3 $4" = "points 2" ] && touch waiting && sleep 600\nexec "${process.execPath}" "$@"\n`,
+      { mode: 0o755 },
+    );
+    const site = ["--scheduler", "slurm", "--partition", "short", "--time", "10min", "--memory", "500M"];
+    const first = await mll(folder, ["submit", NAME, ...site, "--node", slowNode], slurm.env);
+    expect(first.stdout).toMatch(/4 point\(s\) and 2 shared training\(s\)/);
+
+    await until(() => fs.existsSync(path.join(folderIn(first.stdout), "waiting")));
+    expect((await mll(folder, ["submit", NAME, ...site], slurm.env)).stdout).toMatch(/nothing to submit.*running/s);
+    slurm.run("scancel", "--signal=KILL", "--full", `${/ and (\d+)\./.exec(first.stdout)[1]}_2`);
+    const ended = await mll(folder, ["jobs", NAME, "--wait"], slurm.env);
+    expect([ended.status, ended.stdout]).toEqual([
+      1,
+      expect.stringMatching(/3 done, 1 failed\n.*shift = 1, events = 50: .*killed/),
+    ]);
+
+    const second = await mll(folder, ["submit", NAME, ...site, "--wait"], slurm.env);
+    expect([second.status, second.stdout]).toEqual([0, expect.stringMatching(/1 point\(s\) and 0 shared.*4 done/s)]);
+    const entries = () => fs.readdirSync(path.join(folder, `${NAME}.results`)).length;
+    const before = entries();
+    const merged = await mll(folder, RUN);
+    expect(entries() - before).toBe(2); // The scan's result, and the note of it as the latest.
+    expect(merged.results).toEqual((await mll(makeFolder({ [NAME]: NOTEBOOK }), RUN)).results);
+    expect(fs.existsSync(path.join(folderIn(first.stdout), "hit"))).toBe(false);
+  });
+
+  test("jobs can be cancelled, and the scheduler's refusal is passed on", async () => {
+    const folder = makeFolder({ [NAME]: NOTEBOOK });
+    await mll(folder, ["submit", NAME, "--scheduler", "slurm", "--option", "hold"], slurm.env);
+    expect((await mll(folder, ["jobs", NAME], slurm.env)).stdout).toMatch(/4 queued/);
+    expect((await mll(folder, ["cancel", NAME], slurm.env)).stdout).toMatch(/Cancelled 4/);
+    expect(slurm.run("squeue", "--noheader")).toBe("");
+    const refused = await mll(folder, ["submit", NAME, "--scheduler", "slurm", "--partition", "none"], slurm.env);
+    expect([refused.status, refused.stderr]).toEqual([1, expect.stringMatching(/sbatch refused.*partition/s)]);
+  });
+});
+
+test.skipIf(lacks("condor_submit"))("HTCondor accepts the submit files, and their job computes its point", async () => {
+  const folder = makeFolder({ [NAME]: NOTEBOOK });
+  const site = ["--time", "2h", "--memory", "2G", "--option", '+JobFlavour="$(HOME) day"'];
+  const jobs = folderIn((await mll(folder, ["submit", NAME, "--scheduler", "htcondor", "--dry-run", ...site])).stdout);
+  const run = (program, ...args) =>
+    spawnSync(program, args, { cwd: jobs, encoding: "utf8", env: { ...process.env, CONDOR_CONFIG: "ONLY_ENV" } });
+  for (const [stage, count] of [
+    ["shared", 2],
+    ["points", 4],
+  ]) {
+    const { status, stdout, stderr } = run("condor_submit", "-dry-run", "-", `${stage}.sub`);
+    expect(status, stderr).toBe(0);
+    expect(stdout.match(/^ProcId=/gm)).toHaveLength(count);
+    for (const line of [
+      "RequestMemory=2048",
+      "AllowedExecuteDuration=7200",
+      'JobFlavour="$(HOME) day"',
+      `"${stage} 1"`,
+    ])
+      expect(stdout).toContain(line);
+  }
+  expect(run("./job.sh", "points", "3").status).toBe(0);
+  expect((await mll(folder, ["jobs", NAME])).stdout).toMatch(/1 done, 3 unsubmitted/);
+});

@@ -1,0 +1,110 @@
+import fs from "node:fs";
+import path from "node:path";
+import { strFromU8, unzipSync } from "fflate";
+import { expect, test, vi } from "vitest";
+import { parse, parseAllDocuments } from "yaml";
+import { toCsv } from "../../src/figures/csv.ts";
+import { toHepData } from "../../src/figures/hepdata.ts";
+import { toSvg } from "../../src/figures/images.ts";
+import { escapeLatex } from "../../src/figures/latex.ts";
+import { toSpec } from "../../src/figures/spec.ts";
+import { THEME_NAMES, THEMES } from "../../src/figures/themes.ts";
+import { mll, notebookOf } from "../support/cli.ts";
+import { makeFolder } from "../support/notebook.ts";
+import { GALLERY } from "./gallery.ts";
+
+const [brazil, stacked] = GALLERY;
+const HOSTILE = `=1+1"]'</text><script>alert(1)</script>\\input{x}%`;
+
+test.each(THEME_NAMES)("every mark draws in the %s theme, with no complaint from Vega", async (theme) => {
+  const warn = vi.spyOn(console, "warn");
+  for (const plot of GALLERY) {
+    const svg = await toSvg(toSpec(plot, { theme, interactive: theme !== "journal" }));
+    for (const { label } of plot.layers) expect(svg).toContain(`>${label}</text>`);
+    expect(svg).not.toContain("NaN");
+  }
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+});
+
+test("a band is one filled shape, and has a filled swatch in the legend", async () => {
+  const svg = await toSvg(toSpec(brazil, { theme: "journal" }));
+  const filled = [...svg.matchAll(new RegExp(`<path [^>]*fill="${THEMES.journal.outer}[^>]*>`, "g"))].map(
+    ([tag]) => tag,
+  );
+  expect(filled).toHaveLength(2);
+  expect(filled.some((tag) => tag.match(/L/g).length === 7)).toBe(true);
+  expect(svg).toContain(">10⁻³</text>");
+});
+
+test("the CSV has each series' own numbers, not stacked ones", () => {
+  expect(toCsv(stacked)).toContain('"Z","Score","Events",,1,2,70,,,\n');
+  expect(toCsv(stacked)).toContain('"Error","Score","Ratio",,0,1,,0.9,1.1,\n');
+});
+
+test("labels stay text in SVG, CSV and LaTeX", async () => {
+  const plot = {
+    ...GALLERY[2],
+    x: { title: HOSTILE },
+    y: { title: "", categories: [HOSTILE, "b"] },
+    layers: [{ ...GALLERY[2].layers[0], label: HOSTILE }],
+  };
+  const svg = await toSvg(toSpec(plot, { theme: "light", interactive: true }));
+  expect(svg).not.toContain("<script>");
+  expect(svg).toContain("&lt;script&gt;");
+  expect(toCsv(plot).split("\n")[1]).toMatch(/^"'=1\+1""\]/);
+  expect(escapeLatex("\\input{x}% μ̂ 10⁻³")).toBe(
+    "\\textbackslash{}input\\{x\\}\\% \\ensuremath{\\hat{\\mu}} 10\\ensuremath{^{-3}}",
+  );
+});
+
+test("a HEPData submission lists its tables, each with columns of one length and numbers that YAML 1.1 reads", () => {
+  const report = { headline: "h", quantities: [{ label: "μ", value: 1, error: 0.1 }], tables: [], plots: GALLERY };
+  const files = unzipSync(toHepData("Title", [{ name: "mu", report }]));
+  const [, ...entries] = parseAllDocuments(strFromU8(files["submission.yaml"])).map((document) => document.toJS());
+  expect(entries.map((entry) => entry.data_file).sort()).toEqual(
+    Object.keys(files)
+      .filter((name) => name !== "submission.yaml")
+      .sort(),
+  );
+  const texts = entries.map((entry) => strFromU8(files[entry.data_file]));
+  const tables = texts.map((text) => parse(text));
+  for (const { independent_variables: given, dependent_variables: measured } of tables) {
+    expect(new Set([...given, ...measured].map(({ values }) => values.length)).size).toBe(1);
+  }
+  expect(tables[1].independent_variables[0].header).toEqual({ name: "Mass", units: "TeV" });
+  expect(tables[1].dependent_variables).toHaveLength(4);
+  expect(texts.join("")).toContain("value: 1.0e-7");
+});
+
+test("the command line writes every format, with the user's labels", async () => {
+  const cards = `likelihood: l
+counts: {signal: [5], background: [100]}
+---
+limit: "<b>mu"
+likelihood: l
+---
+style: mine
+heading: \\sqrt{s} = 14 TeV
+labels: {Signal strength μ: "Z′ → \\\\mu^+\\\\mu^-"}`;
+  const folder = makeFolder({
+    "a.mll": `# Title\n<script>x</script> ![](https://example.invalid/a.png)\n${notebookOf(cards)}`,
+  });
+  const exported = async (file, ...args) => {
+    expect(await mll(folder, ["export", "a.mll", ...args, "--to", file])).toMatchObject({ status: 0 });
+    return fs.readFileSync(path.join(folder, file), file.match(/pdf|png|zip/) ? "latin1" : "utf8");
+  };
+  const html = await exported("a.html");
+  expect(html).toContain("Z′ → μ⁺μ⁻");
+  expect(html).toContain("√s = 14 TeV");
+  expect(html).not.toMatch(/<script|<img|<b>/);
+  expect(await exported("a.pdf", "<b>mu")).toMatch(/^%PDF.*DejaVuSans.*%%EOF\n$/s);
+  expect(await exported("a.png", "<b>mu", "--figure", "cls")).toMatch(/^.PNG/s);
+  expect(JSON.parse(await exported("a.vl.json", "<b>mu")).$schema).toContain("vega-lite");
+  expect(await exported("a.tex")).toContain("\\begin{tabular}");
+  expect(await exported("a.zip")).toContain("submission.yaml");
+  const summary = await exported("a.json");
+  expect(JSON.parse(summary)).toMatchObject({ format: 1, results: { l: { settings: { counts: { signal: [5] } } } } });
+  await mll(folder, ["clear", "a.mll"]);
+  expect(await exported("a.json")).toBe(summary);
+});

@@ -44,9 +44,14 @@ const MOST_DOUBLINGS = 60;
 
 /**
  * The positive x at which a rising function crosses zero, to a relative `tolerance`. It needs no range, only a
- * guess of the scale, and gives undefined if there is no crossing within eighteen decades of that.
+ * guess of the scale, and gives undefined if there is no crossing within eighteen decades of that, or up to `most`.
  */
-export function findPositiveRoot(rising: (x: number) => number, guess: number, tolerance = 1e-8): number | undefined {
+export function findPositiveRoot(
+  rising: (x: number) => number,
+  guess: number,
+  tolerance = 1e-8,
+  most = Infinity,
+): number | undefined {
   const known = new Map<number, number>();
   const at = (x: number): number => {
     const value = known.get(x) ?? rising(x);
@@ -55,7 +60,7 @@ export function findPositiveRoot(rising: (x: number) => number, guess: number, t
   };
   const below = at(guess) < 0;
   const factor = below ? 2 : 0.5;
-  for (let step = 0, x = guess; step < MOST_DOUBLINGS; step++, x *= factor) {
+  for (let step = 0, x = guess; step < MOST_DOUBLINGS && (x < most || !below); step++, x *= factor) {
     if (at(x * factor) < 0 !== below) return findRoot(at, x, x * factor, tolerance * x);
   }
   return undefined;

@@ -1,6 +1,14 @@
+/** Four terms a step, because the checks on each turn of a loop cost more than its arithmetic. */
 export function dot(first: ArrayLike<number>, second: ArrayLike<number>): number {
   let total = 0;
-  for (let i = 0; i < first.length; i++) total += first[i] * second[i];
+  let i = 0;
+  for (const end = first.length - 3; i < end; i += 4) {
+    total +=
+      first[i] * second[i] +
+      first[i + 1] * second[i + 1] +
+      (first[i + 2] * second[i + 2] + first[i + 3] * second[i + 3]);
+  }
+  for (; i < first.length; i++) total += first[i] * second[i];
   return total;
 }
 

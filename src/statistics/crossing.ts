@@ -1,5 +1,5 @@
 import { findRoot } from "../numerics/roots.ts";
-import type { Estimate } from "./hypothesis-test.ts";
+import { type Estimate, exactly } from "./hypothesis-test.ts";
 
 /** Where a sampled curve crosses zero, or else the μ at which it must be sampled next. */
 export type Crossing = { kind: "found"; mu: Estimate } | { kind: "wanted"; mu: number };
@@ -8,19 +8,21 @@ export type Crossing = { kind: "found"; mu: Estimate } | { kind: "wanted"; mu: n
 const PRECISION = 1e-4;
 const EXTENSION = 1.5;
 
-/** The last upward crossing of zero by a curve known at rising values of μ. */
-export function findCrossing(mus: number[], curve: Estimate[]): Crossing {
+/** The last upward crossing of zero by a curve known at rising values of μ. It is Infinity if none comes by `most`. */
+export function findCrossing(mus: number[], curve: Estimate[], most: number): Crossing {
   const below = curve.findLastIndex(({ value }) => value < 0);
   if (below < 0) return { kind: "wanted", mu: mus[0] / EXTENSION };
-  if (below === mus.length - 1) return { kind: "wanted", mu: mus[below] * EXTENSION };
+  if (below === mus.length - 1) {
+    return mus[below] < most
+      ? { kind: "wanted", mu: mus[below] * EXTENSION }
+      : { kind: "found", mu: exactly(Infinity) };
+  }
   const [from, to] = [mus[below], mus[below + 1]];
   const [low, high] = [curve[below], curve[below + 1]];
   const width = to - from;
   const slope = (high.value - low.value) / width;
   if (!Number.isFinite(slope)) {
-    return width < PRECISION * to
-      ? { kind: "found", mu: { value: to, error: 0 } }
-      : { kind: "wanted", mu: from + width / 2 };
+    return width < PRECISION * to ? { kind: "found", mu: exactly(to) } : { kind: "wanted", mu: from + width / 2 };
   }
   const linear = from - low.value / slope;
   /** The crossing of the parabola through the two ends and one more point. */

@@ -7,8 +7,10 @@ import { covarianceAt } from "./profile/covariance.ts";
 import { priorWidth } from "./profile/deviance.ts";
 import { type Constraint, MU } from "./profile/layout.ts";
 import type { Likelihood } from "./profile/likelihood.ts";
-import { fitFailure, type Profile } from "./profile/profile.ts";
+import type { Profile } from "./profile/profile.ts";
 import type { FitDiagnostics, FittedChannel, Pull } from "./results.ts";
+
+const MOST_REFITTED = 20;
 
 /** Pulls, impacts and yields at the best fit to the observed data or, without any, to the expected data at μ = 1. */
 export function diagnose(model: BinnedModel): FitDiagnostics {
@@ -35,24 +37,26 @@ function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pu
   return { pull: (value - nominal) / priorWidth(prior), constraint: error / priorWidth(prior) };
 }
 
-/** An impact is found by fitting again with the parameter held one error away. */
+/** The largest impacts are found by fitting again with the parameter held one error away, and the rest to first order. */
 function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Array, covariance: Float64Array[]): Pull[] {
+  const { fitter, layout } = experiment;
   const lowest = lowestMu(experiment, profile);
-  return experiment.layout.parameters.flatMap(({ name, lower, upper, constraint }, index) => {
-    if (index === MU || lower === upper) return [];
-    const error = Math.sqrt(covariance[index][index]);
-    const impactOf = (shift: number): number => {
-      const moved = x.with(index, Math.min(upper, Math.max(lower, x[index] + shift)));
-      const value = experiment.fitter.holding(index, moved[index], () =>
-        experiment.fitter.fit(profile.data, moved, lowest, Infinity),
-      );
-      if (value === undefined) throw fitFailure(`The fit with "${name}" moved by its error`);
-      // Where the data rule the moved value out altogether, the covariance gives the impact.
-      return value < Infinity ? moved[MU] - x[MU] : (covariance[index][MU] * shift) / error ** 2;
-    };
-    const impact = { up: impactOf(error), down: impactOf(-error) };
-    return [{ name, value: x[index], error, ...againstPrior(x[index], error, constraint), impact }];
-  });
+  const errors = covariance.map((row, index) => Math.sqrt(row[index]));
+  const firstOrder = errors.map((error, index) => (error > 0 ? covariance[index][MU] / error : 0));
+  const refit = (index: number, side: number): number => {
+    const { lower, upper } = layout.parameters[index];
+    const moved = x.with(index, Math.min(upper, Math.max(lower, x[index] + side * errors[index])));
+    const value = fitter.holding(index, moved[index], () => fitter.fit(profile.data, moved, lowest, Infinity));
+    return value !== undefined && value < Infinity ? moved[MU] - x[MU] : side * firstOrder[index];
+  };
+  return [...layout.parameters.entries()]
+    .filter(([index, { lower, upper }]) => index !== MU && lower < upper)
+    .sort(([first], [second]) => Math.abs(firstOrder[second]) - Math.abs(firstOrder[first]))
+    .map(([index, { name, constraint }], rank) => {
+      const [up, down] = [1, -1].map((side) => (rank < MOST_REFITTED ? refit(index, side) : side * firstOrder[index]));
+      const [value, error] = [x[index], errors[index]];
+      return { name, value, error, ...againstPrior(value, error, constraint), impact: { up, down } };
+    });
 }
 
 interface FittedCell {

@@ -1,6 +1,7 @@
 import { findPositiveRoot } from "../numerics/roots.ts";
+import { sum } from "../numerics/vectors.ts";
 import { checkModel } from "./check.ts";
-import { type BinnedModel, hasOnlyMu, isSignal, totalYields } from "./model.ts";
+import { type BinnedModel, hasOnlyMu, signalAndBackground } from "./model.ts";
 import { poissonDeviance } from "./profile/deviance.ts";
 import { Fitter } from "./profile/fitter.ts";
 import type { Layout } from "./profile/layout.ts";
@@ -9,12 +10,7 @@ import type { NoSensitivity } from "./results.ts";
 
 export const NO_SIGNAL: NoSensitivity = { kind: "noSensitivity", reason: "The signal has no events in any cell." };
 
-/** The nominal signal, at μ = 1, and background in the cells of all channels. */
-export function signalAndBackground(model: BinnedModel): { signal: number[]; background: number[] } {
-  const total = (ofSignal: boolean): number[] =>
-    model.channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));
-  return { signal: total(true), background: total(false) };
-}
+const observedCounts = ({ channels }: BinnedModel): number[] => channels.flatMap(({ observed = [] }) => observed);
 
 /** A checked model with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
 export class Experiment {
@@ -23,15 +19,19 @@ export class Experiment {
   readonly observed?: Profile;
   /** About the statistical error of μ. Every search starts from it, so none needs a range. */
   readonly scale: number;
+  /** A μ that is not excluded by here never will be: the signal outnumbers all else ten thousand times. */
+  readonly mostMu: number;
   readonly #asimov = new Map<number, Profile>();
 
   private constructor(model: BinnedModel, scale: number) {
     this.model = model;
     this.scale = scale;
     this.fitter = new Fitter(model);
+    const { signal, background } = signalAndBackground(model);
+    const counts = observedCounts(model);
+    this.mostMu = (1e4 * (1 + sum(background) + sum(counts))) / sum(signal.map(Math.abs));
     if (!model.channels[0].observed) return;
     const { likelihood } = this.fitter;
-    const counts = model.channels.flatMap(({ observed = [] }) => observed);
     const data = new Float64Array([...counts, ...likelihood.layout.constraints.map(({ observed }) => observed)]);
     this.observed = new Profile(this.fitter, data, likelihood.initial(scale));
   }
@@ -62,16 +62,16 @@ export class Experiment {
   /** The μ at which the Asimov exclusion significance reaches `z`, to about 1%. */
   reach(z: number): number | undefined {
     const background = this.asimov(0);
-    return findPositiveRoot((mu) => Math.sqrt(background.statistic(mu)) - z, z * this.scale, 0.01);
+    return findPositiveRoot((mu) => Math.sqrt(background.statistic(mu)) - z, z * this.scale, 0.01, this.mostMu);
   }
 }
 
 function statisticalScale(model: BinnedModel): number | undefined {
   const { signal, background } = signalAndBackground(model);
-  const total = signal.reduce((sum, events) => sum + Math.abs(events), 0);
+  const total = sum(signal.map(Math.abs));
   if (total === 0) return undefined;
   const q = (mu: number): number =>
-    background.reduce((sum, b, cell) => sum + 2 * poissonDeviance(b, b + mu * Math.abs(signal[cell])), 0);
+    2 * sum(background.map((b, cell) => poissonDeviance(b, b + mu * Math.abs(signal[cell]))));
   const scale = findPositiveRoot((mu) => q(mu) - 1, 1 / total, 0.01) ?? 1 / total;
   // A negative signal, as from interference, must leave every cell's mean positive.
   return signal.reduce(
@@ -83,7 +83,7 @@ function statisticalScale(model: BinnedModel): number | undefined {
 /** Without nuisance parameters, cells of equal s/b act as one, and cells with no signal say nothing. */
 function merged(model: BinnedModel): BinnedModel {
   const { signal, background } = signalAndBackground(model);
-  const counts = model.channels.flatMap(({ observed = [] }) => observed);
+  const counts = observedCounts(model);
   const cells = new Map<string, { s: number; b: number; n: number }>();
   signal.forEach((events, cell) => {
     if (events === 0) return;

@@ -17,6 +17,7 @@ import {
 import { chooseMethod, describeMethod, methodWarnings } from "./method.ts";
 import type { BinnedModel } from "./model.ts";
 import { MU } from "./profile/layout.ts";
+import { fitFailure } from "./profile/profile.ts";
 import type { InferenceOptions, Limit, LimitPoint, Limits, NoSensitivity } from "./results.ts";
 import { ToyCalculator } from "./toys/calculator.ts";
 
@@ -30,9 +31,14 @@ const UNBOUNDED: NoSensitivity = {
   reason: "No signal strength is excluded at this level, because the nuisance parameters can absorb any signal.",
 };
 
+const OPEN_ENDED =
+  "Some limits are infinite: a systematic variation of a few σ removes the whole signal, so no μ is excluded there.";
+
 /** The ratio between neighbouring values of μ that are tested: fine where a test costs little. */
-const SPACING = { formulae: 1.08, toys: 1.25 };
-const MOST_ROUNDS = 40;
+const SPACING = { formulae: 1.08, toys: 1.3 };
+const MOST_ROUNDS = 60;
+/** A limit that lies this far beyond the asymptotic ones is taken not to exist. */
+const MOST_EXTENSION = 30;
 
 /** CLs upper limits on μ with q̃μ, beside the limit by the paper's rule. */
 export async function limitOf(model: BinnedModel, options: LimitOptions, work: Work): Promise<Limit | NoSensitivity> {
@@ -50,7 +56,8 @@ export async function limitOf(model: BinnedModel, options: LimitOptions, work: W
     : toys.exclusionTester({ drawAt: [guess.median, guess.highest], observedLimit: guess.observed });
   const spacing = choice.asymptotic ? SPACING.formulae : SPACING.toys;
   const found = await searchLimits(test, firstTrials(experiment, guess, spacing), level);
-  if (!found) return UNBOUNDED;
+  if (found.expected[MEDIAN_BAND].value === Infinity) return UNBOUNDED;
+  const isOpen = [...found.expected, found.observed].some((limit) => limit?.value === Infinity);
 
   const part = (key: keyof Estimate): Limits => ({
     expected: found.expected.map((limit) => limit[key]),
@@ -64,7 +71,7 @@ export async function limitOf(model: BinnedModel, options: LimitOptions, work: W
     errors: part("error"),
     method: describeMethod(choice, toys.drawn),
     curve: found.tests.map(curvePoint),
-    warnings: [...methodWarnings(choice), ...toys.warnings()],
+    warnings: [...methodWarnings(choice), ...toys.warnings(), ...(isOpen ? [OPEN_ENDED] : [])],
   };
 }
 
@@ -78,26 +85,33 @@ interface Guess {
 /** Rough asymptotic limits, which say where to look. */
 function guessLimits(experiment: Experiment, level: number): Guess | undefined {
   const needed = BANDS.map((band) => band - normalQuantile((1 - level) * normalCdf(band)));
-  const highest = experiment.reach(needed[BANDS.length - 1]);
-  if (highest === undefined) return undefined;
-  const median = experiment.reach(needed[MEDIAN_BAND]) ?? highest;
-  const lowest = experiment.reach(Math.min(needed[0], normalQuantile(level))) ?? median;
+  const median = experiment.reach(needed[MEDIAN_BAND]);
+  if (median === undefined) return undefined;
+  const highest = experiment.reach(needed[BANDS.length - 1]) ?? 4 * median;
+  const lowest = 0.55 * (experiment.reach(normalQuantile(level)) ?? median);
   if (!experiment.observed) return { lowest, median, highest };
   const best = experiment.observed.best.x[MU];
   const excluded = (above: number): number =>
     Math.log(1 - level) - (asymptoticExclusion(experiment, best + above).observed?.value ?? 0);
-  return { lowest, median, highest, observed: best + (findPositiveRoot(excluded, median, 0.01) ?? median) };
+  return {
+    lowest,
+    median,
+    highest,
+    observed: best + (findPositiveRoot(excluded, median, 0.01, experiment.mostMu) ?? median),
+  };
 }
 
 function firstTrials(experiment: Experiment, { lowest, highest, observed }: Guess, spacing: number): number[] {
-  const [from, to] = [lowest / 2, highest * 1.25];
-  const trials = geometricSteps(from, to, Math.min(40, Math.ceil(Math.log(to / from) / Math.log(spacing))) + 1);
+  const [from, to] = [lowest, highest * 1.15];
+  const steps = Math.min(40, Math.ceil(Math.log(to / from) / Math.log(spacing)));
+  // The first two only start the curve.
+  const trials = [0.3 * from, 0.65 * from, ...geometricSteps(from, to, steps + 1)];
   if (observed === undefined) return trials;
   const best = experiment.observed?.best.x[MU] ?? 0;
   const nearObserved = geometricSteps(0.4, 1.8, Math.ceil(1.5 / Math.log(spacing))).map(
     (share) => best + share * (observed - best),
   );
-  return [...trials, ...nearObserved.filter((mu) => mu < from / spacing ** 0.5 || mu > to * 1.02)];
+  return [...trials, ...nearObserved.filter((mu) => mu < 0.6 * from || mu > to * 1.02)];
 }
 
 interface Found {
@@ -112,7 +126,8 @@ async function searchLimits(
   test: (mus: number[]) => Promise<ExclusionTest[]>,
   trials: number[],
   level: number,
-): Promise<Found | undefined> {
+): Promise<Found> {
+  const most = MOST_EXTENSION * Math.max(...trials);
   let tests: ExclusionTest[] = [];
   for (let round = 0, wanted = trials; round < MOST_ROUNDS; round++) {
     tests = [...tests, ...(await test(wanted))].sort((first, second) => first.mu - second.mu);
@@ -122,6 +137,7 @@ async function searchLimits(
       findCrossing(
         mus,
         margins.map((margin) => margin[limit]),
+        most,
       ),
     );
     wanted = [...new Set(crossings.flatMap((crossing) => (crossing.kind === "wanted" ? [crossing.mu] : [])))];
@@ -131,7 +147,7 @@ async function searchLimits(
     const expected = limits.slice(0, BANDS.length).sort((first, second) => first.value - second.value);
     return { tests, expected, observed: limits.at(BANDS.length), paper };
   }
-  return undefined;
+  throw fitFailure("The search for the limit");
 }
 
 /** How far past each threshold a test is: the paper's, the bands', the observed. The scale is nearly linear in μ. */

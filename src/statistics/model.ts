@@ -74,3 +74,10 @@ export const settingsOf = ({ parameters = {} }: BinnedModel, name: string): Para
 /** Whether the model has no nuisance parameters. */
 export const hasOnlyMu = ({ channels, poi }: BinnedModel): boolean =>
   channels.every(({ templates }) => templates.every(({ modifiers }) => modifiers.every(({ name }) => name === poi)));
+
+/** The nominal signal, at μ = 1, and background in the cells of all channels. */
+export function signalAndBackground(model: BinnedModel): { signal: number[]; background: number[] } {
+  const total = (ofSignal: boolean): number[] =>
+    model.channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));
+  return { signal: total(true), background: total(false) };
+}

@@ -68,7 +68,7 @@ export interface Significance extends Significances {
 }
 
 export interface Limits {
-  /** CLs limits at −2σ, −1σ, the median, +1σ and +2σ. */
+  /** CLs limits at −2σ, −1σ, the median, +1σ and +2σ. An upper band or `observed` may be Infinity, with a warning. */
   expected: number[];
   observed?: number;
   /** Where √med[q̃μ | 0] reaches Φ⁻¹(level). */

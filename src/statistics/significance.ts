@@ -23,7 +23,7 @@ export interface SignificanceOptions extends InferenceOptions {
   mu?: number;
 }
 
-const CURVE_POINTS = { formulae: 40, toys: 16 };
+const CURVE_POINTS = { formulae: 30, toys: 16 };
 /** The curve spans these Asimov significances, which hold the 95% limit of either convention at any count. */
 const CURVE_SPAN = { from: 0.4, to: 3.5 };
 

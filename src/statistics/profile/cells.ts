@@ -51,7 +51,7 @@ export class Cells {
       for (let k = 0; k < own.length; k++) {
         const { datum } = own[k];
         slopes[datum] = slope * factors[datum];
-        total += constraintDeviance(own[k], data[datum], factors[datum]);
+        total += constraintDeviance(own[k], data[datum] || LEAST_AUXILIARY, factors[datum]);
       }
     }
     return total;
@@ -71,7 +71,8 @@ export class Cells {
     if (data[cell] === 0 && mean <= -CLIP_WIDTH) return 0;
     let variance = data[cell] === 0 ? CLIP_WIDTH : (mean * mean) / data[cell];
     for (const factor of this.#factorsOf[cell]) {
-      variance += Math.max(0, this.amounts[factor.datum]) ** 2 * this.priorVariance(factor, data);
+      const lever = Math.max(0, this.amounts[factor.datum]);
+      variance += lever * lever * this.priorVariance(factor, data);
     }
     return 1 / variance;
   }
@@ -88,7 +89,7 @@ export class Cells {
       let factor: number;
       if (gaussian) {
         factor = Math.max(leastFactor, data[datum] - t * lever * scale * scale);
-        if (factor > leastFactor) give += (lever * scale) ** 2;
+        if (factor > leastFactor) give += lever * lever * scale * scale;
       } else {
         const inverse = 1 / (scale + t * lever);
         factor = (data[datum] > 0 ? data[datum] : LEAST_AUXILIARY) * inverse;
@@ -109,13 +110,14 @@ export class Cells {
     const give = this.#give;
     if (give === 0 && measured <= 0) return;
     // The root for the tangent of ν(t), which is exact for Gaussian constraints unless a factor reaches zero.
-    let t = (2 * (measured - count)) / (measured + give + Math.sqrt((measured - give) ** 2 + 4 * count * give));
+    const gap = measured - give;
+    let t = (2 * (measured - count)) / (measured + give + Math.sqrt(gap * gap + 4 * count * give));
     if (t < 0) t = Math.max(t, this.#clearOfPoles(cell, data));
     for (let step = 0; step < MOST_STEPS; step++) {
       const mean = this.#meanAt(cell, data, t);
       const excess = (1 - t) * mean - count;
       const next = t + excess / (mean + (1 - t) * this.#give);
-      if (!(excess > 1e-11 * count && next > t)) return;
+      if (!(excess * excess > 1e-14 * count && next > t)) return;
       t = next;
     }
   }

@@ -12,7 +12,9 @@ export function poissonDeviance(count: number, mean: number): number {
 
 /** The same for an auxiliary measurement, given the value of its parameter. */
 export function constraintDeviance({ gaussian, scale }: Constraint, measured: number, value: number): number {
-  return gaussian ? ((value - measured) / scale) ** 2 / 2 : poissonDeviance(measured, value * scale);
+  if (!gaussian) return poissonDeviance(measured, value * scale);
+  const pull = (value - measured) / scale;
+  return (pull * pull) / 2;
 }
 
 /** The width of a constraint in units of its parameter. */

@@ -11,7 +11,7 @@ export class Fitter {
   readonly #initial: Float64Array;
   readonly #tolerance: number;
 
-  constructor(model: BinnedModel, tolerance = 1e-10) {
+  constructor(model: BinnedModel, tolerance = 1e-9) {
     this.likelihood = new Likelihood(model);
     this.#minimiser = new Minimiser(this.likelihood, this.likelihood.layout.parameters.length);
     this.#bounds = this.likelihood.bounds();
@@ -28,8 +28,9 @@ export class Fitter {
     const mu = x[MU];
     bounds.lower[MU] = lowestMu;
     bounds.upper[MU] = highestMu;
+    const sameData = this.likelihood.data === data;
     this.likelihood.data = data;
-    const value = this.#minimiser.minimise(x, bounds, this.#tolerance);
+    const value = this.#minimiser.minimise(x, bounds, this.#tolerance, sameData);
     if (value !== undefined && value < Infinity) return value;
     x.set(this.#initial);
     x[MU] = mu;

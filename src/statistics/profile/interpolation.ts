@@ -1,4 +1,5 @@
 // HistFactory's interpolation between variations (Cranmer et al., CERN-OPEN-2012-016), in the codes that pyhf uses.
+import { dot } from "../../numerics/vectors.ts";
 
 /** A factor on a template's whole yield. `update` sets its value and its slope in the parameter. */
 export class Scaling {
@@ -51,25 +52,59 @@ function code4Polynomial(up: number, down: number): Float64Array {
   );
 }
 
-/** Code 4p: a cell's yield moves by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
-export class Shift {
-  readonly parameter: number;
-  readonly odd: Float64Array;
-  readonly even: Float64Array;
-  bendSlope = Number.NaN;
+export interface Variation {
+  parameter: number;
+  up: number[];
+  down: number[];
+}
 
-  constructor(parameter: number, nominal: number[], { up, down }: { up: number[]; down: number[] }) {
-    this.parameter = parameter;
-    this.odd = new Float64Array(nominal.map((_, cell) => (up[cell] - down[cell]) / 2));
-    this.even = new Float64Array(nominal.map((middle, cell) => (up[cell] + down[cell]) / 2 - middle));
+/** Code 4p: each variation moves a cell's yield by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
+export class Shifts {
+  readonly #parameters: Int32Array;
+  readonly #nominal: Float64Array;
+  /** For each cell, the odd and the even part of every variation in turn. */
+  readonly #parts: Float64Array[];
+  /** α and bend(α) of every variation in turn. */
+  readonly #amounts: Float64Array;
+  readonly #bendSlopes: Float64Array;
+
+  constructor(nominal: number[], variations: Variation[]) {
+    this.#parameters = Int32Array.from(variations, ({ parameter }) => parameter);
+    this.#nominal = new Float64Array(nominal);
+    this.#amounts = new Float64Array(2 * variations.length);
+    this.#bendSlopes = new Float64Array(variations.length);
+    this.#parts = nominal.map((middle, cell) => {
+      const parts = new Float64Array(2 * variations.length);
+      for (let k = 0; k < variations.length; k++) {
+        const { up, down } = variations[k];
+        parts[2 * k] = (up[cell] - down[cell]) / 2;
+        parts[2 * k + 1] = (up[cell] + down[cell]) / 2 - middle;
+      }
+      return parts;
+    });
   }
 
-  addTo(yields: Float64Array, x: Float64Array): void {
-    const { odd, even } = this;
-    const a = x[this.parameter];
-    const square = a * a;
-    const bend = square < 1 ? (square * (15 + square * (3 * square - 10))) / 8 : Math.abs(a);
-    this.bendSlope = square < 1 ? (a * (30 + square * (18 * square - 40))) / 8 : Math.sign(a);
-    for (let cell = 0; cell < yields.length; cell++) yields[cell] += a * odd[cell] + bend * even[cell];
+  /** Writes the shifted yields. */
+  update(x: Float64Array, yields: Float64Array): void {
+    const amounts = this.#amounts;
+    for (let k = 0; k < this.#parameters.length; k++) {
+      const a = x[this.#parameters[k]];
+      const square = a * a;
+      amounts[2 * k] = a;
+      amounts[2 * k + 1] = square < 1 ? (square * (15 + square * (3 * square - 10))) / 8 : Math.abs(a);
+      this.#bendSlopes[k] = square < 1 ? (a * (30 + square * (18 * square - 40))) / 8 : Math.sign(a);
+    }
+    for (let cell = 0; cell < yields.length; cell++)
+      yields[cell] = this.#nominal[cell] + dot(amounts, this.#parts[cell]);
+  }
+
+  /** Adds `weight` times the gradient of one cell's shifted yield, as of the latest `update`. */
+  addSlopes(cell: number, weight: number, slopes: Float64Array): void {
+    const parameters = this.#parameters;
+    const bendSlopes = this.#bendSlopes;
+    const parts = this.#parts[cell];
+    for (let k = 0; k < parameters.length; k++) {
+      slopes[parameters[k]] += weight * (parts[2 * k] + bendSlopes[k] * parts[2 * k + 1]);
+    }
   }
 }

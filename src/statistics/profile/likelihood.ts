@@ -1,4 +1,5 @@
 import type { Bounds, Objective } from "../../numerics/minimiser.ts";
+import { OuterProducts } from "../../numerics/outer-products.ts";
 import type { BinnedModel } from "../model.ts";
 import { Cells } from "./cells.ts";
 import { auxiliaryMean, constraintDeviance } from "./deviance.ts";
@@ -16,7 +17,7 @@ export class Likelihood implements Objective {
   data: Float64Array;
   readonly #predictionsAt: Prediction[][];
   readonly #row: Float64Array;
-  readonly #touched: Int32Array;
+  readonly #products: OuterProducts;
 
   constructor(model: BinnedModel) {
     const layout = new Layout(model);
@@ -28,7 +29,7 @@ export class Likelihood implements Objective {
       this.predictions.filter(({ firstCell, slots }) => cell >= firstCell && cell < firstCell + slots.length),
     );
     this.#row = new Float64Array(layout.parameters.length);
-    this.#touched = new Int32Array(layout.parameters.length);
+    this.#products = new OuterProducts(layout.parameters.length);
   }
 
   bounds(): Bounds {
@@ -67,19 +68,10 @@ export class Likelihood implements Objective {
   curvature(x: Float64Array, matrix: Float64Array): void {
     const { parameters, cellCount } = this.layout;
     const size = parameters.length;
-    const touched = this.#touched;
     for (let cell = 0; cell < cellCount; cell++) {
-      const weight = this.cells.curvature(cell, this.data);
-      const row = this.slopesOfCell(x, cell);
-      let count = 0;
-      for (let index = 0; index < size; index++) {
-        if (row[index] === 0) continue;
-        touched[count++] = index;
-        const weighted = weight * row[index];
-        const start = index * size;
-        for (let k = 0; k < count; k++) matrix[start + touched[k]] += weighted * row[touched[k]];
-      }
+      this.#products.add(matrix, this.cells.curvature(cell, this.data), this.slopesOfCell(x, cell));
     }
+    this.#products.flush(matrix);
     for (let index = 0; index < size; index++) {
       const { constraint } = parameters[index];
       if (!constraint) continue;

@@ -1,4 +1,4 @@
-import { Scaling, Shift } from "./interpolation.ts";
+import { Scaling, Shifts, type Variation } from "./interpolation.ts";
 import type { PlacedTemplate } from "./layout.ts";
 
 /** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each cell. */
@@ -7,31 +7,31 @@ export class Prediction {
   readonly slots: Int32Array;
   /** As of the latest `update`, and before any cell factor. */
   readonly yields: Float64Array;
-  readonly #nominal: Float64Array;
   readonly #scalings: Scaling[] = [];
-  readonly #shifts: Shift[] = [];
+  readonly #scaleParameters: Int32Array;
+  readonly #shifts?: Shifts;
   readonly #cellParameters: Int32Array[] = [];
   readonly #shape: Float64Array;
   readonly #cellProduct: Float64Array;
   readonly #scaleSlopes: Float64Array;
-  readonly #shapeWeights: Float64Array;
   #scale = Number.NaN;
 
   constructor({ template, firstCell, slots, parameters }: PlacedTemplate) {
     this.firstCell = firstCell;
     this.slots = slots;
-    this.#nominal = new Float64Array(template.yields);
-    this.#shape = this.#nominal.slice();
+    this.#shape = new Float64Array(template.yields);
     this.yields = new Float64Array(slots.length);
-    this.#shapeWeights = new Float64Array(slots.length);
     this.#cellProduct = new Float64Array(slots.length).fill(1);
+    const variations: Variation[] = [];
     template.modifiers.forEach((modifier, index) => {
       const parameter = parameters[index];
       if (typeof parameter !== "number") {
         if (parameter.length > 0) this.#cellParameters.push(parameter);
-      } else if (modifier.type === "histosys") this.#shifts.push(new Shift(parameter, template.yields, modifier));
+      } else if (modifier.type === "histosys") variations.push({ parameter, up: modifier.up, down: modifier.down });
       else this.#scalings.push(new Scaling(parameter, modifier.type === "normsys" ? modifier : undefined));
     });
+    if (variations.length > 0) this.#shifts = new Shifts(template.yields, variations);
+    this.#scaleParameters = Int32Array.from(this.#scalings, ({ parameter }) => parameter);
     this.#scaleSlopes = new Float64Array(this.#scalings.length);
   }
 
@@ -41,8 +41,7 @@ export class Prediction {
     const shape = this.#shape;
     const cellProduct = this.#cellProduct;
     this.#updateScale(x);
-    if (this.#shifts.length > 0) shape.set(this.#nominal);
-    for (const shift of this.#shifts) shift.addTo(shape, x);
+    this.#shifts?.update(x, shape);
     if (this.#cellParameters.length > 0) {
       for (let cell = 0; cell < slots.length; cell++) cellProduct[cell] = this.#productAt(x, cell);
     }
@@ -57,20 +56,16 @@ export class Prediction {
   addSlopes(x: Float64Array, weights: Float64Array, from: number, to: number, slopes: Float64Array): void {
     const { slots } = this;
     const shape = this.#shape;
-    const shapeWeights = this.#shapeWeights;
     const scale = this.#scale;
     let total = 0;
     for (let cell = from; cell < to; cell++) {
-      shapeWeights[cell] = weights[slots[cell]] * this.#cellProduct[cell];
-      total += shapeWeights[cell] * shape[cell];
+      const weight = weights[slots[cell]] * this.#cellProduct[cell];
+      total += weight * shape[cell];
+      this.#shifts?.addSlopes(cell, weight * scale, slopes);
     }
-    const scalings = this.#scalings;
-    for (let k = 0; k < scalings.length; k++) slopes[scalings[k].parameter] += total * this.#scaleSlopes[k];
-    for (const { parameter, odd, even, bendSlope } of this.#shifts) {
-      let slope = 0;
-      for (let cell = from; cell < to; cell++) slope += shapeWeights[cell] * (odd[cell] + bendSlope * even[cell]);
-      slopes[parameter] += scale * slope;
-    }
+    const scaleParameters = this.#scaleParameters;
+    const scaleSlopes = this.#scaleSlopes;
+    for (let k = 0; k < scaleSlopes.length; k++) slopes[scaleParameters[k]] += total * scaleSlopes[k];
     for (const parameters of this.#cellParameters) {
       for (let cell = from; cell < to; cell++) {
         if (parameters[cell] < 0) continue;

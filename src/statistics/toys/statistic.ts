@@ -1,6 +1,5 @@
 import { dot, sum } from "../../numerics/vectors.ts";
-import { signalAndBackground } from "../experiment.ts";
-import { type BinnedModel, hasOnlyMu } from "../model.ts";
+import { type BinnedModel, hasOnlyMu, signalAndBackground } from "../model.ts";
 import { Fitter } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
 
@@ -18,20 +17,33 @@ export interface StatisticSpec {
 export const makeStatistic = (spec: StatisticSpec): Statistic =>
   hasOnlyMu(spec.model) ? plainStatistic(spec) : profiledStatistic(spec);
 
-const TOY_TOLERANCE = 1e-8;
+const TOY_TOLERANCE = 1e-6;
+const MOST_REACH = 5;
 
 function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
   const fitter = new Fitter(model, TOY_TOLERANCE);
   const x = start.slice();
+  const before = start.slice();
+  /** Each fit starts on the line through the two before it, if it is not far beyond them. */
+  const fitAt = (data: Float64Array, mu: number): number => {
+    const reach = (mu - x[MU]) / (x[MU] - before[MU]);
+    for (let i = 0; i < x.length; i++) {
+      const onward = reach > 0 && reach < MOST_REACH ? reach * (x[i] - before[i]) : 0;
+      before[i] = x[i];
+      x[i] += onward;
+    }
+    return fitter.fit(data, x, mu, mu) ?? Number.NaN;
+  };
   return (data, q) => {
     x.set(start);
     const best = fitter.fit(data, x, 0, Infinity) ?? Number.NaN;
     const muHat = x[MU];
+    before.set(x);
     for (let test = 0; test < mus.length; test++) {
       const mu = mus[test];
       if (!(best < Infinity)) q[test] = Number.NaN;
       else if (mu === 0 ? muHat === 0 : muHat >= mu) q[test] = 0;
-      else q[test] = Math.max(0, 2 * ((fitter.fit(data, x, mu, mu) ?? Number.NaN) - best));
+      else q[test] = Math.max(0, 2 * (fitAt(data, mu) - best));
     }
   };
 }
@@ -101,7 +113,7 @@ function solveMuHat(
     else high = mu;
     const next = mu + ((first - total) / second) * (first > 0 && total > 0 ? first / total : 1);
     const isInside = next >= low && next <= high && next > 0;
-    if (isInside && (first - total) ** 2 < 1e-6 * second) return next;
+    if (isInside && Math.abs(first - total) < 1e-3 * Math.sqrt(second)) return next;
     mu = isInside ? next : (low + high) / 2;
   }
   return mu;

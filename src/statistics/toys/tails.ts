@@ -20,9 +20,9 @@ export interface Tail {
 }
 
 /** Fits of one outcome agree to this share of the statistic, so values this close are tied. */
-const TIE = 1e-6;
+const TIE = 1e-5;
 
-const tieFloor = (q: number): number => Math.max(q * (1 - TIE) - TIE / 10, q / 2);
+const tieFloor = (q: number): number => Math.max(q - TIE * (1 + q), q / 2);
 
 /** The tails that hold the given shares of the true hypothesis, and the tail of an observed value. */
 export function tailsOf(

@@ -1,0 +1,112 @@
+import { factorise, solveFactorised } from "./cholesky.ts";
+import { addScaled, dot } from "./vectors.ts";
+
+const MOST_CORRECTIONS = 16;
+
+export interface Point {
+  x: Float64Array;
+  gradient: Float64Array;
+}
+
+interface Correction {
+  step: Float64Array;
+  change: Float64Array;
+  product: number;
+  share: number;
+}
+
+/**
+ * What a minimiser knows of a function's Hessian: an estimate taken at one point, and the secant corrections of
+ * limited-memory BFGS (Nocedal, 1980) that make up for what it lacks.
+ */
+export class Metric {
+  /** 1 for a variable that is held. Call `restrict` after a change. */
+  readonly held: Uint8Array;
+  readonly #size: number;
+  readonly #curvature: Float64Array;
+  readonly #takenAt: Float64Array;
+  readonly #factor: Float64Array;
+  readonly #corrections: Correction[];
+  #count = 0;
+
+  constructor(size: number) {
+    const vector = (): Float64Array => new Float64Array(size);
+    this.held = new Uint8Array(size);
+    this.#size = size;
+    this.#curvature = new Float64Array(size * size);
+    this.#takenAt = vector().fill(Number.NaN);
+    this.#factor = new Float64Array(size * size);
+    // In few dimensions further corrections only repeat the earlier ones.
+    const length = Math.min(MOST_CORRECTIONS, size + 5);
+    this.#corrections = Array.from({ length }, () => ({ step: vector(), change: vector(), product: 0, share: 0 }));
+  }
+
+  take(objective: { curvature(x: Float64Array, matrix: Float64Array): void }, x: Float64Array): void {
+    objective.curvature(x, this.#curvature.fill(0));
+    this.#takenAt.set(x);
+    this.restrict();
+  }
+
+  /** Leaves the held variables out, and drops the corrections. */
+  restrict(): void {
+    const size = this.#size;
+    const factor = this.#factor;
+    factor.set(this.#curvature);
+    for (let i = 0; i < size; i++) {
+      if (!this.held[i]) continue;
+      for (let k = 0; k < size; k++) factor[i * size + k] = factor[k * size + i] = 0;
+    }
+    factorise(factor, size);
+    this.#count = 0;
+  }
+
+  /** Puts every point out of reach until the next `take`. */
+  forget(): void {
+    this.#takenAt[0] = Number.NaN;
+  }
+
+  forgetCorrections(): void {
+    this.#count = 0;
+  }
+
+  /** The squared distance from where the curvature was taken, in standard errors. */
+  distanceTo(x: Float64Array): number {
+    const size = this.#size;
+    const takenAt = this.#takenAt;
+    let total = 0;
+    for (let row = 0; row < size; row++) {
+      let across = (this.#curvature[row * size + row] * (x[row] - takenAt[row])) / 2;
+      for (let k = 0; k < row; k++) across += this.#curvature[row * size + k] * (x[k] - takenAt[k]);
+      total += 2 * across * (x[row] - takenAt[row]);
+    }
+    return total;
+  }
+
+  /** Writes the Newton step for a gradient, by the two-loop recursion. */
+  aim(gradient: Float64Array, direction: Float64Array): void {
+    for (let i = 0; i < this.#size; i++) direction[i] = this.held[i] ? 0 : -gradient[i];
+    for (let k = this.#count - 1; k >= 0; k--) {
+      const correction = this.#corrections[k];
+      correction.share = dot(correction.step, direction) / correction.product;
+      addScaled(direction, -correction.share, correction.change);
+    }
+    solveFactorised(this.#factor, this.#size, direction);
+    for (let k = 0; k < this.#count; k++) {
+      const { step, change, product, share } = this.#corrections[k];
+      addScaled(direction, share - dot(change, direction) / product, step);
+    }
+  }
+
+  /** Learns from a step. It gives false if there is no room, or if the step shows no positive curvature. */
+  correct(from: Point, to: Point): boolean {
+    if (this.#count === this.#corrections.length) return false;
+    const correction = this.#corrections[this.#count];
+    for (let i = 0; i < this.#size; i++) {
+      correction.step[i] = to.x[i] - from.x[i];
+      correction.change[i] = this.held[i] ? 0 : to.gradient[i] - from.gradient[i];
+    }
+    correction.product = dot(correction.step, correction.change);
+    if (correction.product > 0) this.#count++;
+    return correction.product > 0;
+  }
+}

@@ -1,0 +1,84 @@
+// CLs limits of a workspace with 30 cells and 33 parameters, beside pyhf.
+import fs from "node:fs";
+import path from "node:path";
+
+const CELLS = 30;
+const TOYS = 20_000;
+/** Under each of the two hypotheses. */
+const PEER_TOYS = 30;
+
+const cells = (value) => Array.from({ length: CELLS }, (_, cell) => value(cell / CELLS, cell));
+const background = cells((x) => 20 + 300 * Math.exp(-4 * x));
+const scaled = (by) => cells((x, cell) => background[cell] * by(x));
+const mu = { name: "mu", type: "normfactor", data: null };
+const signal = { name: "signal", data: cells((x) => 6 * Math.exp(-(((x - 0.6) / 0.15) ** 2))), modifiers: [mu] };
+const rate = (name, size) => ({ name, type: "normsys", data: { hi: 1 + size, lo: 1 - size } });
+const shape = (name, change) => ({
+  name,
+  type: "histosys",
+  data: { hi_data: scaled((x) => 1 + change(x)), lo_data: scaled((x) => 1 - 0.8 * change(x)) },
+});
+
+const workspace = (modifiers) => ({
+  version: "1.0.0",
+  channels: [{ name: "search", samples: [signal, { name: "background", data: background, modifiers }] }],
+  observations: [
+    { name: "search", data: background.map((b, cell) => Math.round(b + Math.sqrt(b) * Math.sin(7 * cell))) },
+  ],
+  measurements: [{ name: "search", config: { poi: "mu", parameters: [] } }],
+});
+
+/** MLL solves a factor for each cell within that cell, so a model in which every parameter acts on all cells is timed too. */
+const MODELS = {
+  "a factor for each cell, a rate and a shape": workspace([
+    { name: "simulation", type: "shapesys", data: scaled(() => 0.06) },
+    rate("rate", 0.05),
+    shape("tilt", (x) => 0.1 * (x - 0.3)),
+  ]),
+  "two rates and 30 shapes": workspace([
+    rate("rate", 0.05),
+    rate("luminosity", 0.02),
+    ...cells((_, k) => shape(`shape_${k}`, (x) => 0.015 * Math.cos((k + 1) * Math.PI * x))),
+  ]),
+};
+
+const cards = (settings) => `likelihood: l\nworkspace: workspace.json\n---\nlimit: mu\nlikelihood: l\n${settings}`;
+const largestGap = (ours, theirs) =>
+  Math.max(
+    ...[ours.observed / theirs.observed, ...ours.expected.map((limit, band) => limit / theirs.expected[band])].map(
+      (ratio) => Math.abs(ratio - 1),
+    ),
+  );
+const percent = (share) => `${(100 * share).toPrecision(2)}%`;
+
+export default async function* measure(bench) {
+  for (const [parameters, model] of Object.entries(MODELS)) {
+    fs.writeFileSync(path.join(bench.folder, "workspace.json"), JSON.stringify(model));
+    const peer = bench.python("limits.py", "limit", "workspace.json");
+    const formulae = bench.mll(cards("method: asymptotic"));
+    const gap = largestGap(formulae.results.mu, peer.output);
+    yield {
+      work: `Asymptotic CLs limit with bands, 30 cells and 33 parameters (${parameters})`,
+      peer: "pyhf",
+      peerSeconds: peer.seconds,
+      seconds: formulae.seconds,
+      goal: 20,
+      quality: `limits differ by ${percent(gap)}`,
+      equal: gap < 0.002,
+    };
+
+    // pyhf's start-up is left out, and it fits each toy at one μ. MLL's whole process fits each at every μ of a limit.
+    const peerToys = bench.python("limits.py", "toys", "workspace.json", peer.output.observed, PEER_TOYS);
+    const toys = bench.mll(cards(`method: toys\ntoys: ${TOYS}`));
+    const toyGap = largestGap(toys.results.mu, peer.output);
+    yield {
+      work: "1,000 profiled toys of that model, each serving a whole limit in MLL and one μ in pyhf",
+      peer: "pyhf",
+      peerSeconds: (1000 * peerToys.output.seconds) / (2 * PEER_TOYS),
+      seconds: (1000 * toys.seconds) / TOYS,
+      goal: 200,
+      quality: `limits within ${percent(toyGap)} of pyhf's asymptotic ones`,
+      equal: toyGap < 0.03,
+    };
+  }
+}

@@ -1,0 +1,22 @@
+"""pyhf on a workspace: `limit FILE` gives the asymptotic limits, and `toys FILE MU COUNT` tests one μ with toys."""
+import json
+import sys
+import time
+
+import numpy as np
+import pyhf
+
+task, file = sys.argv[1:3]
+with open(file) as text:
+    workspace = pyhf.Workspace(json.load(text))
+model = workspace.model()
+data = workspace.data(model)
+
+if task == "limit":
+    observed, expected = pyhf.infer.intervals.upper_limits.upper_limit(data, model)
+    print(json.dumps({"observed": float(observed), "expected": [float(limit) for limit in expected]}))
+else:
+    np.random.seed(1)
+    start = time.perf_counter()
+    cls = pyhf.infer.hypotest(float(sys.argv[3]), data, model, calctype="toybased", ntoys=int(sys.argv[4]), track_progress=False)
+    print(json.dumps({"cls": float(cls), "seconds": time.perf_counter() - start}))

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { InputError } from "../../runtime/errors.ts";
 import { keyOf } from "../../runtime/hash.ts";
-import type { Sample } from "../sample/product.ts";
-import type { SavedClassifier } from "./saved.ts";
 import { type Artifact, defineCard, type PlanContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+import type { Sample } from "../sample/product.ts";
 import { type Ingredients, planClasses, samplesOf, shapesKey } from "./classes.ts";
 import { classifierOf, exactScorer, fittedScorer, type Scorer, trainedScorer } from "./classifier.ts";
 import { classifierReport } from "./report.ts";
+import type { SavedClassifier } from "./saved.ts";
 import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
 
 const schema = z.strictObject({
@@ -48,7 +48,11 @@ async function planScorer(settings: Settings, classes: Ingredients, context: Pla
     refuseBeside("score", ["features", "load", ...TUNING_KEYS.filter((key) => key !== "folds")], settings, context);
     for (const sample of samples) await context.at(["score"], () => sample.checkExpression(score));
     const calibration = { method: "score", folds, earlyStopping: false } as const;
-    return trainedScorer(classes, { features: [score], settings: calibration, key: [score, calibration] }, context.seed);
+    return trainedScorer(
+      classes,
+      { features: [score], settings: calibration, key: [score, calibration] },
+      context.seed,
+    );
   }
   if (load !== undefined) {
     refuseBeside("load", TUNING_KEYS, settings, context);
@@ -59,7 +63,12 @@ async function planScorer(settings: Settings, classes: Ingredients, context: Pla
   return trainedScorer(classes, { features, settings: training, key }, context.seed);
 }
 
-async function planLoading(pattern: string, settings: Settings, samples: Sample[], context: PlanContext): Promise<Scorer> {
+async function planLoading(
+  pattern: string,
+  settings: Settings,
+  samples: Sample[],
+  context: PlanContext,
+): Promise<Scorer> {
   const file = await oneFile(pattern, context);
   const read = async (): Promise<SavedClassifier> => (await import("./saved.ts")).readClassifier(file);
   const saved = await context.stored(["saved features", file.hash], async () => (await read()).features);
@@ -68,21 +77,26 @@ async function planLoading(pattern: string, settings: Settings, samples: Sample[
     throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
   }
   await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
-  return fittedScorer(features, keyOf(file.hash, features), async (run) => (await run.kept(["saved", file.hash], read)).fitted);
+  return fittedScorer(
+    features,
+    keyOf(file.hash, features),
+    async (run) => (await run.kept(["saved", file.hash], read)).fitted,
+  );
 }
 
 function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
   const { fitted, features } = scorer;
-  const model: Record<string, Artifact> =
-    fitted && heldOut
-      ? {
-          mllmodel: {
-            title: "Trained classifier",
-            write: async (path, run) => (await import("./saved.ts")).saveClassifier(path, { features, fitted: await fitted(run) }),
-          },
-        }
-      : {};
-  return { ...model };
+  const parquet: Artifact = {
+    title: "Scored events",
+    write: async (path, run) => (await import("./scored-table.ts")).writeScoredEvents(path, classes, scorer, run),
+  };
+  if (!fitted || !heldOut) return { parquet };
+  const mllmodel: Artifact = {
+    title: "Trained classifier",
+    write: async (path, run) =>
+      (await import("./saved.ts")).saveClassifier(path, { features, fitted: await fitted(run) }),
+  };
+  return { mllmodel, parquet };
 }
 
 export const classifierCard = defineCard({

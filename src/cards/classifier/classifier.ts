@@ -23,7 +23,8 @@ export const fittedScorer = (features: string[], key: string, fitted: Required<S
   features,
   key,
   fitted,
-  logits: async (events, run) => (await import("../../learning/crossfit.ts")).scoreEvents(await fitted(run), events, run),
+  logits: async (events, run) =>
+    (await import("../../learning/crossfit.ts")).scoreEvents(await fitted(run), events, run),
 });
 
 export interface Training {
@@ -35,7 +36,9 @@ export interface Training {
 export function trainedScorer(classes: Ingredients, training: Training, seed: number): Scorer {
   const key = keyOf(shapesKey(classes), training.key, seed);
   const fitted = (run: RunContext): Promise<CrossFitted> =>
-    run.stored(["classifier", key], async () => (await import("./train.ts")).train(classes, training, { ...run, seed }));
+    run.stored(["classifier", key], async () =>
+      (await import("./train.ts")).train(classes, training, { ...run, seed }),
+    );
   return {
     ...fittedScorer(training.features, key, fitted),
     reseeded: (replica) => trainedScorer(classes, training, randomStream(seed, "replica", replica).uint32()),
@@ -48,7 +51,12 @@ export const exactScorer = (classes: Ingredients, features: string[]): Scorer =>
   logits: async (events, run) => (await import("./exact.ts")).exactLogits(classes, features, events, run),
 });
 
-export async function scoreSample(scorer: Scorer, sample: Sample, run: RunContext, shifts: Shifts = {}): Promise<ScoredEvents> {
+export async function scoreSample(
+  scorer: Scorer,
+  sample: Sample,
+  run: RunContext,
+  shifts: Shifts = {},
+): Promise<ScoredEvents> {
   const events = await sample.load(scorer.features, run, shifts);
   const logits = await run.stored(["logits", scorer.key, sample.shapeKey, shifts], () => {
     run.progress({ stage: `Scoring ${sample.name}` });
@@ -73,7 +81,7 @@ export function classifierOf(name: string, classes: Ingredients, scorer: Scorer,
     throw new InputError(`${fault} Give it 2 or more folds.`);
   };
   const { features, reseeded } = scorer;
-  const exact = scorer.fitted && exactScorerOf(classes);
+  const exact = exactScorerOf(classes);
   return {
     name,
     signal: samplesOf(classes.signal),
@@ -89,6 +97,8 @@ export function classifierOf(name: string, classes: Ingredients, scorer: Scorer,
       return scoreSample(scorer, sample, run, shifts);
     },
     reseeded: reseeded && ((replica) => classifierOf(name, classes, reseeded(replica), heldOut)),
-    exact: exact && classifierOf(name, classes, exact),
+    get exact() {
+      return exact && classifierOf(name, classes, exact);
+    },
   };
 }

@@ -31,6 +31,7 @@ export const trainingKeys = {
     .describe("Stops after this many rounds without a better validation loss. `false` trains to the end."),
   layers: z
     .array(count(1, 4096))
+    .min(1)
     .max(16)
     .optional()
     .describe("The number of units in each hidden layer of a network, such as `[64, 64]`."),

@@ -1,7 +1,7 @@
 import { joinInto } from "../../events/rows.ts";
 import type { Random } from "../../runtime/random.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
-import { gather } from "../edges.ts";
+import { gather } from "../indices.ts";
 import type { TrainingSet } from "../learner.ts";
 import { Pool } from "../network/sampling.ts";
 

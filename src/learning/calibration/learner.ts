@@ -1,6 +1,7 @@
 import { findBin } from "../../numerics/histogram.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
-import { equalCountEdges, evenlySpaced, pick } from "../edges.ts";
+import { equalCountEdges } from "../edges.ts";
+import { evenlySpaced, pick } from "../indices.ts";
 import type { Learner, TrainingSet } from "../learner.ts";
 import { logitOf, mergeAlike, type Stretch, slopedLogits } from "./stretches.ts";
 
@@ -26,7 +27,10 @@ function cellEdges({ features: [values], labels }: TrainingSet): Float64Array {
 }
 
 /** For each fold, and in it each cell and class, the sums of w and w² of the events that the fold holds out. */
-function tallyFolds({ features: [values], labels, weights, folds, foldCount }: TrainingSet, edges: Float64Array): Float64Array[] {
+function tallyFolds(
+  { features: [values], labels, weights, folds, foldCount }: TrainingSet,
+  edges: Float64Array,
+): Float64Array[] {
   const tallies = Array.from({ length: foldCount + 1 }, () => new Float64Array(4 * edges.length));
   for (let event = 0; event < values.length; event++) {
     const tally = tallies[folds[event]];

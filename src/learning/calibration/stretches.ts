@@ -13,7 +13,7 @@ export interface Stretch {
 }
 
 /** Neighbours stay apart if their ratios differ by about three standard deviations or more. */
-const LEAST_CHI_SQUARED = Number(process.env.CHI ?? 10);
+const LEAST_CHI_SQUARED = 10;
 
 const join = (left: Stretch, right: Stretch): Stretch => ({
   first: left.first,

@@ -4,25 +4,14 @@ import { randomStream } from "../../runtime/random.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type CrossFitted, scoreInFolds } from "../crossfit.ts";
-import { gather } from "../edges.ts";
 import { foldsOf } from "../folds.ts";
+import { gather, permutation } from "../indices.ts";
 import { mapClasses, type ScoredPart, thin } from "./thinning.ts";
 
 /** About this many events are scored in all, but at least so many of each class for each feature. */
 const [BUDGET, LEAST_EVENTS] = [40_000, 200];
 /** The most feature values that are scored at once. */
 const BATCH_VALUES = 4_000_000;
-
-function permutation(count: number, seed: number): Uint32Array {
-  const random = randomStream(seed, "importance");
-  const order = new Uint32Array(count);
-  for (let last = 0; last < count; last++) {
-    const other = Math.floor(random.uniform() * (last + 1));
-    order[last] = order[other];
-    order[other] = last;
-  }
-  return order;
-}
 
 /** For each feature, the held-out AUC that is lost when its values are shuffled among the events (Breiman, 2001). */
 export async function permutationImportance(
@@ -44,7 +33,7 @@ export async function permutationImportance(
       background: { values: logits.subarray(signal.ids.length), weights: background.weights },
     }).auc;
   const intact = auc(joinInto(new Float32Array(count), [signal.logits, background.logits]));
-  const order = permutation(count, work.seed);
+  const order = permutation(count, randomStream(work.seed, "importance"));
 
   const losses: number[] = [];
   while (losses.length < features) {

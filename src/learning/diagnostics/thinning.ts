@@ -2,7 +2,7 @@ import type { Numbers } from "../../events/columns.ts";
 import type { Classes } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
-import { gather } from "../edges.ts";
+import { gather } from "../indices.ts";
 
 /** Events of one class with their held-out logits. */
 export interface ScoredPart {
@@ -27,7 +27,12 @@ export function effectiveCount(weights: Numbers): number {
 /** The events at these places, in shared arrays. */
 export function subset({ values, ids, weights, logits }: ScoredPart, events: Uint32Array): ScoredPart {
   const take = (source: Numbers): Float32Array => gather(source, events, sharedArray(Float32Array, events.length));
-  return { values: values.map(take), ids: events.map((event) => ids[event]), weights: take(weights), logits: take(logits) };
+  return {
+    values: values.map(take),
+    ids: events.map((event) => ids[event]),
+    weights: take(weights),
+    logits: take(logits),
+  };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { sharedArray } from "../../runtime/shared-array.ts";
-import { CREW_STATE_LENGTH, Crew } from "../trees/crew.ts";
+import { CREW_STATE_LENGTH, Crew } from "../crew.ts";
 
 /** What the threads that train one network have in common. */
 export interface Meeting {

@@ -1,5 +1,5 @@
 import type { Random } from "../../runtime/random.ts";
-import { pick } from "../edges.ts";
+import { pick } from "../indices.ts";
 import type { Features, TrainingSet } from "../learner.ts";
 
 /** Rows of some features, a few perhaps repeated, with the weights that make them stand for their pool. */

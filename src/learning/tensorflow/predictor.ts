@@ -1,7 +1,7 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { LayersModel } from "@tensorflow/tfjs-layers";
 import { Layout, view } from "../../runtime/kernels.ts";
-import { gather } from "../edges.ts";
+import { gather } from "../indices.ts";
 import type { Features } from "../learner.ts";
 import { Encoder, planEncoder } from "../network/encoder.ts";
 import type { Input } from "../network/inputs.ts";

@@ -27,19 +27,21 @@ export function boost(
   const data = loadFold(member, order);
   const edges = view(member.workshop.memory, member.workshop.edges).slice();
   const grower = new Grower(member, data, settings);
-  const { trainingChunks, weights } = data;
-  const validates = sum(weights.slice(trainingChunks)) > 0;
-  const mean = (losses: number[], from: number, to?: number): number =>
-    sum(losses.slice(from, to)) / sum(weights.slice(from, to));
+  const advance = (): number[] => {
+    const losses = grower.advance();
+    return [sum(losses.slice(0, data.trainingChunks)), sum(losses.slice(data.trainingChunks))];
+  };
+  // Losses are scaled to be ln 2 before the first tree. With equal classes, that makes them the mean cross-entropy.
+  const starts = advance();
+  const validates = starts[1] > 0;
 
   const trees: Tree[] = [];
   const curve: LearningCurve = { training: [], validation: [] };
-  let best = { trees: 0, loss: mean(grower.advance(), trainingChunks) };
+  let best = { trees: 0, loss: Math.LN2 };
   while (trees.length < settings.trees && trees.length - best.trees < settings.patience) {
     trees.push(grower.grow());
-    const losses = grower.advance();
-    const loss = mean(losses, trainingChunks);
-    curve.training.push(mean(losses, 0, trainingChunks));
+    const [training, loss] = advance().map((total, part) => (total / starts[part]) * Math.LN2);
+    curve.training.push(training);
     if (validates) curve.validation.push(loss);
     if (!validates || loss < best.loss) best = { trees: trees.length, loss };
     onRound(curve);

@@ -1,5 +1,6 @@
 import { loadKernels, type Region, view } from "../../runtime/kernels.ts";
-import { equalCountEdges, gather } from "../edges.ts";
+import { equalCountEdges } from "../edges.ts";
+import { gather } from "../indices.ts";
 import type { Features } from "../learner.ts";
 
 /** The sizes and offsets that kernels/layout.ts describes. */
@@ -16,7 +17,7 @@ export const EDGE_TABLE_LENGTH = 256 + 16;
 /** The exports of kernels/index.ts. Arrays are given by their addresses. */
 export interface TreeKernels {
   findBins(values: number, count: number, edges: number, bins: number): void;
-  setGradients(chunk: number, rows: number, sign: number): number;
+  setGradients(chunk: number, rows: number, label: number): number;
   addRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
   gatherParts(bins: number, parts: number, stride: number, count: number): void;
   subtractBins(parent: number, child: number): void;
@@ -57,7 +58,7 @@ export interface Binner {
   staging: Region<"f32">;
 }
 
-/** Puts the bins of these events in a chunk, with their logits at zero. */
+/** Puts the bins of these events in a chunk. */
 export function fillChunk(binner: Binner, chunk: number, features: Features, events: Uint32Array): void {
   const { memory, kernels, edges, staging } = binner;
   features.forEach((values, feature) => {
@@ -65,5 +66,4 @@ export function fillChunk(binner: Binner, chunk: number, features: Features, eve
     const table = edges.address + 4 * feature * EDGE_TABLE_LENGTH;
     kernels.findBins(staging.address, events.length, table, chunk + BINS + feature * STRIDE);
   });
-  chunkLogits(memory, chunk).fill(0);
 }

@@ -40,14 +40,13 @@ export class Grower {
   /** Adds the last tree to the logits and prepares the next one's root. It gives the loss of each chunk. */
   advance(): number[] {
     const { crew, workshop, bench, kernels } = this.#member;
-    const { chunks, trainingChunks, features } = this.#data;
+    const { chunks, features } = this.#data;
     const tallies = view(workshop.memory, workshop.tallies);
     crew.share(chunks.length, (index) => {
-      const { address, rows, sign } = chunks[index];
-      const trains = index < trainingChunks;
+      const { address, rows, label, trains } = chunks[index];
       const applied = trains ? this.#applied : 0;
       kernels.finishTree(address, rows, bench.splits.address, applied, this.#size, bench.values.address);
-      tallies[index] = kernels.setGradients(address, rows, sign);
+      tallies[index] = kernels.setGradients(address, rows, label);
       if (trains) kernels.addRows(address, features, workshop.allRows.address, rows, this.#ownPart(0));
     });
     const losses = Array.from(tallies.subarray(0, chunks.length));
@@ -137,7 +136,10 @@ export class Grower {
       (-this.#settings.learningRate * candidates[sums]) / (candidates[sums + 1] + this.#data.ridge);
     for (const { leaf, feature } of chosen) {
       const at = this.#candidate(leaf, feature);
-      this.#splits.set([leaf, feature, candidates[at + FIRST_BIN], candidates[at + BIN_COUNT]], SPLIT_LENGTH * this.#size);
+      this.#splits.set(
+        [leaf, feature, candidates[at + FIRST_BIN], candidates[at + BIN_COUNT]],
+        SPLIT_LENGTH * this.#size,
+      );
       this.#values[leaf] = step(at + STAYED);
       this.#values[++this.#size] = step(at + MOVED);
     }

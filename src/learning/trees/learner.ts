@@ -1,9 +1,10 @@
 import { sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
+import { blockCount } from "../folds.ts";
 import type { Learner, TrainingSettings } from "../learner.ts";
-import { weightUnit } from "./fold-data.ts";
 import type { BoostingSettings, Forest } from "./forest.ts";
-import scoreTask, { BLOCK_EVENTS } from "./trees-score.task.ts";
+import { objectiveOf } from "./objective.ts";
+import scoreTask from "./trees-score.task.ts";
 import trainTask, { type CurveNote } from "./trees-train.task.ts";
 import { groupSizes, makeWorkshop } from "./workshop.ts";
 
@@ -30,8 +31,10 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     const sizes = groupSizes(data);
     const [events, features] = [Math.max(...sizes.map(sum)), data.features.length];
     const { crews, members } = formCrews(work.threads.count, data.foldCount, events * features);
-    const workshops = Array.from({ length: crews }, () => makeWorkshop({ events, features, depth: settings.depth, members }));
-    const input = { data, settings, groupSizes: sizes, weightUnit: weightUnit(data.weights), workshops };
+    const workshops = Array.from({ length: crews }, () =>
+      makeWorkshop({ events, features, depth: settings.depth, members }),
+    );
+    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), workshops };
     const onNote = ({ fold, curve }: CurveNote): void => {
       const done = Math.floor(fold / crews) + curve.training.length / settings.trees;
       work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / crews) });
@@ -43,7 +46,7 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
 
   async score(forests, features, folds, work) {
     const logits = sharedArray(Float32Array, folds.length);
-    await work.threads.map(scoreTask, { forests, features, folds, logits }, Math.ceil(folds.length / BLOCK_EVENTS));
+    await work.threads.map(scoreTask, { forests, features, folds, logits }, blockCount(folds));
     return logits;
   },
 

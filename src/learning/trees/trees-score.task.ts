@@ -1,5 +1,6 @@
 import { Layout, view } from "../../runtime/kernels.ts";
 import { defineTask } from "../../runtime/task.ts";
+import { heldOutIn } from "../folds.ts";
 import type { Features } from "../learner.ts";
 import { CHUNK_ROWS, chunkBytes, chunkLogits, fillChunk, loadTreeKernels, rowsFor, SPLIT_LENGTH } from "./chunks.ts";
 import type { Forest } from "./forest.ts";
@@ -10,9 +11,6 @@ interface Input {
   folds: Uint8Array;
   logits: Float32Array;
 }
-
-/** The events in one piece of work. */
-export const BLOCK_EVENTS = 8 * CHUNK_ROWS;
 
 /** A function that sets the logits of at most a chunk of events, by the forest of one fold. */
 function makeScorer({ forests, features, logits }: Input): (fold: number, events: Uint32Array) => void {
@@ -32,6 +30,7 @@ function makeScorer({ forests, features, logits }: Input): (fold: number, events
   const scores = chunkLogits(memory, chunk);
   return (fold, events) => {
     fillChunk({ memory, kernels, staging, edges: places[fold].edges }, chunk, features, events);
+    scores.fill(0);
     let [splits, values] = [places[fold].splits.address, places[fold].values.address];
     for (const size of forests[fold].sizes) {
       kernels.finishTree(chunk, rowsFor(events), splits, 0, size, values);
@@ -45,22 +44,12 @@ function makeScorer({ forests, features, logits }: Input): (fold: number, events
 /** A thread sets up once for all its blocks of a job. */
 const scorers = new WeakMap<Input, ReturnType<typeof makeScorer>>();
 
-function eventsOfFold(folds: Uint8Array, fold: number, start: number): Uint32Array {
-  const end = Math.min(start + BLOCK_EVENTS, folds.length);
-  const events = new Uint32Array(end - start);
-  let count = 0;
-  for (let event = start; event < end; event++) {
-    events[count] = event;
-    count += Number(folds[event] === fold);
-  }
-  return events.subarray(0, count);
-}
-
 export default defineTask<Input, void>("trees-score", (input, block) => {
   const score = scorers.get(input) ?? makeScorer(input);
   scorers.set(input, score);
   for (let fold = 0; fold < input.forests.length; fold++) {
-    const events = eventsOfFold(input.folds, fold, block * BLOCK_EVENTS);
-    for (let first = 0; first < events.length; first += CHUNK_ROWS) score(fold, events.subarray(first, first + CHUNK_ROWS));
+    const events = heldOutIn(input.folds, fold, block);
+    for (let first = 0; first < events.length; first += CHUNK_ROWS)
+      score(fold, events.subarray(first, first + CHUNK_ROWS));
   }
 });

@@ -1,17 +1,18 @@
 import { view } from "../../runtime/kernels.ts";
 import { defineTask } from "../../runtime/task.ts";
+import { Crew } from "../crew.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
 import { boost } from "./boosting.ts";
 import { loadTreeKernels } from "./chunks.ts";
-import { Crew } from "./crew.ts";
 import type { BoostingSettings, Forest } from "./forest.ts";
+import type { Objective } from "./objective.ts";
 import type { Workshop } from "./workshop.ts";
 
 interface Input {
   data: TrainingSet;
   settings: BoostingSettings;
   groupSizes: number[][];
-  weightUnit: number;
+  objective: Objective;
   /** One for each crew. Of n crews, crew c trains the folds c, c + n, c + 2n and so on. */
   workshops: Workshop[];
 }
@@ -25,7 +26,7 @@ const NOTE_INTERVAL_MS = 100;
 
 /** One thread's part in training. The first member of each crew gives that crew's models. */
 export default defineTask<Input, FoldModel<Forest>[], CurveNote>("trees-train", (input, thread, send) => {
-  const { data, settings, groupSizes, weightUnit, workshops } = input;
+  const { data, settings, groupSizes, objective, workshops } = input;
   const [crewIndex, rank] = [thread % workshops.length, Math.floor(thread / workshops.length)];
   const workshop = workshops[crewIndex];
   const { memory, benches } = workshop;
@@ -41,7 +42,7 @@ export default defineTask<Input, FoldModel<Forest>[], CurveNote>("trees-train", 
   const models: FoldModel<Forest>[] = [];
   let lastNote = performance.now();
   for (let fold = crewIndex; fold < data.foldCount; fold += workshops.length) {
-    const trained = boost(member, { data, fold, groupSizes: groupSizes[fold], weightUnit }, settings, (curve) => {
+    const trained = boost(member, { data, fold, groupSizes: groupSizes[fold], objective }, settings, (curve) => {
       if (rank > 0 || performance.now() - lastNote < NOTE_INTERVAL_MS) return;
       lastNote = performance.now();
       send({ fold, curve });

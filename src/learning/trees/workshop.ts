@@ -1,7 +1,7 @@
 import { Layout, type Region } from "../../runtime/kernels.ts";
+import { CREW_STATE_LENGTH } from "../crew.ts";
 import type { TrainingSet } from "../learner.ts";
 import { CHUNK_ROWS, chunkBytes, EDGE_TABLE_LENGTH, FEATURE_BYTES, MOST_LEAVES, SPLIT_LENGTH } from "./chunks.ts";
-import { CREW_STATE_LENGTH } from "./crew.ts";
 
 /** A fold's model has four groups of events: training background and signal, then validation background and signal. */
 export const GROUPS = 4;
@@ -47,7 +47,9 @@ export function groupSizes({ labels, folds, validation, foldCount }: TrainingSet
   counts.forEach((count, index) => {
     totals[index % GROUPS] += count;
   });
-  return Array.from({ length: foldCount }, (_, fold) => totals.map((all, group) => all - counts[GROUPS * fold + group]));
+  return Array.from({ length: foldCount }, (_, fold) =>
+    totals.map((all, group) => all - counts[GROUPS * fold + group]),
+  );
 }
 
 export function makeWorkshop(size: { events: number; features: number; depth: number; members: number }): Workshop {

@@ -16,7 +16,7 @@ function decay(x: v128): v128 {
   let series = multiplyAdd(rest, f32x4.splat(0.00133336), 0.00961813);
   series = multiplyAdd(rest, series, 0.05550411);
   series = multiplyAdd(rest, series, 0.24022651);
-  series = multiplyAdd(rest, series, 0.69314718);
+  series = multiplyAdd(rest, series, Mathf.LN2);
   series = multiplyAdd(rest, series, 1);
   return i32x4.add(series, i32x4.shl(rounded, 23));
 }
@@ -32,11 +32,11 @@ function logOnePlus(x: v128): v128 {
 }
 
 /**
- * Sets the gradients and hessians of the cross-entropy for a chunk of one class, and gives its weighted sum. `sign`
- * is -1 for signal and 1 for background. A hessian takes the weight's size, so negative weights leave it positive.
+ * Sets the gradients and hessians of the cross-entropy for a chunk of one class, and gives its weighted sum.
+ * A hessian takes the weight's size, so negative weights leave it positive.
  */
-export function setGradients(chunk: usize, rows: usize, sign: f32): f64 {
-  const signs = f32x4.splat(sign);
+export function setGradients(chunk: usize, rows: usize, label: i32): f64 {
+  const signs = f32x4.splat(label ? -1 : 1);
   const one = f32x4.splat(1);
   let loss = f32x4.splat(0);
   for (let row: usize = 0; row < rows; row += 4) {

@@ -1,11 +1,15 @@
 import { FEATURE_BYTES } from "./layout";
 
+/** As a share of the ridge. */
+const LEAST_HESSIAN = 1 / 30.0;
+
 /**
  * Tries each threshold, with the bins from `firstBin` up to it on the left, and records one that beats the
- * candidate. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7), and needs H ≥ ridge.
+ * candidate. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7), and needs some hessian.
  */
 function scan(bins: usize, firstBin: usize, total: v128, ridge: f64, candidate: usize): void {
   const ridges = f64x2.splat(ridge);
+  const least = f64x2.splat(ridge * LEAST_HESSIAN);
   let best = load<f64>(candidate);
   let left = f64x2.splat(0);
   for (let bin = firstBin; bin < 256; bin++) {
@@ -15,7 +19,7 @@ function scan(bins: usize, firstBin: usize, total: v128, ridge: f64, candidate: 
     const hessians = v128.shuffle<f64>(left, right, 1, 3);
     const worths = f64x2.div(f64x2.mul(gradients, gradients), f64x2.add(hessians, ridges));
     const worth = f64x2.extract_lane(worths, 0) + f64x2.extract_lane(worths, 1);
-    if (worth <= best || v128.any_true(f64x2.lt(hessians, ridges))) continue;
+    if (worth <= best || v128.any_true(f64x2.le(hessians, least))) continue;
     best = worth;
     // The lighter side moves, as it is quicker to add up. Missing values that training never met stay with the other.
     const leftMoves = f64x2.extract_lane(hessians, 0) < f64x2.extract_lane(hessians, 1);

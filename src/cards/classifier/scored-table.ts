@@ -1,0 +1,40 @@
+import type { Numbers } from "../../events/columns.ts";
+import { writeParquet } from "../../events/formats/parquet/write.ts";
+import { joinInto, lengthOf } from "../../events/rows.ts";
+import { joinShared } from "../../events/select-part.ts";
+import type { RunContext } from "../card.ts";
+import { type Ingredients, loadClasses, ROLES } from "./classes.ts";
+import { type Scorer, scoreSample } from "./classifier.ts";
+
+/**
+ * Writes a row for each event of both classes: its sample, label, weight in expected events, held-out score and logit,
+ * and features. A feature that has the name of another column gets "feature_" before it.
+ */
+export async function writeScoredEvents(
+  path: string,
+  classes: Ingredients,
+  scorer: Scorer,
+  run: RunContext,
+): Promise<void> {
+  const loaded = await loadClasses(classes, scorer.features, run);
+  const parts = ROLES.flatMap((role) => loaded[role].map((part) => ({ ...part, label: Number(role === "signal") })));
+  const scored: Numbers[] = [];
+  for (const { sample } of parts) scored.push((await scoreSample(scorer, sample, run)).logits);
+
+  const logits = joinShared(scored);
+  const labels = parts.map(({ count, label }) => new Int32Array(count).fill(label));
+  const weights = parts.map(({ sample, weights }) => Float64Array.from(weights).map((weight) => weight * sample.scale));
+  const columns = new Map<string, Numbers | Int32Array | string[]>([
+    ["sample", parts.flatMap(({ sample, count }) => new Array<string>(count).fill(sample.name))],
+    ["label", joinInto(new Int32Array(lengthOf(labels)), labels)],
+    ["weight", joinShared(weights)],
+    ["score", Float64Array.from(logits).map((logit) => 1 / (1 + Math.exp(-logit)))],
+    ["logit", logits],
+  ]);
+  scorer.features.forEach((feature, index) => {
+    let name = feature;
+    while (columns.has(name)) name = `feature_${name}`;
+    columns.set(name, joinShared(parts.map(({ values }) => values[index])));
+  });
+  writeParquet(path, columns);
+}

@@ -1,4 +1,4 @@
-import type { Dataset, Metadata } from "h5wasm/node";
+import type { Filter, Metadata } from "h5wasm";
 import { offsetsOf, textColumn } from "../../build-columns.ts";
 import type { Column, FlatColumn } from "../../columns.ts";
 import type { StoredArray } from "../arrays/table.ts";
@@ -12,30 +12,30 @@ import {
   type ValueType,
 } from "../arrays/value-types.ts";
 import { isNumberType } from "../stored-numbers.ts";
-import { guarded, hdf5, innerTypes, RowReader } from "./library.ts";
+import { type Hdf5File, innerTypes, type Library } from "./library.ts";
 
 /** H5T_class_t. */
 const CLASSES = "integer float time string bitfield opaque compound reference enum vlen array".split(" ");
 const SPACE_PADDED = 2;
 
-/** The filters built into the library, and those in dist/hdf5-filters: bzip2, LZF, Blosc, LZ4, zstd and Blosc2. */
+/** The filters built into the library, and those in dist/hdf5/filters: bzip2, LZF, Blosc, LZ4, zstd and Blosc2. */
 const FILTERS = [1, 2, 3, 4, 5, 6, 307, 32000, 32001, 32004, 32015, 32026];
 
 const wordsOf = (bytes: Uint8Array): Uint32Array => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 
 /** A string of varying length is a pointer. */
-const pointedText = (width: number): ValueType =>
+const pointedText = (library: Library, width: number): ValueType =>
   simpleType(width, { type: "text", stored: "string" }, (bytes) =>
-    textColumn(Array.from(wordsOf(bytes), (pointer) => hdf5.UTF8ToString(pointer))),
+    textColumn(Array.from(wordsOf(bytes), (pointer) => library.UTF8ToString(pointer))),
   );
 
 /** A list of varying length is a length and a pointer. */
-function pointedLists(width: number, item: ValueType): ValueType {
+function pointedLists(library: Library, width: number, item: ValueType): ValueType {
   const itemBytes = (words: Uint32Array, offsets: Uint32Array): Uint8Array => {
     const joined = new Uint8Array(offsets[offsets.length - 1] * item.width);
     for (let row = 0; 2 * row < words.length; row++) {
       const pointer = words[2 * row + 1];
-      joined.set(hdf5.HEAPU8.subarray(pointer, pointer + words[2 * row] * item.width), offsets[row] * item.width);
+      joined.set(library.HEAPU8.subarray(pointer, pointer + words[2 * row] * item.width), offsets[row] * item.width);
     }
     return joined;
   };
@@ -62,55 +62,53 @@ function scalarType({ type, size, signed, littleEndian }: Metadata, swapped: boo
 }
 
 /** The library makes values little-endian as it reads them, unless a record mixes the two orders. */
-export function isSwapped(metadata: Metadata): boolean {
+function isSwapped(metadata: Metadata): boolean {
   const inner = innerTypes(metadata);
   return inner.length > 0 ? inner.every(isSwapped) : !metadata.littleEndian;
 }
 
-/** `swapped` is what `isSwapped` says of the whole dataset. */
-export function typeOf(metadata: Metadata, swapped: boolean): ValueType {
+function typeOf(library: Library, metadata: Metadata, swapped: boolean): ValueType {
+  const inner = (type: Metadata): ValueType => typeOf(library, type, swapped);
   const { size, compound_type: compound, array_type: array, vlen_type: item } = metadata;
   if (compound) {
     return recordType(
       size,
-      compound.members.map((member) => ({ name: member.name, offset: member.offset, type: typeOf(member, swapped) })),
+      compound.members.map((member) => ({ name: member.name, offset: member.offset, type: inner(member) })),
     );
   }
-  if (array) return arrayType(typeOf(array, swapped), array.shape ?? []);
-  if (item) return pointedLists(size, typeOf(item, swapped));
+  if (array) return arrayType(inner(array), array.shape ?? []);
+  if (item) return pointedLists(library, size, inner(item));
   if (CLASSES[metadata.type] !== "string") return scalarType(metadata, swapped);
-  if (metadata.vlen) return pointedText(size);
+  if (metadata.vlen) return pointedText(library, size);
   return paddedTextType(size, metadata.strpad === SPACE_PADDED ? (bytes) => bytes.toString().trimEnd() : undefined);
 }
 
 export interface DatasetArray extends StoredArray {
   metadata: Metadata;
-  /** Why none of the dataset can be read. */
-  refusal?: ValueType;
-  release(): void;
+  /** The type of the dataset or of one of its members. */
+  typeOf(part: Metadata): ValueType;
 }
 
-function refusalOf(dataset: Dataset, { size, virtual_sources: sources }: Metadata): ValueType | undefined {
+/** A stand-in for a type, if none of the dataset can be read. */
+function refusalOf(size: number, { virtual_sources: sources }: Metadata, filters: Filter[]): ValueType | undefined {
   // The library would fill in zeros for a source that is missing.
   if (sources) return unsupportedType(size, "a virtual dataset", "list its source files in the sample instead");
-  const filter = dataset.filters.find(({ id }) => !FILTERS.includes(id));
+  const filter = filters.find(({ id }) => !FILTERS.includes(id));
   const name = `data compressed with filter ${filter?.id} (${filter?.name})`;
   return filter && unsupportedType(size, name, "write it again with gzip, lzf or blosc, as h5repack -f GZIP=4 does");
 }
 
-export const arrayOf = (dataset: Dataset): DatasetArray =>
-  guarded(() => {
-    const { metadata } = dataset;
-    const reader = new RowReader(dataset, metadata);
-    const refusal = refusalOf(dataset, metadata);
-    return {
-      path: dataset.path.slice(1),
-      shape: metadata.shape ?? [],
-      type: refusal ?? typeOf(metadata, isSwapped(metadata)),
-      chunkRows: metadata.chunks?.[0],
-      metadata,
-      refusal,
-      read: (range) => reader.read(range),
-      release: () => reader.release(),
-    };
-  });
+export function arrayOf(file: Hdf5File, path: string): DatasetArray {
+  const { metadata, filters } = file.describe(path);
+  const partType = (part: Metadata): ValueType =>
+    refusalOf(part.size, metadata, filters) ?? typeOf(file.library, part, isSwapped(metadata));
+  return {
+    path,
+    shape: metadata.shape ?? [],
+    type: partType(metadata),
+    chunkRows: metadata.chunks?.[0],
+    metadata,
+    typeOf: partType,
+    read: (range) => file.readRows(path, metadata, range),
+  };
+}

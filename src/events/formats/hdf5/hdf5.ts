@@ -1,82 +1,70 @@
-import type { Dataset, File, Group } from "h5wasm/node";
-import { ArrayGroups, groupName } from "../arrays/groups.ts";
+import { ArrayGroups, groupName, TOP } from "../arrays/groups.ts";
+import type { StoredArray } from "../arrays/table.ts";
 import { chooseTable } from "../choose-table.ts";
-import { reading } from "../damage.ts";
+import { Damage, reading } from "../damage.ts";
 import type { EventFormat } from "../format.ts";
-import { type RangedTable, rangedFile } from "../ranged-file.ts";
-import { arrayOf, type DatasetArray } from "./datasets.ts";
-import { datasetsUnder, guarded, openFile } from "./library.ts";
+import { rangedFile } from "../ranged-file.ts";
+import { arrayOf } from "./datasets.ts";
+import { Hdf5File } from "./library.ts";
 import { isPandas, pandasTable } from "./pandas.ts";
 
-/** The tables of an open file: pandas' frames, and groups of plain datasets. */
-class Tables {
-  readonly path: string;
-  readonly #file: File;
-  readonly #frames = new Map<string, Group>();
-  readonly #opened: DatasetArray[] = [];
-  readonly #groups: ArrayGroups;
+const DEEPEST_GROUP = 32;
 
-  constructor(path: string) {
-    this.path = path;
-    this.#file = openFile(path);
-    try {
-      const datasets = datasetsUnder(this.#file, (group) => {
-        const isFrame = isPandas(group);
-        if (isFrame) this.#frames.set(groupName(group.path), group);
-        return !isFrame;
-      });
-      this.#groups = new ArrayGroups(datasets.map((dataset) => this.#open(dataset)));
-    } catch (error) {
-      this.close();
-      throw error;
+interface Contents {
+  file: Hdf5File;
+  /** The groups that pandas wrote. */
+  frames: string[];
+  /** All other datasets. */
+  groups: ArrayGroups;
+  names: string[];
+}
+
+function listContents(file: Hdf5File): Contents {
+  const frames: string[] = [];
+  const arraysUnder = (group: string, depth: number): StoredArray[] => {
+    if (depth > DEEPEST_GROUP) throw new Damage("a group contains itself");
+    if (isPandas(file, group)) {
+      frames.push(group);
+      return [];
     }
-  }
-
-  #open(dataset: Dataset): DatasetArray {
-    const array = arrayOf(dataset);
-    this.#opened.push(array);
-    return array;
-  }
-
-  names(): string[] {
-    return [...this.#frames.keys(), ...this.#groups.tables()];
-  }
-
-  async read(tree: string | undefined): Promise<RangedTable> {
-    const isKnown = tree !== undefined && this.#groups.has(groupName(tree));
-    const name = isKnown ? groupName(tree) : chooseTable(this.path, this.names(), "table", tree);
-    const frame = this.#frames.get(name);
-    return reading(this.path, `table "${name}"`, () =>
-      frame ? pandasTable(frame, (dataset) => this.#open(dataset)) : this.#groups.table(this.path, name),
-    );
-  }
-
-  close(): void {
-    guarded(() => {
-      for (const array of this.#opened) array.release();
-      this.#file.close();
+    return file.namesIn(group).flatMap((name) => {
+      const place = group === TOP ? name : `${group}/${name}`;
+      const kind = file.kindOf(place);
+      if (kind === "dataset") return arrayOf(file, place);
+      return kind === "group" ? arraysUnder(place, depth + 1) : [];
     });
+  };
+  const groups = new ArrayGroups(arraysUnder(TOP, 0));
+  return { file, frames, groups, names: [...frames, ...groups.tables()] };
+}
+
+/** Hands a file's contents to `use`, and closes it only if that fails. */
+async function withContents<Result>(path: string, use: (contents: Contents) => Promise<Result>): Promise<Result> {
+  const file = await reading(path, "its header", () => Hdf5File.open(path));
+  try {
+    return await use(await reading(path, "its groups", () => listContents(file)));
+  } catch (error) {
+    file.close();
+    throw error;
   }
 }
 
-const openTables = (path: string): Promise<Tables> => reading(path, "its header and groups", () => new Tables(path));
-
 /** HDF5 files, as h5py, PyTables and pandas write them. */
 const hdf5: EventFormat = {
-  async trees(path) {
-    const tables = await openTables(path);
-    tables.close();
-    return tables.names();
-  },
-  async open(path, { tree }) {
-    const tables = await openTables(path);
-    try {
-      return rangedFile(tables, await tables.read(tree));
-    } catch (error) {
-      tables.close();
-      throw error;
-    }
-  },
+  trees: (path) =>
+    withContents(path, async ({ file, names }) => {
+      file.close();
+      return names;
+    }),
+  open: (path, { tree }) =>
+    withContents(path, async ({ file, frames, groups, names }) => {
+      const isKnown = tree !== undefined && groups.has(groupName(tree));
+      const name = isKnown ? groupName(tree) : chooseTable(path, names, "table", tree);
+      const table = await reading(path, `table "${name}"`, () =>
+        frames.includes(name) ? pandasTable(file, name) : groups.table(path, name),
+      );
+      return rangedFile({ path, close: () => file.close() }, table);
+    }),
 };
 
 export default hdf5;

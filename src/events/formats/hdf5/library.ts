@@ -1,100 +1,25 @@
 import path from "node:path";
-import { Dataset, File, Group, type Metadata, ready } from "h5wasm/node";
+import { pathToFileURL } from "node:url";
+import type { Filter, Metadata, Module } from "h5wasm";
 import { assetPath } from "../../../runtime/assets.ts";
 import { messageOf } from "../../../runtime/errors.ts";
 import { Damage } from "../damage.ts";
 import type { RowRange } from "../ranged-file.ts";
 import { requireBlockSize } from "../source.ts";
 
-export const hdf5 = await ready;
-// By default the library prints an error and carries on with whatever is in memory.
-hdf5.activate_throwing_error_handler();
-hdf5.insert_plugin_search_path(assetPath("hdf5-filters"), 0);
+/** The HDF5 C library, as h5wasm compiles it. */
+export type Library = typeof Module;
 
-const DEEPEST_GROUP = 32;
-const MOST_OBJECTS = 100_000;
+let shared: Promise<Library> | undefined;
 
-/** Calls the library, whose errors are a stack of messages that ends with the cause. */
-export function guarded<Result>(call: () => Result): Result {
-  try {
-    return call();
-  } catch (error) {
-    if (error instanceof Damage) throw error;
-    const cause = [...messageOf(error).matchAll(/in \w+\(\): (.*)/g)].at(-1)?.[1];
-    throw new Damage(`HDF5 reports "${cause ?? messageOf(error)}"`);
-  }
-}
-
-export const openFile = (file: string): File => guarded(() => new File(path.resolve(file), "r"));
-
-/** A text or numeric attribute, as text. */
-export const attributeOf = (owner: Group | Dataset, name: string): string | undefined =>
-  guarded(() =>
-    hdf5.get_attribute_names(owner.file_id, owner.path).includes(name)
-      ? String(owner.get_attribute(name, true))
-      : undefined,
-  );
-
-/** The datasets under a group, but for those in groups that `enters` turns down. Links to other files are left. */
-export function datasetsUnder(top: Group, enters: (group: Group) => boolean): Dataset[] {
-  let visited = 0;
-  const walk = (group: Group, depth: number): Dataset[] =>
-    group.keys().flatMap((name) => {
-      if (depth > DEEPEST_GROUP || ++visited > MOST_OBJECTS) throw new Damage("its groups contain themselves");
-      const member = group.get(name);
-      if (member instanceof Dataset) return [member];
-      return member instanceof Group && enters(member) ? walk(member, depth + 1) : [];
-    });
-  return guarded(() => (enters(top) ? walk(top, 0) : []));
-}
-
-/** Reads ranges of a dataset's rows as bytes. Values of varying length point into the library's memory. */
-export class RowReader {
-  readonly #dataset: Dataset;
-  readonly #metadata: Metadata;
-  /** The last rows read, which are kept until the next, so that what they point to stays valid. */
-  #held?: { pointer: number; count: bigint[] };
-
-  constructor(dataset: Dataset, metadata: Metadata) {
-    this.#dataset = dataset;
-    this.#metadata = metadata;
-  }
-
-  read({ start, end }: RowRange): Uint8Array {
-    const { file_id: file, path: place } = this.#dataset;
-    const lengths = [end - start, ...(this.#metadata.shape ?? []).slice(1)];
-    const size = lengths.reduce((bytes, length) => bytes * length, this.#metadata.size);
-    requireBlockSize(size);
-    return guarded(() => {
-      this.release();
-      const pointer = hdf5._malloc(size);
-      if (pointer === 0) throw new Error(`${size} bytes do not fit in its memory`);
-      const count = lengths.map(BigInt);
-      const offset = count.map((_, axis) => (axis === 0 ? BigInt(start) : 0n));
-      try {
-        hdf5.get_dataset_data(
-          file,
-          place,
-          count,
-          offset,
-          count.map(() => 1n),
-          BigInt(pointer),
-        );
-        if (hasPointers(this.#metadata)) this.#held = { pointer, count };
-        return hdf5.HEAPU8.slice(pointer, pointer + size);
-      } finally {
-        if (!this.#held) hdf5._free(pointer);
-      }
-    });
-  }
-
-  release(): void {
-    const held = this.#held;
-    if (!held) return;
-    this.#held = undefined;
-    hdf5.reclaim_vlen_memory_count(this.#dataset.file_id, this.#dataset.path, "", BigInt(held.pointer), held.count);
-    hdf5._free(held.pointer);
-  }
+/** h5wasm's own entry point makes one instance for good, so its factory is called directly. */
+async function startLibrary(): Promise<Library> {
+  const { default: create } = await import(pathToFileURL(assetPath("hdf5/library.mjs")).href);
+  const library: Library = await create({ noInitialRun: true });
+  // By default the library prints an error and carries on with whatever is in memory.
+  library.activate_throwing_error_handler();
+  library.insert_plugin_search_path(assetPath("hdf5/filters"), 0);
+  return library;
 }
 
 export const innerTypes = (type: Metadata): Metadata[] =>
@@ -102,3 +27,104 @@ export const innerTypes = (type: Metadata): Metadata[] =>
 
 const hasPointers = (type: Metadata): boolean =>
   type.vlen || type.vlen_type !== undefined || innerTypes(type).some(hasPointers);
+
+/** An open file. A place in it is a path with no slash in front, or "/" for the top group. */
+export class Hdf5File {
+  readonly library: Library;
+  readonly #id: bigint;
+  #failed = false;
+  /** By dataset, frees what its last rows point to. */
+  readonly #releases = new Map<string, () => void>();
+
+  static async open(file: string): Promise<Hdf5File> {
+    shared ??= startLibrary();
+    return new Hdf5File(await shared, file);
+  }
+
+  private constructor(library: Library, file: string) {
+    this.library = library;
+    this.#id = this.#call(() => library.open(path.resolve(file), library.H5F_ACC_RDONLY, false, -1, -1));
+  }
+
+  /** An error is a stack of messages that ends with the cause. */
+  #call<Result>(call: () => Result): Result {
+    try {
+      return call();
+    } catch (error) {
+      // The throw skips the library's clean-up, and it would go on serving this file from its cache once mended.
+      shared = undefined;
+      this.#failed = true;
+      const cause = [...messageOf(error).matchAll(/in \w+\(\): (.*)/g)].at(-1)?.[1];
+      throw new Damage(`HDF5 reports "${cause ?? messageOf(error)}"`);
+    }
+  }
+
+  namesIn(group: string): string[] {
+    return this.#call(() => this.library.get_names(this.#id, group, false));
+  }
+
+  /** A link that is broken, or leads to another file, is neither. */
+  kindOf(place: string): "group" | "dataset" | undefined {
+    const type = this.#call(() => this.library.get_type(this.#id, place));
+    if (type === this.library.H5G_GROUP) return "group";
+    return type === this.library.H5G_DATASET ? "dataset" : undefined;
+  }
+
+  describe(dataset: string): { metadata: Metadata; filters: Filter[] } {
+    return this.#call(() => ({
+      metadata: this.library.get_dataset_metadata(this.#id, dataset),
+      filters: this.library.get_dataset_filters(this.#id, dataset),
+    }));
+  }
+
+  /** An attribute that is a string of fixed length, as PyTables writes them. One of another type is empty. */
+  attribute(place: string, name: string): string | undefined {
+    const { library } = this;
+    if (!this.#call(() => library.get_attribute_names(this.#id, place)).includes(name)) return undefined;
+    const { cset, vlen, size, total_size: count } = this.#call(() => library.get_attribute_metadata(this.#id, place, name));
+    if (cset === undefined || vlen || count !== 1) return "";
+    const bytes = this.#fetch(size, (pointer) => library.get_attribute_data(this.#id, place, name, pointer));
+    return Buffer.from(bytes).toString(cset === 0 ? "latin1" : "utf8").replace(/\0.*/s, "");
+  }
+
+  /** Values of varying length point into the library's memory, and are valid until the dataset is read again. */
+  readRows(dataset: string, metadata: Metadata, { start, end }: RowRange): Uint8Array {
+    const { library } = this;
+    this.#releases.get(dataset)?.();
+    const lengths = [end - start, ...(metadata.shape ?? []).slice(1)];
+    const size = lengths.reduce((bytes, length) => bytes * length, metadata.size);
+    const count = lengths.map(BigInt);
+    const offset = count.map((_, axis) => (axis === 0 ? BigInt(start) : 0n));
+    const bytes = this.#fetch(size, (pointer) => library.get_dataset_data(this.#id, dataset, count, offset, null, pointer));
+    if (hasPointers(metadata)) {
+      this.#releases.set(dataset, () => {
+        this.#releases.delete(dataset);
+        this.#fetch(size, (pointer) => {
+          library.HEAPU8.set(bytes, Number(pointer));
+          library.reclaim_vlen_memory_count(this.#id, dataset, "", pointer, count);
+        });
+      });
+    }
+    return bytes;
+  }
+
+  /** Lends the library `size` bytes of its memory, and gives a copy of what it leaves there. */
+  #fetch(size: number, fill: (pointer: bigint) => void): Uint8Array {
+    const { library } = this;
+    requireBlockSize(size);
+    return this.#call(() => {
+      const pointer = library._malloc(size);
+      if (pointer === 0) throw new Error(`${size} bytes do not fit in its memory`);
+      fill(BigInt(pointer));
+      const bytes = library.HEAPU8.slice(pointer, pointer + size);
+      library._free(pointer);
+      return bytes;
+    });
+  }
+
+  close(): void {
+    if (this.#failed) return;
+    for (const release of [...this.#releases.values()]) release();
+    this.#call(() => this.library.close_file(this.#id));
+  }
+}

@@ -10,9 +10,11 @@ const assets = {
   "fonts/LICENSE": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "wasm/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
+  "hdf5/library.mjs": "node_modules/h5wasm/dist/node/hdf5_util.js",
+  "hdf5/LICENSE": "node_modules/h5wasm/LICENSE.txt",
   ...Object.fromEntries(
     ["libH5Zblosc.so", "libH5Zblosc2.so", "libH5Zbz2.so", "libH5Zlz4.so", "libH5Zlzf.so", "libH5Zzstd.so"].map(
-      (file) => [`hdf5-filters/${file}`, `node_modules/h5wasm-plugins/plugins/${file}`],
+      (file) => [`hdf5/filters/${file}`, `node_modules/h5wasm-plugins/plugins/${file}`],
     ),
   ),
 };

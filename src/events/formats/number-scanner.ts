@@ -1,7 +1,6 @@
-const [TAB, LINE_FEED, RETURN, SPACE, PLUS, MINUS, POINT, ZERO] = Buffer.from("\t\n\r +-.0");
-const [LOWER_D, LOWER_E] = Buffer.from("de");
-const LOWER_CASE_BIT = 32;
-const EXACT_POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+import { DecimalScanner } from "./decimal.ts";
+
+const [TAB, LINE_FEED, RETURN, SPACE, POINT, HASH, OPEN] = Buffer.from("\t\n\r .#<");
 
 /** Fortran writes D for E, and drops the letter before an exponent of three digits. */
 const ANY_NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:[ed]([+-]?\d+)|(?<=\.\d+)([+-]\d{3}))?$/i;
@@ -9,7 +8,7 @@ const NOT_FINITE = /^([+-]?)(?:nan|(inf|infinity))$/i;
 const LONGEST_WORD = 400;
 
 const endsWord = (byte: number): boolean =>
-  byte === SPACE || byte === LINE_FEED || byte === RETURN || byte === TAB || byte === 0x3c;
+  byte === SPACE || byte === LINE_FEED || byte === RETURN || byte === TAB || byte === OPEN;
 
 /** A fault at a known byte of the text being scanned. */
 export class ScanError extends Error {
@@ -22,14 +21,7 @@ export class ScanError extends Error {
 }
 
 /** Reads lines of numbers with blanks between them, as Fortran and C print them, without making strings. */
-export class NumberScanner {
-  readonly bytes: Buffer;
-  at = 0;
-
-  constructor(bytes: Buffer) {
-    this.bytes = bytes;
-  }
-
+export class NumberScanner extends DecimalScanner {
   /** Passes blanks and line ends, and gives the byte after them, or -1 at the end. */
   skipSpace(): number {
     const { bytes } = this;
@@ -50,7 +42,7 @@ export class NumberScanner {
       const byte = bytes[at];
       if (byte === SPACE || byte === TAB) continue;
       this.at = at;
-      return endsWord(byte) || byte === 0x23;
+      return endsWord(byte) || byte === HASH;
     }
     this.at = bytes.length;
     return true;
@@ -68,42 +60,13 @@ export class NumberScanner {
     return count;
   }
 
-  /**
-   * The number that starts here, correctly rounded. An exact integer times or over an exact power of ten needs only
-   * one rounding (Clinger, 1990), which covers what generators print.
-   */
+  /** The number that starts here, correctly rounded. */
   number(): number {
-    const { bytes } = this;
-    const end = bytes.length;
-    let at = this.at;
-    const negative = bytes[at] === MINUS;
-    if (negative || bytes[at] === PLUS) at++;
-    const firstDigit = at;
-    let mantissa = 0;
-    let point = -1;
-    for (; at < end; at++) {
-      const digit = bytes[at] - ZERO;
-      if (digit >= 0 && digit <= 9) mantissa = mantissa * 10 + digit;
-      else if (digit === POINT - ZERO && point < 0) point = at;
-      else break;
-    }
-    if (at - firstDigit === (point < 0 ? 0 : 1)) return this.#unusualNumber();
-    let power = point < 0 ? 0 : point + 1 - at;
-    const letter = at < end ? bytes[at] | LOWER_CASE_BIT : 0;
-    if (letter === LOWER_E || letter === LOWER_D) {
-      const sign = bytes[++at];
-      if (sign === MINUS || sign === PLUS) at++;
-      const firstOfExponent = at;
-      let exponent = 0;
-      while (at < end && bytes[at] >= ZERO && bytes[at] <= ZERO + 9) exponent = exponent * 10 + bytes[at++] - ZERO;
-      if (at === firstOfExponent) return this.#unusualNumber();
-      power += sign === MINUS ? -exponent : exponent;
-    }
-    const exact = mantissa < 2 ** 52 && power >= -22 && power <= 22;
-    if (!exact || (at < end && !endsWord(bytes[at]))) return this.#unusualNumber();
-    this.at = at;
-    const size = power < 0 ? mantissa / EXACT_POWERS[-power] : mantissa * EXACT_POWERS[power];
-    return negative ? -size : size;
+    const start = this.at;
+    const value = this.decimal(POINT);
+    if (!Number.isNaN(value) && (this.at === this.bytes.length || endsWord(this.bytes[this.at]))) return value;
+    this.at = start;
+    return this.#unusualNumber();
   }
 
   #unusualNumber(): number {

@@ -50,15 +50,13 @@ function pointedLists(library: Library, width: number, item: ValueType): ValueTy
   return { width, columns };
 }
 
-/** h5py stores truth values as an enum, and PyTables as a bit field. */
-function scalarType({ type, size, signed, littleEndian }: Metadata, swapped: boolean): ValueType {
+function scalarType({ type, size, signed, littleEndian, enum_type: choices }: Metadata, swapped: boolean): ValueType {
   const kind = CLASSES[type];
-  const family = kind === "float" ? kind : signed && kind !== "bitfield" ? "int" : "uint";
-  const name = `${family}${8 * size}`;
-  const isNumber = ["integer", "float", "bitfield", "enum"].includes(kind) && isNumberType(name);
-  return isNumber
-    ? numberType(name, littleEndian || swapped ? "little" : "big")
-    : unsupportedType(size, `${kind} values of ${size} bytes`);
+  // h5py stores truth values as an enum, and PyTables as a bit field.
+  if (size === 1 && (kind === "bitfield" || choices?.members.TRUE === 1)) return numberType("bool", "little");
+  const name = `${kind === "float" ? kind : signed ? "int" : "uint"}${8 * size}`;
+  if (!["integer", "float", "enum"].includes(kind) || !isNumberType(name)) return unsupportedType(size, `${kind} values of ${size} bytes`);
+  return numberType(name, littleEndian || swapped ? "little" : "big");
 }
 
 /** The library makes values little-endian as it reads them, unless a record mixes the two orders. */

@@ -63,8 +63,9 @@ export class Hdf5File {
     return this.#call(() => this.library.get_names(this.#id, group, false));
   }
 
-  /** A link that is broken, or leads to another file, is neither. */
+  /** A link that is broken is neither. Nor is one to another file, whose changes stored results would not notice. */
   kindOf(place: string): "group" | "dataset" | undefined {
+    if (this.#call(() => this.library.get_external_link(this.#id, place)).filename) return undefined;
     const type = this.#call(() => this.library.get_type(this.#id, place));
     if (type === this.library.H5G_GROUP) return "group";
     return type === this.library.H5G_DATASET ? "dataset" : undefined;
@@ -95,7 +96,8 @@ export class Hdf5File {
     const size = lengths.reduce((bytes, length) => bytes * length, metadata.size);
     const count = lengths.map(BigInt);
     const offset = count.map((_, axis) => (axis === 0 ? BigInt(start) : 0n));
-    const bytes = this.#fetch(size, (pointer) => library.get_dataset_data(this.#id, dataset, count, offset, null, pointer));
+    const steps = count.map(() => 1n);
+    const bytes = this.#fetch(size, (pointer) => library.get_dataset_data(this.#id, dataset, count, offset, steps, pointer));
     if (hasPointers(metadata)) {
       this.#releases.set(dataset, () => {
         this.#releases.delete(dataset);

@@ -1,9 +1,13 @@
-import { arrayTable, type NamedArray, underName } from "../arrays/table.ts";
-import { recordType, spreadType, unsupportedType, type ValueType } from "../arrays/value-types.ts";
+import { textColumn } from "../../build-columns.ts";
+import type { FlatColumn } from "../../columns.ts";
+import { numbersOf, rowCount, takeFlat } from "../../rows.ts";
+import { arrayTable, type NamedArray, type StoredArray, underName } from "../arrays/table.ts";
+import { type RecordField, recordType, simpleType, spreadType, type ValueType } from "../arrays/value-types.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import type { RangedTable } from "../ranged-file.ts";
+import type { RangedColumn, RangedTable } from "../ranged-file.ts";
 import { arrayOf } from "./datasets.ts";
 import type { Hdf5File } from "./library.ts";
+import { pickledNames, pickledTexts } from "./pickle.ts";
 
 const PICKLED_NONE = "N.";
 
@@ -12,17 +16,23 @@ export const isPandas = (file: Hdf5File, group: string): boolean => file.attribu
 /** pandas stands one made-up value in for an empty array, and notes its real shape. */
 const isEmpty = (file: Hdf5File, dataset: string): boolean => file.attribute(dataset, "shape") !== undefined;
 
-/** An array of Python objects is one pickle. */
+/** An array of Python objects is stored as one list of bytes, which is their pickle. */
 const isPickle = (file: Hdf5File, dataset: string): boolean => file.attribute(dataset, "PSEUDOATOM") === "object";
 
-/**
- * The strings and integers in a pickled list of names. PyTables pickles attributes in protocol 0, which is lines of
- * text, so they are picked out and nothing is unpickled.
- */
-function pickledNames(pickle: string): string[] {
-  const unescaped = (text: string): string =>
-    text.replace(/\\u([\da-f]{4})|\\U(000[\da-f]{5})/g, (_, short, long) => String.fromCodePoint(Number.parseInt(short ?? long, 16)));
-  return [...pickle.matchAll(/^a?(?:V(.*)|S'(.*)'|[IL](-?\d+)L?)$/gm)].map((line) => unescaped(line[1] ?? line[2] ?? line[3]));
+/** All the values in the last column of a dataset. */
+async function readWhole({ path, type, shape, read }: StoredArray): Promise<FlatColumn> {
+  const column = type.columns.at(-1)?.decode(await read({ start: 0, end: shape[0] ?? 0 }));
+  if (!column) throw new Damage(`dataset "${path}" holds nothing`);
+  return column.kind === "lists" ? column.items : column;
+}
+
+const readPickle = async (array: StoredArray): Promise<Buffer> =>
+  Buffer.from(new Uint8Array(numbersOf(await readWhole(array))).buffer);
+
+async function storedNames(file: Hdf5File, dataset: string): Promise<string[]> {
+  if (isPickle(file, dataset)) throw new Unsupported("its column names are not all text. Rename them.");
+  const names = await readWhole(arrayOf(file, dataset));
+  return names.kind === "text" ? Array.from(names.codes, (code) => names.labels[code]) : Array.from(numbersOf(names), String);
 }
 
 function namedBlock(item: ValueType, count: number, names: string[]): ValueType {
@@ -30,58 +40,65 @@ function namedBlock(item: ValueType, count: number, names: string[]): ValueType 
   return spreadType(item, count, (index) => names[index]);
 }
 
-async function storedNames(file: Hdf5File, dataset: string): Promise<string[]> {
-  const { type, shape, read } = arrayOf(file, dataset);
-  const names = type.columns[0]?.decode(await read({ start: 0, end: shape[0] ?? 0 }));
-  if (names?.kind === "text") return Array.from(names.codes, (code) => names.labels[code]);
-  if (names?.kind === "numbers") return Array.from(names.values, String);
-  throw new Unsupported("its column names are not all text. Rename them.");
+/** The columns of a pickled block, which is read whole when one of them is first needed. */
+function textColumns(block: StoredArray, names: string[], rows: number): RangedColumn[] {
+  let whole: Promise<(string | null)[]> | undefined;
+  return names.map((name, index) => ({
+    info: { name, type: "text", list: false, stored: "object" },
+    async read({ start, end }) {
+      whole ??= readPickle(block).then(pickledTexts);
+      const texts = await whole;
+      if (texts.length !== rows * names.length) throw new Damage("a block of text has the wrong length");
+      return textColumn(Array.from({ length: end - start }, (_, row) => texts[(start + row) * names.length + index]));
+    },
+  }));
 }
 
-/** A block of the fixed format: the columns of one type, as an array of rows. */
-async function fixedBlock(file: Hdf5File, block: string): Promise<NamedArray> {
-  const names = await storedNames(file, `${block}_items`);
-  const array = arrayOf(file, `${block}_values`);
-  if (isPickle(file, array.path)) {
-    const pickled = unsupportedType(0, "text or objects that pandas pickled", 'save the frame with format="table"');
-    return { array, row: namedBlock(pickled, names.length, names) };
-  }
-  return { array, row: namedBlock(array.type, isEmpty(file, array.path) ? names.length : (array.shape[1] ?? 1), names) };
-}
-
+/** In the fixed format each block holds the columns of one type, as an array of rows. */
 async function fixedFrame(file: Hdf5File, group: string): Promise<RangedTable> {
   if (file.attribute(group, "axis0_variety") !== "regular") {
     throw new Unsupported("its columns have several levels of names. Flatten them before saving.");
   }
-  const arrays: NamedArray[] = [];
   const hasPlainIndex = file.attribute(group, "axis1_variety") === "regular";
-  const index = `${group}/${hasPlainIndex ? "axis1" : "axis1_label0"}`;
-  if (hasPlainIndex && !isPickle(file, index)) {
-    const name = file.attribute(index, "name");
-    arrays.push(underName(arrayOf(file, index), name && name !== PICKLED_NONE ? name : "index"));
+  const index = arrayOf(file, `${group}/${hasPlainIndex ? "axis1" : "axis1_label0"}`);
+  const storedName = file.attribute(index.path, "name");
+  const indexName = storedName && storedName !== PICKLED_NONE ? storedName : "index";
+  const arrays: NamedArray[] = hasPlainIndex && !isPickle(file, index.path) ? [underName(index, indexName)] : [];
+  const pickles: { array: StoredArray; names: string[] }[] = [];
+  for (const items of file.namesIn(group).filter((name) => /^block\d+_items$/.test(name))) {
+    const names = await storedNames(file, `${group}/${items}`);
+    const array = arrayOf(file, `${group}/${items.replace("items", "values")}`);
+    const count = isEmpty(file, array.path) ? names.length : (array.shape[1] ?? 1);
+    if (isPickle(file, array.path)) pickles.push({ array, names });
+    else arrays.push({ array, row: namedBlock(array.type, count, names) });
   }
-  for (const name of file.namesIn(group)) {
-    const block = /^(block\d+)_items$/.exec(name)?.[1];
-    if (block) arrays.push(await fixedBlock(file, `${group}/${block}`));
-  }
-  if (isEmpty(file, index)) return arrayTable(arrays, 0);
-  const lengths = new Set(arrays.filter(({ row }) => row.width > 0).map(({ array }) => array.shape[0]));
-  if (lengths.size !== 1) throw new Damage("its blocks have no common length");
-  return arrayTable(arrays, [...lengths][0]);
+  const [rows, ...others] = isEmpty(file, index.path) ? [0] : new Set(arrays.map(({ array }) => array.shape[0]));
+  if (rows === undefined || others.length > 0) throw new Damage("its blocks have no common length");
+  const { columns, parts } = arrayTable(arrays, rows);
+  return { columns: [...columns, ...pickles.flatMap(({ array, names }) => textColumns(array, names, rows))], parts };
 }
 
-/** The table format is one compound dataset, in which a field is the index, a column or a block of columns. */
-function tableFrame(file: Hdf5File, group: string): RangedTable {
-  const array = arrayOf(file, `${group}/table`);
-  const fields = (array.metadata.compound_type?.members ?? []).map((member) => {
-    const { name, offset, array_type: block } = member;
-    const stored = array.typeOf(block ?? member);
-    const isCategory = file.attribute(array.path, `${name}_meta`) === "category";
-    const type = isCategory ? unsupportedType(stored.width, "a pandas category", "convert it with astype(str)") : stored;
-    if (!block) return { name, offset, type };
-    const names = pickledNames(file.attribute(array.path, `${name}_kind`) ?? "");
-    return { name: "", offset, type: namedBlock(type, member.size / type.width, names) };
+/** A category is stored as its place in a table of its own, or as -1 where it is missing. */
+const categoryType = (codes: ValueType, categories: FlatColumn): ValueType =>
+  simpleType(codes.width, { type: categories.kind === "text" ? "text" : "number", stored: "category" }, (bytes) => {
+    const places = new Int32Array(numbersOf(codes.columns[0].decode(bytes) as FlatColumn));
+    if (places.some((place) => place >= rowCount(categories))) throw new Damage("a category has no label");
+    return takeFlat(categories, places);
   });
+
+/** The table format is one compound dataset, in which a field is the index, a column or a block of columns. */
+async function tableFrame(file: Hdf5File, group: string): Promise<RangedTable> {
+  const array = arrayOf(file, `${group}/table`);
+  const fields: RecordField[] = [];
+  for (const member of array.metadata.compound_type?.members ?? []) {
+    const { name, offset, array_type: block } = member;
+    let type = array.typeOf(block ?? member);
+    if (file.attribute(array.path, `${name}_meta`) === "category") {
+      type = categoryType(type, await readWhole(arrayOf(file, `${group}/meta/${name}/meta/table`)));
+    }
+    const names = block && pickledNames(Buffer.from(file.attribute(array.path, `${name}_kind`) ?? "", "latin1"));
+    fields.push(names ? { name: "", offset, type: namedBlock(type, member.size / type.width, names) } : { name, offset, type });
+  }
   return arrayTable([{ array, row: recordType(array.metadata.size, fields) }], array.shape[0]);
 }
 

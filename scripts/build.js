@@ -2,5 +2,7 @@
 import { buildEditor } from "./editor.js";
 import { buildEngine } from "./engine.js";
 import { buildKernels } from "./kernels.js";
+import { writeNotices } from "./notices.js";
 
-await Promise.all([buildKernels(), buildEngine(), buildEditor()]);
+const [engineFiles, editorFiles = []] = await Promise.all([buildEngine(), buildEditor(), buildKernels()]);
+writeNotices([...engineFiles, ...editorFiles]);

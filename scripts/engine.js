@@ -33,7 +33,8 @@ function engineFingerprint() {
 
 /**
  * Bundles every Node entry point into dist/node, split so that a dynamic import costs nothing until it is reached.
- * An entry is the command line, a `NAME.entry.ts` (a process or thread) or a `NAME.task.ts` (work for a thread).
+ * An entry is a `NAME.entry.ts` (a process or thread) or a `NAME.task.ts` (work for a thread).
+ * It gives the files that went in.
  */
 export async function buildEngine() {
   const entries = globSync("src/**/*.{entry,task}.ts").map((file) => ({
@@ -41,7 +42,7 @@ export async function buildEngine() {
     out: path.basename(file).replace(/(\.entry)?\.ts$/, ""),
   }));
   fs.rmSync("dist/node", { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     entryPoints: entries,
     outdir: "dist/node",
     bundle: true,
@@ -59,9 +60,11 @@ export async function buildEngine() {
     },
     define: { __filename: "import.meta.filename" },
     external: ["@tensorflow/tfjs-node"],
+    metafile: true,
     logLevel: "warning",
   });
   const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
   fs.writeFileSync("dist/node/engine.json", JSON.stringify({ version, fingerprint: engineFingerprint() }));
   for (const [place, source] of Object.entries(assets)) fs.cpSync(source, path.join("dist", place));
+  return [...Object.keys(metafile.inputs), ...Object.values(assets)];
 }

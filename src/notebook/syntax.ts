@@ -44,7 +44,10 @@ function readCard(document: Document.Parsed, cell: number): CardSyntax {
     card.problems.push({ span: { cell, start, end }, message: unmask(message), card: card.name });
   };
   visit(document, {
-    Scalar(_key, node) {
+    Scalar(role, node) {
+      // Schemas drop this one key without a word.
+      if (role === "key" && node.value === "__proto__")
+        complain('"__proto__" cannot be a name. Choose another.', node.range ?? document.range);
       if (typeof node.value === "string") node.value = unmask(node.value);
     },
   });

@@ -1,8 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { strFromU8, unzipSync } from "fflate";
 import { expect, test, vi } from "vitest";
-import { parse, parseAllDocuments } from "yaml";
 import { toCsv } from "../../src/figures/csv.ts";
 import { toHepData } from "../../src/figures/hepdata.ts";
 import { toSvg } from "../../src/figures/images.ts";
@@ -10,6 +8,7 @@ import { escapeLatex } from "../../src/figures/latex.ts";
 import { toSpec } from "../../src/figures/spec.ts";
 import { THEME_NAMES, THEMES } from "../../src/figures/themes.ts";
 import { mll, notebookOf } from "../support/cli.ts";
+import { readHepData } from "../support/hepdata.ts";
 import { makeFolder } from "../support/notebook.ts";
 import { GALLERY } from "./gallery.ts";
 
@@ -58,23 +57,12 @@ test("labels stay text in SVG, CSV and LaTeX", async () => {
   );
 });
 
-test("a HEPData submission lists its tables, each with columns of one length and numbers that YAML 1.1 reads", () => {
+test("a HEPData submission is valid, with units apart and numbers that YAML 1.1 reads", () => {
   const report = { headline: "h", quantities: [{ label: "μ", value: 1, error: 0.1 }], tables: [], plots: GALLERY };
-  const files = unzipSync(toHepData("Title", [{ name: "mu", report }]));
-  const [, ...entries] = parseAllDocuments(strFromU8(files["submission.yaml"])).map((document) => document.toJS());
-  expect(entries.map((entry) => entry.data_file).sort()).toEqual(
-    Object.keys(files)
-      .filter((name) => name !== "submission.yaml")
-      .sort(),
-  );
-  const texts = entries.map((entry) => strFromU8(files[entry.data_file]));
-  const tables = texts.map((text) => parse(text));
-  for (const { independent_variables: given, dependent_variables: measured } of tables) {
-    expect(new Set([...given, ...measured].map(({ values }) => values.length)).size).toBe(1);
-  }
+  const tables = readHepData(toHepData("Title", [{ name: "mu", report }]));
   expect(tables[1].independent_variables[0].header).toEqual({ name: "Mass", units: "TeV" });
   expect(tables[1].dependent_variables).toHaveLength(4);
-  expect(texts.join("")).toContain("value: 1.0e-7");
+  expect(tables.at(-1).text).toContain("value: 1.0e-7");
 });
 
 test("the command line writes every format, with the user's labels", async () => {

@@ -39,6 +39,10 @@ test("aliases work, and a bomb or a loop of them is refused", () => {
   }
 });
 
+test("a key that a schema would drop is refused", () => {
+  expect(read("{__proto__: 1}").problems[0].message).toMatch(/cannot be a name/);
+});
+
 test("very deep nesting is refused", () => {
   expect(read("[".repeat(50_000) + "]".repeat(50_000)).problems).toHaveLength(1);
 });

@@ -19,7 +19,10 @@ export function budgetTables(budgets: Record<string, ErrorBudget>): Table[] {
   if (columns.every(({ total }) => total === 0)) return [];
   const rows = (Object.keys(SOURCES) as (keyof ErrorBudget)[])
     .filter((source) => columns[0][source] !== undefined)
-    .map((source) => [SOURCES[source], ...columns.map((budget) => Number((budget[source] ?? Number.NaN).toPrecision(2)))]);
+    .map((source) => [
+      SOURCES[source],
+      ...columns.map((budget) => Number((budget[source] ?? Number.NaN).toPrecision(2))),
+    ]);
   return [{ title: "Error budget", columns: ["Source", ...Object.keys(budgets)], rows }];
 }
 

@@ -1,54 +1,50 @@
 import { sum } from "../../numerics/vectors.ts";
-import { InputError } from "../../runtime/errors.ts";
-import { randomStream } from "../../runtime/random.ts";
 import { modelOf, profilesSimulation } from "../../statistics/densities/assembly.ts";
+import type { ByRole } from "../../statistics/densities/grid.ts";
+import { type AsimovTest, carryingEvents, type Influence, influenceOn } from "../../statistics/densities/influence.ts";
 import { type Region, withoutData } from "../../statistics/densities/region.ts";
-import { carryingEvents, resimulated } from "../../statistics/densities/simulation.ts";
 import { Experiment } from "../../statistics/experiment.ts";
 import type { Estimate } from "../../statistics/hypothesis-test.ts";
-import type { NoSensitivity } from "../../statistics/results.ts";
 import type { RunContext } from "../card.ts";
 import { formatNumber } from "../report.ts";
 import type { ErrorBudget } from "./budget-report.ts";
 import type { Analysis } from "./inference.ts";
 import { inTurn } from "./views.ts";
 
-/** The spread of this many replicas is known to 13%. */
-const REPLICAS = 32;
-
-export function requireSensitivity<Found extends { kind: "found" }>(outcome: Found | NoSensitivity): Found {
-  if (outcome.kind === "found") return outcome;
-  throw new InputError(`${outcome.reason} Check the likelihood's signal and systematics.`);
-}
-
-/** The same search under changes that are no fault of the toys. All are projections, with no data. */
+/** The search as a projection, and the same under the changes that its error budget weighs. */
 export interface Alternatives {
+  regions: Region[];
   nominal: Experiment;
   /** With the simulation's statistical error profiled, unless it is already. */
   supported?: Experiment;
-  resimulated: Experiment[];
   retrained: Experiment[];
 }
 
-/** Undefined where there is nothing to vary, or no time for it. */
+/** Undefined where nothing is simulated, and for a slider. */
 export async function alternativesOf(analysis: Analysis, run: RunContext): Promise<Alternatives | undefined> {
   const { likelihood, regions, seeds = 1, change } = analysis;
   if (change || !regions.some(({ simulation }) => simulation)) return undefined;
-  const experimentOf = (parts: Region[], profiled = profilesSimulation): Experiment[] => {
-    const experiment = Experiment.of(modelOf(parts.map((part) => ({ ...withoutData(part), profiled: profiled(part) }))));
-    return experiment ? [experiment] : [];
+  const experimentOf = (parts: Region[], profiled = profilesSimulation): Experiment => {
+    const model = modelOf(parts.map((part) => ({ ...withoutData(part), profiled: profiled(part) })));
+    return Experiment.of(model, { keepCells: true }) as Experiment;
   };
-  const random = randomStream(run.seed, "resimulation");
-  const replicas = Array.from({ length: REPLICAS }, () => regions.map((region) => resimulated(region, random)));
   const others = Array.from({ length: seeds - 1 }, (_, replica) => likelihood.reseeded?.(replica + 1) ?? likelihood);
-  const retrained = await inTurn(others, (other) => other.regions(run));
   const isProfiled = regions.every((region) => !region.simulation || profilesSimulation(region));
   return {
-    nominal: experimentOf(regions)[0],
-    supported: isProfiled ? undefined : experimentOf(regions, () => true)[0],
-    resimulated: replicas.flatMap((parts) => experimentOf(parts)),
-    retrained: retrained.flatMap((parts) => experimentOf(parts)),
+    regions,
+    nominal: experimentOf(regions),
+    supported: isProfiled ? undefined : experimentOf(regions, () => true),
+    retrained: await inTurn(others, async (other) => experimentOf(await other.regions(run))),
   };
+}
+
+/** A result as asymptotic formulae give it. */
+export interface Measure {
+  valueIn(experiment: Experiment): number;
+  /** The test whose statistic q sets a result of this value. */
+  testAt(value: number): AsimovTest;
+  /** dq / d ln(value). */
+  slopeAt(value: number, influence: ByRole<Influence>): number;
 }
 
 function standardDeviation(values: number[]): number {
@@ -56,35 +52,43 @@ function standardDeviation(values: number[]): number {
   return Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / (values.length - 1));
 }
 
+function relativeSimulationError({ regions, nominal }: Alternatives, measure: Measure, value: number): number {
+  const test = measure.testAt(value);
+  const influence = influenceOn(regions, { ...test, fitted: nominal.asimov(test.trueMu).expectedAt(test.testedMu) });
+  return Math.hypot(influence.signal.spread, influence.background.spread) / measure.slopeAt(value, influence);
+}
+
 /**
  * The error budget of a result, and its value with the simulation's error profiled. Toys for every alternative would
- * be too dear, so the result is scaled by the ratios of `asymptotic`, which is the same number by asymptotic formulae.
+ * be too dear, so the result is scaled by the ratios that asymptotic formulae give.
  */
 export function assess(
   { value, error: toys }: Estimate,
   alternatives: Alternatives | undefined,
-  asymptotic: (experiment: Experiment) => number,
+  measure: Measure,
 ): { budget: ErrorBudget; supported?: number } {
-  if (!alternatives) return { budget: { toys, total: toys } };
-  const { nominal, supported, resimulated, retrained } = alternatives;
-  const scale = Math.abs(value) / asymptotic(nominal);
-  const spread = (experiments: Experiment[]): number => scale * standardDeviation(experiments.map(asymptotic));
-  const simulation = spread(resimulated);
-  const training = retrained.length > 0 ? spread([nominal, ...retrained]) : undefined;
+  const nominal = alternatives ? measure.valueIn(alternatives.nominal) : 0;
+  if (!(alternatives && nominal > 0 && nominal < Infinity)) return { budget: { toys, total: toys } };
+  const scaled = (experiment: Experiment): number => (value * measure.valueIn(experiment)) / nominal;
+  const { supported, retrained } = alternatives;
+  const simulation = Math.abs(value * relativeSimulationError(alternatives, measure, nominal));
+  const training = retrained.length > 0 ? standardDeviation([value, ...retrained.map(scaled)]) : undefined;
   return {
     budget: { toys, simulation, training, total: Math.hypot(toys, simulation, training ?? 0) },
-    supported: supported && Math.sign(value) * scale * asymptotic(supported),
+    supported: supported && scaled(supported),
   };
 }
 
 /** Fewer effective events than this leave the yield that matters uncertain by over 10%. */
 const FEW_SIMULATED = 100;
 
-export const scarcityWarnings = (regions: Region[], mu: number): string[] =>
-  Object.entries(carryingEvents(regions, mu))
-    .filter(([, events]) => events < FEW_SIMULATED)
-    .map(
-      ([role, events]) =>
-        `About ${formatNumber(Math.round(events))} effective simulated ${role} events carry this result. ` +
-        `Simulate more ${role} where the score is highest.`,
-    );
+/** Warns of each class whose few simulated events carry any of these tests. */
+export function scarcityWarnings(regions: Region[], tests: AsimovTest[]): string[] {
+  const influences = tests.map((test) => influenceOn(regions, test));
+  return (["signal", "background"] as const).flatMap((role) => {
+    const events = Math.min(...influences.map((influence) => carryingEvents(influence[role])));
+    if (!(events < FEW_SIMULATED)) return [];
+    const finding = `About ${formatNumber(Math.round(events))} effective simulated ${role} events carry this result.`;
+    return [`${finding} Simulate more ${role} where the score is highest.`];
+  });
+}

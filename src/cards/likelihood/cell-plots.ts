@@ -25,7 +25,8 @@ function poissonInterval(count: number): { low: number; high: number } {
 
 /** The error band and the data, with each cell divided by its `units`. */
 function comparisonLayers(edges: number[], units: number[], { reference }: Expectation, observed?: number[]): Layer[] {
-  const per = (values: number[]): number[] => values.map((value, cell) => (units[cell] > 0 ? value / units[cell] : NaN));
+  const per = (values: number[]): number[] =>
+    values.map((value, cell) => (units[cell] > 0 ? value / units[cell] : NaN));
   const layers: Layer[] = [];
   const { yields, errors, errorLabel } = reference;
   if (errors) {
@@ -76,9 +77,16 @@ export function cellPlots(channel: ChannelSummary, fitted: FittedChannel | undef
   const before = cellPlot(channel, {
     backgrounds: templates.filter(isRole("background")),
     overlay: { label: "Signal, μ = 1", yields: totalOf("signal") },
-    reference: { name: "bkg.", yields: totalOf("background"), errors: simulationErrors, errorLabel: "Simulation error" },
+    reference: {
+      name: "bkg.",
+      yields: totalOf("background"),
+      errors: simulationErrors,
+      errorLabel: "Simulation error",
+    },
   });
-  const plots = [{ id: `cells${suffix}`, title: `${name}: ${observed ? "before the fit" : "expected events"}`, ...before }];
+  const plots = [
+    { id: `cells${suffix}`, title: `${name}: ${observed ? "before the fit" : "expected events"}`, ...before },
+  ];
   if (!(observed && fitted)) return plots;
   const after = cellPlot(channel, {
     backgrounds: fitted.templates.filter(isRole("background")),

@@ -1,6 +1,7 @@
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
-import { cellYields, type Region } from "../../statistics/densities/region.ts";
+import type { Region } from "../../statistics/densities/region.ts";
+import { signalAndBackground } from "../../statistics/model.ts";
 import type { Likelihood } from "./product.ts";
 
 /** What the experiment is expected to collect. A limit on μ times the signal's yield or cross-section is one on that. */
@@ -15,7 +16,7 @@ export interface Exposure {
 }
 
 export function exposureOf(regions: readonly Region[], stated: Omit<Exposure, `${string}Yield`>): Exposure {
-  const yields = regions.map(({ model }) => cellYields(model));
+  const yields = regions.map(({ model }) => signalAndBackground(model));
   return {
     signalYield: sum(yields.flatMap(({ signal }) => signal)),
     backgroundYield: sum(yields.flatMap(({ background }) => background)),

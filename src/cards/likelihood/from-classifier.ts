@@ -33,10 +33,13 @@ function likelihoodOf(classifier: Classifier, planned: Planned): Likelihood {
     crossSectionFb: statedCrossSection(classifier.signal),
     async regions(run) {
       for (const { view } of simulatedViews(layout)) await view.sample.expectedYield(run);
-      const shapes = await run.stored(["templates", name, classifier.modelKey, density, layoutKey(layout)], async () => {
-        const { templatesOf } = await import("./templates.ts");
-        return context.at(["classifier"], () => templatesOf({ classifier, layout, density }, context, run));
-      });
+      const shapes = await run.stored(
+        ["templates", name, classifier.modelKey, density, layoutKey(layout)],
+        async () => {
+          const { templatesOf } = await import("./templates.ts");
+          return context.at(["classifier"], () => templatesOf({ classifier, layout, density }, context, run));
+        },
+      );
       const region = withFlatSystematics(rescaled(shapes, layout.units), systematics);
       return [{ ...region, profiled: settings.profile_simulation }];
     },
@@ -54,7 +57,11 @@ function likelihoodOf(classifier: Classifier, planned: Planned): Likelihood {
   };
 }
 
-export async function fromClassifier(name: string, settings: LikelihoodSettings, context: PlanContext): Promise<Likelihood> {
+export async function fromClassifier(
+  name: string,
+  settings: LikelihoodSettings,
+  context: PlanContext,
+): Promise<Likelihood> {
   const classifier = context.input<Classifier>(name);
   const [signal, background] = [classifier.signal, classifier.background].map((all) => all.map((one) => one.name));
   const systematics = await planSystematics(settings, { signal, background }, context);

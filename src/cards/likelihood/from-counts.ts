@@ -9,7 +9,10 @@ function checkCounts(counts: Counts, context: PlanContext): void {
   const bins = counts.signal.length;
   for (const [key, list] of Object.entries(counts)) {
     if (list.length === bins) continue;
-    context.problem(["counts", key], `"${key}" has ${list.length} bins and "signal" has ${bins}. Give one number a bin.`);
+    context.problem(
+      ["counts", key],
+      `"${key}" has ${list.length} bins and "signal" has ${bins}. Give one number a bin.`,
+    );
   }
   const empty = counts.background.findIndex((events, bin) => events === 0 && counts.background_error?.[bin]);
   if (empty < 0) return;
@@ -19,7 +22,11 @@ function checkCounts(counts: Counts, context: PlanContext): void {
   );
 }
 
-export async function fromCounts(counts: Counts, settings: LikelihoodSettings, context: PlanContext): Promise<Likelihood> {
+export async function fromCounts(
+  counts: Counts,
+  settings: LikelihoodSettings,
+  context: PlanContext,
+): Promise<Likelihood> {
   const { name } = context;
   checkCounts(counts, context);
   const systematics = await planSystematics(settings, { signal: ["signal"], background: ["background"] }, context);

@@ -12,7 +12,9 @@ export async function fromWorkspace(
 ): Promise<Likelihood> {
   const files = await context.files(pattern);
   if (files.length > 1) {
-    throw new InputError(`"${pattern}" matches ${files.length} files. Give each workspace a likelihood, and combine them.`);
+    throw new InputError(
+      `"${pattern}" matches ${files.length} files. Give each workspace a likelihood, and combine them.`,
+    );
   }
   const [{ path, hash }] = files;
   const model = await context.stored(["workspace", hash, measurement], async () => {

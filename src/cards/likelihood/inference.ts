@@ -1,8 +1,9 @@
-// What the significance and limit cards share before they run: their keys, and the regions that they test.
+// What the significance and limit cards share: their keys, and the regions that they test.
 import * as z from "zod";
+import { InputError } from "../../runtime/errors.ts";
 import { LIMITS } from "../../runtime/limits.ts";
 import { type Region, rescaled } from "../../statistics/densities/region.ts";
-import type { InferenceOptions } from "../../statistics/results.ts";
+import type { InferenceOptions, NoSensitivity } from "../../statistics/results.ts";
 import type { CardResult, Exploration, Plan, PlanContext, RunContext } from "../card.ts";
 import { reference } from "../fields.ts";
 import { type Exposure, exposureOf, requireFixedLuminosity } from "./exposure.ts";
@@ -59,4 +60,9 @@ export function planInference<Result extends CardResult>(
     return context.at(["likelihood"], () => compute({ likelihood, regions, exposure, options, seeds, change }, run));
   };
   return { product: undefined, run: (run) => analyse(run), explore: (change, run) => analyse(run, change) };
+}
+
+export function requireSensitivity<Found extends { kind: "found" }>(outcome: Found | NoSensitivity): Found {
+  if (outcome.kind === "found") return outcome;
+  throw new InputError(`${outcome.reason} Check the likelihood's signal and systematics.`);
 }

@@ -30,7 +30,8 @@ export interface Layout extends ByRole<ProcessViews[]> {
 }
 
 /** Rounded, so that scaling two samples alike leaves their ratio the same to the last bit. */
-const relativeScale = ({ scale }: Sample, unit: number): number => (unit > 0 ? Number((scale / unit).toPrecision(12)) : 1);
+const relativeScale = ({ scale }: Sample, unit: number): number =>
+  unit > 0 ? Number((scale / unit).toPrecision(12)) : 1;
 
 function varied(nominal: View, { name, path, effect }: Systematic, unit: number, context: PlanContext): VariedViews {
   const viewAt = (end: "up" | "down"): View => {

@@ -29,7 +29,9 @@ function pullPlots(ranked: Pull[]): Plot[] {
       y: { title: "", categories: constrained.map(({ name }) => name) },
       layers: [
         { mark: "rule", axis: "x", at: 0, tone: "muted" },
-        ...[-1, 1].map((at) => ({ mark: "rule", axis: "x", at, tone: "muted", dash: "dashed", label: "Prior" }) as const),
+        ...[-1, 1].map(
+          (at) => ({ mark: "rule", axis: "x", at, tone: "muted", dash: "dashed", label: "Prior" }) as const,
+        ),
         { mark: "points", label: "Fit", tone: "ink", x, y: x.map((_, row) => row), low, high },
       ],
     },
@@ -85,7 +87,11 @@ export function likelihoodReport(result: LikelihoodResult): Report {
     { label: "Background", value: backgroundYield, unit: "events", reading: "Expected before any fit." },
   ];
   if (channels[0].observed) {
-    quantities.push({ label: "Observed", value: sum(channels.flatMap(({ observed = [] }) => observed)), unit: "events" });
+    quantities.push({
+      label: "Observed",
+      value: sum(channels.flatMap(({ observed = [] }) => observed)),
+      unit: "events",
+    });
   }
   const ranked = leading(fit?.pulls ?? []);
   return {

@@ -3,9 +3,9 @@ import { InputError } from "../../runtime/errors.ts";
 import { checkModel } from "../../statistics/check.ts";
 import { modelOf } from "../../statistics/densities/assembly.ts";
 import { LEAST_EVENTS } from "../../statistics/densities/cells.ts";
-import { cellYields, type Region, roleOf } from "../../statistics/densities/region.ts";
+import { type Region, roleOf } from "../../statistics/densities/region.ts";
 import { diagnose } from "../../statistics/diagnostics.ts";
-import { type BinnedModel, hasOnlyMu, type Template } from "../../statistics/model.ts";
+import { type BinnedModel, hasOnlyMu, signalAndBackground, type Template } from "../../statistics/model.ts";
 import type { RunContext } from "../card.ts";
 import { exposureOf } from "./exposure.ts";
 import type { Likelihood } from "./product.ts";
@@ -17,11 +17,16 @@ const channelsOf = ({ model, cells, simulation }: Region): ChannelSummary[] =>
     name,
     cells,
     templates: templates.map((one) => ({ name: one.name, role: roleOf(one, model), yields: one.yields })),
-    simulationErrors: simulation && cellYields(model).background.map((b, cell) => b * simulation.background[cell]),
+    simulationErrors:
+      simulation && signalAndBackground(model).background.map((b, cell) => b * simulation.background[cell]),
     observed,
   }));
 
-function systematicsOn({ name: sample, yields, modifiers }: Template, channel: string, poi: string): SystematicSummary[] {
+function systematicsOn(
+  { name: sample, yields, modifiers }: Template,
+  channel: string,
+  poi: string,
+): SystematicSummary[] {
   const summaries = new Map<string, SystematicSummary>();
   for (const modifier of modifiers) {
     const { name, type } = modifier;
@@ -31,7 +36,13 @@ function systematicsOn({ name: sample, yields, modifiers }: Template, channel: s
     const factorAt = (end: "up" | "down"): number =>
       (known?.factors?.[end] ?? 1) * (type === "normsys" ? modifier[end] : sum(modifier[end]) / sum(yields));
     const changesShape = type === "histosys" || known?.changesShape === true;
-    summaries.set(name, { name, channel, sample, factors: { up: factorAt("up"), down: factorAt("down") }, changesShape });
+    summaries.set(name, {
+      name,
+      channel,
+      sample,
+      factors: { up: factorAt("up"), down: factorAt("down") },
+      changesShape,
+    });
   }
   return [...summaries.values()];
 }

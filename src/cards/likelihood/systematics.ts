@@ -45,10 +45,14 @@ function resolve(name: string, effect: Effect, path: KeyPath, known: ByRole<stri
   }
   const samples = samplesOf(effect, known);
   if (effect.replace && samples.length > 1) {
-    throw new InputError(`Name the one sample that "${name}" replaces under "samples". For several, give a list of effects.`);
+    throw new InputError(
+      `Name the one sample that "${name}" replaces under "samples". For several, give a list of effects.`,
+    );
   }
   if (effect.free && known.signal.every((sample) => samples.includes(sample))) {
-    throw new InputError(`A free factor on the signal would hide μ. Name the backgrounds of "${name}" under "samples".`);
+    throw new InputError(
+      `A free factor on the signal would hide μ. Name the backgrounds of "${name}" under "samples".`,
+    );
   }
   return samples.map((sample) => ({ name, sample, effect, path, flat: flatModifier(name, effect) }));
 }

@@ -21,12 +21,17 @@ const LOGIT_CELLS = { adaptive: 64, kde: 256 };
 async function gridOf({ classifier, density }: Recipe, run: RunContext): Promise<Grid> {
   if (typeof density === "object") return scoreGrid(density.bins);
   const logitsOf = (role: Role) => inTurn(classifier[role], async (one) => (await classifier.score(one, run)).logits);
-  return logitGrid({ signal: await logitsOf("signal"), background: await logitsOf("background") }, LOGIT_CELLS[density]);
+  return logitGrid(
+    { signal: await logitsOf("signal"), background: await logitsOf("background") },
+    LOGIT_CELLS[density],
+  );
 }
 
 function requireCounts({ model }: Region, data: View): void {
   if (!model.channels[0].observed?.some((count) => count < 0)) return;
-  throw new InputError(`The observed sample "${data.sample.name}" has a negative count in a cell. Remove its "weight".`);
+  throw new InputError(
+    `The observed sample "${data.sample.name}" has a negative count in a cell. Remove its "weight".`,
+  );
 }
 
 /** Scores every view of the layout, and gives the region in the layout's units. */

@@ -7,10 +7,16 @@ const LEVEL_REMEDY = 'Write "level" as a fraction between 0.5 and 1, such as 0.9
 
 export const limitCard = defineCard({
   kind: "limit",
-  summary: "CLs upper limits on the signal strength μ, with their expected bands, beside the limit by the paper's rule.",
+  summary:
+    "CLs upper limits on the signal strength μ, with their expected bands, beside the limit by the paper's rule.",
   example: "limit: mu95\nlikelihood: search",
   schema: inferenceSchema.extend({
-    level: z.number(LEVEL_REMEDY).gt(0.5, LEVEL_REMEDY).lt(1, LEVEL_REMEDY).default(0.95).describe("The confidence level."),
+    level: z
+      .number(LEVEL_REMEDY)
+      .gt(0.5, LEVEL_REMEDY)
+      .lt(1, LEVEL_REMEDY)
+      .default(0.95)
+      .describe("The confidence level."),
   }),
   plan: async (settings, context) =>
     planInference(settings, context, async (analysis, run) =>

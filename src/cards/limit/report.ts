@@ -17,7 +17,7 @@ function quantitiesOf(result: LimitResult): Quantity[] {
       label: "Observed limit on μ, CLs",
       value: observed,
       error: errors.observed,
-      reading: `The data exclude ${excludes(observed)}.`,
+      reading: `The data exclude ${observed < Infinity ? excludes(observed) : "no signal strength"}.`,
     },
     {
       label: "Expected limit on μ, CLs",
@@ -29,12 +29,14 @@ function quantitiesOf(result: LimitResult): Quantity[] {
       label: "Expected limit on μ, paper's rule",
       value: paper,
       error: errors.paper,
-      reading: "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
+      reading:
+        "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
     },
     supported !== undefined && {
       label: "Expected limit with this simulation",
-      value: supported ?? Infinity,
-      reading: "The CLs limit that this much simulation would support, once its statistical error is profiled against data.",
+      value: supported,
+      reading:
+        "The CLs limit that this much simulation would support, once its statistical error is profiled against data.",
     },
   ];
   return quantities.filter((quantity) => quantity !== false);
@@ -43,7 +45,11 @@ function quantitiesOf(result: LimitResult): Quantity[] {
 function limitTable(result: LimitResult): Table {
   const { level, expected, observed, paper, errors, signalYield, crossSectionFb, method } = result;
   const limits: [label: string, mu: number, error?: number][] = [
-    ...expected.map((mu, band): [string, number, number] => [`CLs expected, ${BAND_NAMES[band]}`, mu, errors.expected[band]]),
+    ...expected.map((mu, band): [string, number, number] => [
+      `CLs expected, ${BAND_NAMES[band]}`,
+      mu,
+      errors.expected[band],
+    ]),
     ["Paper's rule", paper, errors.paper],
   ];
   if (observed !== undefined) limits.unshift(["CLs observed", observed, errors.observed]);
@@ -54,7 +60,11 @@ function limitTable(result: LimitResult): Table {
     "Signal events": mu * signalYield,
     ...(crossSectionFb !== undefined && { "σ × BR [fb]": mu * crossSectionFb }),
   }));
-  return { title: `Upper limits at ${percent(level)}`, columns: Object.keys(records[0]), rows: records.map(Object.values) };
+  return {
+    title: `Upper limits at ${percent(level)}`,
+    columns: Object.keys(records[0]),
+    rows: records.map(Object.values),
+  };
 }
 
 function clsPlot({ level, curve, expected, observed }: LimitResult): Plot {
@@ -64,8 +74,9 @@ function clsPlot({ level, curve, expected, observed }: LimitResult): Plot {
     observed === undefined
       ? []
       : [{ mark: "line", label: "Observed", tone: "ink", x, y: curve.map((point) => point.observed ?? NaN) }];
-  const limit = observed ?? expected[MEDIAN_BAND];
-  const limitLabel = `${observed === undefined ? "Expected" : "Observed"} limit, μ = ${formatNumber(limit, 3)}`;
+  const isSeen = observed !== undefined && observed < Infinity;
+  const limit = isSeen ? observed : expected[MEDIAN_BAND];
+  const limitLabel = `${isSeen ? "Observed" : "Expected"} limit, μ = ${formatNumber(limit, 3)}`;
   return {
     id: "cls",
     title: "CLs against the signal strength",

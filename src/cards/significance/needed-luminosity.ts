@@ -53,7 +53,11 @@ async function threshold(reaches: (factor: number) => Promise<boolean>, guess: n
 }
 
 /** Solves for each luminosity with the likelihood's own systematics and method, and without its data. */
-export async function neededLuminosity({ regions, options }: Analysis, mu: number, work: Work): Promise<NeededLuminosity> {
+export async function neededLuminosity(
+  { regions, options }: Analysis,
+  mu: number,
+  work: Work,
+): Promise<NeededLuminosity> {
   const experimentAt = (factor: number): Experiment => {
     const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
     return Experiment.of(modelOf(scaled)) as Experiment;

@@ -8,10 +8,9 @@ import type { SignificanceResult } from "./result.ts";
 
 const LEVEL = 0.95;
 
-/** JSON holds the infinite significance of an event with no background as null. */
-const sigmas = (label: string, value: number | null, error: number | undefined, reading: string): Quantity => ({
+const sigmas = (label: string, value: number, error: number | undefined, reading: string): Quantity => ({
   label,
-  value: value ?? Infinity,
+  value,
   error,
   unit: "σ",
   reading: Number.isFinite(value) ? reading : "Events fall where no background at all is expected.",
@@ -74,7 +73,7 @@ function baselineTable({ baselines, paper }: SignificanceResult): Table {
     ["Ten bins of the score", binnedScore],
     [`Poisson count at the best cut, o(x) > ${formatNumber(bestCut?.workingPoint ?? null, 7)}`, bestCut?.significance],
     ...Object.entries(cuts).map(([point, value]): [string, number] => [`S/√B with o(x) > ${point}`, value]),
-    ["S/√B", counting ?? Infinity],
+    ["S/√B", counting],
   ];
   return {
     title: "Exclusion by simpler methods, which have no systematics",
@@ -84,7 +83,9 @@ function baselineTable({ baselines, paper }: SignificanceResult): Table {
 }
 
 function curvePlot({ curve, mu, exclusion }: SignificanceResult): Plot {
-  const marks: Layer[] = [{ mark: "points", label: `Tested, μ = ${formatNumber(mu)}`, tone: "ink", x: [mu], y: [exclusion] }];
+  const marks: Layer[] = [
+    { mark: "points", label: `Tested, μ = ${formatNumber(mu)}`, tone: "ink", x: [mu], y: [exclusion] },
+  ];
   const threshold = normalQuantile(LEVEL);
   const above = curve.findIndex(({ paper }) => paper >= threshold);
   if (above > 0) {
@@ -108,7 +109,7 @@ const profilePlot = ({ profile }: BestFit): Plot => ({
 
 export function significanceReport(result: SignificanceResult): Report {
   const { exclusion, discovery, observed, budget, method } = result;
-  const z = (value: number | null): string => `${formatNumber(value ?? Infinity, 3)}σ`;
+  const z = (value: number): string => `${formatNumber(value, 3)}σ`;
   const expected = `${z(exclusion)} exclusion, ${z(discovery)} discovery`;
   return {
     headline: observed ? `${z(observed.discovery)} observed; expected ${expected}` : expected,

@@ -1,6 +1,5 @@
-import type { BinnedModel, Channel, Modifier, Template } from "../model.ts";
+import { type BinnedModel, type Channel, isCellModifier, isSignal, type Modifier, type Template } from "../model.ts";
 import type { ByRole, Grid, Role } from "./grid.ts";
-import { addCells } from "./tally.ts";
 
 /** One likelihood that is not a combination, with what is known of its cells beyond the model. It is plain data. */
 export interface Region {
@@ -30,32 +29,22 @@ export const regionOf = (channel: Channel): Region => ({
   model: { poi: SIGNAL_STRENGTH, channels: [channel] },
 });
 
-export const roleOf = ({ modifiers }: Template, { poi }: BinnedModel): Role =>
-  modifiers.some(({ name }) => name === poi) ? "signal" : "background";
-
-/** The nominal yields in the cells of all channels, one after another. */
-export function cellYields(model: BinnedModel): ByRole<number[]> {
-  const totalOf = (role: Role): number[] =>
-    model.channels.flatMap(({ templates }) =>
-      addCells(templates.map((one) => (roleOf(one, model) === role ? one.yields : one.yields.map(() => 0)))),
-    );
-  return { signal: totalOf("signal"), background: totalOf("background") };
-}
+export const roleOf = (template: Template, model: BinnedModel): Role =>
+  isSignal(model, template) ? "signal" : "background";
 
 export function mapTemplates(region: Region, change: (template: Template) => Template): Region {
   const channels = region.model.channels.map((channel) => ({ ...channel, templates: channel.templates.map(change) }));
   return { ...region, model: { ...region.model, channels } };
 }
 
-/** Multiplies the yields by one factor or by one for each cell. Every uncertainty keeps its relative size. */
-export function rescaled(region: Region, factors: ByRole<number | number[]>): Region {
+/** Multiplies the yields of each class. Every uncertainty keeps its relative size. */
+export function rescaled(region: Region, factors: ByRole<number>): Region {
   return mapTemplates(region, (template) => {
     const factor = factors[roleOf(template, region.model)];
-    const scale = (values: number[]): number[] =>
-      values.map((value, cell) => value * (typeof factor === "number" ? factor : factor[cell]));
+    const scale = (values: number[]): number[] => values.map((value) => value * factor);
     const modifiers = template.modifiers.map((modifier) => {
       if (modifier.type === "histosys") return { ...modifier, up: scale(modifier.up), down: scale(modifier.down) };
-      return "errors" in modifier ? { ...modifier, errors: scale(modifier.errors) } : modifier;
+      return isCellModifier(modifier) ? { ...modifier, errors: scale(modifier.errors) } : modifier;
     });
     return { name: template.name, yields: scale(template.yields), modifiers };
   });

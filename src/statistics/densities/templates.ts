@@ -36,7 +36,9 @@ function variedTotals(processes: Process[]): number[][] {
   const names = new Set(processes.flatMap(({ variations }) => variations.map(({ name }) => name)));
   const totalAt = (name?: string, end: "up" | "down" = "up"): number[] =>
     addCells(
-      processes.map(({ nominal, variations }) => (variations.find((one) => one.name === name)?.[end] ?? nominal).yields),
+      processes.map(
+        ({ nominal, variations }) => (variations.find((one) => one.name === name)?.[end] ?? nominal).yields,
+      ),
     );
   return [totalAt(), ...[...names].flatMap((name) => [totalAt(name, "up"), totalAt(name, "down")])];
 }

@@ -29,8 +29,8 @@ test("the budget's simulation error is the spread over independent simulations",
   const cards =
     gaussians({ events: 24_000 })
       .replace(/mean: (\S+), dim: 2/g, "mean: [$1, $1, 0]")
-      .replace(/yield: (\d+)/g, "cut: x3 > 0.9674\nweight: $1 / 4000")
-      .replace("method: exact", "score: x1 + x2") + tested("l", "classifier: c", "method: asymptotic");
+      .replace(/yield: (\d+)/g, "cut: x3 > 0.9674\nweight: $1 / 4000") +
+    tested("l", "classifier: c", "method: asymptotic");
   const runs = [];
   for (let seed = 0; seed < 40; seed++) runs.push((await runCards(cards, { seed, names: ["z_l"] })).z_l);
   const mean = (read) => sum(runs.map(read)) / runs.length;

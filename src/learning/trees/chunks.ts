@@ -17,7 +17,7 @@ export const EDGE_TABLE_LENGTH = 256 + 16;
 /** The exports of kernels/index.ts. Arrays are given by their addresses. */
 export interface TreeKernels {
   findBins(values: number, count: number, edges: number, bins: number): void;
-  setGradients(chunk: number, rows: number, label: number): number;
+  setGradients(chunk: number, rows: number, label: number, scratch: number): number;
   addRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
   gatherParts(bins: number, parts: number, stride: number, count: number): void;
   subtractBins(parent: number, child: number): void;

@@ -46,7 +46,7 @@ export class Grower {
       const { address, rows, label, trains } = chunks[index];
       const applied = trains ? this.#applied : 0;
       kernels.finishTree(address, rows, bench.splits.address, applied, this.#size, bench.values.address);
-      tallies[index] = kernels.setGradients(address, rows, label);
+      tallies[index] = kernels.setGradients(address, rows, label, bench.staging.address);
       if (trains) kernels.addRows(address, features, workshop.allRows.address, rows, this.#ownPart(0));
     });
     const losses = Array.from(tallies.subarray(0, chunks.length));

@@ -10,12 +10,12 @@ function addFeatures<Width>(chunk: usize, bins: usize, list: usize, count: usize
     const row = <usize>load<u16>(entry);
     const pair = f64x2.promote_low_f32x4(v128.load64_zero(chunk + (row << 3), GRADIENTS));
     const event = bins + row;
-    addTo(histogram + (<usize>load<u8>(event, BINS) << 4), pair);
+    addTo(histogram + ((<usize>load<u8>(event, BINS)) << 4), pair);
     if (sizeof<Width>() === 1) continue;
-    addTo(histogram + FEATURE_BYTES + (<usize>load<u8>(event, BINS + STRIDE) << 4), pair);
+    addTo(histogram + FEATURE_BYTES + ((<usize>load<u8>(event, BINS + STRIDE)) << 4), pair);
     if (sizeof<Width>() === 2) continue;
-    addTo(histogram + 2 * FEATURE_BYTES + (<usize>load<u8>(event, BINS + 2 * STRIDE) << 4), pair);
-    addTo(histogram + 3 * FEATURE_BYTES + (<usize>load<u8>(event, BINS + 3 * STRIDE) << 4), pair);
+    addTo(histogram + 2 * FEATURE_BYTES + ((<usize>load<u8>(event, BINS + 2 * STRIDE)) << 4), pair);
+    addTo(histogram + 3 * FEATURE_BYTES + ((<usize>load<u8>(event, BINS + 3 * STRIDE)) << 4), pair);
   }
 }
 
@@ -33,19 +33,23 @@ export function addRows(chunk: usize, features: usize, list: usize, count: usize
   }
 }
 
-/** Sets one feature's bins to the sum of the threads' parts, which lie `stride` apart, and empties those. */
-export function gatherParts(bins: usize, parts: usize, stride: usize, count: usize): void {
-  for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 16) {
-    let total = f64x2.splat(0);
-    for (let part = parts + offset, left = count; left > 0; left--, part += stride) {
-      total = f64x2.add(total, v128.load(part));
-      v128.store(part, f64x2.splat(0));
+/** Turns the threads' parts of one feature's bins, which lie `stride` apart, into running sums, and empties them. */
+export function gatherParts(sums: usize, parts: usize, stride: usize, count: usize): void {
+  for (let other = parts + stride, left = count - 1; left > 0; left--, other += stride) {
+    for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 16) {
+      addTo(parts + offset, v128.load(other + offset));
+      v128.store(other + offset, f64x2.splat(0));
     }
-    v128.store(bins + offset, total);
+  }
+  let running = f64x2.splat(0);
+  for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 16) {
+    running = f64x2.add(running, v128.load(parts + offset));
+    v128.store(sums + offset, running);
+    v128.store(parts + offset, f64x2.splat(0));
   }
 }
 
-/** Takes a new leaf's events out of one feature's bins of the leaf that they left. */
+/** Takes a new leaf's events out of one feature's running sums of the leaf that they left. */
 export function subtractBins(parent: usize, child: usize): void {
   for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 16) {
     v128.store(parent + offset, f64x2.sub(v128.load(parent + offset), v128.load(child + offset)));

@@ -17,7 +17,10 @@ export const LEAVES: usize = 16 * STRIDE;
 /** u8, one column a feature: 0 for a missing value, and 1 to 255 in order of value. */
 export const BINS: usize = 17 * STRIDE;
 
-/** A histogram has, for each feature in turn, 256 bins of two f64: the sums of the gradients and of the hessians. */
+/**
+ * A histogram has, for each feature in turn, 256 bins of two f64: the sums of the gradients and of the hessians. Each
+ * thread fills a part, and a leaf's finished histogram holds running sums, from bin 0 up.
+ */
 export const FEATURE_BYTES: usize = 256 * 16;
 
 /**

@@ -1,54 +1,67 @@
 import { FEATURE_BYTES } from "./layout";
 
-/** As a share of the ridge. */
+/** Each side of a split needs this share of the ridge as its hessian. */
 const LEAST_HESSIAN = 1 / 30.0;
 
-/**
- * Tries each threshold, with the bins from `firstBin` up to it on the left, and records one that beats the
- * candidate. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7), and needs some hessian.
- */
-function scan(bins: usize, firstBin: usize, total: v128, ridge: f64, candidate: usize): void {
-  const ridges = f64x2.splat(ridge);
-  const least = f64x2.splat(ridge * LEAST_HESSIAN);
-  let best = load<f64>(candidate);
-  let left = f64x2.splat(0);
-  for (let bin = firstBin; bin < 256; bin++) {
-    left = f64x2.add(left, v128.load(bins + (bin << 4)));
-    const right = f64x2.sub(total, left);
-    const gradients = v128.shuffle<f64>(left, right, 0, 2);
-    const hessians = v128.shuffle<f64>(left, right, 1, 3);
-    const worths = f64x2.div(f64x2.mul(gradients, gradients), f64x2.add(hessians, ridges));
-    const worth = f64x2.extract_lane(worths, 0) + f64x2.extract_lane(worths, 1);
-    if (worth <= best || v128.any_true(f64x2.le(hessians, least))) continue;
-    best = worth;
-    // The lighter side moves, as it is quicker to add up. Missing values that training never met stay with the other.
-    const leftMoves = f64x2.extract_lane(hessians, 0) < f64x2.extract_lane(hessians, 1);
-    const leftBins = bin + 1 - firstBin;
-    const hasMissing = load<f64>(bins, 8) > 0;
-    store<f64>(candidate, best);
-    store<f64>(candidate, <f64>(leftMoves ? firstBin : bin + 1), 8);
-    store<f64>(candidate, <f64>(leftMoves ? leftBins : 256 - leftBins - (hasMissing ? 0 : 1)), 16);
-    v128.store(candidate, leftMoves ? left : right, 32);
-    v128.store(candidate, leftMoves ? right : left, 48);
-  }
+/** Notes the split after `bin`, with the bins from `firstBin` on its left. */
+function record(sums: usize, firstBin: usize, bin: usize, left: v128, candidate: usize): void {
+  const right = f64x2.sub(v128.load(sums, FEATURE_BYTES - 16), left);
+  // The lighter side moves, as it is quicker to add up. Missing values that training never met stay with the other.
+  const leftMoves = f64x2.extract_lane(left, 1) < f64x2.extract_lane(right, 1);
+  const leftBins = bin + 1 - firstBin;
+  const rightBins = 256 - leftBins - (load<f64>(sums, 8) > 0 ? 0 : 1);
+  store<f64>(candidate, <f64>(leftMoves ? firstBin : bin + 1), 8);
+  store<f64>(candidate, <f64>(leftMoves ? leftBins : rightBins), 16);
+  v128.store(candidate, leftMoves ? left : right, 32);
+  v128.store(candidate, leftMoves ? right : left, 48);
 }
 
 /**
- * Finds the best split of a leaf by one feature. A candidate is eight f64: the gain, the first bin and the number of
- * bins that move, a spare, and the sums of gradients and hessians of the events that move and of those that stay.
+ * Tries the thresholds two at a time, with the bins from `firstBin` on the left, and records the best if it beats the
+ * candidate. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7).
  */
-export function findSplit(bins: usize, ridge: f64, candidate: usize): void {
-  let even = f64x2.splat(0);
-  let odd = f64x2.splat(0);
+function scan(sums: usize, firstBin: usize, ridge: f64, candidate: usize): void {
+  const skipped = firstBin ? v128.load(sums) : f64x2.splat(0);
+  const skippedGradient = f64x2.splat(f64x2.extract_lane(skipped, 0));
+  const leftRidge = f64x2.splat(ridge - f64x2.extract_lane(skipped, 1));
+  const allGradients = v128.load64_splat(sums, FEATURE_BYTES - 16);
+  const allHessians = f64x2.splat(load<f64>(sums, FEATURE_BYTES - 8) + 2 * ridge);
+  const least = f64x2.splat(ridge * (1 + LEAST_HESSIAN));
+  let best = f64x2.splat(0);
+  let bestOffsets = i32x4.splat(0);
   for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 32) {
-    even = f64x2.add(even, v128.load(bins + offset));
-    odd = f64x2.add(odd, v128.load(bins + offset, 16));
+    const even = v128.load(sums + offset);
+    const odd = v128.load(sums + offset, 16);
+    const leftGradient = f64x2.sub(v128.shuffle<f64>(even, odd, 0, 2), skippedGradient);
+    const leftHessian = f64x2.add(v128.shuffle<f64>(even, odd, 1, 3), leftRidge);
+    const rightGradient = f64x2.sub(allGradients, leftGradient);
+    const rightHessian = f64x2.sub(allHessians, leftHessian);
+    const leftPart = f64x2.mul(f64x2.mul(leftGradient, leftGradient), rightHessian);
+    const rightPart = f64x2.mul(f64x2.mul(rightGradient, rightGradient), leftHessian);
+    const isAllowed = f64x2.gt(f64x2.pmin(leftHessian, rightHessian), least);
+    const worth = v128.and(f64x2.div(f64x2.add(leftPart, rightPart), f64x2.mul(leftHessian, rightHessian)), isAllowed);
+    // Offsets only grow, so the greatest at which the worth rose is that of the best.
+    bestOffsets = i32x4.max_s(bestOffsets, v128.and(f64x2.gt(worth, best), i32x4.splat(<i32>offset)));
+    best = f64x2.pmax(best, worth);
   }
-  const total = f64x2.add(even, odd);
-  const gradient = f64x2.extract_lane(total, 0);
-  const unsplit = (gradient * gradient) / (f64x2.extract_lane(total, 1) + ridge);
+  const isOdd = f64x2.extract_lane(best, 1) > f64x2.extract_lane(best, 0);
+  const worth = isOdd ? f64x2.extract_lane(best, 1) : f64x2.extract_lane(best, 0);
+  if (worth <= load<f64>(candidate)) return;
+  const offset = <usize>(isOdd ? i32x4.extract_lane(bestOffsets, 2) + 16 : i32x4.extract_lane(bestOffsets, 0));
+  store<f64>(candidate, worth);
+  record(sums, firstBin, offset >> 4, f64x2.sub(v128.load(sums + offset), skipped), candidate);
+}
+
+/**
+ * Finds the best split of a leaf from one feature's running sums. A candidate is eight f64: the gain, the first bin
+ * and the number of bins that move, a spare, and the gradient and hessian of the events that move and that stay.
+ */
+export function findSplit(sums: usize, ridge: f64, candidate: usize): void {
+  const gradient = load<f64>(sums, FEATURE_BYTES - 16);
+  const hessian = load<f64>(sums, FEATURE_BYTES - 8);
+  const unsplit = (gradient * gradient) / (hessian + ridge);
   store<f64>(candidate, unsplit);
-  scan(bins, 1, total, ridge, candidate);
-  if (load<f64>(bins, 8) > 0) scan(bins, 0, total, ridge, candidate);
+  if (hessian > 2 * ridge * LEAST_HESSIAN) scan(sums, 1, ridge, candidate);
+  if (load<f64>(sums, 8) > 0) scan(sums, 0, ridge, candidate);
   store<f64>(candidate, load<f64>(candidate) - unsplit);
 }

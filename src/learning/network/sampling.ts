@@ -24,6 +24,31 @@ export function compact(draws: Draws): Draws {
   return { ...draws, features, events: events.map((_, at) => at) };
 }
 
+function membersOf({ weights, folds, validation }: TrainingSet, fold: number, flag: number): Uint32Array {
+  const members = new Uint32Array(weights.length);
+  let count = 0;
+  for (let event = 0; event < weights.length; event++) {
+    // Written and then kept or not, because a branch on the fold cannot be predicted.
+    members[count] = event;
+    count += +(folds[event] !== fold) & +(validation[event] === flag) & +(weights[event] !== 0);
+  }
+  return members.subarray(0, count);
+}
+
+/** The sums of |w| to the powers ½, 1 and 2. */
+function weightMoments(weights: Float32Array, events: Uint32Array): number[] {
+  let rootSum = 0;
+  let sum = 0;
+  let squareSum = 0;
+  for (let at = 0; at < events.length; at++) {
+    const size = Math.abs(weights[events[at]]);
+    rootSum += Math.sqrt(size);
+    sum += size;
+    squareSum += size * size;
+  }
+  return [rootSum, sum, squareSum];
+}
+
 /**
  * The events that one fold's model trains or stops on. They are drawn in proportion to √|weight| and keep the rest of
  * their weight. Drawn evenly, a few heavy events would jolt the training; drawn by weight, the light events that
@@ -36,17 +61,15 @@ export class Pool {
   /** The number of draws in which one of the events that carry the weight comes up once. */
   readonly period: number;
   readonly #data: TrainingSet;
-  readonly #fold: number;
-  readonly #validation: number;
+  readonly #members: Uint32Array;
   readonly #rootSum: number;
   readonly #sum: number;
 
   constructor(data: TrainingSet, fold: number, role: "training" | "validation") {
     this.#data = data;
-    this.#fold = fold;
-    this.#validation = Number(role === "validation");
-    const [count, rootSum, sum, squareSum] = this.#moments();
-    this.count = count;
+    this.#members = membersOf(data, fold, Number(role === "validation"));
+    const [rootSum, sum, squareSum] = weightMoments(data.weights, this.#members);
+    this.count = this.#members.length;
     this.effectiveCount = sum ** 2 / squareSum;
     this.period = rootSum / Math.sqrt(squareSum / sum);
     this.#rootSum = rootSum;
@@ -56,12 +79,14 @@ export class Pool {
   /** A systematic sample, in the order of the events: each is drawn within one of its expected number of times. */
   draw(count: number, random: Random): Draws {
     const { features, labels, weights } = this.#data;
+    const members = this.#members;
     const draws = emptyDraws(features, count);
     const spacing = this.#rootSum / count;
     const scale = this.#rootSum / this.#sum;
     let ahead = spacing * random.uniform();
-    for (let event = 0, at = 0; event < weights.length; event++) {
-      const root = Math.sqrt(this.#size(event));
+    for (let member = 0, at = 0; member < members.length; member++) {
+      const event = members[member];
+      const root = Math.sqrt(Math.abs(weights[event]));
       for (ahead -= root; ahead < 0 && at < count; ahead += spacing) {
         draws.events[at] = event;
         draws.labels[at] = labels[event];
@@ -75,32 +100,7 @@ export class Pool {
   atMost(most: number, random: Random): Draws {
     if (this.count > most) return this.draw(most, random);
     const { features, labels, weights } = this.#data;
-    const draws = emptyDraws(features, this.count);
-    for (let event = 0, at = 0; at < this.count; event++) {
-      if (this.#size(event) === 0) continue;
-      draws.events[at] = event;
-      draws.labels[at] = labels[event];
-      draws.weights[at++] = weights[event];
-    }
-    return draws;
-  }
-
-  /** The sums of |w| to the powers 0, ½, 1 and 2. */
-  #moments(): Float64Array {
-    const sums = new Float64Array(4);
-    for (let event = 0; event < this.#data.weights.length; event++) {
-      const size = this.#size(event);
-      sums[0] += +(size > 0);
-      sums[1] += Math.sqrt(size);
-      sums[2] += size;
-      sums[3] += size * size;
-    }
-    return sums;
-  }
-
-  /** |weight|, or 0 outside the pool. A product, because a branch on the fold cannot be predicted. */
-  #size(event: number): number {
-    const { weights, folds, validation } = this.#data;
-    return Math.abs(weights[event]) * (+(folds[event] !== this.#fold) & +(validation[event] === this.#validation));
+    const events = this.#members;
+    return { features, events, labels: Uint8Array.from(pick(labels, events)), weights: pick(weights, events) };
   }
 }

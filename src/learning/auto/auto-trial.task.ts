@@ -1,11 +1,12 @@
 import { defineTask } from "../../runtime/task.ts";
 import { Threads } from "../../runtime/threads.ts";
 import type { TrainingSet, TrainingSettings } from "../learner.ts";
+import type { NetworkSettings } from "../network/learner.ts";
 import { type Contender, loadContender } from "./contenders.ts";
 
 export interface Entry {
   contender: Contender;
-  settings: TrainingSettings;
+  settings: TrainingSettings & NetworkSettings;
 }
 
 interface Trial {

@@ -1,7 +1,7 @@
 import { randomStream } from "../../runtime/random.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Learner, ModelDescription, TrainingSet, TrainingSettings } from "../learner.ts";
-import { Objective } from "../network/objective.ts";
+import { Objective, priorCountFor } from "../network/objective.ts";
 import trialTask, { type Entry } from "./auto-trial.task.ts";
 import { type Contender, loadContender, settingsFor } from "./contenders.ts";
 import { makeTrialSet } from "./trial-set.ts";
@@ -31,13 +31,15 @@ async function holdTrial(full: TrainingSet, settings: TrainingSettings, { seed, 
   const data = makeTrialSet(full, randomStream(seed, "trial"));
   const trainingCount = data.validation.filter((flag) => !flag).length;
   const judged = { labels: data.labels.subarray(trainingCount), weights: data.weights.subarray(trainingCount) };
-  const objective = Objective.suitedTo(full, 0);
+  // Sampling evens out the weights, so the loss is the one that suits the full data.
+  const priorCount = priorCountFor(full, 0);
+  const objective = new Objective(priorCount);
   const attempt = async (...entries: Entry[]): Promise<number[]> => {
     const logits = await threads.map(trialTask, { data, seed, entries }, entries.length);
     return logits.map((ofEntry) => objective.loss(judged, ofEntry));
   };
 
-  const whole: Entry = { contender: "network", settings: settingsFor("network", settings) };
+  const whole: Entry = { contender: "network", settings: { ...settingsFor("network", settings), priorCount } };
   const epochs = Math.max(2, FIRST_LOOK_EVENTS / trainingCount);
   const isShort = epochs >= (settings.epochs ?? Number.POSITIVE_INFINITY);
   const first = isShort ? whole : { ...whole, settings: { ...whole.settings, epochs } };

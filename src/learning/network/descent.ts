@@ -2,7 +2,7 @@ import { InputError } from "../../runtime/errors.ts";
 import { type Random, randomStream } from "../../runtime/random.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
 import { batches } from "./batches.ts";
-import { Objective } from "./objective.ts";
+import { Objective, priorCountFor } from "./objective.ts";
 import { compact, type Draws, Pool } from "./sampling.ts";
 import { type Pace, Schedule, type ScheduleSettings } from "./schedule.ts";
 
@@ -32,7 +32,14 @@ export const MOST_VALIDATION_EVENTS = 65_536;
 export const batchSizeFor = (eventCount: number): number =>
   Math.min(Math.max(2 ** Math.round(Math.log2(Math.sqrt(eventCount) / 4)), 128), 1024);
 
-export function planCourse(data: TrainingSet, fold: number, seed: number, batchSize: number): Course {
+interface CourseOptions {
+  seed: number;
+  batchSize: number;
+  priorCount?: number;
+}
+
+export function planCourse(data: TrainingSet, fold: number, options: CourseOptions): Course {
+  const { seed, batchSize, priorCount = priorCountFor(data, fold) } = options;
   const random = randomStream(seed, "network batches", fold);
   const pool = new Pool(data, fold, "training");
   const sample = pool.atMost(SAMPLE_EVENTS, random);
@@ -41,7 +48,7 @@ export function planCourse(data: TrainingSet, fold: number, seed: number, batchS
     pool,
     sample: compact(sample),
     validation: compact(new Pool(data, fold, "validation").atMost(validationCount, random)),
-    objective: Objective.suitedTo(data, fold),
+    objective: new Objective(priorCount),
     batchSize,
     random,
   };

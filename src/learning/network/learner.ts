@@ -10,14 +10,17 @@ import { blockCount } from "./scoring.ts";
 
 export type { NetworkModel };
 
-export type NetworkSettings = ScheduleSettings & Pick<TrainingSettings, "layers">;
+export interface NetworkSettings extends ScheduleSettings, Pick<TrainingSettings, "layers"> {
+  /** That of the loss, where it should not follow from the data's own weights. */
+  priorCount?: number;
+}
 
 /** A feature gives a standardised input, and perhaps a logarithm and a missing flag. */
 const MOST_INPUTS_A_FEATURE = 3;
 
 export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
   async train(data, settings, work) {
-    const { layers = DEFAULT_LAYERS, learningRate = defaultRate(layers) } = settings;
+    const { layers = DEFAULT_LAYERS, learningRate = defaultRate(data.features.length, layers) } = settings;
     const { foldCount } = data;
     const chunks = batchSizeFor(data.labels.length) / CHUNK;
     const crewSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);

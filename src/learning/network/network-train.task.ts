@@ -14,7 +14,7 @@ export interface NetworkModel extends Shape {
 
 interface Training {
   data: TrainingSet;
-  settings: ScheduleSettings & { layers: number[]; learningRate: number };
+  settings: ScheduleSettings & { layers: number[]; learningRate: number; priorCount?: number };
   seed: number;
   /** One for each fold. */
   meetings: Meeting[];
@@ -25,7 +25,7 @@ export default defineTask<Training, FoldModel<NetworkModel>, LearningCurve>(
   "network-train",
   ({ data, settings, seed, meetings }, index, send) => {
     const [fold, rank] = [index % meetings.length, Math.floor(index / meetings.length)];
-    const course = planCourse(data, fold, seed, batchSizeFor(data.labels.length));
+    const course = planCourse(data, fold, { ...settings, seed, batchSize: batchSizeFor(data.labels.length) });
     const shape = { inputs: chooseInputs(course.sample.features), layers: settings.layers };
     const exchange = new Exchange(meetings[fold], rank);
     const trainee = new DenseTrainee(shape, course, exchange, randomStream(seed, "network weights", fold));

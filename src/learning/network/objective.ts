@@ -21,6 +21,16 @@ function weightQuantile({ labels, weights, folds }: TrainingSet, fold: number, l
 }
 
 /**
+ * The priors of an `Objective` that a fold's training events support. They go to the odds at which a usual signal event
+ * weighs as much as a light background event.
+ */
+export function priorCountFor(data: TrainingSet, fold: number): number {
+  const lightness = weightQuantile(data, fold, 1, 0.5) / weightQuantile(data, fold, 0, 0.25);
+  const steps = Math.floor(Math.log(lightness) / Math.log(ODDS_STEP)) || 0;
+  return Math.min(Math.max(steps + 1, 1), MOST_PRIORS);
+}
+
+/**
  * The cross-entropy, summed over ever rarer signals: prior odds of 1, e⁻², e⁻⁴ and so on. Every term is least at the
  * true ln(p_signal / p_background), so the sum is too, but a term with a rare signal attends to the purest region.
  * That region sets a limit, and its few background events hardly count at even odds.
@@ -34,16 +44,6 @@ export class Objective {
   constructor(priorCount = 1) {
     this.#priors = Array.from({ length: priorCount }, (_, index) => ODDS_STEP ** -index);
     this.#emphases = this.#priors.map((prior) => 1 / Math.sqrt(prior));
-  }
-
-  /**
-   * Goes as far as a fold's training events support: to the odds at which a usual signal event weighs as much as a
-   * light background event.
-   */
-  static suitedTo(data: TrainingSet, fold: number): Objective {
-    const lightness = weightQuantile(data, fold, 1, 0.5) / weightQuantile(data, fold, 0, 0.25);
-    const steps = Math.floor(Math.log(lightness) / Math.log(ODDS_STEP)) || 0;
-    return new Objective(Math.min(Math.max(steps + 1, 1), MOST_PRIORS));
   }
 
   /** The derivative of one event's weighted loss by its logit. */

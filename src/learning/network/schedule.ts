@@ -23,8 +23,14 @@ const LEAST_STEPS_UNREWARDED = 1500;
 const MOST_STEPS = 30_000;
 const EPOCHS_WITHOUT_STOPPING = 20;
 
-/** A wide layer sums many changed weights, so each must change less. */
-export const defaultRate = (widths: readonly number[]): number => Math.min(0.03, 1 / Math.max(...widths));
+type Stage = "fitting" | "pruning" | "finished";
+
+const isGain = (before: number, loss: number): boolean =>
+  before - loss > TOLERANCE * Math.min(Math.abs(loss), Math.abs(Math.LN2 - loss));
+
+/** A unit of a wide layer, or over many features, sums many changed weights, so each must change less. */
+export const defaultRate = (featureCount: number, widths: readonly number[]): number =>
+  Math.min(0.03, 1 / Math.max(...widths), 0.15 / Math.sqrt(featureCount));
 
 /**
  * Decides the rates and when to stop. The network first fits almost freely until the validation loss levels off. Then
@@ -34,11 +40,12 @@ export class Schedule {
   readonly #rate: number;
   readonly #patience: number;
   readonly #mostSteps: number;
-  #stage: "fitting" | "pruning" | "finished" = "fitting";
+  #stage: Stage = "fitting";
   #steps = 0;
   #best = Number.POSITIVE_INFINITY;
   /** The loss at the last gain that counted. */
   #mark = Math.LN2;
+  #previous = Math.LN2;
   #idleRounds = 0;
 
   constructor(settings: ScheduleSettings & { learningRate: number }, stepsAnEpoch: number) {
@@ -58,8 +65,9 @@ export class Schedule {
     const end = Math.min(this.#steps + length, this.#mostSteps);
     const penalty = this.#stage === "pruning" ? 1 : 0.1;
     while (this.#steps < end) {
-      const warmth = Math.min(1, ++this.#steps / WARM_UP_STEPS);
-      yield { rate: (this.#rate * warmth) / Math.sqrt(1 + this.#steps / STEADY_STEPS), penalty };
+      const coolDown = 2 * (1 - this.#steps / this.#mostSteps);
+      const ramp = Math.min(1, ++this.#steps / WARM_UP_STEPS, coolDown);
+      yield { rate: (this.#rate * ramp) / Math.sqrt(1 + this.#steps / STEADY_STEPS), penalty };
     }
   }
 
@@ -67,17 +75,17 @@ export class Schedule {
   record(loss: number): boolean {
     const keep = loss <= this.#best || !Number.isFinite(this.#patience);
     if (keep) this.#best = loss;
-    const gained = this.#mark - loss > TOLERANCE * Math.min(Math.abs(loss), Math.abs(Math.LN2 - loss));
-    if (gained) this.#mark = loss;
-    this.#idleRounds = gained ? 0 : this.#idleRounds + 1;
-    this.#advance();
+    this.#idleRounds++;
+    if (isGain(this.#mark, loss)) [this.#mark, this.#idleRounds] = [loss, 0];
+    this.#stage = this.#nextStage(loss);
+    this.#previous = loss;
     return keep;
   }
 
-  #advance(): void {
+  #nextStage(loss: number): Stage {
+    if (this.#steps >= this.#mostSteps) return "finished";
+    if (this.#stage === "pruning") return isGain(this.#previous, loss) ? "pruning" : "finished";
     const leastSteps = this.#mark > Math.LN2 - 0.01 ? LEAST_STEPS_UNREWARDED : LEAST_STEPS;
-    if (this.#steps >= this.#mostSteps) this.#stage = "finished";
-    else if (this.#stage === "pruning" && this.#idleRounds > 0) this.#stage = "finished";
-    else if (this.#idleRounds >= this.#patience && this.#steps >= leastSteps) this.#stage = "pruning";
+    return this.#idleRounds >= this.#patience && this.#steps >= leastSteps ? "pruning" : "fitting";
   }
 }

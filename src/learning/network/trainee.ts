@@ -21,6 +21,8 @@ export class DenseTrainee implements Trainee {
   readonly #gradients: Float32Array;
   readonly #chunkGradients: Float32Array[];
   readonly #adam: Adam;
+  /** Where the first layer has about as many weights as there are events, it is never left to fit freely. */
+  readonly #leastPenalty: number;
 
   constructor(shape: Shape, course: Course, exchange: Exchange, random: Random) {
     const layout = new Layout();
@@ -36,6 +38,7 @@ export class DenseTrainee implements Trainee {
     this.#adam = new Adam(memory, adamPlan);
     this.#network = new Dense(memory, plan);
     this.#network.initialise(random);
+    this.#leastPenalty = Math.min(2, (2 * shape.inputs.length * shape.layers[0]) / course.pool.effectiveCount);
     this.#course = course;
     this.#exchange = exchange;
   }
@@ -50,7 +53,7 @@ export class DenseTrainee implements Trainee {
     // Adam measures a gradient against a batch's noise. In those units the pool's own noise is √(batch / pool), and
     // the pull of a fixed prior on the weights goes as √batch / pool.
     this.#adam.step(total, rate, (PRIOR_STRENGTH * Math.sqrt(batchSize)) / pool.effectiveCount);
-    this.#network.shrinkInputs(rate * penalty * Math.sqrt(batchSize / pool.effectiveCount));
+    this.#network.shrinkInputs(rate * Math.max(penalty, this.#leastPenalty) * Math.sqrt(batchSize / pool.effectiveCount));
   }
 
   average(): Float32Array {

@@ -45,9 +45,12 @@ async function load(trustedFolder: string | undefined): Promise<TensorFlow> {
 const loaded = new Map<string | undefined, Promise<TensorFlow>>();
 
 /** tfjs-node from MLL's own installation, or else from the trusted folder, or else the bundled backend. */
-export function loadTensorFlow(trustedFolder: string | undefined): Promise<TensorFlow> {
-  const tensorflow = loaded.get(trustedFolder) ?? load(trustedFolder);
-  loaded.set(trustedFolder, tensorflow);
+export async function loadTensorFlow(trustedFolder: string | undefined): Promise<TensorFlow> {
+  const loading = loaded.get(trustedFolder) ?? load(trustedFolder);
+  loaded.set(trustedFolder, loading);
+  const tensorflow = await loading;
+  // Tensors find their engine through this global, which another copy may have taken since.
+  Reflect.set(globalThis, "_tfengine", tensorflow.core.engine());
   return tensorflow;
 }
 

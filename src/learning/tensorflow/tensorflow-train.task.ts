@@ -52,7 +52,7 @@ async function chooseStart(tensorflow: TensorFlow, course: Course, settings: Tra
   const { model: file, layers = DEFAULT_LAYERS, epochs } = settings;
   const inputs = chooseInputs(sample.features);
   if (file === undefined) {
-    return { model: defaultModel(tensorflow, inputs.length, layers), inputs, learningRate: defaultRate(layers) };
+    return { model: defaultModel(tensorflow, inputs.length, layers), inputs, learningRate: defaultRate(sample.features.length, layers) };
   }
   const { model, hasWeights } = await readModel(tensorflow, file, sample.features.length);
   if (epochs === 0 && !hasWeights) {
@@ -100,7 +100,7 @@ export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
   "tensorflow-train",
   async ({ data, settings, seed }, fold, send) => {
     const tensorflow = await loadTensorFlow(settings.trustedFolder);
-    const course = planCourse(data, fold, seed, Math.max(LEAST_BATCH, batchSizeFor(data.labels.length)));
+    const course = planCourse(data, fold, { seed, batchSize: Math.max(LEAST_BATCH, batchSizeFor(data.labels.length)) });
     try {
       return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, course, settings, send));
     } catch (error) {

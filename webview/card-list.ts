@@ -19,18 +19,23 @@ export class CardList {
     const moved = this.#names[this.#position] !== selected;
     this.#names = cards.map((card) => card.name);
     this.#position = cards.findIndex((card) => card.name === selected);
-    fill(this.root, ...cards.map((card, index) => this.#row(card, index)));
+    for (const spare of [...this.root.children].slice(cards.length)) spare.remove();
+    for (const [index, card] of cards.entries()) this.#showRow(card, index);
     this.root.setAttribute("aria-activedescendant", `card-${this.#position}`);
     if (moved) this.root.children[this.#position]?.scrollIntoView({ block: "nearest" });
   }
 
-  #row({ name, kind, state, note }: CardHeading, index: number): HTMLElement {
-    const row = element("li", "", stateBadge(state), element("b", "", name), element("span", "mll-note", note));
-    const ariaSelected = String(index === this.#position);
-    Object.assign(row, { id: `card-${index}`, role: "option", title: `${kind} ${name}: ${note}`, ariaSelected });
-    row.dataset.card = name;
-    // Rows are replaced while a card runs, which would swallow a click between its press and its release.
-    row.addEventListener("pointerdown", () => this.#select(name));
+  /** Rows are kept and refilled, as replacing one under the pointer would swallow its click. */
+  #showRow({ name, kind, state, note }: CardHeading, index: number): void {
+    const row = this.root.children[index] ?? this.root.appendChild(this.#makeRow(index));
+    fill(row, stateBadge(state), element("b", "", name), element("span", "mll-note", note));
+    Object.assign(row, { title: `${kind} ${name}: ${note}`, ariaSelected: String(index === this.#position) });
+    row.setAttribute("data-card", name);
+  }
+
+  #makeRow(index: number): HTMLElement {
+    const row = Object.assign(element("li"), { id: `card-${index}`, role: "option" });
+    row.addEventListener("click", () => this.#select(this.#names[index]));
     return row;
   }
 

@@ -25,7 +25,7 @@ export class Card {
   readonly #heading = element("div", "mll-heading");
   readonly #progress = element("progress", "mll-progress");
   readonly #numbers = element("div", "mll-result");
-  readonly #details = element("div", "mll-result");
+  readonly #details = element("div", "mll-result mll-folds");
   readonly #plots: PlotGrid;
   readonly #furtherPlots: PlotGrid;
   readonly #furtherFold: HTMLElement;
@@ -79,9 +79,13 @@ export class Card {
   }
 
   #showResult(result: ResultView | undefined): void {
-    fill(this.#numbers, result && warningList(result.warnings), result && quantityList(result.report.quantities));
+    const quantities = quantityList(result?.report.quantities ?? []);
+    // A notebook has many samples, and the headline of each says the most of it.
+    const isBrief = this.#view?.kind === "sample" && this.root.closest(".mll-side-panel") === null;
+    fill(this.#numbers, warningList(result?.warnings ?? []), !isBrief && quantities);
     fill(
       this.#details,
+      result && isBrief && foldable("Summary", quantities),
       ...(result?.report.tables.map(foldedTable) ?? []),
       result && foldedProvenance(result.provenance),
     );

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { addCard, choosePlot, clearResults, computeKind } from "./commands/cards.ts";
 import { newNotebook, openExample } from "./commands/create.ts";
 import { exportAnything, exportPlot } from "./commands/export.ts";
+import { Farm } from "./commands/farm.ts";
 import { reportingErrors } from "./errors.ts";
 import { registerLanguage } from "./language/providers.ts";
 import { Notebooks } from "./notebooks/notebooks.ts";
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const { executeCommand, registerCommand } = vscode.commands;
   const serializer = registerSerializer();
   const notebooks = new Notebooks(context);
+  const farm = new Farm(notebooks, context.workspaceState);
 
   const handle: RequestHandler = (notebook, request) =>
     reportingErrors(() => {
@@ -46,11 +48,16 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     export: () => exportAnything(notebooks.requireActive()),
     clearResults: () => clearResults(notebooks),
+    submitScan: () => farm.submit(),
+    showJobs: () => farm.show(),
+    cancelJobs: () => farm.cancel(),
+    resubmitJobs: () => farm.resubmit(),
   };
 
   context.subscriptions.push(
     serializer,
     notebooks,
+    farm,
     registerLanguage(notebooks),
     vscode.window.registerWebviewViewProvider("mll.results", new SidePanel(extensionUri, notebooks, handle), {
       webviewOptions: { retainContextWhenHidden: true },

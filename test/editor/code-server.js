@@ -4,6 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { until } from "./until.cjs";
 
+export const VSIX = path.resolve(import.meta.dirname, "../../mll.vsix");
+
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,

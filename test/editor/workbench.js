@@ -5,7 +5,14 @@ import { PATIENCE_MS, until } from "./until.cjs";
 export function launchBrowser() {
   const executablePath = process.env.MLL_CHROMIUM || findOnPath("chromium", "chromium-browser", "google-chrome");
   if (!executablePath) throw new Error("The browser tests need Chromium on PATH, or its path in MLL_CHROMIUM.");
-  return chromium.launch({ executablePath });
+  // Nothing but loopback resolves, so whatever works has needed no network.
+  return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+}
+
+/** Waits until a plot within `place` has axes and a curve. */
+export async function drawn(place) {
+  const curve = '.role-mark:is(.mark-line, .mark-area) path[d*="L"]';
+  await place.locator(`.mll-canvas svg:has(.role-axis) ${curve}`).first().waitFor({ state: "attached" });
 }
 
 /** VS Code in a browser page, driven as a user would. */
@@ -47,6 +54,11 @@ export class Workbench {
     return this.#quickOpen(`>${title}`, title);
   }
 
+  /** Presses a button of the notebook's toolbar. */
+  toolbar(label) {
+    return this.page.locator(".notebook-toolbar-container .action-item", { hasText: label }).click();
+  }
+
   async openFile(name) {
     await this.#quickOpen(name, name);
     await this.page.locator(".tab.active", { hasText: name }).waitFor();
@@ -67,6 +79,13 @@ export class Workbench {
     await this.prompt(title);
     if (text !== undefined) await this.input.fill(text);
     await this.input.press("Enter");
+  }
+
+  /** Waits until the file dialog has filled in its suggestion, which would replace anything typed before. */
+  suggests(ending) {
+    return until(`a suggested name that ends in ${ending}`, async () =>
+      (await this.input.inputValue()).endsWith(ending),
+    );
   }
 
   /** The frame of the webview in which `selector` matches. */
@@ -92,6 +111,24 @@ export class Workbench {
 
   async sidePanel() {
     return (await this.frameWith(".mll-side-panel")).locator(".mll-side-panel");
+  }
+
+  async plotPanel() {
+    return (await this.frameWith(".mll-plot-panel")).locator(".mll-plot-panel");
+  }
+
+  async runZprime() {
+    await this.command("MLL: Open an Example");
+    await this.pick("Open an Example", "zprime.mll");
+    await this.page.locator(".tab.active", { hasText: "zprime.mll" }).waitFor();
+    await this.toolbar("Run All");
+  }
+
+  /** Selects a card in the side panel, which also scrolls to its cell, once it is in this state. */
+  async select(name, state = "fresh") {
+    const panel = await this.sidePanel();
+    await panel.locator(`li[data-card="${name}"]:has(.mll-${state})`).click();
+    return panel.locator(`.mll-card[data-card="${name}"]`);
   }
 
   /** A line of a cell's editor. */

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { DOCUMENT_FORMATS, FIGURE_FORMATS, type FigureFormat } from "../../figures/export-formats.ts";
+import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS, type FigureFormat } from "../../figures/export-formats.ts";
 import type { Exportable } from "../engine/exports.ts";
 import { answer, asPlainText } from "../errors.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
@@ -53,11 +53,28 @@ function suggestedName(what: Exportable, notebookName: string): string {
   return what.type === "document" ? `${notebookName}.${what.format}` : `${notebookName}-figures`;
 }
 
-async function write(notebook: OpenNotebook, what: Exportable): Promise<void> {
+async function chooseTarget(notebook: OpenNotebook, what: Exportable): Promise<vscode.Uri> {
   const { dir, name } = path.parse(notebook.document.uri.fsPath);
-  const defaultUri = vscode.Uri.file(path.join(dir, suggestedName(what, name).replace(/[\\/:*?"<>|]/g, "_")));
-  const title = what.type === "figures" ? "Export into a New Folder" : "Export";
-  const target = await answer(vscode.window.showSaveDialog({ defaultUri, title, saveLabel: "Export" }));
+  const [folder, suggested] = [vscode.Uri.file(dir), suggestedName(what, name).replace(/[\\/:*?"<>|]/g, "_")];
+  if (what.type !== "figures") {
+    return answer(
+      vscode.window.showSaveDialog({ defaultUri: vscode.Uri.joinPath(folder, suggested), title: "Export" }),
+    );
+  }
+  const question = {
+    title: `Export: where to put the folder ${suggested}`,
+    canSelectFolders: true,
+    canSelectFiles: false,
+  };
+  const [parent] = await answer(vscode.window.showOpenDialog({ ...question, defaultUri: folder, openLabel: "Export" }));
+  return vscode.Uri.joinPath(parent, suggested);
+}
+
+async function write(notebook: OpenNotebook, chosen: Exportable): Promise<void> {
+  const target = await chooseTarget(notebook, chosen);
+  // A figure that is saved as x.png is a PNG, whichever format was picked before.
+  const what =
+    chosen.type === "figure" ? { ...chosen, format: endingOf(target.path, FIGURE_FORMATS) ?? chosen.format } : chosen;
   // In the open first, so that whatever is stale shows its progress and can be stopped.
   await notebook.run((card) => card.state !== "fresh" && (!("name" in what) || card.name === what.name));
   const { source, cells } = takeSnapshot(notebook.document);

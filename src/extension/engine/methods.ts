@@ -1,3 +1,4 @@
+import type { SubmitRequest } from "../../batch/submit.ts";
 import type { Exploration } from "../../cards/card.ts";
 import { treesOf } from "../../events/formats/registry.ts";
 import type { RunListener } from "../../notebook/runner.ts";
@@ -13,6 +14,11 @@ import { sliderEdits } from "../sliders/edits.ts";
 import { analysisNotebook } from "../wizard/analysis.ts";
 import { surveyFile } from "../wizard/survey.ts";
 import type { ExportRequest } from "./exports.ts";
+
+interface NamedCard {
+  source: NotebookSource;
+  name: string;
+}
 
 interface NamedCards {
   source: NotebookSource;
@@ -31,8 +37,7 @@ export const METHODS = {
     const { problems, notices } = await session.run(source, names, onEvent);
     return { problems, notices };
   },
-  explore: ({ source, name, change }: { source: NotebookSource; name: string; change: Exploration }) =>
-    session.explore(source, name, change),
+  explore: ({ source, name, change }: NamedCard & { change: Exploration }) => session.explore(source, name, change),
   sliderEdits: ({ source, names, change }: NamedCards & { change: Exploration }) => sliderEdits(source, names, change),
   export: async (request: ExportRequest) => (await import("./exports.ts")).writeExport(session, request),
   clearResults,
@@ -47,4 +52,10 @@ export const METHODS = {
   trees: treesOf,
   survey: ({ file, tree }: { file: string; tree?: string }) => surveyFile(file, tree),
   analysisNotebook,
+
+  schedulers: async () => (await import("./farm.ts")).installedSchedulers(),
+  submitScan: async ({ source, name, request }: NamedCard & { request: SubmitRequest }) =>
+    (await import("./farm.ts")).submitScan(source, name, request),
+  farmProgress: async ({ source, name }: NamedCard) => (await import("./farm.ts")).farmProgress(source, name),
+  cancelScan: async ({ source, name }: NamedCard) => (await import("./farm.ts")).cancelScan(source.path, name),
 };

@@ -7,7 +7,7 @@ import { outlineOf } from "../../notebook/outline.ts";
 import { choicesAt, type Field, fieldsAt, formsOf, keysAt } from "../../notebook/schema.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { columnExpression } from "../wizard/features.ts";
-import { type Cursor, cursorAt } from "./cursor.ts";
+import { type Cursor, cursorAt, takesParameter } from "./cursor.ts";
 import type { Position } from "./position.ts";
 import { templatesFor } from "./templates.ts";
 import { wordAround } from "./words.ts";
@@ -65,22 +65,19 @@ async function files(source: NotebookSource, typedFolder: string): Promise<Compl
     );
 }
 
-function expressionParts(columns: ColumnInfo[]): Completion[] {
-  const readable = columns.filter((column) => !column.unsupported);
-  return [
-    ...readable.map((column): Completion => {
-      return {
-        label: column.name,
-        role: "column",
-        insert: columnExpression(column.name),
-        detail: describeColumn(column),
-      };
-    }),
-    ...FUNCTIONS.map(({ name, signature, description }): Completion => {
-      return { label: name, role: "function", insert: `${name}($1)`, detail: signature, documentation: description };
-    }),
-  ];
-}
+const columnCompletion = (column: ColumnInfo): Completion => ({
+  label: column.name,
+  role: "column",
+  insert: columnExpression(column.name),
+  detail: describeColumn(column),
+});
+
+/** One for each name, with all its forms in the documentation. */
+const FUNCTION_COMPLETIONS = [...new Set(FUNCTIONS.map(({ name }) => name))].map((name): Completion => {
+  const forms = FUNCTIONS.filter((form) => form.name === name);
+  const documentation = forms.map(({ signature, description }) => `\`${signature}\`\n\n${description}`).join("\n\n");
+  return { label: name, role: "function", insert: `${name}($1)`, detail: forms[0].signature, documentation };
+});
 
 const parameters = (source: NotebookSource): Completion[] =>
   Object.entries(outlineOf(source).parameters).map(([label, value]) => ({
@@ -113,6 +110,7 @@ export async function complete(position: Position, columnsOf: ColumnSource): Pro
   const { kind, card, part, path: place, mended } = cursor;
   if (part === "kind") return offer(templates(source, hasColon));
   if (!kind || part === "name") return offer([]);
+  if (takesParameter(kind.kind, part, place)) return offer(parameters(source));
   if (part === "key") return offer(keys(kind, cursor, hasColon));
 
   const forms = fieldsAt(kind, place);
@@ -121,7 +119,8 @@ export async function complete(position: Position, columnsOf: ColumnSource): Pro
     return offer(await files(source, typed.slice(0, typed.lastIndexOf("/") + 1)), /[^\s"'[\],/]/);
   }
   if (forms.some(({ role }) => role === "expression")) {
-    return offer(expressionParts(card.name ? await columnsOf(mended, card.name) : []));
+    const columns = card.name ? await columnsOf(mended, card.name) : [];
+    return offer([...columns.filter((column) => !column.unsupported).map(columnCompletion), ...FUNCTION_COMPLETIONS]);
   }
   const truthValues = forms.some((form) => form.type === "boolean" && form.const === undefined) ? [true, false] : [];
   const choices = [...choicesAt(kind, place), ...truthValues].map((choice): Completion => {

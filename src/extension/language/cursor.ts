@@ -23,16 +23,28 @@ const MARK = "MLLCURSOR";
 
 type Found = Pick<Cursor, "card" | "part" | "path"> & { node: Scalar };
 
+/** The keys and list positions that lead to a node that `visit` has reached. A key's path ends in that key. */
+export function pathTo(node: Scalar, ancestors: readonly unknown[]): KeyPath {
+  const chain = [...ancestors, node];
+  return ancestors.flatMap((parent, depth): KeyPath => {
+    if (isPair(parent)) return [String(parent.key)];
+    return isSeq(parent) ? [parent.items.indexOf(chain[depth + 1])] : [];
+  });
+}
+
+/** Whether a parameter's bare name belongs here: as a key of the mapping at `path`, or as the value at `path`. */
+export function takesParameter(kind: string | undefined, part: "key" | "value", path: KeyPath): boolean {
+  if (kind === "parameters") return part === "key" && String(path) === "parameters";
+  const places = part === "key" ? /^(over|points,\d+)$/ : /^(band|along(,\d+)?)$/;
+  return kind === "scan" && places.test(String(path));
+}
+
 function findMark(card: CardSyntax): Found | undefined {
   let found: Found | undefined;
   visit(card.document, {
     Scalar(place, node, ancestors) {
       if (!String(node.value).includes(MARK)) return undefined;
-      const chain = [...ancestors, node];
-      const steps = ancestors.flatMap((parent, depth): KeyPath => {
-        if (isPair(parent)) return [String(parent.key)];
-        return isSeq(parent) ? [parent.items.indexOf(chain[depth + 1])] : [];
-      });
+      const steps = pathTo(node, ancestors);
       const isFirst = steps.length === 0 || (steps.length === 1 && steps[0] === card.kind);
       const isKey = place === "key" || steps.length === 0;
       const part = isKey ? (isFirst ? "kind" : "key") : isFirst && card.kind !== "parameters" ? "name" : "value";

@@ -1,10 +1,11 @@
-import { isMap, isScalar, visit } from "yaml";
+import { visit } from "yaml";
 import { CARD_KINDS } from "../../cards/kinds.ts";
 import { isParameterName } from "../../notebook/parameters.ts";
 import { referencesIn } from "../../notebook/schema.ts";
 import { type CardSyntax, parseCell, spanOf } from "../../notebook/syntax.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { pathTo, takesParameter } from "./cursor.ts";
 import { contains, type Position, type SourceEdit } from "./position.ts";
 
 /** One place where the name of a card or of a parameter is written. */
@@ -32,13 +33,15 @@ function parameterMentions(card: CardSyntax, text: string): Mention[] {
   const note = (name: string, start: number, end: number, defines = false): void => {
     mentions.push({ of: "parameter", name, span: { cell: card.cell, start, end }, defines });
   };
-  const defined = card.kind === "parameters" && card.document.get("parameters");
-  for (const { key } of isMap(defined) ? defined.items : []) {
-    if (isScalar(key) && key.range) note(String(key.value), key.range[0], key.range[1], true);
-  }
   visit(card.document, {
-    Scalar(_place, { range }) {
-      const [start, end] = range ?? [0, 0];
+    Scalar(place, node, ancestors) {
+      const [start, end] = node.range ?? [0, 0];
+      const path = pathTo(node, ancestors);
+      const isBare =
+        place === "key"
+          ? takesParameter(card.kind, "key", path.slice(0, -1))
+          : takesParameter(card.kind, "value", path);
+      if (isBare) note(String(node.value), start, end, card.kind === "parameters");
       for (const match of text.slice(start, end).matchAll(/\$\$|\$\{?([A-Za-z_]\w*)/g)) {
         const nameEnd = start + match.index + match[0].length;
         if (match[1]) note(match[1], nameEnd - match[1].length, nameEnd);

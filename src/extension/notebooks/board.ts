@@ -13,7 +13,7 @@ interface Running {
 }
 
 /** An estimate from less than this much work would swing wildly. */
-const SECONDS_BEFORE_ESTIMATING = 1;
+const BEFORE_ESTIMATING = { seconds: 1, fraction: 0.02 };
 
 function describeDuration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
@@ -23,7 +23,7 @@ function describeDuration(seconds: number): string {
 function describeProgress({ progress: { stage, fraction }, since }: Running, now: number): string {
   if (fraction === undefined) return `${stage}…`;
   const [seconds, done] = [(now - since.time) / 1000, fraction - since.fraction];
-  const known = seconds >= SECONDS_BEFORE_ESTIMATING && done > 0;
+  const known = seconds >= BEFORE_ESTIMATING.seconds && done >= BEFORE_ESTIMATING.fraction;
   const left = known ? `, about ${describeDuration((seconds * (1 - fraction)) / done)} left` : "";
   return `${stage}: ${Math.floor(100 * fraction)}%${left}`;
 }
@@ -35,13 +35,15 @@ const resultView = ({ key, report, result, provenance }: Outcome): ResultView =>
   provenance,
 });
 
-const sameProblem = (a: Problem, b: Problem): boolean =>
-  a.message === b.message && a.span.cell === b.span.cell && a.span.start === b.span.start;
+const isAmong = (problems: Problem[], { message, span }: Problem): boolean =>
+  problems.some(
+    (other) => other.message === message && other.span.cell === span.cell && other.span.start === span.start,
+  );
 
 /** What to show for each card of a notebook: its stored status, overlaid with the events of a run. */
 export class Board {
   #status: NotebookStatus = { cards: [], problems: [], parameters: {}, files: [] };
-  /** Faults that only running reveals, such as a NaN weight. */
+  /** What stopped the last run. Only running reveals some faults, such as a NaN weight. */
   #failures: Problem[] = [];
   readonly #running = new Map<string, Running>();
   /** Kept so that an output does not collapse while its card is half typed. */
@@ -53,7 +55,7 @@ export class Board {
 
   get problems(): Problem[] {
     const all = [...this.#status.problems, ...this.#failures];
-    return all.filter((problem, index) => all.findIndex((other) => sameProblem(problem, other)) === index);
+    return all.filter((problem, index) => !isAmong(all.slice(0, index), problem));
   }
 
   get isRunning(): boolean {
@@ -61,6 +63,8 @@ export class Board {
   }
 
   setStatus(status: NotebookStatus): void {
+    const mended = this.#status.problems.filter((old) => !isAmong(status.problems, old));
+    this.#failures = this.#failures.filter((failure) => !isAmong(mended, failure));
     this.#status = status;
     for (const card of status.cards) {
       if ("outcome" in card) this.#lastResults.set(card.name, resultView(card.outcome));

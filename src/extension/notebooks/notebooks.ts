@@ -43,6 +43,7 @@ export class Notebooks implements vscode.Disposable {
       workspace.onDidGrantWorkspaceTrust(() => this.#refreshAll()),
       // Another program, such as the command line, may have changed the data or stored results meanwhile.
       window.onDidChangeWindowState(({ focused }) => focused && this.#active?.inputsChanged()),
+      window.onDidEndTerminalShellExecution(() => this.#active?.inputsChanged()),
       window.onDidChangeVisibleNotebookEditors(() => this.#followEditors()),
       window.onDidChangeActiveNotebookEditor(() => this.#followEditors()),
     );
@@ -52,6 +53,10 @@ export class Notebooks implements vscode.Disposable {
   /** The notebook last worked in, which stays the active one while a panel or another file has the focus. */
   get active(): OpenNotebook | undefined {
     return this.#active;
+  }
+
+  makeEngine(): Engine {
+    return this.#surroundings.makeEngine();
   }
 
   requireActive(): OpenNotebook {

@@ -115,7 +115,7 @@ export class OpenNotebook implements vscode.Disposable {
       if (!isCurrent(this.#snapshot)) this.board.setFailures([]);
       this.#snapshot = snapshot;
       this.board.setStatus(status);
-      this.#watcher.watch(status.files);
+      this.#watcher.watch([snapshot.source.path, ...status.files]);
       this.#paint();
     } catch (error) {
       if (!(error instanceof Stopped))

@@ -6,8 +6,11 @@ import { cellAt, type Snapshot } from "./snapshot.ts";
 /** The cards asked for, and those behind them that have yet to be computed. */
 function cardsToRun(cards: CardStatus[], asked: string[]): CardStatus[] {
   const names = new Set(asked);
-  for (const name of names)
-    for (const input of cards.find((card) => card.name === name)?.inputs ?? []) names.add(input);
+  for (const name of names) {
+    // A scan computes its inputs at its own points, and leaves their cells alone.
+    const card = cards.find((candidate) => candidate.name === name && candidate.kind !== "scan");
+    for (const input of card?.inputs ?? []) names.add(input);
+  }
   return cards.filter((card) => names.has(card.name) && (card.state !== "fresh" || asked.includes(card.name)));
 }
 

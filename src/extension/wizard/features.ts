@@ -9,7 +9,10 @@ export interface FeatureChoice {
 
 /** Columns that would let a classifier tell the files apart without learning any physics, by the words in a name. */
 const SUSPECTS: [reason: string, words: RegExp][] = [
-  ["a weight", /weight|\b(w|wt|wgt|evtw|xs|xsec|cross section|sf|scale factor|kfactor)\b/],
+  [
+    "a weight",
+    /weight|\b(wt|wgt|evtw|xs|xsec|cross section|sf|scale factor|kfactor)\b|^w( ?\d*|.*\b(up|down|nom\w*))$/,
+  ],
   ["a label", /label|\b(class|target|truth|signal|sig|bkg|background|process|dsid|sample|is mc|is data)\b|^y$/],
   [
     "an event number",

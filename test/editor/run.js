@@ -1,0 +1,54 @@
+// Tests mll.vsix: the suite in desktop VS Code where that can be had, and the suite and the browser tests in code-server.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from "@vscode/test-electron";
+import Mocha from "mocha";
+import { findCodeServer, VSIX } from "./code-server.js";
+
+const here = (file) => path.join(import.meta.dirname, file);
+
+/** Whether the suite ran. It throws if the suite fails. */
+async function testOnDesktop() {
+  if (process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    console.log("Desktop VS Code needs a display, and there is none.");
+    return false;
+  }
+  const vscodeExecutablePath = await downloadAndUnzipVSCode().catch((error) => {
+    console.log(`Desktop VS Code could not be downloaded: ${error.message}`);
+  });
+  if (!vscodeExecutablePath) return false;
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "mll-desktop-"));
+  try {
+    const workspace = fs.mkdtempSync(path.join(home, "workspace-"));
+    const profile = [`--user-data-dir=${path.join(home, "data")}`, `--extensions-dir=${path.join(home, "ext")}`];
+    await runVSCodeCommand([...profile, "--install-extension", VSIX]);
+    await runTests({
+      vscodeExecutablePath,
+      extensionDevelopmentPath: here("driver"),
+      extensionTestsPath: here("suite/index.cjs"),
+      launchArgs: [workspace, ...profile],
+    });
+    return true;
+  } finally {
+    fs.rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** Whether the tests ran. An argument on the command line picks tests by their titles. */
+async function testInCodeServer() {
+  if (!findCodeServer()) {
+    console.log("code-server is not on PATH, and MLL_CODE_SERVER does not name its prefix.");
+    return false;
+  }
+  const mocha = new Mocha({ timeout: 900_000, slow: 0, grep: process.argv[2] });
+  await mocha.addFile(here("browser.js")).loadFilesAsync();
+  if ((await new Promise((resolve) => mocha.run(resolve))) > 0) process.exitCode = 1;
+  return true;
+}
+
+const ran = [await testOnDesktop(), await testInCodeServer()];
+if (!ran.includes(true)) {
+  console.error("No editor could be tested. See docs/editor.md for what to install.");
+  process.exitCode = 1;
+}

@@ -1,0 +1,55 @@
+import { describe, expect, it } from "vitest";
+import { sliderEdits } from "../../src/extension/sliders/edits.ts";
+import { Session } from "../../src/notebook/session.ts";
+import { makeSource, runSource } from "../support/notebook.ts";
+import { edited } from "./edits.ts";
+
+const rows = (shift) => Array.from({ length: 2000 }, (_, row) => `${Math.sin(row) + shift},${1 + (row % 3)}`);
+const files = { "s.csv": ["x,w", ...rows(0.5)].join("\n"), "b.csv": ["x,w", ...rows(0)].join("\n") };
+const LIMIT = "limit: mu\nlikelihood: l\nmethod: asymptotic # quick\n";
+const withSamples = (parameters, signal, background) =>
+  [
+    `parameters: {${parameters}}`,
+    `sample: s\nfile: s.csv\n${signal}`,
+    `sample: b\n${background}`,
+    "classifier: c\nsignal: s\nbackground: b\nscore: x",
+    "likelihood: l\nclassifier: c\ndensity: {bins: 3}",
+    LIMIT,
+  ].join("\n---\n");
+const withCounts = (counts) => `likelihood: l\ncounts: ${counts}\n---\n${LIMIT}`;
+const CHANGE = { luminosityFactor: 4, signalFactor: 0.5, level: 0.9 };
+
+describe("writing the sliders to the notebook", () => {
+  it.each([
+    ["cross-sections", withSamples("luminosity: 10 /fb", "cross_section: 5 fb", "file: b.csv\ncross_section: 1 pb")],
+    ["yields", withSamples("luminosity: '10 /fb'", "yield: 50", "file: b.csv\nyield: 1e4")],
+    ["plain weights", withSamples("", "weight: w / 100", "file: b.csv\nweight: w\nk_factor: 1.5")],
+    ["parameters", withSamples("n: 50, l: 10, luminosity: $l /fb", "yield: $n", "file: b.csv\ncross_section: 1 pb")],
+    [
+      "joined samples",
+      withSamples("luminosity: 10 /fb", "yield: 50", "from: p\nweight: 2\n---\n{sample: p, file: b.csv, weight: w}"),
+    ],
+    ["counts", withCounts("{signal: [10, 20], background: [400, 100], background_error: [20, 10]}")],
+  ])("gives what the sliders showed, for %s", async (_kind, cards) => {
+    const source = makeSource(cards, { files });
+    const shown = await new Session({ threads: 1 }).explore(source, "mu", CHANGE);
+    const { outcomes, problems } = await runSource(edited(source, await sliderEdits(source, ["mu"], CHANGE)));
+    expect(problems).toEqual([]);
+    expect(outcomes.at(-1).report.headline).toBe(shown.headline);
+    expect(shown.headline).toContain("90%");
+  });
+
+  it("changes nothing but the numbers", async () => {
+    const cards = withSamples("luminosity: 10 /fb", "yield: 50 # guess", "file: b.csv\ncross_section: 1 pb");
+    const source = makeSource(cards, { files });
+    const expected = cards.replace("10 /fb", "40 /fb").replace("50 #", "100 #").replace("quick", "quick\nlevel: 0.9");
+    expect(edited(source, await sliderEdits(source, ["mu"], CHANGE)).cells).toEqual([expected]);
+  });
+
+  it.each([
+    [withSamples("n: 50", "yield: $n", "file: b.csv\nyield: $n"), /\$n also stands for/],
+    [withCounts("{signal: 5, background: 9, observed: 8}"), /observed data/],
+  ])("refuses what it cannot write faithfully", async (cards, message) => {
+    await expect(sliderEdits(makeSource(cards, { files }), ["mu"], CHANGE)).rejects.toThrow(message);
+  });
+});

@@ -38,3 +38,5 @@ export function addOuterProduct(matrix: Float64Array, factor: number, vector: Ar
     for (let column = 0; column < size; column++) matrix[row * size + column] += factor * vector[row] * vector[column];
   }
 }
+
+export const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));

@@ -69,7 +69,7 @@ function fittedCell(likelihood: Likelihood, x: Float64Array, covariance: Float64
   const { cells, data, layout } = likelihood;
   const slopes = likelihood.slopesOfCell(x, cell);
   const withParameters = new Float64Array(covariance.map((row) => dot(row, slopes)));
-  const throughParameters = dot(slopes, withParameters);
+  const throughParameters = Math.max(0, dot(slopes, withParameters));
   const stiffness = cells.curvature(cell, data);
   const levers = layout.cellFactors[cell].map((factor) => {
     const variance = cells.priorVariance(factor, data);

@@ -49,7 +49,7 @@ export async function limitOf(model: BinnedModel, options: LimitOptions, work: W
   const guess = guessLimits(experiment, level);
   if (!guess) return UNBOUNDED;
 
-  const choice = chooseMethod(experiment, guess.median, options);
+  const choice = chooseMethod(experiment, guess.median, options, true);
   const toys = new ToyCalculator(experiment, options, work);
   const test = choice.asymptotic
     ? async (mus: number[]) => mus.map((mu) => asymptoticExclusion(experiment, mu))

@@ -123,6 +123,13 @@ describe("the choice of method", () => {
     expect((await withTail(1)).method.name).toBe("toys");
   });
 
+  test("is toys for a limit whose signal is very uncertain, whatever the counts", async () => {
+    const uncertain = (up) =>
+      counting({ signal: [1], background: [1e4], onSignal: [{ name: "rate", type: "normsys", up, down: 1 / up }] });
+    expect((await limit(uncertain(1.05))).method.name).toBe("asymptotic");
+    expect((await limit(uncertain(1.3), { quick: true })).method.name).toBe("toys");
+  });
+
   test("warns where asymptotic formulae are forced on few events", async () => {
     expect((await limit(counting({ signal: [3], background: [0.01] }), asymptotic)).warnings).toHaveLength(1);
   });
@@ -173,7 +180,7 @@ describe("no number is given", () => {
 
   test("if a systematic can remove the signal, and only for the bands where it can", async () => {
     expect((await limit(vanishing(8))).kind).toBe("noSensitivity");
-    const { expected, warnings } = await limit(vanishing(3));
+    const { expected, warnings } = await limit(vanishing(3), asymptotic);
     expect(expected.map(Number.isFinite)).toEqual([true, true, true, true, false]);
     expect(warnings).toHaveLength(1);
   });

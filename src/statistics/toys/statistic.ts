@@ -3,8 +3,11 @@ import { type BinnedModel, hasOnlyMu, signalAndBackground } from "../model.ts";
 import { Fitter } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
 
-/** Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. */
-export type Statistic = (data: Float64Array, q: Float64Array) => void;
+/**
+ * Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. `logRatios` are the log
+ * densities of the data under the tested hypotheses, less any one constant.
+ */
+export type Statistic = (data: Float64Array, q: Float64Array, logRatios: Float64Array) => void;
 
 export interface StatisticSpec {
   model: BinnedModel;
@@ -48,7 +51,7 @@ function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
   };
 }
 
-/** Without nuisance parameters ln L(μ) = Σ n ln(b + μs) − μS, which at each tested μ is linear in the counts. */
+/** Without nuisance parameters ln L(μ) = Σ n ln(b + μs) − μS, and no fit is needed at a tested μ. */
 function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
   const yields = signalAndBackground(model);
   const total = sum(yields.signal);
@@ -57,13 +60,13 @@ function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
   const rise = Float64Array.from(yields.signal, (s, cell) => s / (yields.background[cell] || 1));
   const logMean = (mu: number, cell: number): number =>
     Math.log(Math.max(Number.MIN_VALUE, floor[cell] + mu * rise[cell]));
-  const logMeans = mus.map((mu) => rise.map((_, cell) => logMean(mu, cell)));
+  const firstLogMeans = rise.map((_, cell) => logMean(mus[0], cell));
   const highestMu = rise.reduce(
     (most, slope, cell) => (slope < 0 ? Math.min(most, -floor[cell] / slope) : most),
     Infinity,
   );
 
-  return (counts, q) => {
+  return (counts, q, logRatios) => {
     const muHat = solveMuHat(counts, floor, rise, total, start[MU], highestMu);
     let best = -muHat * total;
     let needsSignal = false;
@@ -72,10 +75,11 @@ function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
       if (floor[cell] === 0) needsSignal = true;
       if (muHat > 0) best += counts[cell] * logMean(muHat, cell);
     }
+    const bestRatio = best - (dot(firstLogMeans, counts) - mus[0] * total) + logRatios[0];
     for (let test = 0; test < mus.length; test++) {
       const mu = mus[test];
       if (mu === 0) q[test] = needsSignal ? Infinity : Math.max(0, 2 * best);
-      else q[test] = muHat >= mu ? 0 : Math.max(0, 2 * (best - dot(logMeans[test], counts) + mu * total));
+      else q[test] = muHat >= mu ? 0 : Math.max(0, 2 * (bestRatio - logRatios[test]));
     }
   };
 }

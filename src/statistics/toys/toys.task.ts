@@ -49,16 +49,17 @@ export default defineTask("toys", (job: ToyJob, index): void => {
     : mixtureWeight(densities, job.sources);
   const tested = job.tested.map((means) => densities.logRatio(means));
   const statistic = makeStatistic(job);
-  const q = new Float64Array(tested.length);
+  const [q, logRatios] = [new Float64Array(tested.length), new Float64Array(tested.length)];
   const size = job.truth.length;
   for (let outcome = 0; outcome < count; outcome++) {
     const data = outcomes.subarray(outcome * size, (outcome + 1) * size);
     const logWeight = logWeightOf(data);
-    statistic(data, q);
+    for (let test = 0; test < tested.length; test++) logRatios[test] = logRatioOf(tested[test], data);
+    statistic(data, q, logRatios);
     job.logTruthWeights[first + outcome] = logWeight;
     for (let test = 0; test < tested.length; test++) {
       job.statistics[test][first + outcome] = q[test];
-      job.logTestedWeights[test][first + outcome] = logWeight + logRatioOf(tested[test], data);
+      job.logTestedWeights[test][first + outcome] = logWeight + logRatios[test];
     }
   }
 });

@@ -1,0 +1,25 @@
+import { clamp, sum } from "../../numerics/vectors.ts";
+import { requireWithinLimit } from "../../runtime/limits.ts";
+import type { Layout } from "../profile/layout.ts";
+import type { InferenceOptions } from "../results.ts";
+
+/** About how many microseconds one fit of one toy takes. It depends on the model alone, as the results must. */
+export function fitCost({ parameters, templates, cellCount, constraints }: Layout): number {
+  if (parameters.length === 1 && constraints.length === 0) return 0.3 + 0.005 * cellCount;
+  const shifts = templates.map(
+    ({ template, slots }) => slots.length * (3 + template.modifiers.filter(({ type }) => type === "histosys").length),
+  );
+  const evaluation = 0.5 + 0.04 * (cellCount + constraints.length) + 0.003 * sum(shifts);
+  const size = parameters.length;
+  return size === 1 ? 1.5 * evaluation : 6 * evaluation + 0.001 * size * size * (cellCount / 2 + size / 6);
+}
+
+const inHundreds = (toys: number): number => 100 * Math.round(toys / 100);
+
+/** The default is 50,000 toys where they are cheap, 10,000 for most profiled models, and 2,000 for the largest. */
+export function toyCount(cost: number, { toys, quick }: InferenceOptions): number {
+  if (quick) return inHundreds(clamp(1200 / cost, 200, 4000));
+  if (toys === undefined) return inHundreds(clamp(50_000 / cost, clamp(2e6 / cost, 2000, 10_000), 50_000));
+  requireWithinLimit(toys, "toys", "toys", "Toys are reweighted, so 50,000 already reach any significance.");
+  return toys;
+}

@@ -1,12 +1,12 @@
 import { sharedArray } from "../../runtime/shared-array.ts";
+import { blockCount } from "../folds.ts";
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
 import { batchSizeFor, MOST_VALIDATION_EVENTS } from "./descent.ts";
 import { arrangeMeeting } from "./exchange.ts";
 import scoreTask from "./network-score.task.ts";
 import trainTask, { type NetworkModel } from "./network-train.task.ts";
-import { CHUNK, DEFAULT_LAYERS, parameterCount } from "./plan.ts";
+import { CHUNK, defaultLayers, parameterCount } from "./plan.ts";
 import { defaultRate, type ScheduleSettings } from "./schedule.ts";
-import { blockCount } from "./scoring.ts";
 
 export type { NetworkModel };
 
@@ -20,7 +20,8 @@ const MOST_INPUTS_A_FEATURE = 3;
 
 export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
   async train(data, settings, work) {
-    const { layers = DEFAULT_LAYERS, learningRate = defaultRate(data.features.length, layers) } = settings;
+    const { layers = defaultLayers(data.labels.length), learningRate = defaultRate(data.features.length, layers) } =
+      settings;
     const { foldCount } = data;
     const chunks = batchSizeFor(data.labels.length) / CHUNK;
     const crewSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);

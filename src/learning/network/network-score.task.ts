@@ -1,9 +1,10 @@
 import { Layout } from "../../runtime/kernels.ts";
 import { defineTask } from "../../runtime/task.ts";
+import { heldOutIn } from "../folds.ts";
 import { Dense } from "./dense.ts";
 import type { NetworkModel } from "./network-train.task.ts";
 import { CHUNK, planNetwork } from "./plan.ts";
-import { heldOutIn, type Scoring } from "./scoring.ts";
+import type { Scoring } from "./scoring.ts";
 
 /** Scores one block of events. */
 export default defineTask<Scoring<NetworkModel>, void>(

@@ -5,7 +5,8 @@ import type { Input } from "./inputs.ts";
 /** The events that go through the network together. Their activations stay in the processor's nearest cache. */
 export const CHUNK = 64;
 
-export const DEFAULT_LAYERS = [32, 32];
+/** A small network is quick and near the best, until there are millions of events to fit a wider one. */
+export const defaultLayers = (eventCount: number): number[] => (eventCount < 4_000_000 ? [32, 32] : [64, 64]);
 
 export interface Shape {
   inputs: Input[];

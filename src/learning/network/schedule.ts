@@ -17,7 +17,8 @@ const ROUND_GROWTH = 0.3;
 const PATIENCE = 3;
 /** A gain counts if it is this share of the loss or, where the classes are much alike, of all that has been gained. */
 const TOLERANCE = 0.003;
-const LEAST_STEPS = 400;
+/** Events not yet seen always have something to teach, so most of one epoch is run, within these bounds. */
+const LEAST_STEPS = { epochs: 0.75, low: 400, high: 4000 };
 /** Where classes differ only in how features combine, the loss stays level for a while before it falls. */
 const LEAST_STEPS_UNREWARDED = 1500;
 const MOST_STEPS = 30_000;
@@ -39,6 +40,7 @@ export const defaultRate = (featureCount: number, widths: readonly number[]): nu
 export class Schedule {
   readonly #rate: number;
   readonly #patience: number;
+  readonly #leastSteps: number;
   readonly #mostSteps: number;
   #stage: Stage = "fitting";
   #steps = 0;
@@ -53,6 +55,7 @@ export class Schedule {
     const epochs = settings.epochs ?? (earlyStopping ? undefined : EPOCHS_WITHOUT_STOPPING);
     this.#rate = learningRate;
     this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
+    this.#leastSteps = Math.min(Math.max(LEAST_STEPS.epochs * stepsAnEpoch, LEAST_STEPS.low), LEAST_STEPS.high);
     this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
   }
 
@@ -85,7 +88,7 @@ export class Schedule {
   #nextStage(loss: number): Stage {
     if (this.#steps >= this.#mostSteps) return "finished";
     if (this.#stage === "pruning") return isGain(this.#previous, loss) ? "pruning" : "finished";
-    const leastSteps = this.#mark > Math.LN2 - 0.01 ? LEAST_STEPS_UNREWARDED : LEAST_STEPS;
+    const leastSteps = Math.max(this.#leastSteps, this.#mark > Math.LN2 - 0.01 ? LEAST_STEPS_UNREWARDED : 0);
     return this.#idleRounds >= this.#patience && this.#steps >= leastSteps ? "pruning" : "fitting";
   }
 }

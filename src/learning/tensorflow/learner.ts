@@ -1,6 +1,6 @@
 import { sharedArray } from "../../runtime/shared-array.ts";
+import { blockCount } from "../folds.ts";
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
-import { blockCount } from "../network/scoring.ts";
 import { configureNative } from "./library.ts";
 import scoreTask from "./tensorflow-score.task.ts";
 import trainTask, { type TensorFlowModel } from "./tensorflow-train.task.ts";
@@ -8,17 +8,18 @@ import trainTask, { type TensorFlowModel } from "./tensorflow-train.task.ts";
 export const tensorflowLearner: Learner<TrainingSettings, TensorFlowModel> = {
   train(data, settings, work) {
     configureNative();
+    const { seed, trustedFolder, threads } = work;
     const onNote = (curve: LearningCurve, fold: number): void => {
       work.progress({ stage: "Training with TensorFlow.js" });
       work.learning?.(fold, curve);
     };
-    return work.threads.map(trainTask, { data, settings, seed: work.seed }, data.foldCount, { onNote });
+    return threads.map(trainTask, { data, settings, seed, trustedFolder }, data.foldCount, { onNote });
   },
 
-  async score(models, features, folds, work) {
+  async score(models, features, folds, { trustedFolder, threads }) {
     configureNative();
     const logits = sharedArray(Float32Array, folds.length);
-    await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
+    await threads.map(scoreTask, { models, features, folds, logits, trustedFolder }, blockCount(folds));
     return logits;
   },
 

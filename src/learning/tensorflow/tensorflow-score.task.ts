@@ -1,15 +1,17 @@
 import { InputError } from "../../runtime/errors.ts";
 import { defineTask } from "../../runtime/task.ts";
-import { heldOutIn, type Scoring } from "../network/scoring.ts";
+import { heldOutIn } from "../folds.ts";
+import type { Scoring } from "../network/scoring.ts";
 import { loadTensorFlow } from "./library.ts";
 import { Predictor } from "./predictor.ts";
 import type { TensorFlowModel } from "./tensorflow-train.task.ts";
 
+type Input = Scoring<TensorFlowModel> & { trustedFolder?: string };
+
 /** Scores one block of events. */
-export default defineTask<Scoring<TensorFlowModel>, void>("tensorflow-score", async (scoring, block) => {
-  const { models, features, folds, logits } = scoring;
-  // A saved model may come from a stranger, so it never names a folder to load code from.
-  const tensorflow = await loadTensorFlow(undefined);
+export default defineTask<Input, void>("tensorflow-score", async (scoring, block) => {
+  const { models, features, folds, logits, trustedFolder } = scoring;
+  const tensorflow = await loadTensorFlow(trustedFolder);
   for (const [fold, { topology, inputs, parameters }] of models.entries()) {
     const events = heldOutIn(folds, fold, block);
     const model = await tensorflow.layers.models.modelFromJSON(JSON.parse(topology));

@@ -6,7 +6,7 @@ import { defineTask } from "../../runtime/task.ts";
 import type { FoldModel, LearningCurve, TrainingSet, TrainingSettings } from "../learner.ts";
 import { batchSizeFor, type Course, descend, planCourse } from "../network/descent.ts";
 import { chooseInputs, type Input } from "../network/inputs.ts";
-import { DEFAULT_LAYERS } from "../network/plan.ts";
+import { defaultLayers } from "../network/plan.ts";
 import { defaultRate } from "../network/schedule.ts";
 import { defaultModel, readModel } from "./architecture.ts";
 import { loadTensorFlow, type TensorFlow } from "./library.ts";
@@ -49,10 +49,14 @@ async function seeded<Value>(random: Random, action: () => Promise<Value>): Prom
 
 async function chooseStart(tensorflow: TensorFlow, course: Course, settings: TrainingSettings): Promise<Start> {
   const { sample, validation, objective } = course;
-  const { model: file, layers = DEFAULT_LAYERS, epochs } = settings;
+  const { model: file, layers = defaultLayers(course.pool.count), epochs } = settings;
   const inputs = chooseInputs(sample.features);
   if (file === undefined) {
-    return { model: defaultModel(tensorflow, inputs.length, layers), inputs, learningRate: defaultRate(sample.features.length, layers) };
+    return {
+      model: defaultModel(tensorflow, inputs.length, layers),
+      inputs,
+      learningRate: defaultRate(sample.features.length, layers),
+    };
   }
   const { model, hasWeights } = await readModel(tensorflow, file, sample.features.length);
   if (epochs === 0 && !hasWeights) {
@@ -63,7 +67,8 @@ async function chooseStart(tensorflow: TensorFlow, course: Course, settings: Tra
   const [sampleLoss, lossToBeat] = [sample, validation].map((draws) =>
     objective.loss(draws, given.logits(draws.features, draws.events)),
   );
-  if (epochs === 0 || (hasWeights && sampleLoss < Math.LN2)) return { model, learningRate: FINE_TUNING_RATE, lossToBeat };
+  if (epochs === 0 || (hasWeights && sampleLoss < Math.LN2))
+    return { model, learningRate: FINE_TUNING_RATE, lossToBeat };
   const standardised = inputs.filter(({ feature }, at) => feature !== inputs[at - 1]?.feature);
   return { model, inputs: standardised, learningRate: FRESH_RATE };
 }
@@ -72,6 +77,7 @@ interface Training {
   data: TrainingSet;
   settings: TrainingSettings;
   seed: number;
+  trustedFolder?: string;
 }
 
 async function trainFold(
@@ -84,7 +90,12 @@ async function trainFold(
   const trainee = new LayersTrainee(new Predictor(tensorflow, model, inputs), course.objective);
   let fitted: FoldModel<Float32Array> = { model: trainee.average(), curve: { training: [], validation: [] } };
   if (settings.epochs !== 0 && model.trainableWeights.length > 0) {
-    const trained = descend(trainee, course, { ...settings, learningRate: settings.learningRate ?? learningRate }, send);
+    const trained = descend(
+      trainee,
+      course,
+      { ...settings, learningRate: settings.learningRate ?? learningRate },
+      send,
+    );
     const loss = course.objective.loss(course.validation, trainee.logits(trained.model, course.validation));
     fitted = lossToBeat !== undefined && lossToBeat < loss ? { ...trained, model: fitted.model } : trained;
   }
@@ -98,8 +109,8 @@ async function trainFold(
 
 export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
   "tensorflow-train",
-  async ({ data, settings, seed }, fold, send) => {
-    const tensorflow = await loadTensorFlow(settings.trustedFolder);
+  async ({ data, settings, seed, trustedFolder }, fold, send) => {
+    const tensorflow = await loadTensorFlow(trustedFolder);
     const course = planCourse(data, fold, { seed, batchSize: Math.max(LEAST_BATCH, batchSizeFor(data.labels.length)) });
     try {
       return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, course, settings, send));
@@ -107,7 +118,9 @@ export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
       if (error instanceof InputError || settings.model === undefined) throw error;
       const remedy = tensorflow.backend === "wasm" ? "Change that layer, or install tfjs-node." : "Change that layer.";
       const cause = messageOf(error).split("\n")[0];
-      throw new InputError(`${path.basename(settings.model)} cannot run on ${tensorflow.backend} (${cause}). ${remedy}`);
+      throw new InputError(
+        `${path.basename(settings.model)} cannot run on ${tensorflow.backend} (${cause}). ${remedy}`,
+      );
     }
   },
 );

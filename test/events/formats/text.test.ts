@@ -1,0 +1,151 @@
+import fs from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { DecimalScanner } from "../../../src/events/formats/decimal.ts";
+import { openEventFile } from "../../../src/events/formats/registry.ts";
+import { makeFolder } from "../../support/notebook.ts";
+import { readTable } from "../../support/tables.ts";
+
+const file = path.join(makeFolder(), "table.csv");
+function read(contents, names) {
+  fs.writeFileSync(file, contents);
+  return readTable(file, { names });
+}
+
+const TABLE = { pt: [1234.5, 20.25], eta: [-0.25, 1.5], w: [0.0015, 2] };
+const ROWS = "1234.5,-0.25,0.0015\n20.25,1.5,2\n";
+const BLANK_ROWS = ROWS.replaceAll(",", " ");
+const GAP = Number.NaN;
+
+test.each(
+  Object.entries({
+    "commas, without a last line end": `pt,eta,w\n${ROWS.trim()}`,
+    "gzip": gzipSync(`pt,eta,w\n${ROWS}`),
+    "a German Excel": "\ufeffpt;eta;w\r\n1.234,5;-0,25;1,5E-03\r\n20,25;1,5;2\r\n;;\r\n",
+    "a French Excel, with a padded title": "Signal;;\n;;\npt;eta;w\n1\u202f234,5;−0,25;0,0015\n20,25;1,5;2\n",
+    "Excel's separator line": `sep=,\npt,eta,w\n${ROWS}`,
+    "an old Mac": `pt,eta,w\n${ROWS}`.replaceAll("\n", "\r"),
+    "tabs and decimal commas": "pt\teta\tw\n1234,5\t-0,25\t0,0015\n20,25\t1,5\t2\n",
+    "spaces and decimal commas": "pt eta w\n1234,5 -0,25 0,0015\n20,25 1,5 2\n",
+    "quoted decimal commas": '"pt","eta","w"\n"1234,5","-0,25","0,0015"\n"20,25","1,5","2"\n',
+    "quoted thousands": 'pt,eta,w\n"1,234.5",-0.25,0.0015\n20.25,1.5,2\n',
+    "a title, and spaces after commas": "Signal events, after selection, 2024\n\npt, eta, w\n1234.5, -0.25, 1.5E-03\n\n20.25 , 1.5, 2\n",
+    "a title of as many words as there are columns": `Selected signal events\npt eta w\n${BLANK_ROWS}`,
+    "settings above the header": `Luminosity,3000\nEvents,2\npt,eta,w\n${ROWS}`,
+    "padded settings above the header": `Luminosity,3000,\npt,eta,w\n${ROWS}`,
+    "comments everywhere": `# made by me\npt,eta,w\n# the first run\n${ROWS}#7,8,9\n`,
+    "numpy's savetxt": "# run 5\n# pt eta w\n1.234500000000000000e+03 -2.5e-01 1.500000000000000031e-03\n 2.025e+01  1.5 2\n",
+    "savetxt with spaces in the header and commas below": `# pt eta w\n${ROWS}`,
+    "savetxt with commas in the header and spaces below": `#pt, eta, w\n${BLANK_ROWS}`,
+    "a row of units": `pt,eta,w\nGeV,,[pb]\n${ROWS}`,
+    "aligned columns under a rule": "    pt    eta       w\n------  -----  ------\n1234.5  -0.25  0.0015  \n 20.25    1.5       2 # odd\n",
+    "tabs for alignment": "pt\teta\tw\n1234.5\t\t-0.25\t0.0015\n20.25\t1.5\t\t2\n",
+    "Fortran": "pt eta w\n1.2345D+03 -.25 1.5d-3\n+20.25 1.5 2.\n",
+    "Markdown": "| pt | eta | w |\n|---:|---:|---:|\n| 1234.5 | -0.25 | 0.0015 |\n| 20.25 | 1.5 | 2 |\n",
+    "pandas' index": ",pt,eta,w\n0,1234.5,-0.25,0.0015\n1,20.25,1.5,2\n",
+    "R's row names": '"pt" "eta" "w"\n"1" 1234.5 -0.25 0.0015\n"2" 20.25 1.5 2\n',
+    "a separator at the end of each row": `pt,eta,w\n${ROWS.replaceAll("\n", ",\n")}`,
+    "a separator at the end of the header": `pt,eta,w,\n${ROWS}`,
+    "files joined end to end": "pt,eta,w\n1234.5,-0.25,0.0015\npt,eta,w\n20.25,1.5,2\n",
+  }),
+)("reads %s", async (_, contents) => expect(await read(contents, ["pt", "eta", "w"])).toEqual(TABLE));
+
+test.each([ROWS, BLANK_ROWS, `My events\n${ROWS}`, `0,1,2\n${ROWS}`, ROWS.replaceAll(",", ";").replaceAll(".", ",")])(
+  "calls columns without names x1, x2, …: %j",
+  async (contents) => expect(await read(contents)).toEqual({ x1: TABLE.pt, x2: TABLE.eta, x3: TABLE.w }),
+);
+
+test.each([
+  ["m\n1.5\n2.5\n", { m: [1.5, 2.5] }],
+  ["m\n1,5\n2,5\n", { m: [1.5, 2.5] }],
+  ["1.5\n2.5\n", { x1: [1.5, 2.5] }],
+  ["a,b\n1,5\n2,500\n", { a: [1, 2], b: [5, 500] }],
+  ["0,1\n2,3\n", { x1: [0, 2], x2: [1, 3] }],
+  ["a;b\n1,234;5\n", { a: [1.234], b: [5] }],
+  ["a;b\n1.234;5\n", { a: [1.234], b: [5] }],
+  ["a,b\n", { a: [], b: [] }],
+  ["pt [GeV]  eta\n1.5  2\n", { "pt [GeV]": [1.5], eta: [2] }],
+  ["mass,500,600\n1.5,2,3\n", { mass: [1.5], 500: [2], 600: [3] }],
+  ["name,file\nlow,a.csv\nhigh,b.csv\n", { name: ["low", "high"], file: ["a.csv", "b.csv"] }],
+  ["a\tb\tc\n1\t\t3\nNA\t-inf\t\n", { a: [1, GAP], b: [GAP, Number.NEGATIVE_INFINITY], c: [3, GAP] }],
+  ["a,b\n1,True\n#N/A,FALSE\n", { a: [1, GAP], b: [1, 0] }],
+  ['a,b\n1,"x, ""y""\nz"\n2,\n3,5" pipe\n', { a: [1, 2, 3], b: ['x, "y"\nz', null, '5" pipe'] }],
+  ["a\tb\n1.5\trun 1 2\n2.5\trun 3 4\n", { a: [1.5, 2.5], b: ["run 1 2", "run 3 4"] }],
+  ["id,x\n9007199254740993,1\n7,2\n,3\n", { id: [9007199254740993n, 7n, null], x: [1, 2, 3] }],
+  ["constructor,toString\n1,2\n", { constructor: [1], toString: [2] }],
+])("reads %j", async (contents, table) => expect(await read(contents)).toEqual(table));
+
+test.each([
+  ["pt,eta\n101.5,0.1\n20x.5,0.2\n303.5,0.3\n", /table\.csv.*line 3.*"20x\.5" in column "pt"/],
+  ["pt,eta\n20x.5,0.2\n101.5,0.1\n303.5,0.3\n", /line 2.*20x\.5/],
+  ["pt\n20x.5\n101.5\n303.5\n", /line 2.*20x\.5/],
+  ["20x.5,0.2\n101.5,0.1\n303.5,0.3\n", /line 1.*20x\.5/],
+  ["pt,eta\n1,2\n#DIV/0!,2\n3,4\n", /line 3.*DIV/],
+  ["pt,eta,w\n1,2,3\n4,5,6\n7,8", /line 4.*2 fields where the table has 3/],
+  ["pt,eta\n1,2\n3,4,5\n6,7\n", /line 3.*3 fields where the table has 2/],
+  ["pt,eta\n1,5,2,5\n3,5,4,5\n", /line 2.*4 fields where the table has 2/],
+  ["pt,eta,w\n1.5,2.5\n3.5,4.5\n", /line 2.*2 fields where the table has 3/],
+  ["a\tb\n1,234\t5\n", /could be 1\.234 or 1234/],
+  ['a,b\n1,x\n2,"y\n3,z\n', /line 3.*quote/],
+  ["", /holds no table/],
+  [Buffer.from("\ufeffa,b\n1,2\n", "utf16le"), /not UTF-8/],
+  [gzipSync(`pt,eta,w\n${ROWS}`).subarray(0, -10), /cut short/],
+])("refuses %j", async (contents, message) => expect(read(contents)).rejects.toThrow(message));
+
+test("a row of totals is refused even where its label is in a column that is not read", () =>
+  expect(read("event,w\n1,2\n2,2\nTotal,4\n", ["w"])).rejects.toThrow(/line 4.*Total/));
+
+test.each([
+  ["plain rows", "a note", 2],
+  ["line ends within quotes", '"a\nnote"', 1],
+])("a large file of %s gives every row once", async (_, note, parts) => {
+  const padded = note.replace("note", "note".repeat(100));
+  const count = 22_000;
+  const { row } = await read(`row,note\r\n${Array.from({ length: count }, (_, at) => `${at},${padded}\r\n`).join("")}`, ["row"]);
+  expect([row.length, row.every((value, at) => value === at)]).toEqual([count, true]);
+  expect((await openEventFile(file)).parts).toBe(parts);
+});
+
+test("numbers are rounded as the language itself rounds them", () => {
+  const digits = (maxLength) => fc.stringMatching(new RegExp(`^[0-9]{1,${maxLength}}$`));
+  const typed = fc.tuple(digits(12), digits(16), fc.integer({ min: -40, max: 40 })).map(([a, b, e]) => `-${a}.${b}e${e}`);
+  const printed = fc.double({ min: 1e-20, max: 1e15, noNaN: true }).chain((x) => fc.constantFrom(String(x), x.toExponential(18)));
+  let declined = 0;
+  const property = fc.property(fc.oneof(typed, printed), (text) => {
+    const value = new DecimalScanner(Buffer.from(`${text},`)).decimal(".".charCodeAt(0));
+    declined += Number(Number.isNaN(value));
+    return Number.isNaN(value) || Object.is(value, Number(text));
+  });
+  const ties = [["9007199254740993.0"], ["9.007199254740993e15"], ["1e23"], ["4503599627370496.5"]];
+  fc.assert(property, { seed: 1, numRuns: 5000, examples: ties });
+  expect(declined).toBeLessThan(100);
+});
+
+test("any table of numbers is read back from any usual way of writing it", async () => {
+  const value = fc.oneof(fc.integer({ min: -999, max: 999 }), fc.double({ noNaN: true, noDefaultInfinity: true }).map((x) => x + 0));
+  const table = fc.integer({ min: 2, max: 5 }).chain((width) => fc.array(fc.array(value, { minLength: width, maxLength: width }), { minLength: 1 }));
+  const style = fc.record({
+    separator: fc.constantFrom(",", ", ", ";", "\t", " ", "   "),
+    above: fc.constantFrom("", "# ", "\ufeff", "My events\n\n", "# a note\n"),
+    lineEnd: fc.constantFrom("\n", "\r\n"),
+  });
+  const property = fc.asyncProperty(table, style, async (rows, { separator, above, lineEnd }) => {
+    const names = rows[0].map((_, column) => `c${column}`);
+    const contents = above + [names, ...rows].map((row) => row.join(separator)).join(lineEnd);
+    const columns = Object.values(await read(contents, names)).map((column) => column.map(Number));
+    expect(columns).toEqual(names.map((_, column) => rows.map((row) => row[column])));
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 200) });
+});
+
+test("any text gives a table or a refusal", async () => {
+  const piece = fc.constantFrom(...',,;\t  \n\n\n\r"#.-e|0123', "pt", "1.5", "nan", "True", "é", "99999999999999999999");
+  const property = fc.asyncProperty(fc.array(piece, { maxLength: 40, size: "max" }), async (pieces) => {
+    const outcome = await read(pieces.join("")).catch((error) => error);
+    if (outcome instanceof Error) expect(outcome.name, outcome.stack).toBe("InputError");
+    else expect(new Set(Object.values(outcome).map((column) => column.length)).size).toBeLessThan(2);
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 500) });
+});

@@ -22,7 +22,7 @@ const GAP = Number.NaN;
 test.each(
   Object.entries({
     "commas, without a last line end": `pt,eta,w\n${ROWS.trim()}`,
-    "gzip": gzipSync(`pt,eta,w\n${ROWS}`),
+    gzip: gzipSync(`pt,eta,w\n${ROWS}`),
     "a German Excel": "\ufeffpt;eta;w\r\n1.234,5;-0,25;1,5E-03\r\n20,25;1,5;2\r\n;;\r\n",
     "a French Excel, with a padded title": "Signal;;\n;;\npt;eta;w\n1\u202f234,5;−0,25;0,0015\n20,25;1,5;2\n",
     "Excel's separator line": `sep=,\npt,eta,w\n${ROWS}`,
@@ -31,19 +31,22 @@ test.each(
     "spaces and decimal commas": "pt eta w\n1234,5 -0,25 0,0015\n20,25 1,5 2\n",
     "quoted decimal commas": '"pt","eta","w"\n"1234,5","-0,25","0,0015"\n"20,25","1,5","2"\n',
     "quoted thousands": 'pt,eta,w\n"1,234.5",-0.25,0.0015\n20.25,1.5,2\n',
-    "a title, and spaces after commas": "Signal events, after selection, 2024\n\npt, eta, w\n1234.5, -0.25, 1.5E-03\n\n20.25 , 1.5, 2\n",
+    "a title, and spaces after commas":
+      "Signal events, after selection, 2024\n\npt, eta, w\n1234.5, -0.25, 1.5E-03\n\n20.25 , 1.5, 2\n",
     "a title of as many words as there are columns": `Selected signal events\npt eta w\n${BLANK_ROWS}`,
     "settings above the header": `Luminosity,3000\nEvents,2\npt,eta,w\n${ROWS}`,
     "padded settings above the header": `Luminosity,3000,\npt,eta,w\n${ROWS}`,
     "comments everywhere": `# made by me\npt,eta,w\n# the first run\n${ROWS}#7,8,9\n`,
-    "numpy's savetxt": "# run 5\n# pt eta w\n1.234500000000000000e+03 -2.5e-01 1.500000000000000031e-03\n 2.025e+01  1.5 2\n",
+    "numpy's savetxt":
+      "# run 5\n# pt eta w\n1.234500000000000000e+03 -2.5e-01 1.500000000000000031e-03\n 2.025e+01  1.5 2\n",
     "savetxt with spaces in the header and commas below": `# pt eta w\n${ROWS}`,
     "savetxt with commas in the header and spaces below": `#pt, eta, w\n${BLANK_ROWS}`,
     "a row of units": `pt,eta,w\nGeV,,[pb]\n${ROWS}`,
-    "aligned columns under a rule": "    pt    eta       w\n------  -----  ------\n1234.5  -0.25  0.0015  \n 20.25    1.5       2 # odd\n",
+    "aligned columns under a rule":
+      "    pt    eta       w\n------  -----  ------\n1234.5  -0.25  0.0015  \n 20.25    1.5       2 # odd\n",
     "tabs for alignment": "pt\teta\tw\n1234.5\t\t-0.25\t0.0015\n20.25\t1.5\t\t2\n",
-    "Fortran": "pt eta w\n1.2345D+03 -.25 1.5d-3\n+20.25 1.5 2.\n",
-    "Markdown": "| pt | eta | w |\n|---:|---:|---:|\n| 1234.5 | -0.25 | 0.0015 |\n| 20.25 | 1.5 | 2 |\n",
+    Fortran: "pt eta w\n1.2345D+03 -.25 1.5d-3\n+20.25 1.5 2.\n",
+    Markdown: "| pt | eta | w |\n|---:|---:|---:|\n| 1234.5 | -0.25 | 0.0015 |\n| 20.25 | 1.5 | 2 |\n",
     "pandas' index": ",pt,eta,w\n0,1234.5,-0.25,0.0015\n1,20.25,1.5,2\n",
     "R's row names": '"pt" "eta" "w"\n"1" 1234.5 -0.25 0.0015\n"2" 20.25 1.5 2\n',
     "a separator at the end of each row": `pt,eta,w\n${ROWS.replaceAll("\n", ",\n")}`,
@@ -67,13 +70,13 @@ test.each([
   ["a;b\n1.234;5\n", { a: [1.234], b: [5] }],
   ["a,b\n", { a: [], b: [] }],
   ["pt [GeV]  eta\n1.5  2\n", { "pt [GeV]": [1.5], eta: [2] }],
-  ["mass,500,600\n1.5,2,3\n", { mass: [1.5], 500: [2], 600: [3] }],
+  ["pt,eta,500\n1.5,2,3\n", { pt: [1.5], eta: [2], 500: [3] }],
   ["name,file\nlow,a.csv\nhigh,b.csv\n", { name: ["low", "high"], file: ["a.csv", "b.csv"] }],
   ["a\tb\tc\n1\t\t3\nNA\t-inf\t\n", { a: [1, GAP], b: [GAP, Number.NEGATIVE_INFINITY], c: [3, GAP] }],
   ["a,b\n1,True\n#N/A,FALSE\n", { a: [1, GAP], b: [1, 0] }],
   ['a,b\n1,"x, ""y""\nz"\n2,\n3,5" pipe\n', { a: [1, 2, 3], b: ['x, "y"\nz', null, '5" pipe'] }],
   ["a\tb\n1.5\trun 1 2\n2.5\trun 3 4\n", { a: [1.5, 2.5], b: ["run 1 2", "run 3 4"] }],
-  ["id,x\n9007199254740993,1\n7,2\n,3\n", { id: [9007199254740993n, 7n, null], x: [1, 2, 3] }],
+  ["id,x\n9007199254740993,1\n,2\n9007199254740995,3", { id: [2n ** 53n + 1n, null, 2n ** 53n + 3n], x: [1, 2, 3] }],
   ["constructor,toString\n1,2\n", { constructor: [1], toString: [2] }],
 ])("reads %j", async (contents, table) => expect(await read(contents)).toEqual(table));
 
@@ -92,7 +95,7 @@ test.each([
   ["", /holds no table/],
   [Buffer.from("\ufeffa,b\n1,2\n", "utf16le"), /not UTF-8/],
   [gzipSync(`pt,eta,w\n${ROWS}`).subarray(0, -10), /cut short/],
-])("refuses %j", async (contents, message) => expect(read(contents)).rejects.toThrow(message));
+])("refuses a faulty table, case %#", async (contents, message) => expect(read(contents)).rejects.toThrow(message));
 
 test("a row of totals is refused even where its label is in a column that is not read", () =>
   expect(read("event,w\n1,2\n2,2\nTotal,4\n", ["w"])).rejects.toThrow(/line 4.*Total/));
@@ -103,15 +106,22 @@ test.each([
 ])("a large file of %s gives every row once", async (_, note, parts) => {
   const padded = note.replace("note", "note".repeat(100));
   const count = 22_000;
-  const { row } = await read(`row,note\r\n${Array.from({ length: count }, (_, at) => `${at},${padded}\r\n`).join("")}`, ["row"]);
+  const { row } = await read(
+    `row,note\r\n${Array.from({ length: count }, (_, at) => `${at},${padded}\r\n`).join("")}`,
+    ["row"],
+  );
   expect([row.length, row.every((value, at) => value === at)]).toEqual([count, true]);
   expect((await openEventFile(file)).parts).toBe(parts);
 });
 
 test("numbers are rounded as the language itself rounds them", () => {
   const digits = (maxLength) => fc.stringMatching(new RegExp(`^[0-9]{1,${maxLength}}$`));
-  const typed = fc.tuple(digits(12), digits(16), fc.integer({ min: -40, max: 40 })).map(([a, b, e]) => `-${a}.${b}e${e}`);
-  const printed = fc.double({ min: 1e-20, max: 1e15, noNaN: true }).chain((x) => fc.constantFrom(String(x), x.toExponential(18)));
+  const typed = fc
+    .tuple(digits(12), digits(16), fc.integer({ min: -40, max: 40 }))
+    .map(([a, b, e]) => `-${a}.${b}e${e}`);
+  const printed = fc
+    .double({ min: 1e-20, max: 1e15, noNaN: true })
+    .chain((x) => fc.constantFrom(String(x), x.toExponential(18)));
   let declined = 0;
   const property = fc.property(fc.oneof(typed, printed), (text) => {
     const value = new DecimalScanner(Buffer.from(`${text},`)).decimal(".".charCodeAt(0));
@@ -124,8 +134,13 @@ test("numbers are rounded as the language itself rounds them", () => {
 });
 
 test("any table of numbers is read back from any usual way of writing it", async () => {
-  const value = fc.oneof(fc.integer({ min: -999, max: 999 }), fc.double({ noNaN: true, noDefaultInfinity: true }).map((x) => x + 0));
-  const table = fc.integer({ min: 2, max: 5 }).chain((width) => fc.array(fc.array(value, { minLength: width, maxLength: width }), { minLength: 1 }));
+  const value = fc.oneof(
+    fc.integer({ min: -999, max: 999 }),
+    fc.double({ noNaN: true, noDefaultInfinity: true }).map((x) => x + 0),
+  );
+  const table = fc
+    .integer({ min: 2, max: 5 })
+    .chain((width) => fc.array(fc.array(value, { minLength: width, maxLength: width }), { minLength: 1 }));
   const style = fc.record({
     separator: fc.constantFrom(",", ", ", ";", "\t", " ", "   "),
     above: fc.constantFrom("", "# ", "\ufeff", "My events\n\n", "# a note\n"),
@@ -141,7 +156,15 @@ test("any table of numbers is read back from any usual way of writing it", async
 });
 
 test("any text gives a table or a refusal", async () => {
-  const piece = fc.constantFrom(...',,;\t  \n\n\n\r"#.-e|0123', "pt", "1.5", "nan", "True", "é", "99999999999999999999");
+  const piece = fc.constantFrom(
+    ...',,;\t  \n\n\n\r"#.-e|0123',
+    "pt",
+    "1.5",
+    "nan",
+    "True",
+    "é",
+    "99999999999999999999",
+  );
   const property = fc.asyncProperty(fc.array(piece, { maxLength: 40, size: "max" }), async (pieces) => {
     const outcome = await read(pieces.join("")).catch((error) => error);
     if (outcome instanceof Error) expect(outcome.name, outcome.stack).toBe("InputError");

@@ -1,28 +1,23 @@
-import type { Column, ListColumn } from "../../columns.ts";
+import type { Column, FlatColumn, ListColumn } from "../../columns.ts";
 import { joinRows, rowCount, sliceRows, takeFlat } from "../../rows.ts";
-import { Damage } from "../damage.ts";
+import type { DataPage } from "./data-page.ts";
 import type { Leaf } from "./leaves.ts";
-import { type Chunk, type DecodedPage, pagesOf } from "./pages.ts";
+import { type Chunk, pagesOf } from "./pages.ts";
 
 /** The page's values with a gap for each null. Entries below `itemLevel` stand for lists without items. */
-function withNulls(
-  { values, definitionLevels: levels }: DecodedPage,
-  entries: number,
-  leaf: Leaf,
-): ListColumn["items"] {
+function withNulls({ entries, values, definitionLevels: levels }: DataPage, leaf: Leaf): FlatColumn {
   if (rowCount(values) === entries) return values;
   const places = new Int32Array(entries);
   let [items, present] = [0, 0];
   for (let entry = 0; entry < entries; entry++) {
     if (levels[entry] >= leaf.itemLevel) places[items++] = levels[entry] === leaf.valueLevel ? present++ : -1;
   }
-  if (present !== rowCount(values)) throw new Damage("a page has a wrong count of values");
   return present === items ? values : takeFlat(values, places.subarray(0, items));
 }
 
 /** The first entry starts a row here, even if it continues the last row of the page before. */
-function listsOf(page: DecodedPage, entries: number, leaf: Leaf): ListColumn {
-  const { repetitionLevels, definitionLevels } = page;
+function listsOf(page: DataPage, leaf: Leaf): ListColumn {
+  const { entries, repetitionLevels, definitionLevels } = page;
   const offsets = new Uint32Array(entries + 1);
   const missing = new Uint8Array(entries);
   let [rows, items] = [0, 0];
@@ -35,7 +30,7 @@ function listsOf(page: DecodedPage, entries: number, leaf: Leaf): ListColumn {
   return {
     kind: "lists",
     offsets: offsets.subarray(0, rows + 1),
-    items: withNulls(page, entries, leaf),
+    items: withNulls(page, leaf),
     missing: missing.includes(1) ? missing.subarray(0, rows) : undefined,
   };
 }
@@ -50,9 +45,9 @@ function continued(start: Column, lists: ListColumn): ListColumn {
 /** A row may run on into the next page, so each page is held until the next has been seen. */
 function* listPieces(chunk: Chunk): Generator<Column> {
   let held: ListColumn | undefined;
-  for (const { entries, decode } of pagesOf(chunk)) {
+  for (const { decode } of pagesOf(chunk)) {
     const page = decode();
-    const lists = listsOf(page, entries, chunk.leaf);
+    const lists = listsOf(page, chunk.leaf);
     if (held && page.repetitionLevels[0] !== 0) {
       const last = rowCount(held) - 1;
       if (last > 0) yield sliceRows(held, 0, last);
@@ -69,7 +64,7 @@ function* listPieces(chunk: Chunk): Generator<Column> {
 function* flatPieces(chunk: Chunk, firstRow: number): Generator<Column> {
   let skip = firstRow;
   for (const { entries, decode } of pagesOf(chunk)) {
-    if (skip < entries) yield sliceRows(withNulls(decode(), entries, chunk.leaf), Math.max(0, skip), entries);
+    if (skip < entries) yield sliceRows(withNulls(decode(), chunk.leaf), Math.max(0, skip), entries);
     skip -= entries;
   }
 }

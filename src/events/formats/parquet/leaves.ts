@@ -1,4 +1,4 @@
-import type { SchemaElement, SchemaTree } from "hyparquet";
+import type { ParquetType, SchemaElement, SchemaTree } from "hyparquet";
 import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import type { ColumnDecoder, DecodedArray } from "hyparquet/src/types.js";
 import { integersColumn, numbersColumn, textColumn } from "../../build-columns.ts";
@@ -10,8 +10,7 @@ export interface Leaf {
   /** Its place among a row group's chunks. */
   index: number;
   element: SchemaElement;
-  /** From the root to the leaf. */
-  schemaPath: SchemaTree[];
+  type: ParquetType;
   /** The definition level of a value that is present. */
   valueLevel: number;
   /** The least definition level of an item of a list. One lower is an empty list, and below that a missing one. */
@@ -65,7 +64,8 @@ function leafOf(schemaPath: SchemaTree[], index: number): Leaf {
   if (!stored)
     info.unsupported = `its type, ${element.logical_type?.type ?? element.type}, is neither a number nor text`;
   if (lists > 1) info.unsupported = "it holds lists of lists";
-  return { info, index, element, schemaPath, valueLevel: levels.length, itemLevel: levels.indexOf("REPEATED") + 1 };
+  const type = element.type as ParquetType;
+  return { info, index, element, type, valueLevel: levels.length, itemLevel: levels.indexOf("REPEATED") + 1 };
 }
 
 export function leavesOf(root: SchemaTree): Leaf[] {

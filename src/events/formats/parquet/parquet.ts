@@ -52,7 +52,7 @@ async function feedOf(
   const pieces = await decoding(source, place, async () => {
     const { meta_data: metadata, file_path: elsewhere } = part.group.columns[leaf.index];
     if (elsewhere || !metadata) throw new Unsupported("its values are encrypted or in another file. Read that one.");
-    if (metadata.type !== leaf.element.type) throw new Damage("its type differs from the schema's");
+    if (metadata.type !== leaf.type) throw new Damage("its type differs from the schema's");
     return piecesOf({ source, leaf, metadata, compressors: await compressorsFor(metadata.codec) }, part.start);
   });
   let piece: Column;
@@ -107,7 +107,7 @@ function fileOf(source: Source): EventFile {
   };
 }
 
-/** Parquet is read page by page, so that memory does not grow with a row group. hyparquet decodes the pages. */
+/** Parquet is read page by page, so that memory does not grow with a row group. hyparquet decodes the values. */
 const parquet: EventFormat = {
   open: (path) => withSource(path, (source) => decoding(source, "its footer", () => fileOf(source))),
 };

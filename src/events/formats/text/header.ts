@@ -26,6 +26,7 @@ export interface Header {
 }
 
 const UNIT = /^([[(].*[\])]|[kMGT]?eV(\/c\S*)?|m?rad|deg|[mcuµμ]m|[np]s|[afpn]b|%)$/;
+const LIKE_A_NUMBER = /^[-+.]*\d/;
 const RULE = /^[-=_+:| ]+$/;
 /** Ways to divide a header that is not written as the rows are, such as "# pt eta" or "pt [GeV]   eta". */
 const OTHER_DIVISIONS = [/\s*[,;]\s*/, /\s{2,}|\t/, /\s+(?![[(])/];
@@ -45,14 +46,18 @@ function startsWithLabels({ rows, numeric }: Body): boolean {
 function asNames(cells: string[], body: Body): string[] | undefined {
   const { width, numeric } = body;
   const written = cells.slice(0, cells.findLastIndex(Boolean) + 1);
-  const short = cells.length === numeric.length - 1 && cells.length === written.length && startsWithLabels(body);
+  const short =
+    cells.length === numeric.length - 1 &&
+    written.length === cells.length &&
+    written.length > 1 &&
+    startsWithLabels(body);
   const names = short ? ["", ...written] : written;
   if (Math.max(names.length, cells.length) < numeric.length || names.length > width) return undefined;
-  const words = names.filter((name) => name !== "" && !isNumber(name) && !isMissing(name));
+  const isWord = (name: string): boolean => !(isNumber(name) || isMissing(name) || LIKE_A_NUMBER.test(name));
   const overNumbers = names.filter((name, column) => numeric[column] && name !== "");
-  const isWordy =
-    overNumbers.filter((name) => !isNumber(name)).length > overNumbers.length / 2 || !numeric.includes(true);
-  return isWordy && 2 * words.length >= numeric.length && words.length > 0 ? names : undefined;
+  const isWordy = 2 * overNumbers.filter(isWord).length > overNumbers.length;
+  if (!isWordy || 2 * names.filter(Boolean).length < numeric.length) return undefined;
+  return Array.from({ length: Math.max(names.length, numeric.length) }, (_, column) => names[column] ?? "");
 }
 
 /** pandas numbers the columns of a table without names from 0, after an empty cell if it writes the index. */

@@ -7,7 +7,7 @@ export interface TextColumn {
   info: ColumnInfo;
   /** Absent where the first rows do not show it. */
   mark?: DecimalMark;
-  /** Whether every one of the first rows has a number or a gap here. */
+  /** Whether the first rows, or all but one, have a number or a gap here. */
   clean: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Layout {
 const SEPARATORS = ["\t", ";", ",", "|", BLANKS, "\0"];
 const COMMENT_MARK = /^(#|%|\/\/|!)+/;
 /** Rows with numbers that are looked at to choose the separator, and then the columns' types. */
-const [ROWS_FOR_SEPARATOR, ROWS_FOR_TYPES] = [30, 300];
+const [ROWS_FOR_SEPARATOR, ROWS_FOR_TYPES] = [60, 300];
 const MOST_LINES = 5000;
 
 function lineAt(scanner: FieldScanner, separator: string): Line {
@@ -59,11 +59,11 @@ function linesOf(head: Buffer, start: number, separator: string, rowsWanted: num
   return lines;
 }
 
-/** The commonest, and of those the first. */
-function commonest(values: number[]): number {
-  const counts = new Map<number, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [0, 0])[0];
+/** The commonest width. Later rows count for more, since the first may be a block of settings. */
+function usualWidth(rows: Line[]): number {
+  const votes = new Map<number, number>();
+  for (const [index, { cells }] of rows.entries()) votes.set(cells.length, (votes.get(cells.length) ?? 0) + index + 1);
+  return [...votes].sort(([a, forA], [b, forB]) => forB - forA || b - a)[0]?.[0] ?? 0;
 }
 
 const valuesIn = (rows: Line[], column: number): string[] =>
@@ -79,7 +79,7 @@ function candidateRows(lines: Line[]): Line[] {
 
 function bodyOf(lines: Line[]): Body {
   const candidates = candidateRows(lines);
-  const width = commonest(candidates.map((line) => line.cells.length));
+  const width = usualWidth(candidates);
   const rows = candidates.filter((line) => line.cells.length === width);
   const length = rows.reduce((most, row) => Math.max(most, row.cells.findLastIndex(Boolean) + 1), 0);
   const hasNumbers = rows.some((row) => row.numbers > 0);
@@ -112,8 +112,16 @@ function scoreOf({ separator, lines, body: { rows, width }, header }: Reading): 
   const values = rows.reduce((count, row) => count + row.cells.filter((cell) => !isMissing(cell)).length, 0);
   const numbers = rows.reduce((count, row) => count + row.numbers, 0);
   const below = lines.filter((line) => line.start >= rows[0].start && line.comment === undefined);
-  const regular = below.filter((line) => line.cells.length === width).length / below.length;
+  const regular = rows.length / below.length;
   return regular * (numbers > 0 ? 1 + numbers / values + (header ? 0.5 : 0) : 0.5);
+}
+
+/** Names right above the data are a header even if there are too few or too many, so that the rows are refused. */
+function misfitHeader({ separator, lines, body }: Reading): Header | undefined {
+  const line = lines[lines.indexOf(body.rows[0]) - 1];
+  const isNames =
+    line?.comment === undefined && line?.numbers === 0 && line.cells.length > 1 && line.cells.every(Boolean);
+  return isNames && separator !== BLANKS ? { line, names: line.cells } : undefined;
 }
 
 /** Without a header, only lines that are plainly not data are passed over, so that a damaged first row is refused. */
@@ -126,12 +134,12 @@ function dataStart({ lines, body, header }: Reading, end: number): number {
 }
 
 function columnsOf({ separator, body, header }: Reading, rows: Line[]): TextColumn[] {
-  const length = Math.max(body.numeric.length, header?.names.length ?? 0);
+  const length = header?.names.length ?? body.numeric.length;
   const values = Array.from({ length }, (_, column) => valuesIn(rows, column));
   const marks = values.map((own) => (areMostlyNumbers(own) ? marksShownBy(own) : undefined));
   const allMarks = [...new Set(marks.flatMap((own) => own ?? []))];
   const names = values.map((_, column) => {
-    const written = header?.names[column]?.replace(/^(["'])(.*)\1$/, "$2");
+    const written = header?.names[column]?.replace(/[,;]$/, "").replace(/^(["'])(.*)\1$/, "$2");
     return written || (header && column === 0 ? "index" : `x${column + 1}`);
   });
   return values.map((own, column) => {
@@ -141,7 +149,11 @@ function columnsOf({ separator, body, header }: Reading, rows: Line[]): TextColu
     const info: ColumnInfo = { name, type: marks[column] ? "number" : "text", list: false, stored };
     if (names.indexOf(name) !== names.lastIndexOf(name)) info.unsupported = "the header has that name twice";
     const usual = separator === ";" && shown.length === 0 && own.some((cell) => cell.includes(",")) ? "," : undefined;
-    return { info, mark: shown.length === 1 ? shown[0] : usual, clean: own.every(isNumber) };
+    return {
+      info,
+      mark: shown.length === 1 ? shown[0] : usual,
+      clean: own.filter((cell) => !isNumber(cell)).length <= 1,
+    };
   });
 }
 
@@ -151,6 +163,7 @@ export function layoutOf(head: Buffer): Layout {
   const scores = SEPARATORS.map((separator) => scoreOf(readingOf(head, first, separator, ROWS_FOR_SEPARATOR)));
   const separator = SEPARATORS[scores.indexOf(Math.max(...scores))];
   const reading = readingOf(head, first, separator, ROWS_FOR_TYPES);
+  reading.header ??= misfitHeader(reading);
   const start = dataStart(reading, head.length);
   const header = reading.header && head.subarray(reading.header.line.start, reading.header.line.end);
   const rows = reading.lines.filter(

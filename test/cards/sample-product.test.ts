@@ -1,0 +1,157 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { sampleCard } from "../../src/cards/sample/card.ts";
+import { normalCdf, normalTail } from "../../src/numerics/normal.ts";
+import { sum } from "../../src/numerics/vectors.ts";
+import { keyOf } from "../../src/runtime/hash.ts";
+import { makeFolder } from "../support/notebook.ts";
+import { makeWork } from "../support/work.ts";
+
+const folder = makeFolder({ "a.csv": "x,w\n1,1\n2,2\n3,1\n4,4\n" });
+
+/** Plans sample cards, by name and in order, and gives what other cards would get. `passes` counts the reads. */
+async function plan(cards, { invFb = 1 } = {}) {
+  const known = new Map();
+  const memo = (key, compute) => known.get(keyOf(key)) ?? known.set(keyOf(key), compute()).get(keyOf(key));
+  const passes = [];
+  const progress = ({ stage, fraction }) => fraction === 0 && passes.push(stage);
+  const made = { passes, run: { ...makeWork(), progress, kept: memo, stored: memo } };
+  const directly = async (_path, action) => action();
+  for (const [name, settings] of Object.entries(cards)) {
+    const context = {
+      ...{ name, seed: 1, stored: memo, at: directly, check: directly },
+      input: (other) => made[other],
+      luminosity: () => ({ invFb, scale: invFb }),
+      files: async (shown) => [
+        { shown, path: path.join(folder, shown), hash: keyOf(fs.readFileSync(path.join(folder, shown))) },
+      ],
+      problem: (_path, problem) => expect.unreachable(String(problem)),
+    };
+    made[name] = (await sampleCard.plan(sampleCard.schema.parse(settings), context)).product;
+  }
+  return made;
+}
+
+const EVENTS = 40_000;
+const generated = (shape, keys) => ({ generate: { events: EVENTS, ...shape }, ...keys });
+const meanOf = (values) => sum(values) / values.length;
+/** Four standard errors of a mean of values with this spread. */
+const expectMean = (values, mean, spread) =>
+  expect(Math.abs(meanOf(values) - mean)).toBeLessThan((4 * spread) / Math.sqrt(values.length));
+const expectShare = (passes, share) => expectMean(passes, share, Math.sqrt(share * (1 - share)));
+const logNormal = (x) => -(x * x + Math.log(2 * Math.PI)) / 2;
+
+describe("generators", () => {
+  test("a Gaussian has its mean, covariance and density", async () => {
+    const covariance = [
+      [4, -1],
+      [-1, 1],
+    ];
+    const { s, run } = await plan({ s: generated({ gaussian: { mean: [1, 0], covariance } }) });
+    const { values } = await s.load(["x1", "(x1 - 1)**2", "(x1 - 1) * x2", "x2**2"], run);
+    expectMean(values[0], 1, 2);
+    expectMean(values[1], 4, 4 * Math.SQRT2);
+    expectMean(values[2], -1, Math.sqrt(5));
+    expectMean(values[3], 1, Math.SQRT2);
+    const [log] = await s.logDensity([Float64Array.of(2), Float64Array.of(1)], run);
+    expect(log).toBeCloseTo(-7 / 6 - Math.log(2 * Math.PI * Math.sqrt(3)), 12);
+  });
+
+  test("a mixture's weights are shares, and its density holds far in the tail", async () => {
+    const mixture = [
+      { weight: 1, gaussian: { mean: -10 } },
+      { weight: 3, gaussian: { mean: 10 } },
+    ];
+    const { s, run } = await plan({ s: generated({ mixture }) });
+    expectShare((await s.load(["x1 > 0"], run)).values[0], 0.75);
+    expect((await s.logDensity([Float64Array.of(110)], run))[0]).toBeCloseTo(Math.log(0.75) + logNormal(100), 9);
+  });
+
+  test.each([
+    ["exp(-x1)", [0, 1000], "x1 < 0.1", 1 - Math.exp(-0.1), 2, -2],
+    ["1 / sqrt(x1)", [0, 1], "x1 < 1e-2", 0.1, 0.25, 0],
+    ["1 / (1e-6 + (x1 - 90)**2)", [0, 5000], "abs(x1 - 90) < 1e-3", 0.5, 90, Math.log(1e3 / Math.PI)],
+  ])("the density %s is drawn right", async (density, range, region, share, point, log) => {
+    const { s, run } = await plan({ s: generated({ density, range }) });
+    expectShare((await s.load([region], run)).values[0], share);
+    expect([...(await s.logDensity([Float64Array.of(point, -1)], run))]).toEqual([expect.closeTo(log, 4), -Infinity]);
+  });
+
+  test("the density follows cuts, weights and from", async () => {
+    const { both, run } = await plan({
+      left: generated({ gaussian: {} }, { cut: "x1 < 0", yield: 1 }),
+      right: generated({ gaussian: {} }, { cut: "x1 > 0", weight: "x1**2", yield: 3 }),
+      both: { from: ["left", "right"], cut: "x1 > -1" },
+    });
+    const total = 2 * (normalCdf(0) - normalTail(1)) + 3;
+    const logs = await both.logDensity([Float64Array.of(-2, -0.5, 2)], run);
+    expect(logs[0]).toBe(-Infinity);
+    // The normalisation is estimated from weights x1² on half the line, whose spread is √5 times their mean.
+    const tolerance = (4 * Math.sqrt(5)) / Math.sqrt(EVENTS);
+    expect(Math.abs(logs[1] - logNormal(0.5) - Math.log(2 / total))).toBeLessThan(tolerance);
+    expect(Math.abs(logs[2] - logNormal(2) - Math.log((3 * 2 * 4) / total))).toBeLessThan(tolerance);
+  });
+
+  test("samples of other names, and redrawn ones, are independent and keep their yield", async () => {
+    const settings = generated({ gaussian: {} }, { weight: 0.5 });
+    const { a, b, run } = await plan({ a: settings, b: settings });
+    const fresh = a.redraw(1, 2);
+    const [first, ...others] = await Promise.all([a, b, fresh].map((sample) => sample.load(["x1"], run)));
+    for (const other of others)
+      expectMean(
+        first.values[0].map((x, event) => x * other.values[0][event]),
+        0,
+        1,
+      );
+    expect([others[1].count, await fresh.expectedYield(run)]).toEqual([2 * EVENTS, EVENTS / 2]);
+  });
+});
+
+test("an event keeps its id under any cut or weight, and ids fill folds evenly", async () => {
+  const { all, some, run } = await plan({
+    all: generated({ gaussian: {} }),
+    some: { from: "all", cut: "x1 > 1", weight: 2 },
+  });
+  const [whole, part] = [await all.load(["x1"], run), await some.load([], run)];
+  expect([...part.ids]).toEqual([...whole.ids.filter((_, event) => whole.values[0][event] > 1)]);
+  expectShare(
+    Float64Array.from(whole.ids, (id) => id % 5 === 0),
+    0.2,
+  );
+});
+
+test("the shape ignores the luminosity and the total yield, but not the mix", async () => {
+  const shapeOf = async (one, two, invFb) => {
+    const parts = {
+      one: { file: "a.csv", cross_section: `${one} fb` },
+      two: { file: "a.csv", weight: "w", yield: two },
+    };
+    return (await plan({ ...parts, both: { from: ["one", "two"] } }, { invFb })).both.shapeKey;
+  };
+  const shape = await shapeOf(0.1, 0.7, 1);
+  expect([await shapeOf(0.1, 0.7, 139), await shapeOf(0.3, 2.1, 1)]).toEqual([shape, shape]);
+  expect(await shapeOf(0.2, 0.7, 1)).not.toBe(shape);
+});
+
+test("a shift comes before define and cut, and changes the yield", async () => {
+  const { s, run } = await plan({ s: { file: "a.csv", define: { y: "2 * x" }, cut: "y > 5", weight: "w", yield: 10 } });
+  const shifted = await s.load(["y"], run, { x: "x + 1" });
+  expect([...shifted.values[0]]).toEqual([6, 8, 10]);
+  expect(s.scale * sum(shifted.weights)).toBeCloseTo(14, 12);
+  expect([...(await s.load(["y"], run, { y: "y - 1" })).values[0]]).toEqual([7]);
+  expect(() => s.checkShifts({ z: "x" })).toThrow(/no column "z"/);
+});
+
+test("one pass over a file serves its yield, the samples joined from it, and all that was checked", async () => {
+  const { s, joined, run, passes } = await plan({
+    s: { file: "a.csv", weight: "w", cut: "x > 1" },
+    joined: { from: "s" },
+  });
+  joined.checkExpression("x + 1");
+  s.checkExpression("x");
+  await s.expectedYield(run);
+  await joined.load(["x+1"], run);
+  const { values } = await s.load(["x + 1", "x"], run);
+  expect([passes.length, values[1].buffer instanceof SharedArrayBuffer]).toEqual([1, true]);
+});

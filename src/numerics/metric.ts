@@ -65,10 +65,6 @@ export class Metric {
     this.#takenAt[0] = Number.NaN;
   }
 
-  forgetCorrections(): void {
-    this.#count = 0;
-  }
-
   /** The squared distance from where the curvature was taken, in standard errors. */
   distanceTo(x: Float64Array): number {
     const size = this.#size;

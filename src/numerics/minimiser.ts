@@ -57,7 +57,6 @@ export class Minimiser {
     this.#value = this.#objective.value(x, this.#here.gradient);
     if (!unchanged) metric.forget();
     if (this.#value === Infinity) return Infinity;
-    metric.forgetCorrections();
     let fresh = !(unchanged && metric.distanceTo(x) < NEARBY);
     for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
       const changed = this.#holdAtBounds(bounds);

@@ -4,8 +4,8 @@ import { type Estimate, exactly } from "./hypothesis-test.ts";
 /** Where a sampled curve crosses zero, or else the μ at which it must be sampled next. */
 export type Crossing = { kind: "found"; mu: Estimate } | { kind: "wanted"; mu: number };
 
-/** Interpolation is trusted to this share of μ, or to the Monte Carlo error if that is larger. */
-const PRECISION = 1e-4;
+/** Interpolation must be good to this share of μ, or to the Monte Carlo error if that is larger. */
+const PRECISION = { exact: 1e-4, toys: 1e-3 };
 const EXTENSION = 1.5;
 
 /** The last upward crossing of zero by a curve known at rising values of μ. It is Infinity if none comes by `most`. */
@@ -22,7 +22,7 @@ export function findCrossing(mus: number[], curve: Estimate[], most: number): Cr
   const width = to - from;
   const slope = (high.value - low.value) / width;
   if (!Number.isFinite(slope)) {
-    return width < PRECISION * to ? { kind: "found", mu: exactly(to) } : { kind: "wanted", mu: from + width / 2 };
+    return width < PRECISION.exact * to ? { kind: "found", mu: exactly(to) } : { kind: "wanted", mu: from + width / 2 };
   }
   const linear = from - low.value / slope;
   /** The crossing of the parabola through the two ends and one more point. */
@@ -36,6 +36,7 @@ export function findCrossing(mus: number[], curve: Estimate[], most: number): Cr
   const value = (left + right) / 2;
   const share = (value - from) / width;
   const error = ((1 - share) * low.error + share * high.error) / slope;
-  if (Math.abs(left - right) / 2 <= Math.max(PRECISION * value, error)) return { kind: "found", mu: { value, error } };
+  const tolerance = error > 0 ? Math.max(PRECISION.toys * value, error) : PRECISION.exact * value;
+  if (Math.abs(left - right) / 2 <= tolerance) return { kind: "found", mu: { value, error } };
   return { kind: "wanted", mu: from + width * Math.min(0.8, Math.max(0.2, share)) };
 }

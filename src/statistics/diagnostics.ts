@@ -17,7 +17,7 @@ export function diagnose(model: BinnedModel): FitDiagnostics {
   const experiment = Experiment.of(model, { keepCells: true });
   if (!experiment) throw new InputError(`${NO_SIGNAL.reason} There is nothing to fit.`);
   const profile = experiment.observed ?? experiment.asimov(1);
-  const { likelihood } = experiment.fitter;
+  const { likelihood } = experiment;
   const { x } = unboundedFit(experiment, profile);
   const bounds = likelihood.bounds();
   bounds.lower[MU] = lowestMu(experiment, profile);
@@ -39,7 +39,8 @@ function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pu
 
 /** The largest impacts are found by fitting again with the parameter held one error away, and the rest to first order. */
 function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Array, covariance: Float64Array[]): Pull[] {
-  const { fitter, layout } = experiment;
+  const { layout } = experiment;
+  const { fitter } = profile;
   const lowest = lowestMu(experiment, profile);
   const errors = covariance.map((row, index) => Math.sqrt(row[index]));
   const firstOrder = errors.map((error, index) => (error > 0 ? covariance[index][MU] / error : 0));

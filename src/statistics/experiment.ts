@@ -3,8 +3,8 @@ import { sum } from "../numerics/vectors.ts";
 import { checkModel } from "./check.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "./model.ts";
 import { poissonDeviance } from "./profile/deviance.ts";
-import { Fitter } from "./profile/fitter.ts";
 import type { Layout } from "./profile/layout.ts";
+import { Likelihood } from "./profile/likelihood.ts";
 import { Profile } from "./profile/profile.ts";
 import type { NoSensitivity } from "./results.ts";
 
@@ -15,7 +15,7 @@ const observedCounts = ({ channels }: BinnedModel): number[] => channels.flatMap
 /** A checked model with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
 export class Experiment {
   readonly model: BinnedModel;
-  readonly fitter: Fitter;
+  readonly likelihood: Likelihood;
   readonly observed?: Profile;
   /** About the statistical error of μ. Every search starts from it, so none needs a range. */
   readonly scale: number;
@@ -26,14 +26,14 @@ export class Experiment {
   private constructor(model: BinnedModel, scale: number) {
     this.model = model;
     this.scale = scale;
-    this.fitter = new Fitter(model);
+    this.likelihood = new Likelihood(model);
     const { signal, background } = signalAndBackground(model);
     const counts = observedCounts(model);
     this.mostMu = (1e4 * (1 + sum(background) + sum(counts))) / sum(signal.map(Math.abs));
     if (!model.channels[0].observed) return;
-    const { likelihood } = this.fitter;
+    const { likelihood } = this;
     const data = new Float64Array([...counts, ...likelihood.layout.constraints.map(({ observed }) => observed)]);
-    this.observed = new Profile(this.fitter, data, likelihood.initial(scale));
+    this.observed = new Profile(likelihood, data, likelihood.initial(scale));
   }
 
   /** Undefined if the model has no signal. Unless `keepCells`, it has as few cells as give the same inference on μ. */
@@ -45,16 +45,16 @@ export class Experiment {
   }
 
   get layout(): Layout {
-    return this.fitter.likelihood.layout;
+    return this.likelihood.layout;
   }
 
   /** The median experiment if μ is true. As in pyhf, nuisance parameters take their fit to any observed data. */
   asimov(mu: number): Profile {
     const known = this.#asimov.get(mu);
     if (known) return known;
-    const { likelihood } = this.fitter;
+    const { likelihood } = this;
     const x = this.observed?.at(mu).x ?? likelihood.initial(mu);
-    const profile = new Profile(this.fitter, likelihood.expected(x, this.observed?.data), x);
+    const profile = new Profile(likelihood, likelihood.expected(x, this.observed?.data), x);
     this.#asimov.set(mu, profile);
     return profile;
   }

@@ -1,18 +1,18 @@
 import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
-import type { BinnedModel } from "../model.ts";
 import { MU } from "./layout.ts";
-import { Likelihood } from "./likelihood.ts";
+import type { Likelihood } from "./likelihood.ts";
 
-/** Fits a model's parameters to any data. */
+/** Fits a model's parameters to any data. Fits of the same data in a row are the quickest. */
 export class Fitter {
   readonly likelihood: Likelihood;
   readonly #minimiser: Minimiser;
   readonly #bounds: Bounds;
   readonly #initial: Float64Array;
   readonly #tolerance: number;
+  #data?: Float64Array;
 
-  constructor(model: BinnedModel, tolerance = 1e-9) {
-    this.likelihood = new Likelihood(model);
+  constructor(likelihood: Likelihood, tolerance = 1e-9) {
+    this.likelihood = likelihood;
     this.#minimiser = new Minimiser(this.likelihood, this.likelihood.layout.parameters.length);
     this.#bounds = this.likelihood.bounds();
     this.#initial = this.likelihood.initial(0);
@@ -28,8 +28,8 @@ export class Fitter {
     const mu = x[MU];
     bounds.lower[MU] = lowestMu;
     bounds.upper[MU] = highestMu;
-    const sameData = this.likelihood.data === data;
-    this.likelihood.data = data;
+    const sameData = this.#data === data;
+    this.#data = this.likelihood.data = data;
     const value = this.#minimiser.minimise(x, bounds, this.#tolerance, sameData);
     if (value !== undefined && value < Infinity) return value;
     x.set(this.#initial);
@@ -46,4 +46,13 @@ export class Fitter {
     [lower[parameter], upper[parameter]] = before;
     return result;
   }
+}
+
+const MOST_REACH = 5;
+
+/** Writes a start for the fit at μ: on the line through two earlier fits or, if that is a long way, at the nearer. */
+export function startOnLine(start: Float64Array, nearer: Float64Array, other: Float64Array, mu: number): void {
+  const reach = (mu - nearer[MU]) / (nearer[MU] - other[MU]);
+  const share = reach > -1 && reach < MOST_REACH ? reach : 0;
+  for (let i = 0; i < start.length; i++) start[i] = nearer[i] + share * (nearer[i] - other[i]);
 }

@@ -1,6 +1,7 @@
 import { InputError } from "../../runtime/errors.ts";
-import type { Fitter } from "./fitter.ts";
+import { Fitter, startOnLine } from "./fitter.ts";
 import { MU } from "./layout.ts";
+import type { Likelihood } from "./likelihood.ts";
 
 export interface Fit {
   x: Float64Array;
@@ -14,17 +15,17 @@ export const fitFailure = (which: string): InputError =>
       "or a free normalisation that no channel constrains.",
   );
 
-/** The profile likelihood of one data set in μ. Each fit starts from the nearest one made before. */
+/** The profile likelihood of one data set in μ. Each fit starts from the nearest ones made before. */
 export class Profile {
   readonly data: Float64Array;
   /** The best fit with μ ≥ 0. */
   readonly best: Fit;
-  readonly #fitter: Fitter;
+  readonly fitter: Fitter;
   readonly #fits: Fit[] = [];
 
   /** `start` should lie near the best fit. */
-  constructor(fitter: Fitter, data: Float64Array, start: Float64Array) {
-    this.#fitter = fitter;
+  constructor(likelihood: Likelihood, data: Float64Array, start: Float64Array) {
+    this.fitter = new Fitter(likelihood);
     this.data = data;
     const first = this.fitWithin(start, 0, Infinity);
     if (first.value === Infinity) throw fitFailure("The fit to the data");
@@ -36,7 +37,7 @@ export class Profile {
 
   fitWithin(start: Float64Array, lowestMu: number, highestMu: number): Fit {
     const x = start.slice();
-    const value = this.#fitter.fit(this.data, x, lowestMu, highestMu);
+    const value = this.fitter.fit(this.data, x, lowestMu, highestMu);
     if (value !== undefined) return { x, value };
     throw fitFailure(lowestMu === highestMu ? `The fit at μ = ${lowestMu.toPrecision(3)}` : "The fit of μ");
   }
@@ -44,16 +45,18 @@ export class Profile {
   /** The conditional fit at this μ. */
   at(mu: number): Fit {
     const distance = ({ x }: Fit): number => Math.abs(x[MU] - mu);
-    const nearest = this.#fits.reduce((best, fit) => (distance(fit) < distance(best) ? fit : best));
+    const [nearest, next = nearest] = this.#fits.sort((first, second) => distance(first) - distance(second));
     if (distance(nearest) === 0) return nearest;
-    const fit = this.fitWithin(nearest.x, mu, mu);
+    const start = nearest.x.slice();
+    startOnLine(start, nearest.x, next.x, mu);
+    const fit = this.fitWithin(start, mu, mu);
     this.#fits.push(fit);
     return fit;
   }
 
   /** The data expected at the conditional fit, auxiliary data included. */
   expectedAt(mu: number): Float64Array {
-    return this.#fitter.likelihood.expected(this.at(mu).x, this.data);
+    return this.fitter.likelihood.expected(this.at(mu).x, this.data);
   }
 
   /** q̃μ, or q₀ at μ = 0: Cowan et al., Eqs. (16) and (12). */

@@ -1,7 +1,8 @@
 import { dot, sum } from "../../numerics/vectors.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "../model.ts";
-import { Fitter } from "../profile/fitter.ts";
+import { Fitter, startOnLine } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
+import { Likelihood } from "../profile/likelihood.ts";
 
 /**
  * Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. `logRatios` are the log
@@ -21,20 +22,13 @@ export const makeStatistic = (spec: StatisticSpec): Statistic =>
   hasOnlyMu(spec.model) ? plainStatistic(spec) : profiledStatistic(spec);
 
 const TOY_TOLERANCE = 1e-6;
-const MOST_REACH = 5;
 
 function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
-  const fitter = new Fitter(model, TOY_TOLERANCE);
-  const x = start.slice();
-  const before = start.slice();
-  /** Each fit starts on the line through the two before it, if it is not far beyond them. */
+  const fitter = new Fitter(new Likelihood(model), TOY_TOLERANCE);
+  let [x, before] = [start.slice(), start.slice()];
   const fitAt = (data: Float64Array, mu: number): number => {
-    const reach = (mu - x[MU]) / (x[MU] - before[MU]);
-    for (let i = 0; i < x.length; i++) {
-      const onward = reach > 0 && reach < MOST_REACH ? reach * (x[i] - before[i]) : 0;
-      before[i] = x[i];
-      x[i] += onward;
-    }
+    startOnLine(before, x, before, mu);
+    [x, before] = [before, x];
     return fitter.fit(data, x, mu, mu) ?? Number.NaN;
   };
   return (data, q) => {

@@ -57,7 +57,7 @@ export function cardReference(): string {
   });
   const head = [
     "# Card reference",
-    "<!-- Generated from the schemas by: npx vitest run -u test/docs/reference -->",
+    "<!-- Generated from the schemas by: npx vitest run test/docs/reference --update -->",
     "Every key of every card. [Notebooks](notebooks.md) has the `parameters` card, and how cards refer to each other.",
     CARD_KINDS.map(({ kind }) => `[${kind}](#${kind})`).join(" · "),
   ];

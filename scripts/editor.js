@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import { build } from "esbuild";
 
-const shared = { bundle: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
+const shared = { bundle: true, metafile: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
 
-/** Bundles the extension and its webviews. The process that the extension forks is built with the engine. */
+/** Bundles the extension and its webviews, and gives the files that went in. Its runner is built with the engine. */
 export async function buildEditor() {
   fs.rmSync("dist/webview", { recursive: true, force: true });
-  await Promise.all([
+  const builds = await Promise.all([
     build({
       ...shared,
       entryPoints: ["src/extension/extension.ts"],
@@ -26,4 +26,5 @@ export async function buildEditor() {
       loader: { ".css": "text" },
     }),
   ]);
+  return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

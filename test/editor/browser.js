@@ -125,19 +125,15 @@ describe("a new user", function () {
   });
 
   it("completes a column, sees the result go stale, and undoes that", async () => {
-    await editor.line(/file:\ssignal\.csv/).click();
+    await editor.select("score");
+    await editor.line(/features:/).click();
     await page.keyboard.press("End");
-    await page.keyboard.press("Enter");
-    await page.keyboard.insertText("cut: 0 < e");
+    for (const _character of "eta]") await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("Control+Space");
-    await page.getByRole("option", { name: "eta, number" }).click();
-    await (await editor.output("signal", "stale")).getByText("its card was edited").waitFor();
+    await page.getByRole("option", { name: "event, number" }).click();
+    await (await editor.output("score", "stale")).getByText("its card was edited").waitFor();
     await panel.locator('li[data-card="upper_limit"] .mll-stale').waitFor();
-    // One step for the completion, and one for the typed text.
-    for (const gone of [/<\seta/, /cut:/]) {
-      await page.keyboard.press("Control+z");
-      await editor.line(gone).waitFor({ state: "detached" });
-    }
+    await page.keyboard.press("Control+z");
     await panel.locator('li[data-card="upper_limit"] .mll-fresh').waitFor();
   });
 

@@ -4,7 +4,7 @@ import { Engine, Stopped } from "../../src/extension/engine/engine.ts";
 import { makeFolder, makeSource, root } from "../support/notebook.ts";
 
 function engineOf(entry) {
-  const engine = new Engine({ entry, threads: () => 1, log() {} });
+  const engine = new Engine({ entry, settings: () => ({ threads: 1 }), log() {} });
   onTestFinished(() => engine.stop());
   return engine;
 }

@@ -13,8 +13,8 @@ interface OpenCall {
 
 export interface EngineOptions {
   entry: string;
-  /** The cap on threads, or 0 for every core. It is read when a process starts. */
-  threads(): number;
+  /** Read whenever a process starts. With `threads` 0, it uses every core. */
+  settings(): { threads: number; storeMegabytes?: number };
   log(text: string): void;
 }
 
@@ -56,10 +56,11 @@ export class Engine {
   }
 
   #start(): ChildProcess {
-    const { entry, threads, log } = this.#options;
-    const child = fork(entry, [String(threads())], {
+    const { entry, settings, log } = this.#options;
+    const { threads, storeMegabytes } = settings();
+    const child = fork(entry, [String(threads)], {
       // On the desktop the executable is Electron. The editor's own flags, such as a debug port, must not pass on.
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", ...(storeMegabytes && { MLL_STORE_MB: `${storeMegabytes}` }) },
       execArgv: [],
       // Unlike JSON, this keeps NaN and Infinity.
       serialization: "advanced",

@@ -1,12 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { InputError } from "../../runtime/errors.ts";
-import { Engine } from "../engine/engine.ts";
+import { Engine, type EngineOptions } from "../engine/engine.ts";
 import { reportingErrors } from "../errors.ts";
 import { OpenNotebook, type Surroundings } from "./open-notebook.ts";
 import { LANGUAGE, NOTEBOOK_TYPE } from "./serializer.ts";
 
 const CONTROLLER_ID = "mll";
+
+const settings: EngineOptions["settings"] = () => {
+  const configuration = vscode.workspace.getConfiguration("mll");
+  return { threads: configuration.get("threads", 0), storeMegabytes: configuration.get("storeMegabytes") };
+};
 
 /** The notebooks that are open, and the one controller that runs them. */
 export class Notebooks implements vscode.Disposable {
@@ -24,8 +29,8 @@ export class Notebooks implements vscode.Disposable {
   constructor(context: vscode.ExtensionContext) {
     const channel = vscode.window.createOutputChannel("MLL");
     const log = (text: string): void => channel.append(text);
-    const threads = (): number => vscode.workspace.getConfiguration("mll").get("threads", 0);
-    const makeEngine = (): Engine => new Engine({ entry: context.asAbsolutePath("dist/node/runner.js"), threads, log });
+    const makeEngine = (): Engine =>
+      new Engine({ entry: context.asAbsolutePath("dist/node/runner.js"), settings, log });
     const controller = this.#makeController();
     this.helper = makeEngine();
     this.#extensionId = context.extension.id;
@@ -40,6 +45,7 @@ export class Notebooks implements vscode.Disposable {
       workspace.onDidChangeNotebookDocument((event) => this.of(event.notebook)?.edited(event)),
       workspace.onDidSaveNotebookDocument((document) => reportingErrors(() => this.#saved(document))),
       workspace.onDidRenameFiles((event) => reportingErrors(() => this.#renamed(event))),
+      workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("mll") && this.#retireRunners()),
       workspace.onDidGrantWorkspaceTrust(() => this.#refreshAll()),
       // Another program, such as the command line, may have changed the data or stored results meanwhile.
       window.onDidChangeWindowState(({ focused }) => focused && this.#active?.inputsChanged()),
@@ -159,6 +165,11 @@ export class Notebooks implements vscode.Disposable {
       await this.helper.call("copyResults", { from: oldUri.fsPath, to: newUri.fsPath });
     }
     this.#refreshAll();
+  }
+
+  /** A process keeps the settings that it started with. */
+  #retireRunners(): void {
+    for (const { runner } of this.#open.values()) if (runner.idle) runner.stop();
   }
 
   #refreshAll(): void {

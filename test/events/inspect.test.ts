@@ -25,7 +25,8 @@ test("missing values, texts and columns that cannot be read are told apart", asy
 });
 
 test("an LHE file gives its cross-section", async () => {
-  const text = "<LesHouchesEvents>\n<init>\n1 1 1 1 0 0 0 0 4 1\n-1 0 1 1\n</init>\n<event>\n0 1 2.5 1 1 1\n</event>\n</LesHouchesEvents>";
+  const text =
+    "<LesHouchesEvents>\n<init>\n1 1 1 1 0 0 0 0 4 1\n-1 0 1 1\n</init>\n<event>\n0 1 2.5 1 1 1\n</event>\n</LesHouchesEvents>";
   const { tables } = await inspectFile(fileWith("a.lhe", text), {}, makeWork());
   expect(tables[0].crossSection).toEqual({ kind: "known", fb: 2500 });
 });

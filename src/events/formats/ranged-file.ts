@@ -35,28 +35,32 @@ export const evenRanges = (rows: number, size: number): RowRange[] =>
 export interface RangedTable<Range extends RowRange = RowRange> {
   columns: RangedColumn<Range>[];
   parts: Range[];
-  /** Whether a range can be reached only by unpacking all before it, so that one thread should read them all. */
-  forwardOnly?: boolean;
+  /** How many rows of a part to read at a time. By default, all. */
+  stepRows?: number;
 }
 
 export function rangedFile<Range extends RowRange>(
   file: { path: string; close(): void },
-  { columns, parts, forwardOnly }: RangedTable<Range>,
+  { columns, parts, stepRows = Number.POSITIVE_INFINITY }: RangedTable<Range>,
 ): EventFile {
   const byName = new Map(columns.map((column) => [column.info.name, column]));
+  const readColumn = async (name: string, range: Range): Promise<[string, Column]> => {
+    const column = byName.get(name) as RangedColumn<Range>;
+    const place = `column "${name}", events ${range.start + 1} to ${range.end}`;
+    return [name, await reading(file.path, place, () => column.read(range))];
+  };
   return {
     columns: [...byName.values()].map((column) => column.info),
-    parts: forwardOnly ? 1 : Math.max(1, parts.length),
-    async *read(part, names) {
-      for (const range of forwardOnly ? parts : parts.slice(part, part + 1)) {
-      const read = new Map<string, Column>();
-      for (const name of names) {
-        const column = byName.get(name) as RangedColumn<Range>;
-        const place = `column "${name}", events ${range.start + 1} to ${range.end}`;
-        read.set(name, await reading(file.path, place, () => column.read(range)));
+    parts: Math.max(1, parts.length),
+    async *read(index, names) {
+      const part = parts.at(index);
+      if (!part) return;
+      for (let start = part.start; start < part.end; start += stepRows) {
+        const range = { ...part, start, end: Math.min(part.end, start + stepRows) };
+        // Together, so that columns which zlib unpacks in the background share the cores.
+        const read = new Map(await Promise.all([...new Set(names)].map((name) => readColumn(name, range))));
+        yield* slicesOf({ rows: range.end - start, columns: read }, BATCH_ROWS);
       }
-      yield* slicesOf({ rows: range.end - range.start, columns: read }, BATCH_ROWS);
-}
     },
     close: () => file.close(),
   };

@@ -8,9 +8,9 @@ const FORMATS: [RegExp, FormatLoader][] = [
   [/\.lhef?(\.gz)?$/i, () => import("./lhe/lhe.ts")],
   [/\.lhco(\.gz)?$/i, () => import("./lhco.ts")],
   [/\.root(\.\d+)?$/i, () => import("./root/root.ts")],
-[/\.(h5|hdf5?|hd5|he5)$/i, () => import("./hdf5/hdf5.ts")],
-[/\.npy$/i, () => import("./numpy/npy.ts")],
-[/\.npz$/i, () => import("./numpy/npz.ts")],
+  [/\.(h5|hdf5?|hd5|he5)$/i, () => import("./hdf5/hdf5.ts")],
+  [/\.npy$/i, () => import("./numpy/npy.ts")],
+  [/\.npz$/i, () => import("./numpy/npz.ts")],
 ];
 
 const textTable: FormatLoader = () => import("./text/text.ts");

@@ -48,7 +48,9 @@ test("reads every type of number, and lists the columns that it cannot read", as
       [3, 4],
     ],
   });
-  await expect(runCards(`sample: s\nfile: ${fixture("types")}\ncut: sum(nested) > 0`)).rejects.toThrow(/lists of lists/);
+  await expect(runCards(`sample: s\nfile: ${fixture("types")}\ncut: sum(nested) > 0`)).rejects.toThrow(
+    /lists of lists/,
+  );
 });
 
 test("a null list is missing and an empty one is not, and stored truth values are a mask", async () => {
@@ -80,7 +82,9 @@ test("lists keep their rows however the pages divide them", async () => {
 test("a large row group is divided into parts that hold every row once", async () => {
   const data = Int32Array.from({ length: 300_000 }, (_, row) => row);
   const columnData = [{ name: "row", data, type: "INT32", encoding: "PLAIN" }];
-  const file = saved(Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 1e6, pageSize: 100_000, codec: "UNCOMPRESSED" })));
+  const file = saved(
+    Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 1e6, pageSize: 100_000, codec: "UNCOMPRESSED" })),
+  );
   const opened = await openEventFile(file);
   opened.close();
   expect(opened.parts).toBe(2);
@@ -90,7 +94,12 @@ test("a large row group is divided into parts that hold every row once", async (
 
 test("what is written is read back", async () => {
   const file = path.join(folder, "written.parquet");
-  const columns = { a: Float32Array.of(0.5, Number.NaN), b: Float64Array.of(0.1, -1e300), c: Int32Array.of(1, -1), d: ["x", "y"] };
+  const columns = {
+    a: Float32Array.of(0.5, Number.NaN),
+    b: Float64Array.of(0.1, -1e300),
+    c: Int32Array.of(1, -1),
+    d: ["x", "y"],
+  };
   writeParquet(file, Object.entries(columns));
   expect(await readTable(file)).toEqual({ a: [0.5, Number.NaN], b: [0.1, -1e300], c: [1, -1], d: ["x", "y"] });
 });
@@ -103,7 +112,9 @@ test("a file that is cut short, or fails a checksum, is refused with the place",
 });
 
 test("damage anywhere gives all the rows or a refusal", async () => {
-  const files = ["snappy", "none", "zstd", "lz4", "version2", "encodings"].map((name) => fs.readFileSync(fixture(name)));
+  const files = ["snappy", "none", "zstd", "lz4", "version2", "encodings"].map((name) =>
+    fs.readFileSync(fixture(name)),
+  );
   const property = fc.asyncProperty(fc.constantFrom(...files), fc.nat(), fc.nat(255), async (file, place, byte) => {
     const bytes = Buffer.from(file);
     bytes[place % bytes.length] = byte;

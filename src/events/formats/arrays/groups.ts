@@ -55,7 +55,8 @@ export class ArrayGroups {
     if (rows === undefined) return this.table(file, chooseTable(file, paths, "array", undefined));
     const fitting = members.filter((array) => rowsOf(array) === rows);
     const main = chosen ?? (fitting.length === 1 ? fitting[0] : undefined);
-    const nameOf = ({ path }: StoredArray): string => path.slice(group === TOP ? 0 : group.length + 1).replaceAll("/", ".");
+    const nameOf = ({ path }: StoredArray): string =>
+      path.slice(group === TOP ? 0 : group.length + 1).replaceAll("/", ".");
     const others = fitting.filter((array) => array !== main).map((array) => underName(array, nameOf(array)));
     // Of two columns with one name, the later counts.
     const table = arrayTable(main ? [...others, asTable(main, nameOf(main))] : others, rows);

@@ -10,6 +10,8 @@ export interface StoredArray {
   type: ValueType;
   /** How many rows are compressed together. */
   chunkRows?: number;
+  /** Whether rows can be reached only by unpacking all before them, so that one thread should read them all. */
+  forwardOnly?: boolean;
   /** The bytes of these rows, in C order. */
   read(range: RowRange): Uint8Array | Promise<Uint8Array>;
 }
@@ -20,8 +22,14 @@ export interface NamedArray {
   row: ValueType;
 }
 
-const PART_ROWS = 2 ** 18;
-const PART_BYTES = 32 * 2 ** 20;
+/** A step stays in the processor's cache while its columns are picked out. */
+const STEP_ROWS = 2 ** 16;
+const STEP_BYTES = 2 ** 20;
+/** Data that need no unpacking are read so quickly that a smaller part would not pay for starting a thread. */
+const PLAIN_PART_ROWS = 2 ** 20;
+const CHUNKED_PART_ROWS = 2 ** 17;
+
+const roundUp = (count: number, unit: number): number => unit * Math.ceil(count / unit);
 
 const renamed = (type: ValueType, name: string): ValueType => ({
   width: type.width,
@@ -40,15 +48,17 @@ export function asTable(array: StoredArray, name: string): NamedArray {
   const numbered = (index: number): string => `x${index + 1}`;
   if (array.type.columns.some(({ info }) => info.name !== "")) return underName(array, "");
   if (inner.length === 0) return underName(array, name || numbered(0));
-  return { array, row: inner.length === 1 ? spreadType(array.type, inner[0], numbered) : arrayType(array.type, inner, numbered) };
+  return {
+    array,
+    row: inner.length === 1 ? spreadType(array.type, inner[0], numbered) : arrayType(array.type, inner, numbered),
+  };
 }
 
 /** The columns of one array share one reading of each range. */
 function columnsOf({ array, row }: NamedArray): RangedColumn[] {
-  let last: { range: RowRange; bytes: Uint8Array } | undefined;
-  const bytesOf = async (range: RowRange): Promise<Uint8Array> => {
-    if (row.columns.length === 1) return array.read(range);
-    if (last?.range !== range) last = { range, bytes: await array.read(range) };
+  let last: { range: RowRange; bytes: ReturnType<StoredArray["read"]> } | undefined;
+  const bytesOf: StoredArray["read"] = (range) => {
+    if (last?.range !== range) last = { range, bytes: array.read(range) };
     return last.bytes;
   };
   return row.columns.map(({ info, decode }) =>
@@ -64,6 +74,8 @@ export function arrayTable(arrays: NamedArray[], rows: number): RangedTable {
   requireWithinLimit(rows, "events", `rows in array "${arrays[0]?.array.path}"`, remedy);
   const widest = arrays.reduce((most, { row }) => Math.max(most, row.width), 1);
   const chunkRows = arrays.reduce((most, { array }) => Math.max(most, array.chunkRows ?? 1), 1);
-  const partRows = chunkRows * Math.ceil(Math.min(PART_ROWS, PART_BYTES / widest) / chunkRows);
-  return { columns: arrays.flatMap(columnsOf), parts: evenRanges(rows, partRows) };
+  const stepRows = roundUp(Math.min(STEP_ROWS, STEP_BYTES / widest), chunkRows);
+  const partRows = roundUp(chunkRows > 1 ? CHUNKED_PART_ROWS : PLAIN_PART_ROWS, stepRows);
+  const parts = evenRanges(rows, arrays.some(({ array }) => array.forwardOnly) ? Math.max(1, rows) : partRows);
+  return { columns: arrays.flatMap(columnsOf), parts, stepRows };
 }

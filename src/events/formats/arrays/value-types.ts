@@ -70,7 +70,11 @@ export function spreadType(item: ValueType, count: number, nameOf: (index: numbe
   if (count * item.columns.length > MOST_COLUMNS) {
     return unsupportedType(count * item.width, `${count} columns`, "save it with one row for each event");
   }
-  const fields = Array.from({ length: count }, (_, index) => ({ name: nameOf(index), offset: index * item.width, type: item }));
+  const fields = Array.from({ length: count }, (_, index) => ({
+    name: nameOf(index),
+    offset: index * item.width,
+    type: item,
+  }));
   return recordType(count * item.width, fields);
 }
 
@@ -95,6 +99,10 @@ function listType(item: ValueType, length: number): ValueType {
 export const product = (lengths: number[]): number => lengths.reduce((total, length) => total * length, 1);
 
 /** An array is a list. There are no lists of lists, so each place along its further axes is a column of its own. */
-export function arrayType(item: ValueType, [length = 1, ...inner]: number[], nameOf = (index: number): string => `_${index}`): ValueType {
+export function arrayType(
+  item: ValueType,
+  [length = 1, ...inner]: number[],
+  nameOf = (index: number): string => `_${index}`,
+): ValueType {
   return listType(inner.length > 0 ? spreadType(item, product(inner), nameOf) : item, length);
 }

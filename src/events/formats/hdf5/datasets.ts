@@ -55,7 +55,8 @@ function scalarType({ type, size, signed, littleEndian, enum_type: choices }: Me
   // h5py stores truth values as an enum, and PyTables as a bit field.
   if (size === 1 && (kind === "bitfield" || choices?.members.TRUE === 1)) return numberType("bool", "little");
   const name = `${kind === "float" ? kind : signed ? "int" : "uint"}${8 * size}`;
-  if (!["integer", "float", "enum"].includes(kind) || !isNumberType(name)) return unsupportedType(size, `${kind} values of ${size} bytes`);
+  if (!["integer", "float", "enum"].includes(kind) || !isNumberType(name))
+    return unsupportedType(size, `${kind} values of ${size} bytes`);
   return numberType(name, littleEndian || swapped ? "little" : "big");
 }
 

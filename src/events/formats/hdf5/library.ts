@@ -32,7 +32,7 @@ const hasPointers = (type: Metadata): boolean =>
 export class Hdf5File {
   readonly library: Library;
   readonly #id: bigint;
-  #failed = false;
+  #failure?: Damage;
   /** By dataset, frees what its last rows point to. */
   readonly #releases = new Map<string, () => void>();
 
@@ -48,14 +48,15 @@ export class Hdf5File {
 
   /** An error is a stack of messages that ends with the cause. */
   #call<Result>(call: () => Result): Result {
+    if (this.#failure) throw this.#failure;
     try {
       return call();
     } catch (error) {
       // The throw skips the library's clean-up, and it would go on serving this file from its cache once mended.
       shared = undefined;
-      this.#failed = true;
       const cause = [...messageOf(error).matchAll(/in \w+\(\): (.*)/g)].at(-1)?.[1];
-      throw new Damage(`HDF5 reports "${cause ?? messageOf(error)}"`);
+      this.#failure = new Damage(`HDF5 reports "${cause ?? messageOf(error)}"`);
+      throw this.#failure;
     }
   }
 
@@ -82,10 +83,17 @@ export class Hdf5File {
   attribute(place: string, name: string): string | undefined {
     const { library } = this;
     if (!this.#call(() => library.get_attribute_names(this.#id, place)).includes(name)) return undefined;
-    const { cset, vlen, size, total_size: count } = this.#call(() => library.get_attribute_metadata(this.#id, place, name));
+    const {
+      cset,
+      vlen,
+      size,
+      total_size: count,
+    } = this.#call(() => library.get_attribute_metadata(this.#id, place, name));
     if (cset === undefined || vlen || count !== 1) return "";
     const bytes = this.#fetch(size, (pointer) => library.get_attribute_data(this.#id, place, name, pointer));
-    return Buffer.from(bytes).toString(cset === 0 ? "latin1" : "utf8").replace(/\0.*/s, "");
+    return Buffer.from(bytes)
+      .toString(cset === 0 ? "latin1" : "utf8")
+      .replace(/\0.*/s, "");
   }
 
   /** Values of varying length point into the library's memory, and are valid until the dataset is read again. */
@@ -97,7 +105,9 @@ export class Hdf5File {
     const count = lengths.map(BigInt);
     const offset = count.map((_, axis) => (axis === 0 ? BigInt(start) : 0n));
     const steps = count.map(() => 1n);
-    const bytes = this.#fetch(size, (pointer) => library.get_dataset_data(this.#id, dataset, count, offset, steps, pointer));
+    const bytes = this.#fetch(size, (pointer) =>
+      library.get_dataset_data(this.#id, dataset, count, offset, steps, pointer),
+    );
     if (hasPointers(metadata)) {
       this.#releases.set(dataset, () => {
         this.#releases.delete(dataset);
@@ -125,7 +135,7 @@ export class Hdf5File {
   }
 
   close(): void {
-    if (this.#failed) return;
+    if (this.#failure) return;
     for (const release of [...this.#releases.values()]) release();
     this.#call(() => this.library.close_file(this.#id));
   }

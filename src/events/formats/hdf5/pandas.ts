@@ -32,7 +32,9 @@ const readPickle = async (array: StoredArray): Promise<Buffer> =>
 async function storedNames(file: Hdf5File, dataset: string): Promise<string[]> {
   if (isPickle(file, dataset)) throw new Unsupported("its column names are not all text. Rename them.");
   const names = await readWhole(arrayOf(file, dataset));
-  return names.kind === "text" ? Array.from(names.codes, (code) => names.labels[code]) : Array.from(numbersOf(names), String);
+  return names.kind === "text"
+    ? Array.from(names.codes, (code) => names.labels[code])
+    : Array.from(numbersOf(names), String);
 }
 
 function namedBlock(item: ValueType, count: number, names: string[]): ValueType {
@@ -74,8 +76,9 @@ async function fixedFrame(file: Hdf5File, group: string): Promise<RangedTable> {
   }
   const [rows, ...others] = isEmpty(file, index.path) ? [0] : new Set(arrays.map(({ array }) => array.shape[0]));
   if (rows === undefined || others.length > 0) throw new Damage("its blocks have no common length");
-  const { columns, parts } = arrayTable(arrays, rows);
-  return { columns: [...columns, ...pickles.flatMap(({ array, names }) => textColumns(array, names, rows))], parts };
+  const table = arrayTable(arrays, rows);
+  const texts = pickles.flatMap(({ array, names }) => textColumns(array, names, rows));
+  return { ...table, columns: [...table.columns, ...texts] };
 }
 
 /** A category is stored as its place in a table of its own, or as -1 where it is missing. */
@@ -97,7 +100,9 @@ async function tableFrame(file: Hdf5File, group: string): Promise<RangedTable> {
       type = categoryType(type, await readWhole(arrayOf(file, `${group}/meta/${name}/meta/table`)));
     }
     const names = block && pickledNames(Buffer.from(file.attribute(array.path, `${name}_kind`) ?? "", "latin1"));
-    fields.push(names ? { name: "", offset, type: namedBlock(type, member.size / type.width, names) } : { name, offset, type });
+    fields.push(
+      names ? { name: "", offset, type: namedBlock(type, member.size / type.width, names) } : { name, offset, type },
+    );
   }
   return arrayTable([{ array, row: recordType(array.metadata.size, fields) }], array.shape[0]);
 }

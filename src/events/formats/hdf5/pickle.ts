@@ -14,7 +14,9 @@ class Inert {
 }
 
 const unescaped = (text: string): string =>
-  text.replace(/\\u([\da-f]{4})|\\U(000[\da-f]{5})/g, (_, short, long) => String.fromCodePoint(Number.parseInt(short ?? long, 16)));
+  text.replace(/\\u([\da-f]{4})|\\U(000[\da-f]{5})/g, (_, short, long) =>
+    String.fromCodePoint(Number.parseInt(short ?? long, 16)),
+  );
 
 /**
  * Picks the strings, numbers and lists out of a pickle, whose opcodes Python's pickletools describes. Nothing that
@@ -87,7 +89,10 @@ class PickleReader {
 
   #line(): string {
     const cursor = this.#cursor;
-    return cursor.take(cursor.bytes.indexOf(10, cursor.at) + 1 - cursor.at).toString("latin1").slice(0, -1);
+    return cursor
+      .take(cursor.bytes.indexOf(10, cursor.at) + 1 - cursor.at)
+      .toString("latin1")
+      .slice(0, -1);
   }
 
   #sinceMark(): unknown[] {

@@ -28,14 +28,21 @@ function fortranPlace(place: number, lengths: number[]): number {
 }
 
 /** In Fortran order each place of a row has its own run of values. This weaves some rows of them together. */
-async function weaveRows(bytes: NpyBytes, { dataStart, shape, type }: Header, { start, end }: RowRange): Promise<Uint8Array> {
+async function weaveRows(
+  bytes: NpyBytes,
+  { dataStart, shape, type }: Header,
+  { start, end }: RowRange,
+): Promise<Uint8Array> {
   const [rows, ...inner] = shape;
   const { width } = type;
   const places = product(inner);
   requireBlockSize((end - start) * places * width);
   const woven = new Uint8Array((end - start) * places * width);
   for (let place = 0; place < places; place++) {
-    const run = await bytes.read(dataStart + (fortranPlace(place, inner) * rows + start) * width, (end - start) * width);
+    const run = await bytes.read(
+      dataStart + (fortranPlace(place, inner) * rows + start) * width,
+      (end - start) * width,
+    );
     for (let from = 0, to = place * width; from < run.length; from += width, to += places * width) {
       for (let byte = 0; byte < width; byte++) woven[to + byte] = run[from + byte];
     }
@@ -70,5 +77,5 @@ export async function openArray(path: string, bytes: NpyBytes): Promise<StoredAr
     if (byPlace) return weaveRows(byPlace, header, range);
     return bytes.read(dataStart + range.start * rowBytes, (range.end - range.start) * rowBytes);
   };
-  return { path, shape, type, read };
+  return { path, shape, type, forwardOnly: bytes.forwardOnly, read };
 }

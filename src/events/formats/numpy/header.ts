@@ -1,4 +1,12 @@
-import { arrayType, numberType, paddedTextType, type RecordField, recordType, unsupportedType, type ValueType } from "../arrays/value-types.ts";
+import {
+  arrayType,
+  numberType,
+  paddedTextType,
+  type RecordField,
+  recordType,
+  unsupportedType,
+  type ValueType,
+} from "../arrays/value-types.ts";
 import { Cursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
 import { isNumberType } from "../stored-numbers.ts";
@@ -24,10 +32,13 @@ const NUMBER_KINDS: Record<string, string> = { i: "int", u: "uint", f: "float" }
 
 /** The header is a Python literal, which differs from JSON only in its spelling. */
 function parseLiteral(literal: string): unknown {
-  const json = literal.replace(/'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|,\s*(?=[)\]}])|(?<=\d)L|[()]|True|False/g, (token, quoted) => {
-    if (quoted !== undefined) return JSON.stringify(quoted.replace(/\\(['\\])/g, "$1"));
-    return token.startsWith('"') ? token : (JSON_OF[token] ?? "");
-  });
+  const json = literal.replace(
+    /'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|,\s*(?=[)\]}])|(?<=\d)L|[()]|True|False/g,
+    (token, quoted) => {
+      if (quoted !== undefined) return JSON.stringify(quoted.replace(/\\(['\\])/g, "$1"));
+      return token.startsWith('"') ? token : (JSON_OF[token] ?? "");
+    },
+  );
   try {
     return JSON.parse(json);
   } catch {
@@ -78,7 +89,6 @@ function typeOf(description: unknown, depth: number): ValueType {
   }
   return recordType(offset, fields);
 }
-
 
 export async function readHeader(read: (start: number, length: number) => Promise<Buffer>): Promise<Header> {
   const prefix = new Cursor(await read(0, PREFIX_BYTES), "little");

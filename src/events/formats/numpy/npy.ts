@@ -11,7 +11,9 @@ const npy: EventFormat = {
   open: (path) =>
     withSource(path, async (source) => {
       const read = async (start: number, length: number): Promise<Buffer> => source.read(start, length);
-      const array = await reading(path, "its header", () => openArray(path, { size: source.size, forwardOnly: false, read }));
+      const array = await reading(path, "its header", () =>
+        openArray(path, { size: source.size, forwardOnly: false, read }),
+      );
       const [only, ...others] = array.type.columns;
       if (only?.info.unsupported && others.length === 0) throw new InputError(`${path}: ${only.info.unsupported}.`);
       if (array.shape.length === 0) throw new InputError(`${path} holds a single value. Save one row for each event.`);

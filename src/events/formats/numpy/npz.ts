@@ -8,33 +8,28 @@ import { Source, withSource } from "../source.ts";
 import { openArray } from "./array.ts";
 import { memberBytes, readMembers } from "./zip.ts";
 
-async function readArchive(source: Source): Promise<{ groups: ArrayGroups; forwardOnly: boolean }> {
+async function readArchive(source: Source): Promise<ArrayGroups> {
   const arrays: StoredArray[] = [];
-  let forwardOnly = false;
   for (const member of await reading(source.path, "its index", () => readMembers(source))) {
     const name = /^\/*(.+)\.npy$/.exec(member.name)?.[1];
     if (name === undefined) continue;
-    await reading(source.path, `array "${name}"`, async () => {
-      const bytes = memberBytes(source, member);
-      forwardOnly ||= bytes.forwardOnly;
-      arrays.push(await openArray(name, bytes));
-    });
+    arrays.push(await reading(source.path, `array "${name}"`, () => openArray(name, memberBytes(source, member))));
   }
-  return { groups: new ArrayGroups(arrays), forwardOnly };
+  return new ArrayGroups(arrays);
 }
 
 /** A zip archive of arrays, as `numpy.savez` and `numpy.savez_compressed` write it. */
 const npz: EventFormat = {
   async trees(path) {
     const source = new Source(path);
-    return (await readArchive(source).finally(() => source.close())).groups.tables();
+    return (await readArchive(source).finally(() => source.close())).tables();
   },
   open: (path, { tree }) =>
     withSource(path, async (source) => {
-      const { groups, forwardOnly } = await readArchive(source);
+      const groups = await readArchive(source);
       const isKnown = tree !== undefined && groups.has(groupName(tree));
       const name = isKnown ? groupName(tree) : chooseTable(path, groups.tables(), "array", tree);
-      return rangedFile(source, { ...groups.table(path, name), forwardOnly });
+      return rangedFile(source, groups.table(path, name));
     }),
 };
 

@@ -73,7 +73,8 @@ export function readMembers(source: Source): Member[] {
 }
 
 function* pieces(source: Source, start: number, length: number): Generator<Buffer> {
-  for (let done = 0; done < length; done += PIECE_BYTES) yield source.read(start + done, Math.min(PIECE_BYTES, length - done));
+  for (let done = 0; done < length; done += PIECE_BYTES)
+    yield source.read(start + done, Math.min(PIECE_BYTES, length - done));
 }
 
 function storedBytes(source: Source, start: number, { size, checksum }: Member): NpyBytes {

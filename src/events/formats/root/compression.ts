@@ -12,7 +12,7 @@ const zlib: Codec = (packed, size) =>
 /** Before version 4, ROOT wrote deflate without zlib's header and checksum. */
 const deflate: Codec = (packed, size) => inflateRawSync(packed, { maxOutputLength: size });
 
-const zstd: Codec = async (packed) => (await import("hyparquet-compressors")).decompressZstd(packed);
+const zstd: Codec = async (packed) => (await import("fzstd")).decompress(packed);
 
 const lz4: Codec = async (packed, size) => {
   const [{ decompressLz4Raw }, { xxhash64 }] = await Promise.all([

@@ -103,7 +103,8 @@ describe("numpy files", () => {
   });
 
   test("a wrong byte in a header raises only errors of input", async () => {
-    const inHeader = (bytes, random) => Buffer.concat([withWrongByte(bytes.subarray(0, 380), random), bytes.subarray(380)]);
+    const inHeader = (bytes, random) =>
+      Buffer.concat([withWrongByte(bytes.subarray(0, 380), random), bytes.subarray(380)]);
     expect((await readDamaged(fixture("records.npy"), inHeader, { copies: 200 })).refused).toBeGreaterThan(100);
   });
 });

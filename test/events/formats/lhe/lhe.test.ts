@@ -25,7 +25,8 @@ ${events.join("")}</LesHouchesEvents>
 `;
 
 const read = (text, options) => readTable(fileWith("a.lhe", text), options);
-const rwgt = (a, b) => `#aMCatNLO 1 2\n<rwgt>\n<wgt id='1001'> ${a} </wgt>\n<wgt id="MUR=2 MUF=1">${b}</wgt>\n</rwgt>\n`;
+const rwgt = (a, b) =>
+  `#aMCatNLO 1 2\n<rwgt>\n<wgt id='1001'> ${a} </wgt>\n<wgt id="MUR=2 MUF=1">${b}</wgt>\n</rwgt>\n`;
 const sample = lhe([event(2.5, rwgt(1, 2)), event(-0.5, rwgt(3, 4))]);
 
 test("events, particles and weights are read in Fortran's and C's spellings", async () => {
@@ -63,7 +64,8 @@ describe("alternative weights", () => {
   });
 
   test("take the header's names, grouped or not, when an event only lists them", async () => {
-    const header = "<initrwgt><weightgroup name='g'><weight id='up'>a</weight></weightgroup><weight id='constructor'/></initrwgt>";
+    const header =
+      "<initrwgt><weightgroup name='g'><weight id='up'>a</weight></weightgroup><weight id='constructor'/></initrwgt>";
     const table = await read(lhe([event(1, "<weights> 1.5\n 0.5 </weights>")], { header }));
     expect(table).toMatchObject({ "weights.up": [1.5], "weights.constructor": [0.5] });
   });
@@ -81,7 +83,15 @@ describe("the cross-section", () => {
   const stated = (...pb) => ({ processes: pb.map((value) => `${value} 0.01 1 1`) });
 
   async function crossSection(weights, options, wrap = (text) => text) {
-    const file = await openEventFile(fileWith("a.lhe", lhe(weights.map((weight) => wrap(event(weight))), options)));
+    const file = await openEventFile(
+      fileWith(
+        "a.lhe",
+        lhe(
+          weights.map((weight) => wrap(event(weight))),
+          options,
+        ),
+      ),
+    );
     return file.generator.crossSection({ events: weights.length, sumOfWeights: weights.reduce((a, b) => a + b) });
   }
 
@@ -90,10 +100,20 @@ describe("the cross-section", () => {
     ["the mean weight under Powheg's -1", [3, 5], stated(-1), 4000],
     ["the header's for IDWTUP = 3", [1], { strategy: 3, ...stated(1.5, 0.5) }, 2000],
     ["the header's where the weights sum to it", [0.005], stated(2), 2000],
-    ["the header's in an excerpt of a file with event_norm = sum", [1e-6], { header: "\n sum = event_norm ! note" }, 2000],
+    [
+      "the header's in an excerpt of a file with event_norm = sum",
+      [1e-6],
+      { header: "\n sum = event_norm ! note" },
+      2000,
+    ],
     ["the header's where the weights are ±1", [1, 1, -1], stated(0.4), 400],
     ["the mean weight of a biased run", [3, 5], { header: "\n bias = event_norm", ...stated(90) }, 4000],
-    ["that of <xsecinfo> under a placeholder", [1], { strategy: 3, ...stated(-1), init: '\n<xsecinfo totxsec="7"/>' }, 7000],
+    [
+      "that of <xsecinfo> under a placeholder",
+      [1],
+      { strategy: 3, ...stated(-1), init: '\n<xsecinfo totxsec="7"/>' },
+      7000,
+    ],
   ])("is %s", async (_, weights, options, fb) => {
     expect(await crossSection(repeated(weights), options)).toEqual({ kind: "known", fb: expect.closeTo(fb, 6) });
   });
@@ -104,7 +124,10 @@ describe("the cross-section", () => {
     ["Powheg's -1 with unit weights", [1], stated(-1), /placeholder -1/],
     ["a header that the weights contradict", [7], stated(2), /states 2 pb.*average 7 pb/],
   ])("is left open for %s", async (_, weights, options, why) => {
-    expect(await crossSection(repeated(weights), options)).toEqual({ kind: "ambiguous", why: expect.stringMatching(why) });
+    expect(await crossSection(repeated(weights), options)).toEqual({
+      kind: "ambiguous",
+      why: expect.stringMatching(why),
+    });
   });
 
   test("is not a mean over the members of event groups", async () => {

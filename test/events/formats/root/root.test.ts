@@ -88,7 +88,8 @@ describe("a TTree written by ROOT", () => {
       "summary.p4.px": x,
     });
     const halfStep = Math.PI / 2 ** 16;
-    for (const [i, value] of table["summary.ranged"].entries()) expect(Math.abs(value - i / 100)).toBeLessThan(halfStep);
+    for (const [i, value] of table["summary.ranged"].entries())
+      expect(Math.abs(value - i / 100)).toBeLessThan(halfStep);
   });
 
   test("is found in a directory, in its newest cycle", async () => {
@@ -153,7 +154,9 @@ describe("a file written by uproot", () => {
 describe("a damaged ROOT file", () => {
   test("is refused with the place and the cause", async () => {
     const bytes = fs.readFileSync(fixture("by-root-lz4"));
-    await expect(readTable(fileWith("a.root", bytes.subarray(0, 9000)))).rejects.toThrow(/should have \d+ bytes, and has 9000/);
+    await expect(readTable(fileWith("a.root", bytes.subarray(0, 9000)))).rejects.toThrow(
+      /should have \d+ bytes, and has 9000/,
+    );
     await expect(readTable(fileWith("a.root", "<html>Not found</html>"))).rejects.toThrow(/not a ROOT file/);
     bytes[bytes.indexOf("L4") + 30] ^= 1;
     await expect(readTable(fileWith("a.root", bytes))).rejects.toThrow(/column "\w+", events 1 to 300.*checksum/);
@@ -163,11 +166,14 @@ describe("a damaged ROOT file", () => {
     expect((await readDamaged(fixture(name), cutShort, { copies: 30 })).refused).toBe(30);
   });
 
-  test.each(["by-root-lzma", "by-root-tuple", "by-root-tuple-plain"])("%s, which has checksums, never gives wrong values", async (name) => {
-    const { refused, otherValues, otherNames } = await readDamaged(fixture(name), withWrongByte, { copies: 50 });
-    expect(refused).toBeGreaterThan(25);
-    expect(otherValues + otherNames).toBe(0);
-  });
+  test.each(["by-root-lzma", "by-root-tuple", "by-root-tuple-plain"])(
+    "%s, which has checksums, never gives wrong values",
+    async (name) => {
+      const { refused, otherValues, otherNames } = await readDamaged(fixture(name), withWrongByte, { copies: 50 });
+      expect(refused).toBeGreaterThan(25);
+      expect(otherValues + otherNames).toBe(0);
+    },
+  );
 
   test("with no compression to hide its metadata, raises only errors of input", async () => {
     expect((await readDamaged(fixture("by-root-plain"), withWrongByte, { copies: 300 })).refused).toBeGreaterThan(30);

@@ -42,7 +42,7 @@ export async function readElements(field: Field, span: Span, position = 0): Prom
   return joinRows(pieces) as FlatColumn;
 }
 
-/** A collection's index column holds where each list ends. This gives the lists' offsets, and the span of their items. */
+/** The offsets of a collection's lists, and the span of their items. Its column holds where each list ends. */
 export async function readLists(field: Field, span: Span): Promise<{ offsets: Uint32Array; items: Span }> {
   const before = span.start > 0 ? 1 : 0;
   const ends = numbersOf(await readElements(field, { ...span, start: span.start - before }));

@@ -4,10 +4,7 @@ import { CODE, type Layouts, type Member } from "./layouts.ts";
 import type { Branch, Leaf } from "./metadata.ts";
 
 /** One column of a branch, named by the branch and then `suffix`. */
-export type Content = { suffix: string; stored: string } & (
-  | { entries: Entries }
-  | { unsupported: string }
-);
+export type Content = { suffix: string; stored: string } & ({ entries: Entries } | { unsupported: string });
 
 /** The byte count and version before an object. A collection has its length as well. */
 const OBJECT_HEADER = 6;

@@ -127,7 +127,8 @@ export async function readTree(source: Source, key: Key, layoutsStart: number): 
     const miscounted = { unsupported: `it has ${fEntries} entries, and its tree has ${rows}` };
     return contentsOf(named.branch, layouts).map((content) => {
       const column = columnOf(source, named, fEntries === rows ? content : { ...miscounted, ...content }, counters);
-      if (fLeaves.length === 1 && !fLeaves[0].fLeafCount && column.info.type === "number" && !column.info.list) counters.set(fLeaves[0], column);
+      if (fLeaves.length === 1 && !fLeaves[0].fLeafCount && column.info.type === "number" && !column.info.list)
+        counters.set(fLeaves[0], column);
       return column;
     });
   });

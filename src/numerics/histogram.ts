@@ -15,14 +15,45 @@ export const binCentres = (edges: readonly number[]): number[] =>
   edges.slice(1).map((high, bin) => (edges[bin] + high) / 2);
 
 /** The bin of a value among ascending edges. One beyond either end falls in the bin at that end. */
-export function findBin(edges: ArrayLike<number>, value: number): number {
-  let bin = 0;
-  for (let span = edges.length - 1; span > 1; ) {
-    const half = span >>> 1;
-    bin += half & -Number(edges[bin + half] <= value);
-    span -= half;
+export function findBin(edges: ArrayLike<number>, value: number, first = 0, last = edges.length - 2): number {
+  let low = first;
+  let high = last;
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1;
+    if (edges[middle] <= value) low = middle;
+    else high = middle - 1;
   }
-  return bin;
+  return low;
+}
+
+const GRID_CELLS = 4096;
+
+/** `findBin` for many values. An even grid narrows each search, mostly to one bin, and so to no unforeseen branch. */
+export class BinFinder {
+  readonly #edges: Float64Array;
+  readonly #low: number;
+  readonly #scale: number;
+  /** For each cell, the number of inner edges that lie in the cells before it. */
+  readonly #before = new Int32Array(GRID_CELLS + 1);
+
+  constructor(edges: ArrayLike<number>) {
+    const [low, high] = finiteRange(edges);
+    this.#edges = Float64Array.from(edges);
+    this.#low = low < high ? low : 0;
+    this.#scale = low < high && high - low < Infinity ? GRID_CELLS / (high - low) : 1;
+    for (const edge of this.#edges.subarray(1, -1)) this.#before[this.#cellOf(edge) + 1]++;
+    for (let cell = 1; cell <= GRID_CELLS; cell++) this.#before[cell] += this.#before[cell - 1];
+  }
+
+  #cellOf(value: number): number {
+    const cell = (value - this.#low) * this.#scale;
+    return cell < GRID_CELLS ? (cell > 0 ? cell | 0 : 0) : GRID_CELLS - 1;
+  }
+
+  find(value: number): number {
+    const cell = this.#cellOf(value);
+    return findBin(this.#edges, value, this.#before[cell], this.#before[cell + 1]);
+  }
 }
 
 /** The least and greatest finite values, or [Infinity, -Infinity] if there are none. */
@@ -45,14 +76,14 @@ export function histogram(
   edges: readonly number[],
   outside: "keep" | "drop" = "keep",
 ): Histogram {
-  const bounds = Float64Array.from(edges);
-  const [low, high] = outside === "drop" ? [bounds[0], bounds[bounds.length - 1]] : [-Infinity, Infinity];
+  const finder = new BinFinder(edges);
+  const [low, high] = outside === "drop" ? [edges[0], edges[edges.length - 1]] : [-Infinity, Infinity];
   const sums = new Float64Array(edges.length - 1);
   const variances = new Float64Array(edges.length - 1);
   for (let event = 0; event < values.length; event++) {
     const value = values[event];
     if (!(value >= low && value <= high)) continue;
-    const bin = findBin(bounds, value);
+    const bin = finder.find(value);
     const weight = weights[event];
     sums[bin] += weight;
     variances[bin] += weight * weight;

@@ -1,4 +1,4 @@
-import { sum } from "./vectors.ts";
+import { sharedArray } from "../runtime/shared-array.ts";
 
 type Floats = Float32Array | Float64Array;
 
@@ -63,6 +63,27 @@ export function argsort(values: Floats): Uint32Array {
   return current.order;
 }
 
+/** Ascending values, in shared arrays. */
+export interface Ranked {
+  values: Floats;
+  /** The share of the total weight that lies before each rank, and last of all 1. */
+  below: Float64Array;
+}
+
+export function rank({ values, weights }: WeightedValues): Ranked {
+  const order = argsort(values);
+  const sorted =
+    values instanceof Float32Array ? sharedArray(Float32Array, order.length) : sharedArray(Float64Array, order.length);
+  const below = sharedArray(Float64Array, order.length + 1);
+  for (let place = 0; place < order.length; place++) {
+    sorted[place] = values[order[place]];
+    below[place + 1] = below[place] + weights[order[place]];
+  }
+  const total = below[order.length];
+  for (let place = 1; place <= order.length; place++) below[place] /= total;
+  return { values: sorted, below };
+}
+
 /**
  * For each of the ascending fractions, the least value at which the running sum of weights reaches that share of
  * the total. Missing values are left out, and with no others the quantiles are NaN.
@@ -73,12 +94,12 @@ export function weightedQuantiles({ values, weights }: WeightedValues, fractions
   while (count > 0 && Number.isNaN(values[order[count - 1]])) count--;
   if (count === 0) return fractions.map(() => Number.NaN);
   let total = 0;
-  for (let rank = 0; rank < count; rank++) total += weights[order[rank]];
-  let rank = 0;
+  for (let place = 0; place < count; place++) total += weights[order[place]];
+  let place = 0;
   let running = weights[order[0]];
   return fractions.map((fraction) => {
-    while (running < fraction * total && rank < count - 1) running += weights[order[++rank]];
-    return values[order[rank]];
+    while (running < fraction * total && place < count - 1) running += weights[order[++place]];
+    return values[order[place]];
   });
 }
 
@@ -94,85 +115,66 @@ export interface Roc {
   backgroundEfficiency: number[];
 }
 
-/** Walks down one class from its highest score, and gathers the moments of where its events rank in the other. */
-class Descent {
-  efficiency = 0;
-  readonly #values: Floats;
-  readonly #weights: ArrayLike<number>;
-  readonly #order: Uint32Array;
-  readonly #total: number;
-  #rank: number;
-  #tiedSquares = 0;
-  readonly #moments = new Float64Array(3);
-
-  constructor({ values, weights }: WeightedValues) {
-    this.#values = values;
-    this.#weights = weights;
-    this.#order = argsort(values);
-    this.#total = sum(weights);
-    this.#rank = values.length - 1;
+/** Where the events of one class fall in the other: the mean share that they outscore, and its variance. */
+function placement(own: Ranked, other: Ranked): { mean: number; variance: number; distance: number } {
+  const { values, below } = own;
+  const { values: rivals, below: rivalsBelow } = other;
+  const sums = new Float64Array(5);
+  for (let place = 0, lower = 0, upper = 0; place < values.length; place++) {
+    const value = values[place];
+    while (lower < rivals.length && rivals[lower] < value) lower++;
+    upper = Math.max(upper, lower);
+    while (upper < rivals.length && rivals[upper] === value) upper++;
+    const weight = below[place + 1] - below[place];
+    const outscored = (rivalsBelow[lower] + rivalsBelow[upper]) / 2;
+    sums[0] += weight * outscored;
+    sums[1] += weight * weight;
+    sums[2] += weight * weight * outscored;
+    sums[3] += (weight * outscored) ** 2;
+    const isLastOfTie = place + 1 === values.length || values[place + 1] > value;
+    if (isLastOfTie) sums[4] = Math.max(sums[4], Math.abs(below[place + 1] - rivalsBelow[upper]));
   }
-
-  get done(): boolean {
-    return this.#rank < 0;
-  }
-
-  get next(): number {
-    return this.done ? -Infinity : this.#values[this.#order[this.#rank]];
-  }
-
-  /** Passes the events that are not below the threshold, and gives their share of the class. */
-  pass(threshold: number): number {
-    let share = 0;
-    this.#tiedSquares = 0;
-    while (!this.done && !(this.next < threshold)) {
-      const weight = this.#weights[this.#order[this.#rank--]] / this.#total;
-      share += weight;
-      this.#tiedSquares += weight * weight;
-    }
-    this.efficiency += share;
-    return share;
-  }
-
-  /** Records the share of the other class that the events just passed are on the right side of. */
-  place(placement: number): void {
-    this.#moments[0] += this.#tiedSquares;
-    this.#moments[1] += this.#tiedSquares * placement;
-    this.#moments[2] += this.#tiedSquares * placement * placement;
-  }
-
-  variance(auc: number): number {
-    return Math.max(0, this.#moments[2] - 2 * auc * this.#moments[1] + auc * auc * this.#moments[0]);
-  }
+  const [mean, squares, firstMoment, secondMoment, distance] = sums;
+  return { mean, variance: Math.max(0, secondMoment - 2 * mean * firstMoment + mean * mean * squares), distance };
 }
 
-/** A point of the curve is kept when an efficiency has moved by this much, or the background's by this share. */
+/** The curve has a point whenever an efficiency has grown by this much, or by this share of itself. */
 const ROC_STEP = { absolute: 0.01, relative: 0.2 };
 
-/** The exact area under the ROC curve, from ranks, and a few hundred of its points. No score may be NaN. */
-export function roc(classes: Classes<WeightedValues>): Roc {
-  const [signal, background] = [new Descent(classes.signal), new Descent(classes.background)];
-  const [signalEfficiency, backgroundEfficiency] = [[0], [0]];
-  let [auc, distance, keptSignal, keptBackground] = [0, 0, 0, 0];
-  while (!(signal.done && background.done)) {
-    const threshold = Math.max(signal.next, background.next);
-    const signalShare = signal.pass(threshold);
-    const backgroundShare = background.pass(threshold);
-    const signalAbove = signal.efficiency - signalShare / 2;
-    auc += backgroundShare * signalAbove;
-    background.place(signalAbove);
-    signal.place(1 - background.efficiency + backgroundShare / 2);
-    distance = Math.max(distance, Math.abs(signal.efficiency - background.efficiency));
-
-    const backgroundStep = Math.min(ROC_STEP.absolute, ROC_STEP.relative * Math.abs(keptBackground) + 1e-9);
-    const moved =
-      Math.abs(signal.efficiency - keptSignal) > ROC_STEP.absolute ||
-      Math.abs(background.efficiency - keptBackground) > backgroundStep;
-    if (!moved && !(signal.done && background.done)) continue;
-    [keptSignal, keptBackground] = [signal.efficiency, background.efficiency];
-    signalEfficiency.push(keptSignal);
-    backgroundEfficiency.push(keptBackground);
+function thresholdsOf({ values, below }: Ranked, relativeStep: number): number[] {
+  const thresholds = [values[0]];
+  for (let place = values.length - 1, next = 0; place > 0; place--) {
+    const efficiency = 1 - below[place];
+    if (efficiency <= next) continue;
+    thresholds.push(values[place]);
+    next = efficiency + Math.min(ROC_STEP.absolute, relativeStep * efficiency);
   }
-  const aucError = Math.sqrt(signal.variance(auc) + background.variance(auc));
-  return { auc, aucError, distance, signalEfficiency, backgroundEfficiency };
+  return thresholds;
 }
+
+function efficiencyAt({ values, below }: Ranked, threshold: number): number {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle] < threshold) low = middle + 1;
+    else high = middle;
+  }
+  return 1 - below[low];
+}
+
+export function rocOfRanked({ signal, background }: Classes<Ranked>): Roc {
+  const [ofSignal, ofBackground] = [placement(signal, background), placement(background, signal)];
+  const marks = new Set([...thresholdsOf(signal, Infinity), ...thresholdsOf(background, ROC_STEP.relative)]);
+  const thresholds = [...marks].sort((first, second) => second - first);
+  return {
+    auc: ofSignal.mean,
+    aucError: Math.sqrt(ofSignal.variance + ofBackground.variance),
+    distance: Math.max(ofSignal.distance, ofBackground.distance),
+    signalEfficiency: [0, ...thresholds.map((threshold) => efficiencyAt(signal, threshold))],
+    backgroundEfficiency: [0, ...thresholds.map((threshold) => efficiencyAt(background, threshold))],
+  };
+}
+
+/** The exact area under the ROC curve, from ranks, and a few hundred of its points. No score may be NaN. */
+export const roc = ({ signal, background }: Classes<WeightedValues>): Roc =>
+  rocOfRanked({ signal: rank(signal), background: rank(background) });

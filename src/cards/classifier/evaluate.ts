@@ -3,11 +3,13 @@ import type { CrossFitted } from "../../learning/crossfit.ts";
 import { calibrationCurve, closureOf } from "../../learning/diagnostics/agreement.ts";
 import { permutationImportance } from "../../learning/diagnostics/importance.ts";
 import { scoreAsTrained, type TwiceScored, testOvertraining } from "../../learning/diagnostics/overtraining.ts";
+import summaryTask from "../../learning/diagnostics/score-summary.task.ts";
 import { effectiveCount, mapClasses, type ScoredPart, thin } from "../../learning/diagnostics/thinning.ts";
 import { countEvents, normaliseInto } from "../../learning/training-set.ts";
 import { finiteRange, type Histogram, histogram, linearEdges, scaleHistogram } from "../../numerics/histogram.ts";
-import { type Classes, roc, type WeightedValues } from "../../numerics/ranking.ts";
+import { type Classes, rocOfRanked, type WeightedValues } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import type { RunContext } from "../card.ts";
 import { type Ingredients, type LoadedIngredient, loadClasses, ROLES } from "./classes.ts";
 import { type Scorer, scoreSample } from "./classifier.ts";
@@ -26,7 +28,7 @@ interface ScoredClass extends WeightedValues {
 
 async function scoreClass(scorer: Scorer, parts: LoadedIngredient[], run: RunContext): Promise<ScoredClass> {
   const count = countEvents(parts);
-  const weights = normaliseInto(new Float32Array(count), parts, 1);
+  const weights = normaliseInto(sharedArray(Float32Array, count), parts, 1);
   const all: ScoredPart[] = [];
   for (const part of parts) {
     const { logits } = await scoreSample(scorer, part.sample, run);
@@ -43,26 +45,49 @@ async function scoreClass(scorer: Scorer, parts: LoadedIngredient[], run: RunCon
   return { values: all.length === 1 ? all[0].logits : joinShared(all.map(({ logits }) => logits)), weights, few };
 }
 
-/** The bins are those of the logit between `edges`, and are labelled by `shown`. */
-function scoreHistograms(
-  heldOut: Classes<WeightedValues>,
+const SCORE_EDGES = linearEdges(0, 1, BINS);
+
+/** The ROC curve and the histograms, of all the events held out and of a few as they were trained on. */
+async function summariseScores(
+  { signal, background }: Classes<ScoredClass>,
   trained: Classes<TwiceScored> | undefined,
-  edges: number[],
-  shown = edges,
-): ScoreHistograms {
-  const fill = ({ values, weights }: WeightedValues): Histogram => {
-    const filled = histogram(values, weights, edges);
-    return { ...scaleHistogram(filled, 1 / sum(filled.sums)), edges: shown };
-  };
-  return {
-    heldOut: mapClasses(heldOut, fill),
-    training: trained && mapClasses(trained, ({ trainingLogits, weights }) => fill({ values: trainingLogits, weights })),
-  };
+  run: RunContext,
+): Promise<Pick<ClassifierResult, "auc" | "aucError" | "roc" | "scores" | "logits">> {
+  const logitEdges = linearEdges(...finiteRange(signal.few.logits, background.few.logits, [-0.1, 0.1]), BINS);
+  const binnings = [SCORE_EDGES.map((score) => Math.log(score / (1 - score))), logitEdges];
+  const classes = [signal, background].map(({ values, weights }) => ({ values, weights }));
+  const outputs = await run.threads.map(summaryTask, { classes, binnings }, classes.length);
+  const summaries = { signal: outputs[0], background: outputs[1] };
+  const [scores, logits] = [SCORE_EDGES, logitEdges].map((edges, index): ScoreHistograms => {
+    const shares = (filled: Histogram): Histogram => ({ ...scaleHistogram(filled, 1 / sum(filled.sums)), edges });
+    return {
+      heldOut: mapClasses(summaries, ({ histograms }) => shares(histograms[index])),
+      training:
+        trained && mapClasses(trained, (few) => shares(histogram(few.trainingLogits, few.weights, binnings[index]))),
+    };
+  });
+  const { auc, aucError, signalEfficiency, backgroundEfficiency } = rocOfRanked(
+    mapClasses(summaries, ({ ranked }) => ranked),
+  );
+  return { auc, aucError, roc: { signalEfficiency, backgroundEfficiency }, scores, logits };
 }
 
-function logitEdges({ signal, background }: Classes<ScoredClass>): number[] {
-  const [low, high] = finiteRange(signal.few.logits, background.few.logits, [-0.1, 0.1]);
-  return linearEdges(low, high, BINS);
+/** The importance of each feature, and the closure of those that matter most. */
+async function studyFeatures(
+  features: string[],
+  few: Classes<ScoredPart>,
+  fitted: CrossFitted | undefined,
+  run: RunContext,
+): Promise<Pick<ClassifierResult, "importance" | "closure">> {
+  const losses = fitted && features.length > 1 ? await permutationImportance(fitted, few, run) : [];
+  const ranked = [...features.keys()].sort((first, second) => (losses[second] ?? 0) - (losses[first] ?? 0));
+  return {
+    importance: losses.map((_, rank) => ({ feature: features[ranked[rank]], aucLoss: losses[ranked[rank]] })),
+    closure: ranked.slice(0, CLOSURE_FEATURES).flatMap((feature) => {
+      const closure = closureOf(few, feature);
+      return closure ? [{ feature: features[feature], ...closure }] : [];
+    }),
+  };
 }
 
 const FEW_EFFECTIVE_EVENTS = 100;
@@ -75,7 +100,9 @@ function warningsOf(effective: Classes<number>, auc: number, fitted?: CrossFitte
     warnings.push("With one fold no event is held out, so every number here is flattered by overtraining.");
   }
   if (fitted && auc > 0.99999) {
-    warnings.push("The classes are separated perfectly. Check that no feature gives away which sample an event is from.");
+    warnings.push(
+      "The classes are separated perfectly. Check that no feature gives away which sample an event is from.",
+    );
   }
   return warnings;
 }
@@ -103,16 +130,10 @@ export async function evaluate(
           background: await scoreAsTrained(fitted, few.background, run),
         }
       : undefined;
-  const losses = fitted && features.length > 1 ? await permutationImportance(fitted, few, run) : [];
-  const ranked = [...features.keys()].sort((first, second) => (losses[second] ?? 0) - (losses[first] ?? 0));
-
-  const { auc, aucError, signalEfficiency, backgroundEfficiency } = roc(scored);
-  const scoreEdges = linearEdges(0, 1, BINS);
-  const scores = scoreHistograms(scored, trained, scoreEdges.map((score) => Math.log(score / (1 - score))), scoreEdges);
+  const summary = await summariseScores(scored, trained, run);
   const effectiveEvents = mapClasses(scored, ({ weights }) => effectiveCount(weights));
   return {
-    auc,
-    aucError,
+    ...summary,
     method: fitted?.description.method ?? "exact",
     model: fitted?.description.summary ?? "the true ratio",
     backend: fitted?.description.backend,
@@ -120,17 +141,10 @@ export async function evaluate(
     features,
     events: mapClasses(loaded, countEvents),
     effectiveEvents,
-    roc: { signalEfficiency, backgroundEfficiency },
-    scores,
-    logits: scoreHistograms(scored, trained, logitEdges(scored)),
     curves: fitted?.curves.filter(({ training }) => training.length > 0) ?? [],
-    calibration: calibrationCurve(scores.heldOut),
+    calibration: calibrationCurve(summary.scores.heldOut),
     overtraining: trained && testOvertraining(trained),
-    importance: losses.map((_, rank) => ({ feature: features[ranked[rank]], aucLoss: losses[ranked[rank]] })),
-    closure: ranked.slice(0, CLOSURE_FEATURES).flatMap((feature) => {
-      const closure = closureOf(few, feature);
-      return closure ? [{ feature: features[feature], ...closure }] : [];
-    }),
-    warnings: warningsOf(effectiveEvents, auc, fitted),
+    ...(await studyFeatures(features, few, fitted, run)),
+    warnings: warningsOf(effectiveEvents, summary.auc, fitted),
   };
 }

@@ -6,7 +6,12 @@ import type { Training } from "./classifier.ts";
 import { learningPlot } from "./plots.ts";
 
 /** Trains on the classes, and draws the learning curves as they grow. */
-export async function train(classes: Ingredients, { features, settings }: Training, run: RunContext): Promise<CrossFitted> {
+export async function train(
+  classes: Ingredients,
+  { features, settings }: Training,
+  run: RunContext,
+): Promise<CrossFitted> {
+  if (settings.method !== "score") run.threads.warm();
   const events = await loadClasses(classes, features, run);
   const curves: LearningCurve[] = [];
   const learning = (fold: number, curve: LearningCurve): void => {

@@ -1,11 +1,11 @@
-import { findBin } from "../../numerics/histogram.ts";
+import { BinFinder } from "../../numerics/histogram.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { equalCountEdges } from "../edges.ts";
 import { evenlySpaced, pick } from "../indices.ts";
 import type { Learner, TrainingSet } from "../learner.ts";
 import { logitOf, mergeAlike, type Stretch, slopedLogits } from "./stretches.ts";
 
-/** A logit for each cell of the score, and one more for a missing score. */
+/** A logit for each cell of the score, and one more for a missing score. All folds have the same cells. */
 export interface Calibration {
   edges: Float64Array;
   logits: Float32Array;
@@ -15,8 +15,11 @@ const CELLS = 1024;
 /** The cells' edges come from at most this many events of each class. */
 const SAMPLE_SIZE = 65_536;
 
-const cellOf = (edges: Float64Array, value: number): number =>
-  Number.isNaN(value) ? edges.length - 1 : findBin(edges, value);
+/** A missing value has the cell after the last. */
+function cellFinder(edges: Float64Array): (value: number) => number {
+  const finder = new BinFinder(edges);
+  return (value) => (Number.isNaN(value) ? edges.length - 1 : finder.find(value));
+}
 
 function cellEdges({ features: [values], labels }: TrainingSet): Float64Array {
   const signalCount = labels.indexOf(0);
@@ -32,9 +35,10 @@ function tallyFolds(
   edges: Float64Array,
 ): Float64Array[] {
   const tallies = Array.from({ length: foldCount + 1 }, () => new Float64Array(4 * edges.length));
+  const cellOf = cellFinder(edges);
   for (let event = 0; event < values.length; event++) {
     const tally = tallies[folds[event]];
-    const place = 4 * cellOf(edges, values[event]) + 2 * labels[event];
+    const place = 4 * cellOf(values[event]) + 2 * labels[event];
     tally[place] += weights[event];
     tally[place + 1] += weights[event] * weights[event];
   }
@@ -71,10 +75,9 @@ export const calibrationLearner: Learner<unknown, Calibration> = {
 
   async score(models, [values], folds) {
     const scores = sharedArray(Float32Array, values.length);
-    for (let event = 0; event < values.length; event++) {
-      const { edges, logits } = models[folds[event]];
-      scores[event] = logits[cellOf(edges, values[event])];
-    }
+    const cellOf = cellFinder(models[0].edges);
+    for (let event = 0; event < values.length; event++)
+      scores[event] = models[folds[event]].logits[cellOf(values[event])];
     return scores;
   },
 

@@ -18,7 +18,9 @@ export const EDGE_TABLE_LENGTH = 256 + 16;
 export interface TreeKernels {
   findBins(values: number, count: number, edges: number, bins: number): void;
   setGradients(chunk: number, rows: number, label: number, scratch: number): number;
-  addRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
+  addAllRows(chunk: number, features: number, rows: number, histogram: number): void;
+  prefetch(chunk: number, features: number): number;
+  addListedRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
   gatherParts(bins: number, parts: number, stride: number, count: number): void;
   subtractBins(parent: number, child: number): void;
   applySplit(chunk: number, rows: number, splits: number, index: number): void;
@@ -32,8 +34,8 @@ export const loadTreeKernels = (memory: WebAssembly.Memory): TreeKernels => load
 
 export const chunkBytes = (features: number): number => BINS + features * STRIDE;
 
-/** The rows that these events take up, in whole vectors. */
-export const rowsFor = (events: Uint32Array): number => (events.length + 15) & ~15;
+/** The rows that these events take up, in whole cache lines. */
+export const rowsFor = (events: Uint32Array): number => (events.length + 63) & ~63;
 
 export const chunkLogits = (memory: WebAssembly.Memory, chunk: number): Float32Array =>
   view(memory, { type: "f32", address: chunk, length: CHUNK_ROWS });

@@ -6,6 +6,8 @@ import { CANDIDATE_LENGTH } from "./workshop.ts";
 
 /** Places within a candidate; see kernels/splitting.ts. */
 const [GAIN, FIRST_BIN, BIN_COUNT, MOVED, STAYED] = [0, 1, 2, 4, 6];
+/** With this many new leaves, the rows of each are too far apart for the processor to foresee. */
+const SCATTERED_LEAVES = 4;
 
 /**
  * Grows trees level by level. The members of a crew share out the passes over chunks and the searches of features.
@@ -24,6 +26,7 @@ export class Grower {
   /** The number of splits in the current tree, and how many of them the training chunks have been through. */
   #size = 0;
   #applied = 0;
+  #passes = 0;
 
   constructor(member: Member, data: FoldData, settings: BoostingSettings) {
     const { workshop, bench, crew } = member;
@@ -39,15 +42,15 @@ export class Grower {
 
   /** Adds the last tree to the logits and prepares the next one's root. It gives the loss of each chunk. */
   advance(): number[] {
-    const { crew, workshop, bench, kernels } = this.#member;
+    const { workshop, bench, kernels } = this.#member;
     const { chunks, features } = this.#data;
     const tallies = view(workshop.memory, workshop.tallies);
-    crew.share(chunks.length, (index) => {
+    this.#pass(chunks.length, (index) => {
       const { address, rows, label, trains } = chunks[index];
       const applied = trains ? this.#applied : 0;
       kernels.finishTree(address, rows, bench.splits.address, applied, this.#size, bench.values.address);
       tallies[index] = kernels.setGradients(address, rows, label, bench.staging.address);
-      if (trains) kernels.addRows(address, features, workshop.allRows.address, rows, this.#ownPart(0));
+      if (trains) kernels.addAllRows(address, features, rows, this.#ownPart(0));
     });
     const losses = Array.from(tallies.subarray(0, chunks.length));
     this.#size = 0;
@@ -70,6 +73,12 @@ export class Grower {
     return { splits: this.#splits.slice(0, SPLIT_LENGTH * this.#size), values: this.#values.slice(0, this.#size + 1) };
   }
 
+  /** Passes go to and fro, so that each begins with the chunks that are still in the cache. */
+  #pass(chunks: number, work: (index: number) => void): void {
+    const isBackwards = this.#passes++ % 2 === 1;
+    this.#member.crew.share(chunks, (item) => work(isBackwards ? chunks - 1 - item : item));
+  }
+
   #ownPart(index: number): number {
     const { workshop, crew } = this.#member;
     return workshop.parts.address + crew.rank * this.#partStride + index * this.#histogramBytes;
@@ -77,15 +86,16 @@ export class Grower {
 
   /** Moves events into the new leaves, and adds them to this member's parts of those leaves' histograms. */
   #addUp(children: number[]): void {
-    const { crew, workshop, bench, kernels } = this.#member;
+    const { workshop, bench, kernels } = this.#member;
     const { chunks, trainingChunks, features } = this.#data;
-    crew.share(trainingChunks, (index) => {
+    this.#pass(trainingChunks, (index) => {
       const { address, rows } = chunks[index];
+      if (children.length >= SCATTERED_LEAVES) kernels.prefetch(address, features);
       for (let part = 0; part < children.length; part++) {
         const leaf = children[part];
         kernels.applySplit(address, rows, bench.splits.address, leaf - 1);
         const count = kernels.listRows(address, rows, leaf, workshop.places.address, bench.rows.address);
-        kernels.addRows(address, features, bench.rows.address, count, this.#ownPart(part));
+        kernels.addListedRows(address, features, bench.rows.address, count, this.#ownPart(part));
       }
     });
     this.#applied = this.#size;

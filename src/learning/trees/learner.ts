@@ -13,7 +13,7 @@ export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningR
 /** With fewer values than this to add up, another member of a crew would cost more in waiting than it saves. */
 const VALUES_A_MEMBER = 500_000;
 
-function withDefaults({ trees, depth = 5, learningRate = 0.1, earlyStopping = 30 }: TreeSettings): BoostingSettings {
+function withDefaults({ trees, depth = 5, learningRate = 0.15, earlyStopping = 20 }: TreeSettings): BoostingSettings {
   if (earlyStopping === false) return { trees: trees ?? 200, depth, learningRate, patience: Infinity };
   return { trees: trees ?? 2000, depth, learningRate, patience: earlyStopping };
 }

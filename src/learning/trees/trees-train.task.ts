@@ -32,12 +32,7 @@ export default defineTask<Input, FoldModel<Forest>[], CurveNote>("trees-train", 
   const { memory, benches } = workshop;
   const crew = new Crew(view(memory, workshop.crewState), benches.length, rank);
   const member = { crew, workshop, bench: benches[rank], kernels: loadTreeKernels(memory) };
-  crew.share(1, () => {
-    member.kernels.tabulatePlaces(workshop.places.address);
-    view(memory, workshop.allRows).forEach((_, row, rows) => {
-      rows[row] = row;
-    });
-  });
+  crew.share(1, () => member.kernels.tabulatePlaces(workshop.places.address));
 
   const models: FoldModel<Forest>[] = [];
   let lastNote = performance.now();

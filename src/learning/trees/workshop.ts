@@ -33,7 +33,6 @@ export interface Workshop {
   /** For each leaf and feature. */
   candidates: Region<"f64">;
   places: Region<"u16">;
-  allRows: Region<"u16">;
   benches: Bench[];
 }
 
@@ -67,7 +66,6 @@ export function makeWorkshop(size: { events: number; features: number; depth: nu
     parts: layout.reserve("u8", members * Math.ceil(leaves / 2) * features * FEATURE_BYTES),
     candidates: layout.reserve("f64", leaves * features * CANDIDATE_LENGTH),
     places: layout.reserve("u16", 256 * 8),
-    allRows: layout.reserve("u16", CHUNK_ROWS),
     benches: Array.from({ length: members }, () => ({
       staging: layout.reserve("f32", CHUNK_ROWS),
       rows: layout.reserve("u16", CHUNK_ROWS),

@@ -4,33 +4,59 @@ function addTo(bin: usize, pair: v128): void {
   v128.store(bin, f64x2.add(v128.load(bin), pair));
 }
 
-/** Adds the listed rows to the histograms of as many features as `Width` has bytes. Each width is compiled apart. */
-function addFeatures<Width>(chunk: usize, bins: usize, list: usize, count: usize, histogram: usize): void {
-  for (let entry = list, end = list + (count << 1); entry < end; entry += 2) {
-    const row = <usize>load<u16>(entry);
+/**
+ * Adds rows to the histograms of 1, 2 or 4 features: those in `list`, or else the first `count`. Every call is
+ * inlined, so that the tests of `width` and `isListed` are settled by the compiler.
+ */
+function addFeatures(
+  width: i32,
+  isListed: bool,
+  chunk: usize,
+  feature: usize,
+  list: usize,
+  count: usize,
+  to: usize,
+): void {
+  const bins = chunk + feature * STRIDE;
+  const histogram = to + feature * FEATURE_BYTES;
+  for (let entry: usize = 0; entry < count; entry++) {
+    const row = isListed ? <usize>load<u16>(list + (entry << 1)) : entry;
     const pair = f64x2.promote_low_f32x4(v128.load64_zero(chunk + (row << 3), GRADIENTS));
-    const event = bins + row;
-    addTo(histogram + ((<usize>load<u8>(event, BINS)) << 4), pair);
-    if (sizeof<Width>() === 1) continue;
-    addTo(histogram + FEATURE_BYTES + ((<usize>load<u8>(event, BINS + STRIDE)) << 4), pair);
-    if (sizeof<Width>() === 2) continue;
-    addTo(histogram + 2 * FEATURE_BYTES + ((<usize>load<u8>(event, BINS + 2 * STRIDE)) << 4), pair);
-    addTo(histogram + 3 * FEATURE_BYTES + ((<usize>load<u8>(event, BINS + 3 * STRIDE)) << 4), pair);
+    addTo(histogram + ((<usize>load<u8>(bins + row, BINS)) << 4), pair);
+    if (width === 1) continue;
+    addTo(histogram + FEATURE_BYTES + ((<usize>load<u8>(bins + row, BINS + STRIDE)) << 4), pair);
+    if (width === 2) continue;
+    addTo(histogram + 2 * FEATURE_BYTES + ((<usize>load<u8>(bins + row, BINS + 2 * STRIDE)) << 4), pair);
+    addTo(histogram + 3 * FEATURE_BYTES + ((<usize>load<u8>(bins + row, BINS + 3 * STRIDE)) << 4), pair);
   }
 }
 
-/** Adds the listed rows of a chunk to a histogram, a few features at a time so that their bins stay in the L1 cache. */
-export function addRows(chunk: usize, features: usize, list: usize, count: usize, histogram: usize): void {
+/** Goes through the features a few at a time, so that their bins stay in the L1 cache. */
+function addRows(isListed: bool, chunk: usize, features: usize, list: usize, count: usize, histogram: usize): void {
   let feature: usize = 0;
   for (; feature + 4 <= features; feature += 4) {
-    addFeatures<u32>(chunk, chunk + feature * STRIDE, list, count, histogram + feature * FEATURE_BYTES);
+    inline.always(addFeatures(4, isListed, chunk, feature, list, count, histogram));
   }
-  for (; feature + 2 <= features; feature += 2) {
-    addFeatures<u16>(chunk, chunk + feature * STRIDE, list, count, histogram + feature * FEATURE_BYTES);
-  }
-  if (feature < features) {
-    addFeatures<u8>(chunk, chunk + feature * STRIDE, list, count, histogram + feature * FEATURE_BYTES);
-  }
+  if (features & 2) inline.always(addFeatures(2, isListed, chunk, feature, list, count, histogram));
+  if (features & 1) inline.always(addFeatures(1, isListed, chunk, features - 1, list, count, histogram));
+}
+
+export function addAllRows(chunk: usize, features: usize, rows: usize, histogram: usize): void {
+  inline.always(addRows(false, chunk, features, 0, rows, histogram));
+}
+
+export function addListedRows(chunk: usize, features: usize, list: usize, count: usize, histogram: usize): void {
+  inline.always(addRows(true, chunk, features, list, count, histogram));
+}
+
+/**
+ * Reads a byte from each cache line of a chunk's gradients and bins. Memory serves them several times faster in order
+ * than as the scattered rows of small leaves. The sum is given only so that the reads are not optimised away.
+ */
+export function prefetch(chunk: usize, features: usize): i32 {
+  let sum = 0;
+  for (let line = chunk + GRADIENTS; line < chunk + BINS + features * STRIDE; line += 64) sum += load<u8>(line);
+  return sum;
 }
 
 /** Turns the threads' parts of one feature's bins, which lie `stride` apart, into running sums, and empties them. */

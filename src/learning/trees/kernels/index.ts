@@ -1,5 +1,5 @@
 export { findBins } from "./binning";
 export { setGradients } from "./gradients";
-export { addRows, gatherParts, subtractBins } from "./histograms";
+export { addAllRows, addListedRows, gatherParts, prefetch, subtractBins } from "./histograms";
 export { applySplit, finishTree, listRows, tabulatePlaces } from "./routing";
 export { findSplit } from "./splitting";

@@ -8,6 +8,14 @@ export function tabulatePlaces(table: usize): void {
   }
 }
 
+/** Moves those of 16 rows that are in the parent and in range. A child's number is above all that came before it. */
+function route(rows: usize, bins: usize, parent: v128, child: v128, shift: v128, limit: v128): void {
+  const leaves = v128.load(rows, LEAVES);
+  const inRange = i8x16.lt_s(i8x16.add(v128.load(bins, BINS), shift), limit);
+  const moved = v128.and(inRange, i8x16.eq(leaves, parent));
+  v128.store(rows, i8x16.max_u(leaves, v128.and(moved, child)), LEAVES);
+}
+
 /** Applies split `index` of a tree to a chunk. */
 export function applySplit(chunk: usize, rows: usize, splits: usize, index: usize): void {
   const split = splits + index * SPLIT_BYTES;
@@ -17,12 +25,15 @@ export function applySplit(chunk: usize, rows: usize, splits: usize, index: usiz
   // Shifted so that the first bin is -128, the range is tested by one signed comparison.
   const shift = i8x16.splat(<i8>(128 - load<i32>(split, 8)));
   const limit = i8x16.splat(<i8>(load<i32>(split, 12) - 128));
-  for (let row: usize = 0; row < rows; row += 16) {
-    const leaves = v128.load(chunk + row, LEAVES);
-    const inRange = i8x16.lt_s(i8x16.add(v128.load(bins + row, BINS), shift), limit);
-    const moved = v128.and(inRange, i8x16.eq(leaves, parent));
-    v128.store(chunk + row, i8x16.max_u(leaves, v128.and(moved, child)), LEAVES);
-  }
+  // With its test at the top, V8 would move the making of these vectors into the loop.
+  let row: usize = 0;
+  do {
+    inline.always(route(chunk + row, bins + row, parent, child, shift, limit));
+    inline.always(route(chunk + row + 16, bins + row + 16, parent, child, shift, limit));
+    inline.always(route(chunk + row + 32, bins + row + 32, parent, child, shift, limit));
+    inline.always(route(chunk + row + 48, bins + row + 48, parent, child, shift, limit));
+    row += 64;
+  } while (row < rows);
 }
 
 /** Lists the rows of a leaf as u16, and gives their number. */
@@ -31,14 +42,16 @@ export function listRows(chunk: usize, rows: usize, leaf: i32, table: usize, lis
   const eight = i16x8.splat(8);
   let first = i16x8.splat(0);
   let end = list;
-  for (let row: usize = 0; row < rows; row += 16) {
+  let row: usize = 0;
+  do {
     const mask = <usize>i8x16.bitmask(i8x16.eq(v128.load(chunk + row, LEAVES), wanted));
     v128.store(end, i16x8.add(first, v128.load(table + ((mask & 255) << 4))));
     first = i16x8.add(first, eight);
     v128.store(end + (popcnt(mask & 255) << 1), i16x8.add(first, v128.load(table + ((mask >> 8) << 4))));
     first = i16x8.add(first, eight);
     end += popcnt(mask) << 1;
-  }
+    row += 16;
+  } while (row < rows);
   return (end - list) >> 1;
 }
 
@@ -47,10 +60,10 @@ export function finishTree(chunk: usize, rows: usize, splits: usize, first: usiz
   for (let index = first; index < count; index++) applySplit(chunk, rows, splits, index);
   for (let row: usize = 0; row < rows; row += 4) {
     const leaves = chunk + row;
-    let steps = v128.load32_zero(values + (<usize>load<u8>(leaves, LEAVES) << 2));
-    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 1) << 2), steps, 1);
-    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 2) << 2), steps, 2);
-    steps = v128.load32_lane(values + (<usize>load<u8>(leaves, LEAVES + 3) << 2), steps, 3);
+    let steps = v128.load32_zero(values + ((<usize>load<u8>(leaves, LEAVES)) << 2));
+    steps = v128.load32_lane(values + ((<usize>load<u8>(leaves, LEAVES + 1)) << 2), steps, 1);
+    steps = v128.load32_lane(values + ((<usize>load<u8>(leaves, LEAVES + 2)) << 2), steps, 2);
+    steps = v128.load32_lane(values + ((<usize>load<u8>(leaves, LEAVES + 3)) << 2), steps, 3);
     const logits = chunk + (row << 2);
     v128.store(logits, f32x4.add(v128.load(logits, LOGITS), steps), LOGITS);
     store<u32>(leaves, 0, LEAVES);

@@ -1,0 +1,72 @@
+"""From files to the median exclusion significance, with the XGBoost settings of Arganda et al. and binned toys.
+
+Usage: analysis.py make EVENTS, or analysis.py run SIGNAL_YIELD BACKGROUND_YIELD
+"""
+import json
+import os
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+MEANS = {"signal": 0.3, "background": -0.3}
+FEATURES, CELLS, LEAST_EVENTS, TOYS = 10, 64, 10, 10_000
+random = np.random.default_rng(1)
+
+
+def make(events):
+    for role, mean in MEANS.items():
+        if not os.path.exists(f"analysis-{role}.parquet"):
+            x = mean + random.standard_normal((FEATURES, events), dtype=np.float32)
+            pq.write_table(pa.table({f"x{i + 1}": values for i, values in enumerate(x)}), f"analysis-{role}.parquet")
+
+
+def held_out_logits():
+    """Trains on 40% of each class, stops early on 10%, and scores the other half."""
+    import xgboost
+
+    tables = [pq.read_table(f"analysis-{role}.parquet") for role in MEANS]
+    classes = [np.column_stack([column.to_numpy() for column in table.columns]) for table in tables]
+    training, validation, held_out = zip(*(np.split(x, [len(x) * 2 // 5, len(x) // 2]) for x in classes))
+
+    def matrix(parts, reference=None):
+        labels = np.repeat([1, 0], [len(part) for part in parts])
+        return xgboost.QuantileDMatrix(np.concatenate(parts), labels, ref=reference)
+
+    data = matrix(training)
+    settings = dict(objective="binary:logistic", tree_method="hist", max_depth=5, eta=0.1)
+    stopping = dict(evals=[(matrix(validation, data), "validation")], early_stopping_rounds=50, verbose_eval=False)
+    model = xgboost.train(settings, data, 500, **stopping)
+    trees = (0, model.best_iteration + 1)
+    return [model.inplace_predict(x, predict_type="margin", iteration_range=trees) for x in held_out]
+
+
+def cells(logits, yields):
+    """Equal cells of the logit, merged from the top until each holds enough simulated background."""
+    edges = np.linspace(min(x.min() for x in logits), max(x.max() for x in logits), CELLS + 1)
+    counts = [np.histogram(x, edges)[0][::-1] for x in logits]
+    starts, held = [0], 0
+    for cell, count in enumerate(counts[1]):
+        held += count
+        if held >= LEAST_EVENTS:
+            starts, held = starts + [cell + 1], 0
+    return [np.add.reduceat(count, starts[:-1]) * (total / count.sum()) for count, total in zip(counts, yields)]
+
+
+def exclusion(signal, background):
+    """The root of the median test statistic for mu = 1 in background-only toys, all fitted at once."""
+    counts = random.poisson(background, (TOYS, len(background)))
+    mu = np.zeros((TOYS, 1))
+    for _ in range(10):
+        share = signal / (mu * signal + background)
+        slope = (counts * share).sum(1, keepdims=True) - signal.sum()
+        mu = np.clip(mu + slope / (counts * share**2).sum(1, keepdims=True), 0, 1)
+    fitted, tested = mu * signal + background, signal + background
+    return float(np.sqrt(np.median(2 * (counts * np.log(fitted / tested) - fitted + tested).sum(1))))
+
+
+if sys.argv[1] == "make":
+    make(int(sys.argv[2]))
+else:
+    print(json.dumps({"z": exclusion(*cells(held_out_logits(), map(float, sys.argv[2:])))}))

@@ -18,9 +18,9 @@ export interface FileTotals extends Totals {
 
 const MOST_EXTRA_COLUMNS = 16;
 
-/** The columns that a summary describes: those defined, those read anyway, and a few more of a small source. */
+/** The columns that a summary describes: those defined, those that cuts and weights read, and a small source's first. */
 export function summarisedColumns({ source, defined, cuts, weight }: Strand): [string, Formula][] {
-  const read = columnsIn([...defined.values(), ...cuts, ...(weight ? [weight] : [])]);
+  const read = columnsIn(weight ? [...cuts, weight] : cuts);
   const own = source.columns
     .filter((column) => !column.unsupported)
     .filter((column, index) => read.includes(column.name) || (source.cheap && index < MOST_EXTRA_COLUMNS))

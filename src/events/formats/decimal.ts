@@ -43,14 +43,14 @@ export class DecimalScanner {
   }
 
   /**
-   * The number that starts here, with this byte as its decimal mark. It gives NaN, and stays where it is, for all
-   * that is out of the ordinary, such as an integer past 2⁵³. The caller checks what follows the number.
+   * Reads the number that starts here into `target[index]`, with this byte as its decimal mark. It gives false, and
+   * stays where it is, for all that is out of the ordinary, such as an integer past 2⁵³. The caller checks what follows.
    */
-  decimal(mark: number): number {
+  decimal(mark: number, target: Float64Array, index: number): boolean {
     const { bytes } = this;
     const end = bytes.length;
     let at = this.at;
-    if (at >= end) return Number.NaN;
+    if (at >= end) return false;
     const sign = bytes[at];
     at += Number(sign === MINUS) | Number(sign === PLUS);
     const first = at;
@@ -60,7 +60,7 @@ export class DecimalScanner {
     let low = 0;
     let power = 0;
     for (; at < end && (bytes[at] - ZERO) >>> 0 < 10; at++) high = high * 10 + (bytes[at] - ZERO);
-    if (high > Number.MAX_SAFE_INTEGER) return Number.NaN;
+    if (high > Number.MAX_SAFE_INTEGER) return false;
     if (at < end && bytes[at] === mark) {
       const fraction = ++at;
       for (; at + 4 <= end && high < 9e11; at += 4) {
@@ -75,8 +75,8 @@ export class DecimalScanner {
         shift *= 10;
       }
       power = fraction - at;
-      if (at === first + 1 || shift > 1e15) return Number.NaN;
-    } else if (at === first) return Number.NaN;
+      if (at === first + 1 || shift > 1e15) return false;
+    } else if (at === first) return false;
     if (at + 1 < end && (bytes[at] | LOWER_CASE_BIT) === LOWER_E) {
       const direction = bytes[++at];
       if (direction === MINUS || direction === PLUS) at++;
@@ -84,16 +84,19 @@ export class DecimalScanner {
       let exponent = 0;
       for (; at < end && (bytes[at] - ZERO) >>> 0 < 10; at++) exponent = exponent * 10 + (bytes[at] - ZERO);
       power += direction === MINUS ? -exponent : exponent;
-      if (at === firstOfExponent) return Number.NaN;
+      if (at === firstOfExponent) return false;
     }
-    if (Math.abs(power) > LARGEST_POWER) return Number.NaN;
+    if (Math.abs(power) > LARGEST_POWER) return false;
     const mantissa = high * shift + low;
     // An exact integer over an exact power of ten needs only one rounding (Clinger, 1990).
     const size =
       mantissa <= Number.MAX_SAFE_INTEGER && power <= 0 && power >= -LARGEST_EXACT_POWER
         ? mantissa / POWERS[LARGEST_POWER - power]
         : roundLong(high, shift, low, power);
-    if (!Number.isNaN(size)) this.at = at;
-    return size * (1 - 2 * Number(sign === MINUS));
+    if (Number.isNaN(size)) return false;
+    // A returned double would be allocated, which costs as much as the parsing.
+    target[index] = size * (1 - 2 * Number(sign === MINUS));
+    this.at = at;
+    return true;
   }
 }

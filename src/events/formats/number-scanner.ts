@@ -5,6 +5,7 @@ const [TAB, LINE_FEED, RETURN, SPACE, POINT, HASH, OPEN] = Buffer.from("\t\n\r .
 /** Fortran writes D for E, and drops the letter before an exponent of three digits. */
 const ANY_NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:[ed]([+-]?\d+)|(?<=\.\d+)([+-]\d{3}))?$/i;
 const NOT_FINITE = /^([+-]?)(?:nan|(inf|infinity))$/i;
+const SCANNED = new Float64Array(1);
 const LONGEST_WORD = 400;
 
 const endsWord = (byte: number): boolean =>
@@ -63,8 +64,8 @@ export class NumberScanner extends DecimalScanner {
   /** The number that starts here, correctly rounded. */
   number(): number {
     const start = this.at;
-    const value = this.decimal(POINT);
-    if (!Number.isNaN(value) && (this.at === this.bytes.length || endsWord(this.bytes[this.at]))) return value;
+    const isUsual = this.decimal(POINT, SCANNED, 0);
+    if (isUsual && (this.at === this.bytes.length || endsWord(this.bytes[this.at]))) return SCANNED[0];
     this.at = start;
     return this.#unusualNumber();
   }

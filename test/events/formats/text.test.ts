@@ -124,9 +124,10 @@ test("numbers are rounded as the language itself rounds them", () => {
     .chain((x) => fc.constantFrom(String(x), x.toExponential(18)));
   let declined = 0;
   const property = fc.property(fc.oneof(typed, printed), (text) => {
-    const value = new DecimalScanner(Buffer.from(`${text},`)).decimal(".".charCodeAt(0));
-    declined += Number(Number.isNaN(value));
-    return Number.isNaN(value) || Object.is(value, Number(text));
+    const value = new Float64Array(1);
+    const isRead = new DecimalScanner(Buffer.from(`${text},`)).decimal(".".charCodeAt(0), value, 0);
+    declined += Number(!isRead);
+    return !isRead || Object.is(value[0], Number(text));
   });
   const ties = [["9007199254740993.0"], ["9.007199254740993e15"], ["1e23"], ["4503599627370496.5"]];
   fc.assert(property, { seed: 1, numRuns: 5000, examples: ties });

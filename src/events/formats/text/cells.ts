@@ -12,6 +12,7 @@ const NUMBER = {
   ",": /^([+-]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d*))?(?:[ed]([+-]?\d+))?$/i,
 };
 const SPREADSHEET_ERROR = /^#(N\/A|NAME\?|[A-Z/0]+!)/;
+const PLAIN_NUMBER = /^-?\d{1,30}(\.\d{0,30})?(e[+-]?\d{1,3})?$/;
 const LONGEST_NUMBER = 400;
 
 export const isMissing = (cell: string): boolean => MISSING.test(cell);
@@ -34,7 +35,8 @@ export function numberWith(mark: DecimalMark, cell: string): number | bigint | u
   return infinite ? Number(`${infinite[1]}Infinity`) : undefined;
 }
 
-export const isNumber = (cell: string): boolean => (numberWith(".", cell) ?? numberWith(",", cell)) !== undefined;
+export const isNumber = (cell: string): boolean =>
+  PLAIN_NUMBER.test(cell) || (numberWith(".", cell) ?? numberWith(",", cell)) !== undefined;
 
 /** The marks that some cell is a number with, and not with the other. "1,234" tells nothing, and "0,234" does. */
 export function marksShownBy(cells: string[]): DecimalMark[] {

@@ -1,20 +1,21 @@
 import { numbersColumn, textColumn, withExactRows } from "../../build-columns.ts";
 import type { Batch, FlatColumn } from "../../columns.ts";
+import { joinInto } from "../../rows.ts";
 import { ScanError } from "../number-scanner.ts";
-import { RowTable } from "../row-table.ts";
 import { isMissing, numberWith, startsWithError } from "./cells.ts";
 import { FieldScanner, isLineEnd } from "./field-scanner.ts";
 import type { Layout, TextColumn } from "./layout.ts";
 
 const HASH = 35;
+const NO_NUMBERS = new Float64Array(0);
+const FIRST_ROWS = 16;
 
 /** One column of the file, and what is gathered from it. */
 interface Sink {
   column: TextColumn;
   action: "skip" | "number" | "text";
-  /** Of a number in its row of the table. */
-  place: number;
   mark: number;
+  numbers: Float64Array;
   texts: (string | null)[];
   /** By row, the integers that a double cannot hold. */
   integers: Map<number, bigint>;
@@ -29,21 +30,20 @@ export class RowParser {
   readonly #scanner: FieldScanner;
   readonly #layout: Layout;
   readonly #sinks: Sink[];
-  readonly #table: RowTable;
+  #rows = 0;
+  #capacity = 0;
 
   constructor(bytes: Buffer, layout: Layout, names: readonly string[]) {
     this.parsedTo = bytes.length;
     this.#scanner = new FieldScanner(bytes, layout.separator);
     this.#layout = layout;
-    let places = 0;
     this.#sinks = layout.columns.map((column, index) => {
       // The first column is checked even when it is not in use, since that is where a row says "Total".
       const isRead = names.includes(column.info.name) || (index === 0 && column.clean);
       const action = isRead ? column.info.type : "skip";
-      const place = action === "number" ? places++ : -1;
-      return { column, action, place, mark: (column.mark ?? ".").charCodeAt(0), texts: [], integers: new Map() };
+      const mark = (column.mark ?? ".").charCodeAt(0);
+      return { column, action, mark, numbers: NO_NUMBERS, texts: [], integers: new Map() };
     });
-    this.#table = new RowTable(Math.max(1, places));
   }
 
   parse(): Batch {
@@ -51,16 +51,25 @@ export class RowParser {
     while (scanner.startRow()) {
       const start = scanner.at;
       if (this.#skipsLine()) continue;
+      if (this.#rows === this.#capacity) this.#makeRoom();
       this.#row();
-      if (!scanner.unclosed) continue;
-      this.parsedTo = start;
-      this.#table.rows--;
+      if (scanner.unclosed) this.parsedTo = start;
+      else this.#rows++;
     }
-    const { rows } = this.#table;
-    const columnOf = ({ action, place, texts, integers }: Sink): FlatColumn =>
-      action === "text" ? textColumn(texts.slice(0, rows)) : withIntegers(this.#table.field(place), integers);
+    const rows = this.#rows;
+    const columnOf = ({ action, numbers, texts, integers }: Sink): FlatColumn =>
+      action === "text" ? textColumn(texts.slice(0, rows)) : withIntegers(numbers.subarray(0, rows), integers);
     const read = this.#sinks.filter((sink) => sink.action !== "skip");
     return { rows, columns: new Map(read.map((sink) => [sink.column.info.name, columnOf(sink)])) };
+  }
+
+  /** The rows so far tell about how many the bytes hold. */
+  #makeRoom(): void {
+    const { at, bytes } = this.#scanner;
+    this.#capacity = FIRST_ROWS + Math.ceil((1.1 * this.#rows * bytes.length) / (at || 1));
+    for (const sink of this.#sinks.filter(({ action }) => action === "number")) {
+      sink.numbers = joinInto(new Float64Array(this.#capacity), [sink.numbers]);
+    }
   }
 
   /** Passes a comment, or the header where it comes again. */
@@ -84,8 +93,7 @@ export class RowParser {
   #row(): void {
     const scanner = this.#scanner;
     const sinks = this.#sinks;
-    const row = this.#table.add();
-    const { values } = this.#table;
+    const row = this.#rows;
     for (let field = 0; field < sinks.length; field++) {
       const sink = sinks[field];
       if (field > 0 && !scanner.nextField()) {
@@ -94,9 +102,8 @@ export class RowParser {
       }
       if (sink.action === "number") {
         const start = scanner.at;
-        const value = scanner.decimal(sink.mark);
-        if (!Number.isNaN(value) && scanner.atFieldEnd) values[row + sink.place] = value;
-        else values[row + sink.place] = this.#unusualNumber(sink, start);
+        const isUsual = scanner.decimal(sink.mark, sink.numbers, row) && scanner.atFieldEnd;
+        if (!isUsual) sink.numbers[row] = this.#unusualNumber(sink, start);
       } else if (sink.action === "skip") scanner.skipField();
       else sink.texts.push(scanner.text() || null);
     }
@@ -114,6 +121,7 @@ export class RowParser {
   #unusualNumber({ column: { info, mark }, integers }: Sink, start: number): number {
     const scanner = this.#scanner;
     scanner.at = start;
+    if (scanner.atFieldEnd) return Number.NaN;
     const cell = scanner.text();
     if (isMissing(cell) || scanner.unclosed) return Number.NaN;
     const [withPoint, withComma] = [numberWith(".", cell), numberWith(",", cell)];
@@ -126,7 +134,7 @@ export class RowParser {
         start,
       );
     }
-    if (typeof value === "bigint") integers.set(this.#table.rows - 1, value);
+    if (typeof value === "bigint") integers.set(this.#rows, value);
     return Number(value);
   }
 }

@@ -56,6 +56,7 @@ class EventParser {
       else if (byte !== 0x23) this.#fail("a line is neither numbers nor a comment behind #");
       scanner.skipLine();
     }
+    if (endsFile && offset === 0 && this.events.rows === 0) this.#fail("it ends before any event");
     if (endsFile) this.#requireWholeLastEvent();
   }
 

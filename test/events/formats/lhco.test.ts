@@ -55,6 +55,7 @@ test.each([
   ["an unknown type", sample.replace("1    3", "1    7"), /line 8: an object has type 7/],
   ["a lost event line", sample.replace(/ {2}0 +2 +0\n/, ""), /line 7: object 1 is out of order/],
   ["a cut within a line", sample.slice(0, -14), /line 9: an object's line has 9 numbers instead of 11/],
+  ["nothing in it", "", /ends before any event/],
   ["a cut between objects", sample.split("\n").slice(0, 8).join("\n"), /before its missing energy/],
 ])("a file with %s is refused", async (_, contents, message) => {
   await expect(read(contents, { names: [] })).rejects.toThrow(message);

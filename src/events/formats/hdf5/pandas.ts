@@ -89,13 +89,26 @@ const categoryType = (codes: ValueType, categories: FlatColumn): ValueType =>
     return takeFlat(categories, places);
   });
 
+/** The table format writes a word in the place of missing text. */
+const withMissingText = (type: ValueType, word: string | undefined): ValueType => ({
+  ...type,
+  columns: type.columns.map(({ info, decode }) => ({
+    info,
+    decode(bytes) {
+      const column = decode(bytes);
+      if (column.kind !== "text") return column;
+      return { ...column, codes: column.codes.map((code) => (column.labels[code] === word ? -1 : code)) };
+    },
+  })),
+});
+
 /** The table format is one compound dataset, in which a field is the index, a column or a block of columns. */
 async function tableFrame(file: Hdf5File, group: string): Promise<RangedTable> {
   const array = arrayOf(file, `${group}/table`);
   const fields: RecordField[] = [];
   for (const member of array.metadata.compound_type?.members ?? []) {
     const { name, offset, array_type: block } = member;
-    let type = array.typeOf(block ?? member);
+    let type = withMissingText(array.typeOf(block ?? member), file.attribute(group, "nan_rep"));
     if (file.attribute(array.path, `${name}_meta`) === "category") {
       type = categoryType(type, await readWhole(arrayOf(file, `${group}/meta/${name}/meta/table`)));
     }

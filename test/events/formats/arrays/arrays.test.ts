@@ -111,6 +111,7 @@ describe("numpy files", () => {
 
 describe("HDF5 files", () => {
   const pt = each((i) => each((k) => i + k / 4, i % 4));
+  const objects = { index: each((i) => i), word, maybe: word.map((text, i) => (i % 2 ? text : null)) };
   const frame = { index: each((i) => 1000 + i), x, n: negative, "Δφ é": each((i) => 2 * i + 1), flag, word };
 
   test.each([
@@ -123,7 +124,8 @@ describe("HDF5 files", () => {
     ["pandas.h5", "fixed", frame],
     ["pandas.h5", "queryable", frame],
     ["pandas.h5", "/table", { ...frame, kind: word }],
-    ["pandas.h5", "objects", { index: each((i) => i), word, maybe: word.map((text, i) => (i % 2 ? text : null)) }],
+    ["pandas.h5", "objects", objects],
+    ["pandas.h5", "objects_table", objects],
     ["pandas.h5", "numbered", { index: each((i) => i), 0: matrix.x1, 1: matrix.x2, 2: matrix.x3 }],
     ["pandas.h5", "empty", { index: [], x: [] }],
     ["compressed.h5", "blosc", { index: frame.index, x }],

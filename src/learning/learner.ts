@@ -33,6 +33,8 @@ export interface TrainingSettings {
   learningRate?: number;
   /** Rounds without improvement. With `false`, no events are set aside for validation. */
   earlyStopping?: number | false;
+  /** The least share of the loss that a network must gain for its training to go on. */
+  tolerance?: number;
   layers?: number[];
   epochs?: number;
   /** The absolute path of a TensorFlow.js model.json. */

@@ -1,5 +1,6 @@
+import { type Contender, settingsFor } from "../learning/auto/contenders.ts";
 import { defaultFoldCount } from "../learning/folds.ts";
-import type { TrainingSettings } from "../learning/learner.ts";
+import type { ModelDescription, TrainingSettings } from "../learning/learner.ts";
 import { binCentres, finiteRange, linearEdges } from "../numerics/histogram.ts";
 import { roc } from "../numerics/ranking.ts";
 import { sum } from "../numerics/vectors.ts";
@@ -27,7 +28,7 @@ export interface Decomposition {
 export interface ClassifierSummary {
   first: string;
   second: string;
-  method: string;
+  method: ModelDescription["method"];
   auc: number;
   edges: number[];
   firstShares: number[];
@@ -41,6 +42,9 @@ export interface Trained {
   summaries: ClassifierSummary[];
 }
 
+/** A network's last small gains take most of its training, and would narrow a fit's interval by under 1%. */
+const TOLERANCE = 0.02;
+
 export async function decompose(
   pools: readonly Pool[],
   names: readonly string[],
@@ -53,7 +57,11 @@ export async function decompose(
   );
   const typical = sum(components.flatMap((own) => eventsOf(pools, own).map(({ ids }) => ids.length))) / names.length;
   // All the classifiers have the same folds, and the more there are to train, the sooner two folds must do.
-  const settings = { ...given, folds: given.folds ?? defaultFoldCount(typical * Math.max(1, pairs.length / 3)) };
+  const settings = {
+    ...given,
+    tolerance: TOLERANCE,
+    folds: given.folds ?? defaultFoldCount(typical * Math.max(1, pairs.length / 3)),
+  };
   const side = (own: number | undefined): Draw[] => {
     const amounts = components.map((other) => Number(own === undefined || other === own));
     const weights = pools.map((pool) =>
@@ -75,13 +83,22 @@ export async function decompose(
     const stage = `Training ${labels.first} against ${labels.second}`;
     const progress: Work["progress"] = () => work.progress({ stage, fraction: index / pairs.length });
     const sides = { first: side(pair.first), second: pair.second === undefined ? reference : side(pair.second) };
-    const { contrast, logRatios } = await learnContrast(pools, sides, settings, { ...work, progress });
+    const { contrast, logRatios } = await learnContrast(pools, sides, settled(settings, trained.summaries), {
+      ...work,
+      progress,
+    });
     for (const [pool, tally] of tallies.entries()) tally.add(pair, logRatios[pool]);
     trained.decomposition.contrasts.push({ ...pair, ...contrast });
     const scores = compareScores(valuesOf(sides.first, logRatios), valuesOf(sides.second, logRatios));
     trained.summaries.push({ ...labels, method: contrast.fitted.description.method, ...scores });
   }
   return { ...trained, shares: tallies.map((tally) => tally.shares()) };
+}
+
+/** All the classifiers read the same features, so what `auto` chose for the first serves for the others. */
+function settled(settings: TrainingSettings, [first]: ClassifierSummary[]): TrainingSettings {
+  if (settings.method !== "auto" || !first) return settings;
+  return { ...settingsFor(first.method as Contender, settings), method: first.method, folds: settings.folds };
 }
 
 /** The shares of any events, by the models of the fold that is `foldShift` after each one's own. */

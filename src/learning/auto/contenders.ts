@@ -10,6 +10,6 @@ export const loadContender = async (contender: Contender): Promise<Learner<Train
 /** A rate or a patience that suits trees would not suit a network, so the network keeps its own. */
 export function settingsFor(contender: Contender, settings: TrainingSettings): TrainingSettings {
   if (contender === "trees") return settings;
-  const { method, layers, epochs, earlyStopping } = settings;
-  return { method, layers, epochs, earlyStopping: earlyStopping === false ? false : undefined };
+  const { method, layers, epochs, earlyStopping, tolerance } = settings;
+  return { method, layers, epochs, tolerance, earlyStopping: earlyStopping === false ? false : undefined };
 }

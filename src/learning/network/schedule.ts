@@ -1,6 +1,6 @@
 import type { TrainingSettings } from "../learner.ts";
 
-export type ScheduleSettings = Pick<TrainingSettings, "learningRate" | "earlyStopping" | "epochs">;
+export type ScheduleSettings = Pick<TrainingSettings, "learningRate" | "earlyStopping" | "epochs" | "tolerance">;
 
 /** How to take one step. */
 export interface Pace {
@@ -26,9 +26,6 @@ const EPOCHS_WITHOUT_STOPPING = 20;
 
 type Stage = "fitting" | "pruning" | "finished";
 
-const isGain = (before: number, loss: number): boolean =>
-  before - loss > TOLERANCE * Math.min(Math.abs(loss), Math.abs(Math.LN2 - loss));
-
 /** A unit of a wide layer, or over many features, sums many changed weights, so each must change less. */
 export const defaultRate = (featureCount: number, widths: readonly number[]): number =>
   Math.min(0.03, 1 / Math.max(...widths), 0.15 / Math.sqrt(featureCount));
@@ -41,6 +38,7 @@ export class Schedule {
   readonly #rate: number;
   readonly #patience: number;
   readonly #leastSteps: number;
+  readonly #tolerance: number;
   readonly #mostSteps: number;
   #stage: Stage = "fitting";
   #steps = 0;
@@ -54,6 +52,7 @@ export class Schedule {
     const { learningRate, earlyStopping = PATIENCE } = settings;
     const epochs = settings.epochs ?? (earlyStopping ? undefined : EPOCHS_WITHOUT_STOPPING);
     this.#rate = learningRate;
+    this.#tolerance = settings.tolerance ?? TOLERANCE;
     this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
     this.#leastSteps = Math.min(Math.max(LEAST_STEPS.epochs * stepsAnEpoch, LEAST_STEPS.low), LEAST_STEPS.high);
     this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
@@ -79,16 +78,20 @@ export class Schedule {
     const keep = loss <= this.#best || !Number.isFinite(this.#patience);
     if (keep) this.#best = loss;
     this.#idleRounds++;
-    if (isGain(this.#mark, loss)) [this.#mark, this.#idleRounds] = [loss, 0];
+    if (this.#isGain(this.#mark, loss)) [this.#mark, this.#idleRounds] = [loss, 0];
     this.#stage = this.#nextStage(loss);
     this.#previous = loss;
     return keep;
   }
 
+  #isGain(before: number, loss: number): boolean {
+    return before - loss > this.#tolerance * Math.min(Math.abs(loss), Math.abs(Math.LN2 - loss));
+  }
+
   #nextStage(loss: number): Stage {
     if (this.#steps >= this.#mostSteps) return "finished";
-    if (this.#stage === "pruning") return isGain(this.#previous, loss) ? "pruning" : "finished";
     const leastSteps = Math.max(this.#leastSteps, this.#mark > Math.LN2 - 0.01 ? LEAST_STEPS_UNREWARDED : 0);
+    if (this.#stage === "pruning") return this.#isGain(this.#previous, loss) ? "pruning" : "finished";
     return this.#idleRounds >= this.#patience && this.#steps >= leastSteps ? "pruning" : "fitting";
   }
 }

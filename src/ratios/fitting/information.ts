@@ -31,7 +31,6 @@ export class Information {
   /** What the fluctuation of the simulation would add to any cell. */
   readonly noise: number;
   readonly #probes: Probe[];
-  readonly #perSlope: number;
 
   /** `whole` is the templates of one cell that holds every event. */
   constructor(sketch: Sketch, whole: Templates, amounts: Amounts, ranges: readonly Range[]) {
@@ -48,9 +47,13 @@ export class Information {
         const least = fractions.map((fraction) => LEAST_SURVIVAL * Math.abs(fraction));
         return whiten({ fractions, least, floor: FEW_EVENTS * variance(fractions), slopes }, sketch);
       });
-    const slopes = this.#probes.flatMap((probe) => probe.slopes);
-    this.#perSlope = 1 / Math.max(1, slopes.length);
-    this.noise = sum(slopes.map(variance)) * this.#perSlope;
+    // A point at which much cancels is mostly noise, and must not decide the cells of all the others.
+    const worths = this.#probes.map(({ fractions }) => sum(fractions.map(Math.abs)) ** -2);
+    const total = sum(this.#probes.map(({ slopes }, at) => worths[at] * slopes.length));
+    for (const [at, probe] of this.#probes.entries()) {
+      probe.slopes = probe.slopes.map((slope) => slope.map((value) => value * Math.sqrt(worths[at] / total)));
+    }
+    this.noise = sum(this.#probes.flatMap(({ slopes }) => slopes.map(variance)));
   }
 
   of(cell: Float64Array): number {
@@ -59,7 +62,7 @@ export class Information {
       const probability = dot(densityWeights(probe, cell), cell) + probe.floor;
       for (const slope of probe.slopes) total += dot(slope, cell) ** 2 / probability;
     }
-    return total * this.#perSlope;
+    return total;
   }
 
   gradient(cell: Float64Array): Float64Array {
@@ -69,8 +72,8 @@ export class Information {
       const probability = dot(weights, cell) + probe.floor;
       for (const slope of probe.slopes) {
         const score = dot(slope, cell) / probability;
-        addScaled(gradient, 2 * score * this.#perSlope, slope);
-        addScaled(gradient, -score * score * this.#perSlope, weights);
+        addScaled(gradient, 2 * score, slope);
+        addScaled(gradient, -score * score, weights);
       }
     }
     return gradient;

@@ -39,8 +39,6 @@ export interface TrainingSettings {
   epochs?: number;
   /** The absolute path of a TensorFlow.js model.json. */
   model?: string;
-  /** The folder from which tfjs-node may be loaded. Absent unless the notebook is trusted. */
-  trustedFolder?: string;
 }
 
 /** What a learner made. */

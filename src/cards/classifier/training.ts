@@ -156,10 +156,11 @@ export async function planTraining(
   const files = model === undefined ? [] : await context.at(["model"], () => modelFiles(model, context));
   const { learning_rate: learningRate, early_stopping: earlyStopping } = keys;
   const tuning = { method, folds, trees, depth, learningRate, earlyStopping, layers, epochs };
-  const trustedFolder = method === "tensorflow" && context.trusted ? context.folder : undefined;
+  // Trust decides whether tfjs-node is loaded from the notebook's folder, and so which backend trains.
+  const isTrusted = method === "tensorflow" && context.trusted;
   return {
     features,
-    settings: { ...tuning, model: files[0]?.path, trustedFolder },
-    key: [features, tuning, files.map((file) => file.hash), trustedFolder !== undefined],
+    settings: { ...tuning, model: files[0]?.path },
+    key: [features, tuning, files.map((file) => file.hash), isTrusted],
   };
 }

@@ -59,7 +59,7 @@ function calibrate(edges: Float64Array, tallies: Float64Array[]): Calibration {
   const missing = cells[cells.length - 1];
   const isMet = missing.classes.some(({ sum }) => sum > 0);
   const missingLogit = isMet ? logitOf([missing, ...stretches], 0) : 0;
-  return { edges, logits: Float32Array.of(...slopedLogits(stretches), missingLogit) };
+  return { edges, logits: Float32Array.of(...slopedLogits(stretches, cells), missingLogit) };
 }
 
 /** Learns the ratio of the densities of one feature. It need not be monotonic, smooth or even continuous. */

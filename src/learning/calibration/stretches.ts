@@ -73,14 +73,25 @@ export function logitOf(stretches: Stretch[], index: number): number {
 const minmod = (first = 0, second = 0): number =>
   first * second > 0 ? Math.sign(first) * Math.min(Math.abs(first), Math.abs(second)) : 0;
 
+/** The steepest slope in a direction, ±1, that the two halves of these cells allow within two standard deviations. */
+function steepestAllowed(cells: Stretch[], direction: number): number {
+  if (cells.length < 2) return 0;
+  const halves = [cells.slice(0, cells.length / 2), cells.slice(cells.length / 2)].map((half) => half.reduce(join));
+  const tallies = halves.flatMap(({ classes }) => classes);
+  if (tallies.some(({ sum }) => sum <= 0)) return 0;
+  const error = Math.sqrt(tallies.reduce((variance, { sum, squares }) => variance + squares / sum ** 2, 0));
+  return (logitOf(halves, 1) - logitOf(halves, 0) + 2 * direction * error) / (cells.length / 2);
+}
+
 /** The logit of each cell, along a straight line through each stretch. */
-export function slopedLogits(stretches: Stretch[]): number[] {
+export function slopedLogits(stretches: Stretch[], cells: Stretch[]): number[] {
   const logits = stretches.map((_, index) => logitOf(stretches, index));
   const centres = stretches.map(({ first, end }) => (first + end - 1) / 2);
   const slopes = logits.slice(1).map((logit, gap) => (logit - logits[gap]) / (centres[gap + 1] - centres[gap]));
   return stretches.flatMap(({ first, end }, index) => {
     const nearest = Math.max(0, Math.min(index - 1, slopes.length - 2));
-    const slope = minmod(slopes[nearest], slopes[nearest + 1]);
+    const suggested = minmod(slopes[nearest], slopes[nearest + 1]);
+    const slope = minmod(suggested, steepestAllowed(cells.slice(first, end), Math.sign(suggested)));
     return Array.from({ length: end - first }, (_, step) => logits[index] + slope * (first + step - centres[index]));
   });
 }

@@ -1,0 +1,118 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { makeWorkshop } from "../../../src/learning/trees/workshop.ts";
+import { normalCdf } from "../../../src/numerics/normal.ts";
+import { gaussians, learn, makeEvents, steeplyFalling } from "../events.ts";
+import frozen from "./fixtures/xgboost.json";
+
+const TREES = { method: "trees" };
+const FIXED = { method: "trees", folds: 1, earlyStopping: false };
+
+/** The events of fixtures/make.py. Each value has a bin of its own, so both programs can try the same splits. */
+function frozenClasses() {
+  let state = 1;
+  const draw = () =>
+    Float64Array.from({ length: 4000 }, () => {
+      state = (state * 48271) % 2147483647;
+      return state % 20;
+    });
+  const [signal, background] = [true, false].map((isSignal) => {
+    const [a, b, c] = [draw(), draw(), draw()];
+    const boost = (event) => (isSignal ? 1 + (a[event] * b[event]) / 100 + Number(c[event] < 4) : 1);
+    const weights = draw().map((value, event) => (1 + value / 10) * boost(event));
+    return { values: [a, b, c.map((value) => (value < 2 ? Number.NaN : value))], weights, ids: new Uint32Array(4000) };
+  });
+  return { signal, background };
+}
+
+test("grows XGBoost's trees, with weights and missing values", async () => {
+  const { logits } = await learn(frozenClasses(), { ...FIXED, trees: 10, depth: 3, learningRate: 0.3 });
+  for (const [event, logit] of frozen.logits.entries()) expect(logits.signal[event]).toBeCloseTo(logit, 4);
+});
+
+test("comes close to the true ratio of Gaussians, and stops early", async () => {
+  const { auc, aucError, at, fitted } = await learn(gaussians(20_000, 3, 0.3), TREES);
+  expect(Math.abs(auc - normalCdf(0.6 * Math.sqrt(3 / 2)))).toBeLessThan(4 * aucError);
+  expect(Math.abs((await at(0.5, 0.5, 0.5)) - 0.9)).toBeLessThan(0.2);
+  for (const [fold, { validation }] of fitted.curves.entries()) {
+    expect(fitted.models[fold].sizes.length).toBe(validation.indexOf(Math.min(...validation)) + 1);
+    expect(validation.length).toBe(fitted.models[fold].sizes.length + 20);
+  }
+});
+
+test.each([1, 5, 12])("scores its training events at depth %i to the loss that it reported", async (depth) => {
+  const { logits, fitted } = await learn(gaussians(9001, 7, 0.2), { ...FIXED, trees: 8, depth });
+  const losses = [...logits.signal.map((logit) => -logit), ...logits.background].map((x) => Math.log1p(Math.exp(x)));
+  expect(losses.reduce((sum, loss) => sum + loss) / losses.length).toBeCloseTo(fitted.curves[0].training.at(-1), 4);
+  expect(Math.max(...fitted.models[0].sizes)).toBe(Math.min(2 ** depth - 1, 255));
+});
+
+test("gives the same model on any number of threads, whether they share a fold or not", async () => {
+  for (const [count, folds] of [
+    [60_000, 2],
+    [3000, 3],
+  ]) {
+    const classes = gaussians(count, 10, 0.3);
+    const alone = await learn(classes, { ...TREES, folds, trees: 4 });
+    for (const threads of [2, 4]) {
+      const { fitted, logits } = await learn(classes, { ...TREES, folds, trees: 4 }, { threads });
+      expect(fitted).toEqual(alone.fitted);
+      expect(Buffer.from(logits.signal.buffer).equals(Buffer.from(alone.logits.signal.buffer))).toBe(true);
+    }
+  }
+});
+
+describe("weights", () => {
+  test.each([2 ** -200, 2 ** 200])("of scale %d change nothing", async (scale) => {
+    const { signal, background } = gaussians(2000, 2, 0.3);
+    const scaled = { ...background, weights: background.weights.map((weight) => weight * scale) };
+    const [plain, other] = [
+      await learn({ signal, background }, TREES),
+      await learn({ signal, background: scaled }, TREES),
+    ];
+    expect(other.logits).toEqual(plain.logits);
+  });
+
+  test("that are negative subtract from the density", async () => {
+    // A third of the background above ½ is negative, which leaves 1/3 of the density there and a ratio of 2.
+    const signal = makeEvents("flat", 20_000, (random) => [1, random.uniform()]);
+    const background = makeEvents("signed", 40_000, (random) => {
+      const x = random.uniform();
+      return [x > 0.5 && random.uniform() < 1 / 3 ? -1 : 1, x];
+    });
+    const { at } = await learn({ signal, background }, TREES);
+    expect(Math.abs((await at(0.75)) - Math.log(2))).toBeLessThan(0.15);
+    expect(Math.abs((await at(0.25)) - Math.log(2 / 3))).toBeLessThan(0.15);
+  });
+
+  test("over nine orders of magnitude leave the light events' region resolved", async () => {
+    const { logRatio, ...classes } = steeplyFalling();
+    const { at } = await learn(classes, TREES);
+    for (const x of [12, 15, 16]) expect(Math.abs((await at(x)) - logRatio(x))).toBeLessThan(1);
+  });
+});
+
+test("learns from whether a value is missing", async () => {
+  const sometimesMissing = (share) => (random) => [1, random.uniform() < share ? Number.NaN : random.normal()];
+  const signal = makeEvents("often", 10_000, sometimesMissing(0.6));
+  const background = makeEvents("seldom", 10_000, sometimesMissing(0.2));
+  const { at } = await learn({ signal, background }, TREES);
+  expect(Math.abs((await at(Number.NaN)) - Math.log(3))).toBeLessThan(0.15);
+  expect(Math.abs((await at(0)) - Math.log(0.5))).toBeLessThan(0.15);
+});
+
+test("gives finite logits for any values and weights", async () => {
+  const value = fc.oneof(fc.double(), fc.constantFrom(0, -0, 1, Number.NaN, Infinity, -Infinity));
+  const weight = fc.oneof(fc.double({ min: 1e-30, max: 1e30, noNaN: true }), fc.constantFrom(1, 0, -1e-31));
+  const rows = fc.array(fc.tuple(weight, value, value), { minLength: 30, maxLength: 80 });
+  const events = (name, given) => makeEvents(name, given.length + 1, (_, index) => given[index] ?? [1, 0, 0]);
+  const property = fc.asyncProperty(rows, rows, fc.constantFrom("trees", "score"), async (first, second, method) => {
+    const { logits } = await learn({ signal: events("s", first), background: events("b", second) }, { method });
+    expect([...logits.signal, ...logits.background].every(Number.isFinite)).toBe(true);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("refuses data past WebAssembly's memory", () => {
+  expect(() => makeWorkshop({ events: 1e8, features: 30, depth: 5, members: 2 })).toThrow(/100,000,000 events.*4 GB/);
+});

@@ -1,0 +1,65 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BinFinder, histogram } from "../../src/numerics/histogram.ts";
+import { argsort, roc, weightedQuantiles } from "../../src/numerics/ranking.ts";
+import { randomStream } from "../../src/runtime/random.ts";
+
+const SEEDED = { seed: 1, numRuns: 100 };
+
+test("argsort orders floats of either width as the built-in sort does", () => {
+  const property = fc.property(fc.array(fc.double()), fc.constantFrom(Float32Array, Float64Array), (numbers, type) => {
+    const values = type.from(numbers);
+    expect(type.from(argsort(values), (index) => values[index])).toEqual(values.toSorted());
+  });
+  fc.assert(property, SEEDED);
+});
+
+test("weighted quantiles leave out missing values", () => {
+  const values = Float64Array.of(3, Number.NaN, 1, 2);
+  expect(weightedQuantiles({ values, weights: [1, 100, 1, 8] }, [0, 0.05, 0.5, 0.95, 1])).toEqual([1, 1, 2, 3, 3]);
+});
+
+test("the AUC is the weighted share of pairs in the right order, with ties and negative weights", () => {
+  const event = fc.tuple(fc.constantFrom(-Infinity, -1, -0, 0, 0.5, 2, Infinity), fc.integer({ min: -1, max: 9 }));
+  const total = (events) => events.reduce((sum, [, weight]) => sum + weight, 0);
+  const events = fc.array(event, { minLength: 1 }).filter((all) => total(all) > 0);
+  const columns = (all) => ({ values: Float32Array.from(all, ([value]) => value), weights: all.map(([, w]) => w) });
+  const property = fc.property(events, events, (signal, background) => {
+    const pairs = signal.flatMap(([s, sw]) => background.map(([b, bw]) => sw * bw * (s === b ? 0.5 : Number(s > b))));
+    const curve = roc({ signal: columns(signal), background: columns(background) });
+    expect(curve.auc).toBeCloseTo(pairs.reduce((sum, pair) => sum + pair) / total(signal) / total(background), 10);
+    expect([curve.signalEfficiency.at(-1), curve.backgroundEfficiency.at(-1)]).toEqual([1, 1]);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test("the AUC's error for identical classes is that of the Mann-Whitney statistic", () => {
+  const random = randomStream(1, "uniform");
+  const draw = (length) => ({
+    values: Float64Array.from({ length }, () => random.uniform()),
+    weights: new Float32Array(length).fill(2),
+  });
+  const { aucError } = roc({ signal: draw(2000), background: draw(6000) });
+  expect(aucError / Math.sqrt(8001 / (12 * 2000 * 6000))).toBeCloseTo(1, 1);
+});
+
+test("a value's bin is the number of inner edges that it reaches", () => {
+  const number = fc.oneof(fc.double({ noNaN: true }), fc.integer({ min: -5, max: 5 }));
+  const property = fc.property(fc.array(number, { minLength: 2 }), fc.array(number), (numbers, others) => {
+    const edges = Float64Array.from(numbers).sort();
+    const finder = new BinFinder(edges);
+    for (const value of [...numbers, ...others]) {
+      expect(finder.find(value)).toBe(edges.slice(1, -1).filter((edge) => edge <= value).length);
+    }
+  });
+  fc.assert(property, SEEDED);
+});
+
+test("a histogram sums weights and their squares, and keeps or drops what lies outside", () => {
+  const [values, weights] = [
+    [-1, 0, 1, 2, 3, Number.NaN],
+    [1, 2, -3, 4, 5, 6],
+  ];
+  expect(histogram(values, weights, [0, 1, 2])).toMatchObject({ sums: [3, 6], variances: [5, 50] });
+  expect(histogram(values, weights, [0, 1, 2], "drop")).toMatchObject({ sums: [2, 1], variances: [4, 25] });
+});

@@ -12,7 +12,11 @@ export function comparedRows(reports: Report[]): string[][] {
     const found = reports.map((report) => report.quantities.find((quantity) => quantity.label === label));
     const [first, second] = found;
     const ratio = first && second && first.unit === second.unit ? formatNumber(second.value / first.value, 3) : "";
-    return [label, ...found.map((quantity) => (quantity ? formatQuantity(quantity) : "")), ratio];
+    return [
+      label,
+      ...found.map((quantity) => (quantity ? formatQuantity({ ...quantity, error: undefined }) : "")),
+      ratio,
+    ];
   });
 }
 

@@ -20,13 +20,17 @@ const welcome = element(
   button("New Analysis from Files…", () => send({ type: "start", command: "newAnalysis" }), { appearance: "primary" }),
   button("Open an Example…", () => send({ type: "start", command: "openExample" }), { appearance: "secondary" }),
 );
-const list = new CardList((name) => send({ type: "select", name }));
+const list = new CardList((name) => {
+  // The comparison would push the chosen card out of sight.
+  pinsFold.open = false;
+  send({ type: "select", name });
+});
 const pinButton = button("Pin", () => selected && send({ type: "pin", name: selected.name }), {
   description: "Pin this result, to compare it with another",
 });
 const card = new Card(send, pinButton);
 const pins = element("div", "mll-pins");
-const pinsFold = Object.assign(foldable("Pinned results", pins), { open: true, hidden: true });
+const pinsFold = Object.assign(foldable("Pinned results", pins), { hidden: true });
 const slidersPlace = element("div");
 const slidersFold = Object.assign(foldable("What if…", slidersPlace), { open: true, hidden: true });
 welcome.hidden = true;
@@ -54,7 +58,7 @@ function receive(message: ToSidePanel): void {
   if (message.type === "explored") {
     if (message.name === selected?.name) sliders?.controls.receive(message.cards, message.error);
   } else if (message.type === "pinned") {
-    pinsFold.hidden = message.results.length === 0;
+    Object.assign(pinsFold, { hidden: message.results.length === 0, open: true });
     fill(pins, ...pinnedResults(message.results, (index) => send({ type: "unpin", index })));
   } else {
     selected = message.selected;

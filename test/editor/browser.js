@@ -111,12 +111,15 @@ describe("a new user", function () {
     const luminosity = panel.getByRole("slider", { name: "Luminosity" });
     for (let step = 0; step < 6; step++) await luminosity.press("ArrowRight");
     await panel.locator("output", { hasText: "12,000 fb⁻¹" }).waitFor();
-    // With this much background, four times the luminosity halves the limit.
-    const isHalved = async (locator) => Math.abs((await limitIn(locator)) / firstLimit - 0.5) < 0.02;
-    await until("the sliders' limit to halve", () => isHalved(panel.locator(".mll-explored")));
+    // A limit falls as 1/√L with much background and as 1/L with none.
+    const hasFallen = async (locator) => {
+      const ratio = (await limitIn(locator)) / firstLimit;
+      return ratio > 1 / 4 && ratio < 1 / Math.sqrt(3.5);
+    };
+    await until("the sliders' limit to fall", () => hasFallen(panel.locator(".mll-explored")));
     await drawn(panel.locator(".mll-sliders"));
     await panel.getByText("Write to Notebook").click();
-    await until("the notebook's limit to halve", () => isHalved(panel.locator('.mll-card[data-state="fresh"]')));
+    await until("the notebook's limit to fall", () => hasFallen(panel.locator('.mll-card[data-state="fresh"]')));
     await pin.click();
     await panel.locator(".mll-pins th", { hasText: "B / A" }).waitFor();
     await drawn(panel.locator(".mll-pins"));

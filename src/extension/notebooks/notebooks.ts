@@ -13,6 +13,11 @@ const settings: EngineOptions["settings"] = () => {
   return { threads: configuration.get("threads", 0), storeMegabytes: configuration.get("storeMegabytes") };
 };
 
+const hasTab = ({ uri }: vscode.NotebookDocument): boolean =>
+  vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .some(({ input }) => input instanceof vscode.TabInputNotebook && input.uri.toString() === uri.toString());
+
 /** The notebooks that are open, and the one controller that runs them. */
 export class Notebooks implements vscode.Disposable {
   /** Answers status, completion and the wizard, and never computes. */
@@ -43,13 +48,16 @@ export class Notebooks implements vscode.Disposable {
       workspace.onDidOpenNotebookDocument((document) => this.of(document)),
       workspace.onDidCloseNotebookDocument((document) => this.#close(document)),
       workspace.onDidChangeNotebookDocument((event) => this.of(event.notebook)?.edited(event)),
-      workspace.onDidSaveNotebookDocument((document) => reportingErrors(() => this.#saved(document))),
-      workspace.onDidRenameFiles((event) => reportingErrors(() => this.#renamed(event))),
+      workspace.onDidChangeNotebookDocument(({ notebook, contentChanges }) =>
+        reportingErrors(() => contentChanges.length > 0 && this.#followSaveAs(notebook)),
+      ),
+      workspace.onDidRenameFiles((event) => reportingErrors(() => this.#followRenames(event))),
       workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("mll") && this.#retireRunners()),
       workspace.onDidGrantWorkspaceTrust(() => this.#refreshAll()),
       // Another program, such as the command line, may have changed the data or stored results meanwhile.
       window.onDidChangeWindowState(({ focused }) => focused && this.#active?.inputsChanged()),
       window.onDidEndTerminalShellExecution(() => this.#active?.inputsChanged()),
+      window.tabGroups.onDidChangeTabs(() => this.#followEditors()),
       window.onDidChangeVisibleNotebookEditors(() => this.#followEditors()),
       window.onDidChangeActiveNotebookEditor(() => this.#followEditors()),
     );
@@ -128,7 +136,10 @@ export class Notebooks implements vscode.Disposable {
     for (const editor of visibleNotebookEditors) void this.#selectController(editor);
     const focused = activeNotebookEditor && this.of(activeNotebookEditor.notebook);
     const visible = visibleNotebookEditors.map(({ notebook }) => this.of(notebook)).find(Boolean);
-    this.#activate(focused ?? this.#active ?? visible);
+    // VS Code keeps a notebook that an extension opened for some minutes after its last tab has closed.
+    const isAbandoned = this.#active && !hasTab(this.#active.document);
+    if (isAbandoned) this.#active?.stop();
+    this.#activate(focused ?? (isAbandoned ? undefined : this.#active) ?? visible);
   }
 
   #activate(notebook: OpenNotebook | undefined): void {
@@ -146,24 +157,19 @@ export class Notebooks implements vscode.Disposable {
     this.#followEditors();
   }
 
-  /** VS Code has no event for Save As. It shows as a save while the original, with the same cells, is still open. */
-  async #saved(document: vscode.NotebookDocument): Promise<void> {
-    const saved = this.of(document);
-    if (!saved) return;
-    const { path: to, cells } = saved.source;
-    const original = [...this.#open.values()].find(
-      (other) => other !== saved && isDeepStrictEqual(other.source.cells, cells),
-    );
-    if (!original) return;
-    await this.helper.call("copyResults", { from: original.source.path, to });
-    await saved.refresh();
+  /** VS Code has no event for Save As. It shows as another notebook getting the very cells of the active one. */
+  async #followSaveAs(document: vscode.NotebookDocument): Promise<void> {
+    const [original, copy] = [this.#active, this.of(document)];
+    if (!original || !copy || copy === original || !isDeepStrictEqual(copy.source.cells, original.source.cells)) return;
+    await this.#copyResults(original.document.uri, document.uri);
   }
 
-  async #renamed({ files }: vscode.FileRenameEvent): Promise<void> {
-    const moves = files.filter(({ oldUri, newUri }) => [oldUri, newUri].every((uri) => uri.path.endsWith(".mll")));
-    for (const { oldUri, newUri } of moves) {
-      await this.helper.call("copyResults", { from: oldUri.fsPath, to: newUri.fsPath });
-    }
+  async #followRenames({ files }: vscode.FileRenameEvent): Promise<void> {
+    for (const { oldUri, newUri } of files) if (newUri.path.endsWith(".mll")) await this.#copyResults(oldUri, newUri);
+  }
+
+  async #copyResults(from: vscode.Uri, to: vscode.Uri): Promise<void> {
+    await this.helper.call("copyResults", { from: from.fsPath, to: to.fsPath });
     this.#refreshAll();
   }
 

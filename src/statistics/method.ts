@@ -6,7 +6,7 @@ import { Densities } from "./toys/densities.ts";
 /**
  * Where asymptotic formulae are trusted. Against toys, the ±2σ limits are off by about 35%/√count, and by up to the
  * share by which √q̃μ bends away from a line; the median is five times better. Toys for a model with dozens of shared
- * parameters take minutes, so there the outer bands may be off by a few percent.
+ * parameters are slow, so there the outer bands may be off by a few percent.
  */
 const TRUSTED = { usual: { count: 500, bend: 0.03 }, costly: { count: 100, bend: 0.06 } };
 /** Microseconds a fit. */

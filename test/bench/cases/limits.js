@@ -5,7 +5,7 @@ import path from "node:path";
 const CELLS = 30;
 const TOYS = 20_000;
 /** Under each of the two hypotheses. */
-const PEER_TOYS = 30;
+const PEER_TOYS = 15;
 
 const cells = (value) => Array.from({ length: CELLS }, (_, cell) => value(cell / CELLS, cell));
 const background = cells((x) => 20 + 300 * Math.exp(-4 * x));
@@ -43,11 +43,11 @@ const MODELS = {
 };
 
 const cards = (settings) => `likelihood: l\nworkspace: workspace.json\n---\nlimit: mu\nlikelihood: l\n${settings}`;
-const largestGap = (ours, theirs) =>
+const gap = (ours, theirs) => Math.abs(ours / theirs - 1);
+const largestGap = (ours, theirs, bands) =>
   Math.max(
-    ...[ours.observed / theirs.observed, ...ours.expected.map((limit, band) => limit / theirs.expected[band])].map(
-      (ratio) => Math.abs(ratio - 1),
-    ),
+    gap(ours.observed, theirs.observed),
+    ...bands.map((band) => gap(ours.expected[band], theirs.expected[band])),
   );
 const percent = (share) => `${(100 * share).toPrecision(2)}%`;
 
@@ -56,28 +56,29 @@ export default async function* measure(bench) {
     fs.writeFileSync(path.join(bench.folder, "workspace.json"), JSON.stringify(model));
     const peer = bench.python("limits.py", "limit", "workspace.json");
     const formulae = bench.mll(cards("method: asymptotic"));
-    const gap = largestGap(formulae.results.mu, peer.output);
+    const formulaGap = largestGap(formulae.results.mu, peer.output, [0, 1, 2, 3, 4]);
     yield {
       work: `Asymptotic CLs limit with bands, 30 cells and 33 parameters (${parameters})`,
       peer: "pyhf",
       peerSeconds: peer.seconds,
       seconds: formulae.seconds,
       goal: 20,
-      quality: `limits differ by ${percent(gap)}`,
-      equal: gap < 0.002,
+      quality: `limits differ by ${percent(formulaGap)}`,
+      equal: formulaGap < 0.002,
     };
 
     // pyhf's start-up is left out, and it fits each toy at one μ. MLL's whole process fits each at every μ of a limit.
     const peerToys = bench.python("limits.py", "toys", "workspace.json", peer.output.observed, PEER_TOYS);
     const toys = bench.mll(cards(`method: toys\ntoys: ${TOYS}`));
-    const toyGap = largestGap(toys.results.mu, peer.output);
+    // pyhf would need hours for a limit by toys. Its formulae are a fair check of the median, but not of the outer bands.
+    const toyGap = largestGap(toys.results.mu, peer.output, [2]);
     yield {
       work: "1,000 profiled toys of that model, each serving a whole limit in MLL and one μ in pyhf",
       peer: "pyhf",
       peerSeconds: (1000 * peerToys.output.seconds) / (2 * PEER_TOYS),
       seconds: (1000 * toys.seconds) / TOYS,
       goal: 200,
-      quality: `limits within ${percent(toyGap)} of pyhf's asymptotic ones`,
+      quality: `median and observed limits within ${percent(toyGap)} of pyhf's asymptotic ones`,
       equal: toyGap < 0.03,
     };
   }

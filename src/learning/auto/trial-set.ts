@@ -3,7 +3,7 @@ import type { Random } from "../../runtime/random.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { gather } from "../indices.ts";
 import type { TrainingSet } from "../learner.ts";
-import { Pool } from "../network/sampling.ts";
+import { poolOf } from "../network/sampling.ts";
 
 /** A trial trains on this share of what a fold's model would, or on so many events if that is more. */
 const [TRIAL_SHARE, LEAST_TRIAL_EVENTS] = [1 / 16, 30_000];
@@ -15,10 +15,10 @@ export function makeTrialSet(given: TrainingSet, random: Random): TrainingSet {
   const data = given.validation.includes(1)
     ? given
     : { ...given, validation: given.validation.map((_, event) => Number(event % VALIDATION_SPACING === 0)) };
-  const pool = new Pool(data, 0, "training");
+  const pool = poolOf(data, 0, "training");
   const most = Math.round(Math.max(LEAST_TRIAL_EVENTS, TRIAL_SHARE * pool.count));
   const training = pool.atMost(most, random);
-  const validation = new Pool(data, 0, "validation").atMost(Math.round(most / 3), random);
+  const validation = poolOf(data, 0, "validation").atMost(Math.round(most / 3), random);
   const count = training.events.length + validation.events.length;
   const events = joinInto(new Uint32Array(count), [training.events, validation.events]);
   return {

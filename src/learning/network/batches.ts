@@ -2,45 +2,66 @@ import type { Random } from "../../runtime/random.ts";
 import { permutation } from "../indices.ts";
 import { type Draws, emptyDraws, type Pool } from "./sampling.ts";
 
-/** The neighbouring events that a batch takes together. */
+/** The neighbouring events that a batch takes together. Memory is read several times quicker so than at random. */
 const RUN = 16;
 /** In a pool too large for the cache, this many batches in a row take neighbouring runs. */
-const [LEG, CACHED_EVENTS] = [8, 20_000];
+const [LEG, CACHED_EVENTS] = [4, 20_000];
 /** Bounds the memory that a pass takes. */
-const MOST_DRAWS_A_PASS = 2 ** 21;
+const MOST_DRAWS_A_PASS = 2 ** 20;
 
-function copyRun(from: Draws, first: number, stride: number, into: Draws, start: number): void {
+/** The part of every batch that one class fills. */
+interface Share {
+  batch: Draws;
+  start: number;
+  size: number;
+  /** Multiplies the weights. */
+  factor: number;
+}
+
+function copyRun(from: Draws, first: number, stride: number, { batch, factor }: Share, start: number): void {
   for (let at = start, source = first; at < start + RUN; at++, source += stride) {
-    into.events[at] = from.events[source];
-    into.labels[at] = from.labels[source];
-    into.weights[at] = from.weights[source];
+    batch.events[at] = from.events[source];
+    batch.labels[at] = from.labels[source];
+    batch.weights[at] = factor * from.weights[source];
   }
 }
 
 /**
- * Batches without end, each overwriting the last. A pass over the pool is cut into stretches, and a batch takes a run
- * of events from a random place in each. So it holds the classes and samples in their right shares, even from sorted
- * files, and memory is read in runs, which is several times quicker than at random.
+ * Refills a share at each step. A pass over the pool is cut into stretches, and a batch takes a run of events from a
+ * random place in each, so that it draws on all parts of a class that is joined from several samples, or sorted.
  */
-export function* batches(pool: Pool, size: number, random: Random): Generator<Draws, never> {
+function* refill(pool: Pool, share: Share, random: Random): Generator<void, never> {
+  const { start, size } = share;
   const wanted = Math.min(pool.count, MOST_DRAWS_A_PASS);
   // A heavy event's repeats lie side by side, and a run steps over them.
   const stride = Math.max(1, Math.round(Math.min(wanted / pool.period, wanted / size)));
-  const legSteps = pool.count > CACHED_EVENTS && stride * LEG * size < wanted ? LEG : 1;
+  const legSteps = pool.count > CACHED_EVENTS && stride === 1 ? LEG : 1;
   const legs = Math.ceil(wanted / (size * legSteps * stride)) * stride;
   const steps = legs * legSteps;
   for (;;) {
     const pass = pool.draw(steps * size, random);
-    const batch = emptyDraws(pass.features, size);
     const orders = Array.from({ length: size / RUN }, () => permutation(legs, random));
     for (let step = 0; step < steps; step++) {
       orders.forEach((order, stretch) => {
         const leg = order[Math.floor(step / legSteps)];
         const phase = leg % stride;
-        const runsBefore = stretch * steps + (leg - phase) * legSteps + (step % legSteps) * stride;
-        copyRun(pass, runsBefore * RUN + phase, stride, batch, stretch * RUN);
+        const runsBefore = stretch * steps + (leg - phase) * legSteps + (step % legSteps);
+        copyRun(pass, runsBefore * RUN + phase, stride, share, start + stretch * RUN);
       });
-      yield batch;
+      yield;
     }
+  }
+}
+
+/** Batches without end, each overwriting the last. Each class fills half, however few its events. */
+export function* batches(pool: Pool, size: number, random: Random): Generator<Draws, never> {
+  const batch = emptyDraws(pool.features, size);
+  const classes = [pool.ofClass(0), pool.ofClass(1)].filter(({ count }) => count > 0);
+  const refills = classes.map((part, at) =>
+    refill(part, { batch, start: (at * size) / 2, size: size / 2, factor: (2 * part.size) / pool.size }, random),
+  );
+  for (;;) {
+    for (const ofClass of refills) ofClass.next();
+    yield batch;
   }
 }

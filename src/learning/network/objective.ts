@@ -1,5 +1,8 @@
+import { sum } from "../../numerics/vectors.ts";
 import type { TrainingSet } from "../learner.ts";
 import type { Draws } from "./sampling.ts";
+
+type Judged = Pick<Draws, "labels" | "weights">;
 
 /** The ratio of one prior odds to the next. */
 const ODDS_STEP = Math.exp(2);
@@ -50,31 +53,36 @@ export class Objective {
   slope(label: number, weight: number, logit: number): number {
     if (weight < 0 && (label ? -logit : logit) > NEGATIVE_REACH) return 0;
     const odds = oddsOf(logit);
-    let sum = 0;
+    let total = 0;
     for (let term = 0; term < this.#priors.length; term++) {
       const prior = this.#priors[term];
-      sum += (this.#emphases[term] * prior) / (1 + prior * odds);
+      total += (this.#emphases[term] * prior) / (1 + prior * odds);
     }
-    return weight * sum * ((1 - label) * odds - label);
+    return weight * total * ((1 - label) * odds - label);
+  }
+
+  /** Each event's part in the weighted mean loss. */
+  terms({ labels, weights }: Judged, logits: Float32Array): Float64Array {
+    const terms = new Float64Array(labels.length);
+    const total = sum(weights);
+    if (total <= 0) return terms.fill(Math.LN2 / labels.length);
+    const scale = (2 * Math.LN2) / (this.#lossOf(0, 1) + this.#lossOf(1, 1)) / total;
+    for (let at = 0; at < terms.length; at++)
+      terms[at] = scale * weights[at] * this.#lossOf(labels[at], oddsOf(logits[at]));
+    return terms;
   }
 
   /** The weighted mean loss, scaled to be ln 2 for a model that knows nothing. */
-  loss({ labels, weights }: Pick<Draws, "labels" | "weights">, logits: Float32Array): number {
-    let [sum, weightSum] = [0, 0];
-    for (let at = 0; at < labels.length; at++) {
-      sum += weights[at] * this.#lossOf(labels[at], oddsOf(logits[at]));
-      weightSum += weights[at];
-    }
-    const scale = (2 * Math.LN2) / (this.#lossOf(0, 1) + this.#lossOf(1, 1));
-    return weightSum > 0 ? (scale * sum) / weightSum : Math.LN2;
+  loss(events: Judged, logits: Float32Array): number {
+    return logits.length > 0 ? sum(this.terms(events, logits)) : Math.LN2;
   }
 
   #lossOf(label: number, odds: number): number {
-    let sum = 0;
+    let total = 0;
     for (let term = 0; term < this.#priors.length; term++) {
       const prior = this.#priors[term];
-      sum += this.#emphases[term] * (label ? prior * Math.log1p(1 / (prior * odds)) : Math.log1p(prior * odds));
+      total += this.#emphases[term] * (label ? prior * Math.log1p(1 / (prior * odds)) : Math.log1p(prior * odds));
     }
-    return sum;
+    return total;
   }
 }

@@ -24,7 +24,10 @@ export function compact(draws: Draws): Draws {
   return { ...draws, features, events: events.map((_, at) => at) };
 }
 
-function membersOf({ weights, folds, validation }: TrainingSet, fold: number, flag: number): Uint32Array {
+/** The events that one fold's model trains or stops on. */
+export function poolOf(data: TrainingSet, fold: number, role: "training" | "validation"): Pool {
+  const { weights, folds, validation } = data;
+  const flag = Number(role === "validation");
   const members = new Uint32Array(weights.length);
   let count = 0;
   for (let event = 0; event < weights.length; event++) {
@@ -32,48 +35,63 @@ function membersOf({ weights, folds, validation }: TrainingSet, fold: number, fl
     members[count] = event;
     count += +(folds[event] !== fold) & +(validation[event] === flag) & +(weights[event] !== 0);
   }
-  return members.subarray(0, count);
+  return new Pool(data, members.subarray(0, count));
 }
 
-/** The sums of |w| to the powers ½, 1 and 2. */
+/** Σw, and the sums of |w| to the powers ½, 1 and 2. */
 function weightMoments(weights: Float32Array, events: Uint32Array): number[] {
+  let signedSum = 0;
   let rootSum = 0;
   let sum = 0;
   let squareSum = 0;
   for (let at = 0; at < events.length; at++) {
     const size = Math.abs(weights[events[at]]);
+    signedSum += weights[events[at]];
     rootSum += Math.sqrt(size);
     sum += size;
     squareSum += size * size;
   }
-  return [rootSum, sum, squareSum];
+  return [signedSum, rootSum, sum, squareSum];
 }
 
 /**
- * The events that one fold's model trains or stops on. They are drawn in proportion to √|weight| and keep the rest of
+ * Some events of a training set. They are drawn in proportion to √|weight| and keep the rest of
  * their weight. Drawn evenly, a few heavy events would jolt the training; drawn by weight, the light events that
  * describe a tail would never be seen.
  */
 export class Pool {
+  readonly features: Features;
   readonly count: number;
-  /** (Σ|w|)² / Σw². */
+  /** (Σw)² / Σw². */
   readonly effectiveCount: number;
   /** The number of draws in which one of the events that carry the weight comes up once. */
   readonly period: number;
+  /** Σ|w|. */
+  readonly size: number;
   readonly #data: TrainingSet;
   readonly #members: Uint32Array;
   readonly #rootSum: number;
-  readonly #sum: number;
 
-  constructor(data: TrainingSet, fold: number, role: "training" | "validation") {
+  constructor(data: TrainingSet, members: Uint32Array) {
+    this.features = data.features;
     this.#data = data;
-    this.#members = membersOf(data, fold, Number(role === "validation"));
-    const [rootSum, sum, squareSum] = weightMoments(data.weights, this.#members);
+    this.#members = members;
+    const [signedSum, rootSum, sum, squareSum] = weightMoments(data.weights, this.#members);
     this.count = this.#members.length;
-    this.effectiveCount = sum ** 2 / squareSum;
+    this.effectiveCount = signedSum ** 2 / squareSum;
     this.period = rootSum / Math.sqrt(squareSum / sum);
     this.#rootSum = rootSum;
-    this.#sum = sum;
+    this.size = sum;
+  }
+
+  ofClass(label: number): Pool {
+    const { labels } = this.#data;
+    const members = new Uint32Array(this.count);
+    let count = 0;
+    for (let at = 0; at < this.count; at++) {
+      if (labels[this.#members[at]] === label) members[count++] = this.#members[at];
+    }
+    return new Pool(this.#data, members.subarray(0, count));
   }
 
   /** A systematic sample, in the order of the events: each is drawn within one of its expected number of times. */
@@ -82,7 +100,7 @@ export class Pool {
     const members = this.#members;
     const draws = emptyDraws(features, count);
     const spacing = this.#rootSum / count;
-    const scale = this.#rootSum / this.#sum;
+    const scale = this.#rootSum / this.size;
     let ahead = spacing * random.uniform();
     for (let member = 0, at = 0; member < members.length; member++) {
       const event = members[member];

@@ -41,7 +41,8 @@ async function readArtifacts({ core }: TensorFlow, file: string): Promise<io.Mod
 const sizeOf = (shape: (number | null)[]): number => shape.slice(1).reduce<number>((all, size) => all * (size ?? 0), 1);
 
 function checkEnds({ inputs, outputs }: LayersModel, name: string, featureCount: number): void {
-  const shapes = (ends: typeof inputs): string => ends.map(({ shape }) => `[${shape.slice(1).join(", ")}]`).join(" and ");
+  const shapes = (ends: typeof inputs): string =>
+    ends.map(({ shape }) => `[${shape.slice(1).join(", ")}]`).join(" and ");
   if (inputs.length > 1 || sizeOf(inputs[0].shape) !== featureCount) {
     const remedy = 'Give it one input that holds all of "features", in their order.';
     throw new InputError(`${name} takes ${shapes(inputs)} an event, but there are ${featureCount} features. ${remedy}`);
@@ -70,6 +71,12 @@ export async function readModel(
   }
   checkEnds(model, name, featureCount);
   return { model, hasWeights: artifacts.weightData !== undefined };
+}
+
+/** Saving writes weights even before any training. Biases and scales are then still exactly 0 or 1. */
+export function isUntrained({ weights }: LayersModel): boolean {
+  const vectors = weights.filter(({ shape }) => shape.length === 1).map((weight) => weight.read().dataSync());
+  return vectors.length > 0 && vectors.every((values) => values.every((value) => value === 0 || value === 1));
 }
 
 /** Dense layers with a smooth activation, under an output that starts at zero. */

@@ -1,8 +1,33 @@
 import "@tensorflow/tfjs-backend-wasm";
 import * as core from "@tensorflow/tfjs-core";
+// Some layers call operations as methods of a tensor.
+import "@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops.js";
 import * as layers from "@tensorflow/tfjs-layers";
 import { assetPath } from "../../runtime/assets.ts";
 import type { TensorFlow } from "./library.ts";
+
+/**
+ * The gradient of a convolution by its filter, which the backend lacks. It is itself a convolution, of the input with
+ * the output's gradient, once events and channels have changed places, and so have strides and dilations.
+ */
+const filterGradient: core.KernelFunc = ({ inputs, attrs }) => {
+  const { x, dy } = inputs as Record<string, core.Tensor4D>;
+  const { filterShape, strides, pad, dimRoundingMode } = attrs as unknown as core.Conv2DBackpropFilterAttrs;
+  const { padInfo } = core.backend_util.computeConv2DInfo(x.shape, filterShape, strides, 1, pad, dimRoundingMode);
+  return core.tidy(() => {
+    const padded = core.pad(x, [
+      [0, 0],
+      [padInfo.top, padInfo.bottom],
+      [padInfo.left, padInfo.right],
+      [0, 0],
+    ]);
+    const [image, filter] = [core.transpose(padded, [3, 1, 2, 0]), core.transpose(dy, [1, 2, 0, 3])];
+    const sums = core.conv2d(image, filter, 1, "valid", "NHWC", strides);
+    return core.slice(core.transpose(sums, [1, 2, 0, 3]), [0, 0, 0, 0], filterShape);
+  });
+};
+
+core.registerKernel({ kernelName: core.Conv2DBackpropFilter, backendName: "wasm", kernelFunc: filterGradient });
 
 export async function loadBundled(): Promise<TensorFlow> {
   // The backend looks for its .wasm file in __dirname, which an ES module lacks.

@@ -8,7 +8,7 @@ import { batchSizeFor, type Course, descend, planCourse } from "../network/desce
 import { chooseInputs, type Input } from "../network/inputs.ts";
 import { defaultLayers } from "../network/plan.ts";
 import { defaultRate } from "../network/schedule.ts";
-import { defaultModel, readModel } from "./architecture.ts";
+import { defaultModel, isUntrained, readModel } from "./architecture.ts";
 import { loadTensorFlow, type TensorFlow } from "./library.ts";
 import { Predictor } from "./predictor.ts";
 import { LayersTrainee } from "./trainee.ts";
@@ -62,12 +62,12 @@ async function chooseStart(tensorflow: TensorFlow, course: Course, settings: Tra
   if (epochs === 0 && !hasWeights) {
     throw new InputError(`${path.basename(file)} has no weights, so it cannot score. Remove "epochs: 0" to train it.`);
   }
-  // Saving writes weights even before any training, so only their loss can tell whether they know the raw features.
+  // A model that was trained on scaled features does not know the raw ones.
   const given = new Predictor(tensorflow, model, undefined);
   const [sampleLoss, lossToBeat] = [sample, validation].map((draws) =>
     objective.loss(draws, given.logits(draws.features, draws.events)),
   );
-  if (epochs === 0 || (hasWeights && sampleLoss < Math.LN2))
+  if (epochs === 0 || (hasWeights && !isUntrained(model) && sampleLoss < Math.LN2))
     return { model, learningRate: FINE_TUNING_RATE, lossToBeat };
   const standardised = inputs.filter(({ feature }, at) => feature !== inputs[at - 1]?.feature);
   return { model, inputs: standardised, learningRate: FRESH_RATE };

@@ -24,6 +24,12 @@ test("narrow steps go to the trees, with or without early stopping", async () =>
   }
 });
 
+test("a handful of events go to the network without a trial", async () => {
+  const { fitted, logits } = await learn(gaussianClasses(20, [0.5]), { method: "auto" });
+  expect(fitted.description.summary).toMatch(/^a network .* too few for a trial$/);
+  expect(logits[0].every(Number.isFinite)).toBe(true);
+});
+
 test("from six raw features it sets the limit on a Z' that the pair mass gives trees", async () => {
   const rows = fs.readFileSync(path.join(root, "examples/data/zprime/samples.csv"), "utf8").trim().split("\n");
   const samples = rows.map((row) => row.split(",")).filter(([file]) => /drellyan|zprime_3500/.test(file));

@@ -25,6 +25,16 @@ test("a hundred events teach it most of what they can", async () => {
   expect(excessLoss(problem, logits)).toBeLessThan(0.11);
 });
 
+test("a few hundred signal events against a large background", async () => {
+  const means = [0.3, 0.3, 0.3, 0.3, 0.3];
+  const problem = { ...gaussianClasses(50_000, means), signal: makeClass("few", 500, gaussian(means)) };
+  // Each model stops on some 37 signal events, so one dealing of the folds differs from the next by half the bound.
+  let mean = 0;
+  for (const seed of [1, 2, 3, 4, 5]) mean += excessLoss(problem, (await learn(problem, network, { seed })).logits) / 5;
+  // With so much background, these are worth 1,000 events a class.
+  expect(mean).toBeLessThan(costOf(30, 1000));
+});
+
 test("it finds three features among a hundred", async () => {
   const problem = gaussianClasses(4000, [0.5, 0.5, 0.5, ...new Array(97).fill(0)]);
   const { logits } = await learn(problem, network);

@@ -2,10 +2,14 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { loadBundled } from "../../../src/learning/tensorflow/bundled.ts";
 import { makeFolder, root } from "../../support/notebook.ts";
 import { excessLoss, gaussian, gaussianClasses, learn, makeClass } from "../network/problems.ts";
 
-const dense = (name, units, activation, more) => ({ class_name: "Dense", config: { name, units, activation, ...more } });
+const dense = (name, units, activation, more) => ({
+  class_name: "Dense",
+  config: { name, units, activation, ...more },
+});
 const takes = (...shape) => ({ batch_input_shape: [null, ...shape] });
 
 /** The path of a model.json with these layers and, if given, these weights (name → [shape, values]). */
@@ -39,7 +43,10 @@ test("the default model learns from weighted events", async () => {
 
 test("a model with dropout and batch normalisation trains, alike on any number of threads", async () => {
   const model = saveModel([
-    dense("hidden", 8, "tanh", { ...takes(2), kernel_regularizer: { class_name: "L1L2", config: { l1: 0, l2: 1e-5 } } }),
+    dense("hidden", 8, "tanh", {
+      ...takes(2),
+      kernel_regularizer: { class_name: "L1L2", config: { l1: 0, l2: 1e-5 } },
+    }),
     { class_name: "BatchNormalization", config: { name: "normalise", momentum: 0.9 } },
     { class_name: "Dropout", config: { name: "drop", rate: 0.05 } },
     dense("out", 2, "softmax"),
@@ -49,26 +56,55 @@ test("a model with dropout and batch normalisation trains, alike on any number o
   expect((await learn(problem, withModel(model, { epochs: 10 }), { threads: 2 })).logits).toEqual(logits);
 });
 
+test("the bundled backend's gradient of a convolution is its finite difference", async () => {
+  const { core } = await loadBundled();
+  for (const [stride, padding] of [
+    [1, "valid"],
+    [2, "same"],
+    [2, "valid"],
+  ]) {
+    const [image, filter, direction] = [
+      [3, 6, 5, 2],
+      [3, 2, 2, 4],
+      [3, 2, 2, 4],
+    ].map((shape, seed) => core.randomNormal(shape, 0, 1, "float32", seed + 1));
+    const loss = (weights) => core.sum(core.square(core.conv2d(image, weights, stride, padding)));
+    const [above, below] = [core.add, core.sub].map((move) => loss(move(filter, direction)).arraySync());
+    const derivative = core.sum(core.mul(core.grad(loss)(filter), direction)).arraySync();
+    // The loss is quadratic, so the central difference is exact.
+    expect(derivative / ((above - below) / 2)).toBeCloseTo(1, 3);
+  }
+});
+
 describe("a pretrained model", () => {
-  const linear = (kernel) =>
-    saveModel([dense("out", 1, "sigmoid", takes(2))], { "out/kernel": [[2, 1], kernel], "out/bias": [[1], [0]] });
+  const linear = (kernel, bias = 0) =>
+    saveModel([dense("out", 1, "sigmoid", takes(2))], { "out/kernel": [[2, 1], kernel], "out/bias": [[1], [bias]] });
 
   test("scores the raw features, past where its sigmoid would saturate", async () => {
     const { logits, fitted } = await learn(problem, withModel(linear([40, -3]), { epochs: 0 }));
     const [x, y] = problem.signal.values;
-    expect(Math.max(...logits[0].map((logit, event) => Math.abs(logit - 40 * x[event] + 3 * y[event])))).toBeLessThan(1e-4);
+    expect(Math.max(...logits[0].map((logit, event) => Math.abs(logit - 40 * x[event] + 3 * y[event])))).toBeLessThan(
+      1e-4,
+    );
     expect(fitted.description.summary).toBe("a pretrained TensorFlow.js model of 3 parameters");
   });
 
   test("is fine-tuned from what it knows", async () => {
-    const { logits, fitted } = await learn(problem, withModel(linear([1, 0.5]), { epochs: 1 }));
+    const { logits, fitted } = await learn(problem, withModel(linear([1, 0.5], 0.001), { epochs: 1 }));
     expect(excessLoss(problem, logits)).toBeLessThan(1e-4);
     expect(fitted.description.summary).toMatch(/fine-tuned/);
   });
 
+  test("is trained afresh if it was saved before any training", async () => {
+    const { fitted } = await learn(problem, withModel(linear([0.1, 0.1]), { epochs: 1 }));
+    expect(fitted.description.summary).toBe("a TensorFlow.js model of 3 parameters");
+  });
+
   test("refuses missing values", async () => {
     const signal = makeClass("gaps", 100, () => [Number.NaN, 1]);
-    await expect(learn({ ...problem, signal }, withModel(linear([1, 1]), { epochs: 0 }))).rejects.toThrow(/fill or cut/);
+    await expect(learn({ ...problem, signal }, withModel(linear([1, 1]), { epochs: 0 }))).rejects.toThrow(
+      /fill or cut/,
+    );
   });
 });
 

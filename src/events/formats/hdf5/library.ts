@@ -15,8 +15,8 @@ let shared: Promise<Library> | undefined;
 /** h5wasm's own entry point makes one instance for good, so its factory is called directly. */
 async function startLibrary(): Promise<Library> {
   const { default: create } = await import(pathToFileURL(assetPath("hdf5/library.mjs")).href);
-  const library: Library = await create({ noInitialRun: true });
   // By default the library prints an error and carries on with whatever is in memory.
+  const library: Library = await create({ noInitialRun: true, printErr() {} });
   library.activate_throwing_error_handler();
   library.insert_plugin_search_path(assetPath("hdf5/filters"), 0);
   return library;

@@ -8,11 +8,11 @@ The paper simulates a million events of each class. With 200,000 this notebook t
 `simulated` to come closer to the true densities in ten dimensions.
 
 ```mll
-parameters: {dim: 2, S: 500, simulated: 200000}
+parameters: {dim: 2, signal_events: 500, simulated: 200000}
 ---
 sample: signal
 generate: {events: $simulated, gaussian: {mean: 0.3, dim: $dim}}
-yield: $S
+yield: $signal_events
 ---
 sample: background
 generate: {events: $simulated, gaussian: {mean: -0.3, dim: $dim}}
@@ -51,7 +51,7 @@ In two dimensions MLL, the true densities and the binned features all agree, and
 ```mll
 scan: figure_1
 of: z
-over: {S: [50, 125, 250, 375, 500, 1250, 2500, 3750]}
+over: {signal_events: [50, 125, 250, 375, 500, 1250, 2500, 3750]}
 ```
 
 ## Figure 2, left: against the dimension
@@ -91,5 +91,5 @@ likelihood: kernel
 
 ```mll
 style: labels
-labels: {S: Expected signal events ⟨S⟩, dim: Dimension}
+labels: {signal_events: Expected signal events ⟨S⟩, dim: Dimension}
 ```

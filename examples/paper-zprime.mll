@@ -7,7 +7,8 @@ reach of the High-Luminosity LHC for a Sequential Standard Model Z′ → e⁺e�
 ## The events
 
 The signal's file and cross-section follow the parameters `mass` and `xsec`. `shift` multiplies the momenta of its
-electrons, and so moves its reconstructed mass.
+electrons, and so moves its reconstructed mass. The files' own cut on that mass is then made again: without it, signal
+would slip below 1.8 TeV, where there is no simulated background, and the classifier would find it there.
 
 ```mll
 parameters: {luminosity: 3000 /fb, mass: 7000, xsec: 0.0020919, shift: 1}
@@ -16,6 +17,7 @@ sample: zprime
 file: data/zprime/zprime_$mass.parquet
 cross_section: $xsec fb
 define: {lead_pt: pt1 * $shift, second_pt: pt2 * $shift}
+cut: mass(lead_pt, eta1, phi1, second_pt, eta2, phi2) > 1800
 ```
 
 ```mll
@@ -71,6 +73,7 @@ classifier: bdt
 ---
 significance: z
 likelihood: search
+needed_luminosity: true
 ---
 limit: mu95
 likelihood: search
@@ -80,6 +83,7 @@ likelihood: search
 
 Each mass has its own classifier. The band comes from moving the signal's mass by ±6.5%, which the paper takes as a
 naive estimate of the systematics. The vertical line is the ATLAS prospect that the authors compare with.
+The last plot gives the luminosity that each mass needs.
 
 ```mll
 scan: figure_2

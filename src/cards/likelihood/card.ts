@@ -62,7 +62,7 @@ export const likelihoodCard = defineCard({
     if (!settings.combine) await context.check([], () => requireFixedLuminosity(likelihood, scale));
     return {
       product: likelihood,
-      run: async (run) => (await import("./summary.ts")).summarise(likelihood, settings, invFb, run),
+      run: async (run) => (await import("./summary.ts")).summarise(likelihood, invFb, run),
       artifacts: {
         "pyhf.json": { title: "pyhf workspace", write: (path, run) => exportWorkspace(likelihood, path, run) },
       },

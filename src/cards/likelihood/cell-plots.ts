@@ -1,4 +1,5 @@
 import { binCentres, linearEdges } from "../../numerics/histogram.ts";
+import { sum } from "../../numerics/vectors.ts";
 import type { Role } from "../../statistics/densities/grid.ts";
 import { addCells } from "../../statistics/densities/tally.ts";
 import type { FittedChannel } from "../../statistics/results.ts";
@@ -48,10 +49,13 @@ function cellPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot,
   const widths = edges.slice(1).map((edge, cell) => edge - edges[cell]);
   const density = (yields: number[]): number[] => yields.map((value, cell) => value / widths[cell]);
   const x: Axis = { title: cells ? AXIS_TITLES[cells.axis] : "Bin", domain: [edges[0], edges[count]] };
-  const stack = backgrounds.map(({ name, yields }, index): Layer => {
-    const tone = backgrounds.length > 1 ? index + 2 : "background";
-    return { mark: "steps", fill: "stacked", label: name, tone, edges, y: density(yields) };
-  });
+  // The smallest goes at the bottom, where a logarithmic axis still shows it.
+  const stack = backgrounds
+    .toSorted((first, second) => sum(first.yields) - sum(second.yields))
+    .map(({ name, yields }, index): Layer => {
+      const tone = backgrounds.length > 1 ? index + 2 : "background";
+      return { mark: "steps", fill: "stacked", label: name, tone, edges, y: density(yields) };
+    });
   const ratioLayers = comparisonLayers(edges, reference.yields, expectation, observed);
   return {
     x,

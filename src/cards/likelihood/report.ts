@@ -3,6 +3,7 @@ import type { Pull } from "../../statistics/results.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { cellPlots } from "./cell-plots.ts";
+import { coarsened } from "./coarsen.ts";
 import type { LikelihoodResult, SystematicSummary } from "./result.ts";
 
 const MOST_RANKED = 20;
@@ -100,7 +101,7 @@ export function likelihoodReport(result: LikelihoodResult): Report {
     tables: tablesOf(result, ranked),
     plots: [
       ...channels.flatMap((channel, index) =>
-        cellPlots(channel, fit?.channels[index], channels.length > 1 ? `-${index + 1}` : ""),
+        cellPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : ""),
       ),
       ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked)] : []),
     ],

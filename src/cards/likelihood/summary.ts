@@ -2,7 +2,6 @@ import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { checkModel } from "../../statistics/check.ts";
 import { modelOf } from "../../statistics/densities/assembly.ts";
-import { LEAST_EVENTS } from "../../statistics/densities/cells.ts";
 import { type Region, roleOf } from "../../statistics/densities/region.ts";
 import { diagnose } from "../../statistics/diagnostics.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground, type Template } from "../../statistics/model.ts";
@@ -10,7 +9,6 @@ import type { RunContext } from "../card.ts";
 import { exposureOf } from "./exposure.ts";
 import type { Likelihood } from "./product.ts";
 import type { ChannelSummary, LikelihoodResult, SystematicSummary } from "./result.ts";
-import type { LikelihoodSettings } from "./schema.ts";
 
 const channelsOf = ({ model, cells, simulation }: Region): ChannelSummary[] =>
   model.channels.map(({ name, templates, observed }) => ({
@@ -57,18 +55,8 @@ function fitAlone(model: BinnedModel): Pick<LikelihoodResult, "fit" | "warnings"
   }
 }
 
-function mergeWarnings({ density }: LikelihoodSettings, [{ cells }]: Region[]): string[] {
-  const left = (cells?.edges.length ?? 0) - 1;
-  if (typeof density !== "object" || left === density.bins) return [];
-  return [
-    `The ${density.bins} bins were merged into ${left}, so that each has ${LEAST_EVENTS} effective simulated ` +
-      "background events and no negative yield.",
-  ];
-}
-
 export async function summarise(
   likelihood: Likelihood,
-  settings: LikelihoodSettings,
   luminosityInvFb: number | undefined,
   run: RunContext,
 ): Promise<LikelihoodResult> {
@@ -85,6 +73,6 @@ export async function summarise(
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, poi))),
     ),
     fit,
-    warnings: [...mergeWarnings(settings, regions), ...warnings],
+    warnings: [...regions.flatMap((region) => region.warnings ?? []), ...warnings],
   };
 }

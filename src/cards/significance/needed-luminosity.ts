@@ -37,6 +37,8 @@ const DISCOVERY: Goal = {
 const MOST_FACTOR = 1e8;
 const BRACKET_STEP = 1.5;
 const TOLERANCE = 0.005;
+/** Each step of the search draws its own, so they are fewer than for a result. */
+const TOYS = 10_000;
 
 /** Where `reaches` turns true, by bisection, since whole counts make a significance rise in steps. */
 async function threshold(reaches: (factor: number) => Promise<boolean>, guess: number): Promise<number | null> {
@@ -68,7 +70,7 @@ export async function neededLuminosity(
     const guess = findPositiveRoot(shortfall, 1, 1e-4);
     if (guess !== undefined && chooseMethod(experimentAt(guess), mu, options).asymptotic) return guess;
     const reaches = async (factor: number): Promise<boolean> =>
-      (await byToys(new ToyCalculator(experimentAt(factor), options, work), mu)) >= target;
+      (await byToys(new ToyCalculator(experimentAt(factor), { toys: options.toys ?? TOYS }, work), mu)) >= target;
     return threshold(reaches, guess ?? 1);
   };
   return { exclusion: await solve(EXCLUSION), discovery: await solve(DISCOVERY) };

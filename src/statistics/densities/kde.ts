@@ -1,5 +1,5 @@
 import { sum } from "../../numerics/vectors.ts";
-import { chooseSmoother, type Smoother } from "./smoothing.ts";
+import { crossValidatedSmoothing, type Smoother } from "./smoothing.ts";
 import type { Tally } from "./tally.ts";
 
 /** The cells on each side over which Σw² is averaged, so that no cell is judged by its own fluctuation. */
@@ -8,20 +8,26 @@ const VARIANCE_REACH = 4;
 const inner = (values: number[]): number[] => values.slice(1, -1);
 
 /**
- * Turns fine cells into a kernel density estimate with the same total, at the bandwidth that suits `nominal`. The end
- * cells hold the tails and stay as they were counted.
+ * Turns fine cells into a kernel density estimate with the same total, at the bandwidth that suits the `background`.
+ * The end cells hold the tails and stay as they were counted.
+ *
+ * Trees give a grainy density. Smoothing every class alike keeps their ratio, which is all that a projection needs,
+ * but data are just as grainy and would no longer match. So then, as for a score of few values, there is no estimator.
  */
-export function kernelEstimator(nominal: Tally): Smoother {
-  const variances = inner(nominal.variances).map((_, cell, all) => {
+export function kernelEstimator(background: Tally, { hasData }: { hasData: boolean }): Smoother | undefined {
+  const variances = inner(background.variances).map((_, cell, all) => {
     const near = all.slice(Math.max(0, cell - VARIANCE_REACH), cell + VARIANCE_REACH + 1);
     return sum(near) / near.length;
   });
-  const smooth = chooseSmoother({
+  const smoothing = crossValidatedSmoothing({
     positions: variances.map((_, cell) => cell),
-    values: inner(nominal.yields),
+    values: inner(background.yields),
     variances,
     weights: variances.map(() => 1),
   });
+  const isDiscrete = background.variances.filter((variance) => variance > 0).length < variances.length / 2;
+  if (!smoothing || (!smoothing.fits && (hasData || isDiscrete))) return undefined;
+  const { smooth } = smoothing;
   return (yields) => {
     const counted = inner(yields);
     const first = smooth(counted);

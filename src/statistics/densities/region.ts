@@ -12,6 +12,8 @@ export interface Region {
   simulation?: ByRole<number[]>;
   /** Whether that error is profiled without observed data too. */
   profiled?: boolean;
+  /** Where the densities are not quite those that were asked for. */
+  warnings?: string[];
 }
 
 export const SIGNAL_STRENGTH = "mu";

@@ -62,11 +62,14 @@ function misfitOf(windows: Window[], { values, variances }: Series): { plain: nu
 const LEAST_BANDWIDTH = 2.5;
 const BANDWIDTH_STEP = 1.4;
 
-/**
- * The smoother whose bandwidth best predicts each value from the others. If even that one departs from the values by
- * more than their noise allows, the structure is real, and the smoother changes nothing.
- */
-export function chooseSmoother(series: Series): Smoother {
+export interface Smoothing {
+  smooth: Smoother;
+  /** Whether it departs from the values by no more than their noise. If not, it wipes out structure that is real. */
+  fits: boolean;
+}
+
+/** The smoother whose bandwidth best predicts each value from the others. There is none for too few values. */
+export function crossValidatedSmoothing(series: Series): Smoothing | undefined {
   const cells = series.values.length;
   let best: { windows: Window[]; plain: number; leftOut: number } | undefined;
   for (let bandwidth = LEAST_BANDWIDTH; bandwidth < 2 * cells; bandwidth *= BANDWIDTH_STEP) {
@@ -74,8 +77,8 @@ export function chooseSmoother(series: Series): Smoother {
     const misfit = misfitOf(windows, series);
     if (misfit.leftOut < (best?.leftOut ?? Infinity)) best = { windows, ...misfit };
   }
+  if (!best) return undefined;
+  const { windows, plain } = best;
   const informative = series.variances.filter((variance) => variance > 0).length;
-  if (!best || best.plain > informative + 3 * Math.sqrt(2 * informative)) return (values) => values;
-  const { windows } = best;
-  return (values) => smoothBy(windows, values);
+  return { smooth: (values) => smoothBy(windows, values), fits: plain <= informative + 3 * Math.sqrt(2 * informative) };
 }

@@ -26,9 +26,15 @@ function transformed({ name, nominal, variations }: Process, change: (tally: Tal
   return { name, nominal: change(nominal), variations: changed };
 }
 
-export function kernelEstimated(process: Process): Process {
-  const estimate = kernelEstimator(process.nominal);
-  return transformed(process, ({ yields, variances }) => ({ yields: estimate(yields), variances }));
+const totalOf = (processes: Process[]): Tally => addTallies(processes.map(({ nominal }) => nominal));
+
+/** Every density as a kernel estimate, all with one bandwidth. Undefined if smoothing would falsify them. */
+export function kernelEstimated(tallies: Tallies): Tallies | undefined {
+  const estimate = kernelEstimator(totalOf(tallies.background), { hasData: tallies.observed !== undefined });
+  if (!estimate) return undefined;
+  const smoothed = (process: Process): Process =>
+    transformed(process, ({ yields, variances }) => ({ yields: estimate(yields), variances }));
+  return { ...tallies, signal: tallies.signal.map(smoothed), background: tallies.background.map(smoothed) };
 }
 
 /** The summed yields of some processes: nominal, and at each end of each systematic. */
@@ -63,7 +69,6 @@ function requireUsable(processes: ByRole<Process[]>, totals: ByRole<Tally>): voi
 /** Merges the fine cells as far as the simulation demands, and gives each process its template. */
 export function buildRegion(name: string, tallies: Tallies): Region {
   const { grid, signal, background, observed } = tallies;
-  const totalOf = (processes: Process[]): Tally => addTallies(processes.map(({ nominal }) => nominal));
   const totals = { signal: totalOf(signal), background: totalOf(background) };
   requireUsable(tallies, totals);
   const borders = mergeCells(totals.background, [...variedTotals(signal), ...variedTotals(background)]);

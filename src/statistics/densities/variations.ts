@@ -1,7 +1,7 @@
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { Modifier } from "../model.ts";
-import { chooseSmoother } from "./smoothing.ts";
+import { crossValidatedSmoothing } from "./smoothing.ts";
 import type { Tally } from "./tally.ts";
 
 /** A process at +1σ of a systematic and at −1σ, which by default mirrors it. */
@@ -17,7 +17,7 @@ export interface Variation {
  * The varied yields, with their relative difference from the nominal ones smoothed. A fit would take the noise of
  * that difference for a shape that the data rule out, and shrink the systematic to nothing.
  */
-export function denoise(varied: Tally, nominal: Tally, positions: number[]): number[] {
+function denoise(varied: Tally, nominal: Tally, positions: number[]): number[] {
   const means = nominal.yields.map((value, cell) => (Math.abs(value) + Math.abs(varied.yields[cell])) / 2);
   const relative = (value: number, cell: number): number => (means[cell] > 0 ? value / means[cell] : 0);
   const values = nominal.yields.map((value, cell) => relative(varied.yields[cell] - value, cell));
@@ -25,7 +25,9 @@ export function denoise(varied: Tally, nominal: Tally, positions: number[]): num
     (_, cell) => relative(Math.sqrt(nominal.variances[cell] + varied.variances[cell]), cell) ** 2,
   );
   const weights = variances.map((variance) => (variance > 0 ? 1 / variance : 0));
-  return chooseSmoother({ positions, values, variances, weights })(values).map((difference, cell) => {
+  const smoothing = crossValidatedSmoothing({ positions, values, variances, weights });
+  if (!smoothing?.fits) return varied.yields;
+  return smoothing.smooth(values).map((difference, cell) => {
     const floor = Math.min(0, nominal.yields[cell], varied.yields[cell]);
     return Math.max(floor, nominal.yields[cell] + difference * means[cell]);
   });

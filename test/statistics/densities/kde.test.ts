@@ -7,10 +7,10 @@ import { kernelEstimator } from "../../../src/statistics/densities/kde.ts";
 const CELLS = 256;
 const cellsOf = (mean) => Array.from({ length: CELLS }, (_, cell) => mean(cell));
 
-function estimateOf(means, seed) {
+function estimateOf(means, seed, hasData = false) {
   const random = randomStream(seed, "kde");
   const counts = means.map((mean) => poissonVariate(random, mean));
-  return { counts, estimate: kernelEstimator({ yields: counts, variances: counts })(counts) };
+  return { counts, estimate: kernelEstimator({ yields: counts, variances: counts }, { hasData })?.(counts) };
 }
 
 test("it keeps the total and the tails, and is far closer to the truth than the histogram", () => {
@@ -33,10 +33,10 @@ test("it has no bias at a hard boundary, where a plain kernel loses half, nor in
   }
 });
 
-test("a score of few values is left as it is", () => {
-  const { counts, estimate } = estimateOf(
-    cellsOf((cell) => (cell % 40 === 20 ? 1000 : 0)),
-    1,
-  );
-  expect(estimate).toEqual(counts);
+test("a score of few values is not smoothed, nor is a grainy one that data must match", () => {
+  const piles = cellsOf((cell) => (cell % 40 === 20 ? 1000 : 0));
+  const grainy = cellsOf((cell) => (cell % 3 === 0 ? 1500 : 1000));
+  expect(estimateOf(piles, 1).estimate).toBeUndefined();
+  expect(estimateOf(grainy, 1, true).estimate).toBeUndefined();
+  expect(estimateOf(grainy, 1).estimate[99] / (3500 / 3)).toBeCloseTo(1, 1);
 });

@@ -12,25 +12,20 @@ import { gaussianTallies } from "./gaussians.ts";
 const OPTIMUM = { 2: 3.162, 10: 9.115 };
 
 const exclusionOf = (tallies) => asimovExclusion(buildRegion("l", tallies).model, 1);
-const withKernel = ({ grid, signal, background }) => ({
-  grid,
-  signal: signal.map(kernelEstimated),
-  background: background.map(kernelEstimated),
-});
 const meanOver = (seeds, value) => sum(Array.from({ length: seeds }, (_, seed) => value(seed))) / seeds;
 
 describe.each([2, 10])("Gaussians in %i dimensions", (dim) => {
   test("adaptive cells and the kernel estimate keep the optimal significance", () => {
     expect(exclusionOf(gaussianTallies({ dim, events: 500_000 })) / OPTIMUM[dim]).toBeCloseTo(1, 1.6);
     const fine = gaussianTallies({ dim, events: 500_000, cells: 256 });
-    expect(exclusionOf(withKernel(fine)) / OPTIMUM[dim]).toBeCloseTo(1, 1.6);
+    expect(exclusionOf(kernelEstimated(fine)) / OPTIMUM[dim]).toBeCloseTo(1, 1.6);
   });
 
   test.each(["equal", "log-normal", "negative"])("2,000 events of %s weights invent no sensitivity", (weights) => {
     const scarce = (seed, cells) => gaussianTallies({ dim, events: 2000, seed, weights, cells });
     for (const significance of [
       (seed) => exclusionOf(scarce(seed, 64)),
-      (seed) => exclusionOf(withKernel(scarce(seed, 256))),
+      (seed) => exclusionOf(kernelEstimated(scarce(seed, 256))),
     ]) {
       const share = meanOver(20, significance) / OPTIMUM[dim];
       expect(share).toBeGreaterThan(0.7);

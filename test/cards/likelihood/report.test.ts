@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { sum } from "../../../src/numerics/vectors.ts";
+import { makeSource, runSource } from "../../support/notebook.ts";
+import { gaussians } from "./gaussians.ts";
+
+async function plotsOf(cards) {
+  const { outcomes } = await runSource(makeSource(cards), { names: ["l"] });
+  return outcomes.at(-1).report.plots;
+}
+
+const dataOf = ({ layers }) => layers.find(({ label }) => label === "Data");
+
+test("data have Garwood's error bars, and a ratio to the background", async () => {
+  const [before] = await plotsOf("likelihood: l\ncounts: {signal: [1, 1], background: [2, 8], observed: [0, 10]}");
+  const { low, high } = dataOf(before);
+  for (const [index, end] of [0, 6.891, 1.841, 14.267].entries()) expect([...low, ...high][index]).toBeCloseTo(end, 1);
+  expect(dataOf(before.lower).y).toEqual([0, 1.25]);
+});
+
+test("sparse data are drawn in few cells that hold every event", async () => {
+  const data = "sample: data\ngenerate: {events: 20, gaussian: {mean: -0.3, dim: 2}}\n---\n";
+  const model = gaussians({ events: 5000, signal: 2 }).replace("yield: 50000", "yield: 20");
+  const plots = await plotsOf(`${model}${data}likelihood: l\nclassifier: c\nobserved: data`);
+  for (const plot of plots.slice(0, 2)) {
+    const { edges } = plot.layers[0];
+    expect(edges.length).toBeLessThan(10);
+    expect(sum(dataOf(plot).y.map((density, cell) => density * (edges[cell + 1] - edges[cell])))).toBeCloseTo(20);
+  }
+});

@@ -9,6 +9,7 @@ export type Origin = {
   /** For messages. */
   shown: string;
   parts: number;
+  partRows?: number[];
 } & ({ kind: "file"; path: string; tree?: string } | { kind: "generator"; generator: Generator });
 
 export const openOrigin = async (origin: Origin): Promise<EventFile> =>

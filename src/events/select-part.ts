@@ -19,9 +19,9 @@ export interface Query {
 export interface Selected {
   /** Of the events that pass. */
   count: number;
-  values: Numbers[];
-  /** Empty unless asked for. */
-  ids: Uint32Array;
+  /** For each of the query's values, consecutive pieces. */
+  values: Numbers[][];
+  ids: Uint32Array[];
   /** Absent unless asked for, and for a part without rows. */
   totals?: Totals;
 }
@@ -87,5 +87,5 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
       count += passed.rows;
     }
   }
-  return { count, values: values.map(joinShared), ids: joinIds(ids), totals };
+  return { count, values, ids, totals };
 }

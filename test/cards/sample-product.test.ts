@@ -143,6 +143,16 @@ test("a shift comes before define and cut, and changes the yield", async () => {
   expect(() => s.checkShifts({ z: "x" })).toThrow(/no column "z"/);
 });
 
+test("events read straight into their arrays are those read through a cut, in the file's precision", async () => {
+  const file = ["data/zprime/zprime_6000.parquet", "data/zprime/zprime_7000.parquet"];
+  const { all, cut, run } = await plan({ all: { file }, cut: { file, cut: "pt1 > 0" } });
+  const [direct, copied] = [await all.load(["pt1", "pt1 / 3"], run), await cut.load(["pt1", "pt1 / 3"], run)];
+  const bytesOf = ({ ids, values }) =>
+    [ids, ...values].map((array) => keyOf(Buffer.from(array.buffer).toString("hex")));
+  expect(bytesOf(direct)).toEqual(bytesOf(copied));
+  expect(direct.values.map((values) => values.BYTES_PER_ELEMENT)).toEqual([4, 8]);
+});
+
 test("one pass over a file serves its yield, the samples joined from it, and all that was checked", async () => {
   const { s, joined, run, passes } = await plan({
     s: { file: "a.csv", weight: "w", cut: "x > 1" },

@@ -10,7 +10,11 @@ import { plain } from "../support/tables.ts";
 
 const GAP = Number.NaN;
 const numbers = (...values) => numbersColumn(Float64Array.from(values));
-const lists = (...rows) => ({ kind: "lists", offsets: offsetsOf(rows.map((row) => row.length)), items: numbers(...rows.flat()) });
+const lists = (...rows) => ({
+  kind: "lists",
+  offsets: offsetsOf(rows.map((row) => row.length)),
+  items: numbers(...rows.flat()),
+});
 
 /** Three events, with three jets, one and none. */
 const columns = new Map(
@@ -32,7 +36,9 @@ const columns = new Map(
 const scope = {
   find(name) {
     const column = columns.get(name);
-    return column && columnFormula(name, { of: column.kind === "text" ? "text" : "number", list: column.kind === "lists" });
+    return (
+      column && columnFormula(name, { of: column.kind === "text" ? "text" : "number", list: column.kind === "lists" })
+    );
   },
   unknown: (name) => new InputError(`no column ${name}`),
 };
@@ -141,7 +147,10 @@ describe("kinematics", () => {
   test("a mass is the same after a boost along the beam and a turn around it", () => {
     const pair = compileScalar("mass(a, b + y, c + t, 5, d, y, t, 2)", ["a", "b", "c", "d", "y", "t"]);
     const massless = compileScalar("mass(a, b + y, c + t, d, y, t)", ["a", "b", "c", "d", "y", "t"]);
-    const [momentum, angle] = [fc.double({ min: 1, max: 1000, noNaN: true }), fc.double({ min: -3, max: 3, noNaN: true })];
+    const [momentum, angle] = [
+      fc.double({ min: 1, max: 1000, noNaN: true }),
+      fc.double({ min: -3, max: 3, noNaN: true }),
+    ];
     const property = fc.property(momentum, angle, angle, momentum, angle, angle, (a, b, c, d, boost, turn) => {
       expect(massless([a, b, c, d, boost, turn])).toBeCloseTo(massless([a, b, c, d, 0, 0]), 8);
       expect(pair([a, b, c, d, 0, turn])).toBeCloseTo(pair([a, b, c, d, 0, 0]), 6);
@@ -158,6 +167,8 @@ test.each([
   ["sum(Jet.pt, axis=1)", /axis/],
   ["x 2", /operator is missing/],
   ["x >", /Cannot read/],
+  ["x and not", /value is missing/],
+  ["x:]", /value is missing/],
   ["", /value is missing/],
   ["sqr(x)", /Did you mean "sqrt"/],
   ["constructor(x)", /no function/],
@@ -181,27 +192,49 @@ test("nested chains of comparisons take no more work than their length", () =>
   expect(valuesOf(`${"0 <= (".repeat(40)}x${") <= 5".repeat(40)}`)).toEqual([1, 1, GAP]));
 
 test("any expression gives a value for each event, or a refusal", () => {
-  const atoms = fc.constantFrom(...[...columns.keys()].map((name) => `\`${name}\``), "0", "-1", "1.5", "nan", "inf", "'a'", "9".repeat(19));
+  const atoms = fc.constantFrom(
+    ...[...columns.keys()].map((name) => `\`${name}\``),
+    "0",
+    "-1",
+    "1.5",
+    "nan",
+    "inf",
+    "'a'",
+    "9".repeat(19),
+  );
   const operators = fc.constantFrom(..."+ - * / // % ** < == != and or & | << >> in".split(" "));
   const { expression } = fc.letrec((tie) => ({
     expression: fc.oneof(
       { maxDepth: 3 },
       atoms,
       fc.tuple(tie("expression"), operators, tie("expression")).map((parts) => `(${parts.join(" ")})`),
-      fc.tuple(tie("expression"), tie("expression"), fc.constantFrom("", ":")).map(([a, b, colon]) => `${a}[${b}${colon}]`),
-      fc.constantFrom(...FUNCTIONS).chain(({ name, signature }) =>
-        fc.tuple(...signature.split(",").map(() => tie("expression"))).map((args) => `${name}(${args})`),
-      ),
+      fc
+        .tuple(tie("expression"), tie("expression"), fc.constantFrom("", ":"))
+        .map(([a, b, colon]) => `${a}[${b}${colon}]`),
+      fc
+        .constantFrom(...FUNCTIONS)
+        .chain(({ name, signature }) =>
+          fc.tuple(...signature.split(",").map(() => tie("expression"))).map((args) => `${name}(${args})`),
+        ),
     ),
   }));
-  const scraps = fc.array(fc.oneof(atoms, operators, fc.constantFrom(..."()[]:,.!~`'? ", "not ", "sum(")), { maxLength: 12 });
-  const property = fc.property(fc.oneof(expression, scraps.map((pieces) => pieces.join("")), fc.string()), (text) => {
-    try {
-      return valuesOf(text).length === 3;
-    } catch (error) {
-      if (error instanceof InputError) return true;
-      throw error;
-    }
+  const scraps = fc.array(fc.oneof(atoms, operators, fc.constantFrom(..."()[]:,.!~`'? ", "not ", "sum(")), {
+    maxLength: 12,
   });
+  const property = fc.property(
+    fc.oneof(
+      expression,
+      scraps.map((pieces) => pieces.join("")),
+      fc.string(),
+    ),
+    (text) => {
+      try {
+        return valuesOf(text).length === 3;
+      } catch (error) {
+        if (error instanceof InputError) return true;
+        throw error;
+      }
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 3000) });
 });

@@ -28,6 +28,7 @@ export interface Source {
 interface FileFacts {
   columns: ColumnInfo[];
   parts: number;
+  partRows?: number[];
   bytes: number;
   nominalWeight?: string;
 }
@@ -35,9 +36,9 @@ interface FileFacts {
 const CHEAP_BYTES = 8 * 2 ** 20;
 
 export function generatedSource(generator: Generator, multiplicity = 1): Source {
-  const { columns, parts } = openGenerator(generator);
+  const { columns, parts, partRows } = openGenerator(generator);
   const key = keyOf(generator);
-  const origin: Origin = { kind: "generator", key, shown: "the generated events", parts, generator };
+  const origin: Origin = { kind: "generator", key, shown: "the generated events", parts, partRows, generator };
   return { key, origins: [origin], columns, cheap: true, multiplicity };
 }
 
@@ -77,12 +78,8 @@ export function planGenerator(settings: GenerateSettings, context: PlanContext):
 async function factsOf(path: string, tree: string | undefined): Promise<FileFacts> {
   const file = await openEventFile(path, { tree });
   file.close();
-  return {
-    columns: file.columns,
-    parts: file.parts,
-    bytes: statSync(path).size,
-    nominalWeight: file.generator?.weight,
-  };
+  const { columns, parts, partRows, generator } = file;
+  return { columns, parts, partRows, bytes: statSync(path).size, nominalWeight: generator?.weight };
 }
 
 /** A column that some file lacks, or holds in another form, stays known so that using it names that file. */
@@ -96,7 +93,9 @@ function sharedColumns(files: (DataFile & FileFacts)[]): ColumnInfo[] {
       const fault = other ? `has another type in ${shown}` : `is missing from ${shown}`;
       return { ...column, unsupported: `it ${fault}` };
     }
-    return column;
+    return byName.every((own) => own.get(column.name)?.stored === column.stored)
+      ? column
+      : { ...column, stored: undefined };
   });
 }
 
@@ -105,7 +104,15 @@ function fileSource(files: (DataFile & FileFacts)[], tree: string | undefined): 
   const odd = files.find((file) => file.nominalWeight !== nominalWeight);
   if (odd) throw new InputError(`Only one of ${shown} and ${odd.shown} has its own cross-section. Make two samples.`);
   const origins = files.map(
-    ({ hash, shown, parts, path }): Origin => ({ kind: "file", key: keyOf(hash, tree), shown, parts, path, tree }),
+    ({ hash, shown, parts, partRows, path }): Origin => ({
+      kind: "file",
+      key: keyOf(hash, tree),
+      shown,
+      parts,
+      partRows,
+      path,
+      tree,
+    }),
   );
   const cheap = files.reduce((bytes, file) => bytes + file.bytes, 0) <= CHEAP_BYTES;
   const key = keyOf(origins.map((origin) => origin.key));

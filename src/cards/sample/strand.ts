@@ -39,7 +39,11 @@ export type Attempt = (path: KeyPath, action: () => Formula) => Formula | undefi
 export class FollowingError extends InputError {}
 
 export const formulaOf = ({ name, type, list, stored }: ColumnInfo): Formula =>
-  columnFormula(name, { of: type === "number" && /bool/i.test(stored ?? "") ? "truth" : type, list });
+  columnFormula(
+    name,
+    { of: type === "number" && /bool/i.test(stored ?? "") ? "truth" : type, list },
+    stored === "float32",
+  );
 
 export function scopeOf({ source, sample, defined }: Pick<Strand, "source" | "sample" | "defined">): Scope {
   return {

@@ -11,8 +11,9 @@ export type Formula = {
   key: string;
   type: ValueType;
   depth: number;
-} & (
-  | { kind: "column"; name: string }
+} & /** `single` tells that the file holds the column in single precision. */
+(
+  | { kind: "column"; name: string; single: boolean }
   | { kind: "constant"; value: number | bigint | string }
   /** `text` is the expression that the call is part of, for messages. */
   | { kind: "call"; builtin: number; args: Formula[]; text: string }
@@ -25,12 +26,13 @@ export interface Scope {
   unknown(name: string): InputError;
 }
 
-export const columnFormula = (name: string, type: ValueType): Formula => ({
+export const columnFormula = (name: string, type: ValueType, single = false): Formula => ({
   kind: "column",
   key: keyOf("column", name, type),
   type,
   depth: 0,
   name,
+  single,
 });
 
 export function constantFormula(value: number | bigint | string | boolean): Formula {

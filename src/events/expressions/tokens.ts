@@ -49,10 +49,19 @@ function group(scope: jsep.HookScope): jsep.Expression {
   return scope.gobbleTokenProperty({ type: "Group", inner });
 }
 
+/** Where each parse last found nothing. jsep would ask at the same place for ever if no operator followed. */
+const lastNothing = new WeakMap<jsep.HookScope, number>();
+
+function nothing(scope: jsep.HookScope): jsep.Expression {
+  if (lastNothing.get(scope) === scope.index) scope.throwError("A value is missing");
+  lastNothing.set(scope, scope.index);
+  return { type: NOTHING };
+}
+
 function token(scope: jsep.HookScope): jsep.Expression | undefined {
   const { char } = scope;
   if (char === ":" || (char === "]" && scope.expr.slice(0, scope.index).trimEnd().endsWith(":"))) {
-    return { type: NOTHING };
+    return nothing(scope);
   }
   if (char === "(") return group(scope);
   if (char === "-" || char === "+") {
@@ -62,7 +71,7 @@ function token(scope: jsep.HookScope): jsep.Expression | undefined {
   NAME.lastIndex = scope.index;
   const [whole, quoted, plain] = NAME.exec(scope.expr) ?? [];
   if (whole === undefined) return undefined;
-  if (plain === "not") return { type: NOTHING };
+  if (plain === "not") return nothing(scope);
   scope.index += whole.length;
   return scope.gobbleTokenProperty({ type: "Identifier", name: quoted ?? plain });
 }

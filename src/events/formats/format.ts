@@ -16,6 +16,8 @@ export interface EventFile {
   columns: ColumnInfo[];
   /** How many parts the rows are divided into. Threads read parts independently, each opening the file itself. */
   parts: number;
+  /** The rows of each part, where the headers tell them. Events are then read straight into their final arrays. */
+  partRows?: number[];
   /** The rows of one part, in order and in batches of bounded size. With no names, batches still count rows. */
   read(part: number, names: readonly string[]): AsyncIterable<Batch>;
   /** For a format with its own normalisation, as LHE has. */

@@ -52,6 +52,7 @@ export function rangedFile<Range extends RowRange>(
   return {
     columns: [...byName.values()].map((column) => column.info),
     parts: Math.max(1, parts.length),
+    partRows: parts.length > 0 ? parts.map(({ start, end }) => end - start) : [0],
     async *read(index, names) {
       const part = parts.at(index);
       if (!part) return;

@@ -3,6 +3,7 @@ import { numbersColumn } from "../build-columns.ts";
 import type { Batch } from "../columns.ts";
 import type { Formula } from "../expressions/compile.ts";
 import type { EventFile } from "../formats/format.ts";
+import { evenRanges } from "../formats/ranged-file.ts";
 import { densityOver } from "./density.ts";
 import { coordinateNames, type Distribution } from "./distribution.ts";
 import { type Gaussian, gaussianMixture } from "./gaussians.ts";
@@ -33,12 +34,14 @@ export const distributionOf = (shape: Shape): Distribution =>
 export function openGenerator({ shape, events, seed, stream }: Generator): EventFile {
   const names = coordinateNames(dimensionsOf(shape));
   const blockRows = Math.ceil(BLOCK_VALUES / names.length);
+  const partRows = evenRanges(events, blockRows).map(({ start, end }) => end - start);
   let distribution: Distribution | undefined;
   return {
     columns: names.map((name) => ({ name, type: "number", list: false })),
-    parts: Math.ceil(events / blockRows),
+    parts: partRows.length,
+    partRows,
     async *read(block, wanted): AsyncGenerator<Batch> {
-      const rows = Math.min(blockRows, events - block * blockRows);
+      const rows = partRows[block];
       distribution ??= distributionOf(shape);
       const drawn = wanted.length === 0 ? [] : names.map(() => new Float64Array(rows));
       if (drawn.length > 0) distribution.draw(drawn, randomStream(seed, "generate", ...stream, block));

@@ -97,6 +97,7 @@ function fileOf(source: Source): EventFile {
   return {
     columns,
     parts: parts.length,
+    partRows: parts.map(({ start, end }) => end - start),
     read: (part, names) =>
       batchesOf(
         source,

@@ -24,3 +24,8 @@ export function spreadToEdges(ranges: readonly Range[], count: number): number[]
     point.map((value, axis) => Math.min(ranges[axis][1], Math.max(ranges[axis][0], value))),
   );
 }
+
+/** Adds to a Fisher matrix, stored by rows, what the ranges say, so that it is regular where the data say nothing. */
+export function addRangeCurvature(matrix: Float64Array, ranges: readonly Range[]): void {
+  for (const [at, [low, high]] of ranges.entries()) matrix[at * ranges.length + at] += (high - low) ** -2;
+}

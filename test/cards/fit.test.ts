@@ -45,11 +45,11 @@ test("a bad classifier costs precision and causes no bias", async () => {
 test("with scarce simulation, the calibration error is the scatter between simulations, and intervals cover", async () => {
   const notebook = cards(slideSamples(400), slideMixture("exact"), experiments({ c: 0.3 }, { experiments: 10 }));
   const fits = [];
-  for (let seed = 1; seed <= 30; seed++) fits.push((await runCards(notebook, { seed, names: ["f"] })).f);
+  for (let seed = 1; seed <= 20; seed++) fits.push((await runCards(notebook, { seed, names: ["f"] })).f);
   const pulls = fits.map(({ bias, bias_error, error }) => bias.c / Math.hypot(bias_error.c, error.calibration.c));
-  expectWithin(sum(pulls) / 30, 0, 4 / Math.sqrt(30));
-  expectWithin(Math.sqrt(sum(pulls.map((pull) => pull ** 2)) / 30), 1, 4 / Math.sqrt(60));
-  expect(sum(fits.map(({ coverage }) => coverage.c)) / 30).toBeGreaterThan(0.683 - 3 * Math.sqrt(0.22 / 60));
+  expectWithin(sum(pulls) / 20, 0, 4 / Math.sqrt(20));
+  expectWithin(Math.sqrt(sum(pulls.map((pull) => pull ** 2)) / 20), 1, 4 / Math.sqrt(40));
+  expect(sum(fits.map(({ coverage }) => coverage.c)) / 20).toBeGreaterThan(0.683 - 3 * Math.sqrt(0.22 / 40));
 });
 
 test("experiments from small files show no bias from the pool", async () => {

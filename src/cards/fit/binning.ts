@@ -22,7 +22,7 @@ export async function binningOf(mixture: Mixture, run: RunContext): Promise<Binn
     run.progress({ stage: "Choosing cells of the likelihood ratio" });
     const inOneCell = pools.map(({ ids }) => new Int16Array(ids.length));
     const information = new Information(sketch, tabulate(pools, inOneCell, 1), amountsOf(recipe.rule), mixture.ranges);
-    const cells = growCells(sketch, information);
+    const cells = growCells(sketch, information, mixture.ranges.length);
     const cellsOfPools = shares.map((own) => cellsOfEvents(cells, own, recipe.names.length));
     return { cells, cellsOfPools, templates: tabulate(pools, cellsOfPools, cells.count) };
   });

@@ -81,6 +81,7 @@ async function fitObserved(mixture: Mixture, setup: Setup, observed: Sample, run
   const counts = sumByCell(cells, binning.cells.count, events.weights).map((count) => count * observed.scale);
   if (!(sum(counts) > 0))
     throw new InputError(`The weights of "${observed.name}" do not sum to a positive number. Check them.`);
+  run.progress({ stage: "Fitting" });
   const result = fitCounts(setup, binning.templates, counts);
   requireRateReached(result);
   return result;

@@ -38,7 +38,7 @@ interface Leaf {
  * Splits the events, always where that gains most, into cells that keep nearly all their information on the
  * parameters. Only the learned shares guide it and not the events' labels, so it cannot chase their fluctuations.
  */
-export function growCells(sketch: Sketch, information: Information): Cells {
+export function growCells(sketch: Sketch, information: Information, parameterCount: number): Cells {
   const splitter = new Splitter(sketch, information);
   const leafOf = (events: Int32Array, slot: number): Leaf => ({ events, slot, split: splitter.bestSplit(events) });
   const leaves = [leafOf(Int32Array.from(sketch.weights.keys()), -1)];
@@ -48,8 +48,8 @@ export function growCells(sketch: Sketch, information: Information): Cells {
     const gains = leaves.map(({ split }) => split?.gain ?? 0);
     const chosen = gains.indexOf(Math.max(...gains));
     const { events, slot, split } = leaves[chosen];
-    // However weak the shapes' difference, one split is made, so that a fit has something to go on.
-    if (!split || (split.gain < worthwhile && leaves.length > 1)) break;
+    // However weak the shapes' difference, there are enough cells to fit every parameter.
+    if (!split || (split.gain < worthwhile && leaves.length >= 2 * parameterCount)) break;
     if (slot >= 0) children[slot] = planes.length;
     const sides = [false, true].map((side) =>
       events.filter((event) => project(split.plane, sketch.shares, event) > 0 === side),

@@ -1,7 +1,7 @@
 import { factorise, solveFactorised } from "../../numerics/cholesky.ts";
 import { addOuterProduct, sum } from "../../numerics/vectors.ts";
 import { type Amounts, slopesOf } from "../amounts.ts";
-import type { Range } from "../region.ts";
+import { addRangeCurvature, type Range } from "../region.ts";
 import { project, type Sketch } from "../shares.ts";
 import { type Cells, cellsOfEvents } from "./cells.ts";
 import { predict, type Templates } from "./templates.ts";
@@ -57,8 +57,7 @@ function influencesOf(
 ): Float64Array[] {
   const size = ranges.length;
   const fisher = new Float64Array(size * size);
-  // A parameter on which the data say nothing is still held by its range.
-  for (const [at, [low, high]] of ranges.entries()) fisher[at * size + at] = (high - low) ** -2;
+  addRangeCurvature(fisher, ranges);
   const scores = Array.from(slopes[0], (_, cell) => {
     const variance = varianceOf(cell) || Infinity;
     const ofCell = Float64Array.from(slopes, (slope) => slope[cell]);

@@ -12,7 +12,10 @@ export interface Minimum {
 }
 
 const TRIALS_PER_PARAMETER = 24;
-const TOLERANCE = 1e-7;
+/** On −ln L. */
+const [TOLERANCE, ROUGH_TOLERANCE] = [1e-6, 3e-3];
+/** A profile follows this many of the known minima, the most promising at its point. */
+const PROFILE_DESCENTS = 3;
 /** A search that stalls, as on a kink of blended weights, counts as done when a fresh start gains less than this. */
 const STALLED = 1e-4;
 const MOST_RESTARTS = 5;
@@ -36,12 +39,20 @@ export class Fitter {
     this.minima = this.#search(descents);
   }
 
-  /** −2 ln λ with some parameters held and the rest profiled. */
-  profile(held: Held): number {
-    const points = this.minima.map(({ point }) => point);
-    if (this.#latest) points.push(this.#latest);
-    const starts = held.length === this.ranges.length ? points.slice(0, 1) : points;
-    const lowest = starts.map((start) => this.#descend(start, held)).reduce((a, b) => (b.value < a.value ? b : a));
+  /** −2 ln λ with some parameters held and the rest profiled. A `rough` one is good enough to draw. */
+  profile(held: Held, rough = false): number {
+    const known = [...this.minima.map(({ point }) => point), ...(this.#latest ? [this.#latest] : [])];
+    const starts = (held.length === this.ranges.length ? known.slice(0, 1) : known)
+      .map((start) => {
+        const point = [...start];
+        for (const [parameter, value] of held) point[parameter] = value;
+        return { point, value: this.#likelihood.value(point) };
+      })
+      .sort(lowestFirst);
+    const descend = ({ point }: Minimum): Minimum => this.#descend(point, held, rough ? ROUGH_TOLERANCE : TOLERANCE);
+    const ends =
+      held.length === this.ranges.length ? starts : starts.slice(0, rough ? 1 : PROFILE_DESCENTS).map(descend);
+    const [lowest] = ends.sort(lowestFirst);
     this.#latest = lowest.point;
     return 2 * Math.max(0, lowest.value - this.minima[0].value);
   }
@@ -58,7 +69,7 @@ export class Fitter {
       trials.slice(0, at).every((rival) => this.#apart(rival, trials[at]) > reach);
     const leaders = trials.filter((_, at) => isLeader(at));
     const starts = [...new Set([...leaders, ...trials])].slice(0, descents);
-    const ends = starts.map(({ point }) => this.#descend(point, [])).sort(lowestFirst);
+    const ends = starts.map(({ point }) => this.#descend(point, [], TOLERANCE)).sort(lowestFirst);
     const minima: Minimum[] = [];
     for (const end of ends.filter(({ value }) => value < ends[0].value + IRRELEVANT)) {
       if (minima.every((known) => this.#haveRidgeBetween(known, end))) minima.push(end);
@@ -79,17 +90,16 @@ export class Fitter {
     return this.#likelihood.value(midway) > higher.value + STALLED;
   }
 
-  #descend(start: readonly number[], held: Held): Minimum {
+  #descend(start: readonly number[], held: Held, tolerance: number): Minimum {
     const point = Float64Array.from(start);
     const bounds: Bounds = {
       lower: Float64Array.from(this.ranges, ([low]) => low),
       upper: Float64Array.from(this.ranges, ([, high]) => high),
     };
-    for (const [parameter, value] of held) point[parameter] = bounds.lower[parameter] = bounds.upper[parameter] = value;
-    if (held.length === point.length) return { point: [...point], value: this.#likelihood.value(point) };
+    for (const [parameter, value] of held) bounds.lower[parameter] = bounds.upper[parameter] = value;
     let previous = Infinity;
     for (let restart = 0; restart < MOST_RESTARTS; restart++) {
-      const converged = this.#minimiser.minimise(point, bounds, TOLERANCE);
+      const converged = this.#minimiser.minimise(point, bounds, tolerance);
       const value = converged ?? this.#likelihood.value(point);
       if (converged !== undefined || previous - value < STALLED) return { point: [...point], value };
       previous = value;

@@ -11,6 +11,8 @@ const LEAST_SURVIVAL = 0.02;
 const FEW_EVENTS = 5;
 /** A combination of parameters with less than this share of the best one's information does not change the shape. */
 const BLIND = 1e-6;
+/** The simulation cannot resolve a direction if its noise adds much more than this share to each cell. */
+const NOISY = 1e-3;
 
 /** The mixture at one point of the parameters. */
 interface Probe {
@@ -47,11 +49,15 @@ export class Information {
         const least = fractions.map((fraction) => LEAST_SURVIVAL * Math.abs(fraction));
         return whiten({ fractions, least, floor: FEW_EVENTS * variance(fractions), slopes }, sketch);
       });
-    // A point at which much cancels is mostly noise, and must not decide the cells of all the others.
-    const worths = this.#probes.map(({ fractions }) => sum(fractions.map(Math.abs)) ** -2);
-    const total = sum(this.#probes.map(({ slopes }, at) => worths[at] * slopes.length));
+    // Neither a point at which much cancels, nor a direction that is mostly noise, may decide the cells of the others.
+    const worths = this.#probes.map(({ fractions, slopes }) =>
+      slopes.map((slope) => sum(fractions.map(Math.abs)) ** -2 / (1 + variance(slope) / NOISY)),
+    );
+    const total = sum(worths.flat());
     for (const [at, probe] of this.#probes.entries()) {
-      probe.slopes = probe.slopes.map((slope) => slope.map((value) => value * Math.sqrt(worths[at] / total)));
+      probe.slopes = probe.slopes.map((slope, axis) =>
+        slope.map((value) => value * Math.sqrt(worths[at][axis] / total)),
+      );
     }
     this.noise = sum(this.#probes.flatMap(({ slopes }) => slopes.map(variance)));
   }

@@ -42,7 +42,8 @@ export function profileOf(fitter: Fitter, parameter: number): Profile {
 
 /** Where a curve lies below a level, given rising nodes that include a point of each such stretch. */
 function stretchesBelow(curve: (value: number) => number, nodes: number[], level: number): Range[] {
-  const excess = (value: number): number => Math.sqrt(curve(value)) - Math.sqrt(level);
+  // Rounding ends the search for a crossing once it is found to 10⁻⁵ standard deviations.
+  const excess = (value: number): number => Math.round(1e5 * (Math.sqrt(curve(value)) - Math.sqrt(level)));
   const inside = nodes.map((node) => excess(node) < 0);
   const ends = nodes.flatMap((node, at) => {
     const crossing = at > 0 && inside[at] !== inside[at - 1] ? [findRoot(excess, nodes[at - 1], node)] : [];
@@ -53,14 +54,15 @@ function stretchesBelow(curve: (value: number) => number, nodes: number[], level
 
 /** The 68% and 95% regions of two parameters, with any others profiled. */
 export function contoursOf(fitter: Fitter, axes: number[], profiles: Profile[]): Record<"inner" | "outer", Paths> {
-  const steps = fitter.ranges.length === 2 ? 71 : 25;
+  const steps = fitter.ranges.length === 2 ? 71 : 21;
   const [across, up] = axes.map((parameter) => stepsThrough(profiles[parameter].traced, steps));
-  const x = up.flatMap(() => across);
+  // To and fro, so that each fit starts from its neighbour's.
+  const x = up.flatMap((_, row) => (row % 2 === 0 ? across : across.toReversed()));
   const y = up.flatMap((value) => across.map(() => value));
   // The root of −2 ln λ is nearly linear between grid points.
   const values = x.map((_, at) => {
     const held = axes.map((parameter, axis) => [parameter, [x, y][axis][at]] as const);
-    return Math.sqrt(Math.min(fitter.profile(held), 1e6));
+    return Math.sqrt(Math.min(fitter.profile(held, true), 1e6));
   });
   const mesh = triangulate(x, y);
   const contour = (level: number): Paths => regionWithin(mesh, { values, high: Math.sqrt(level) });

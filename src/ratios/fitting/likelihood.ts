@@ -1,8 +1,8 @@
 import type { Objective } from "../../numerics/minimiser.ts";
 import { addOuterProduct, dot, sum } from "../../numerics/vectors.ts";
 import { type Amounts, amountsOf, type Rule, scaledTo, slopesOf } from "../amounts.ts";
-import type { Range } from "../region.ts";
-import { type Prediction, predict, type Templates } from "./templates.ts";
+import { addRangeCurvature, type Range } from "../region.ts";
+import { type Prediction, predict, rowTimes, type Templates } from "./templates.ts";
 
 /** What is fitted, as plain data. */
 export interface FitModel {
@@ -25,7 +25,7 @@ export function likelihoodMaker(model: FitModel): (templates: Templates, counts:
 }
 
 /**
- * −ln L of counts in cells, from its saturated value. Each cell is Poisson about a true mean that the simulation
+ * −ln L of counts in cells, up to a constant. Each cell is Poisson about a true mean that the simulation
  * measures with a Gaussian error, which is profiled in closed form (Barlow and Beeston, 1993; Conway, 2011). The
  * Gaussian holds for weights of either sign, and keeps the mean positive where the prediction is not.
  */
@@ -56,7 +56,8 @@ export class CellLikelihood implements Objective {
     const { expected, variances } = predict(this.#templates, amounts, this.#prediction);
     this.#byAmount.fill(0);
     this.#byProduct.fill(0);
-    let total = 0;
+    // Above 1 the minimiser's tolerance is absolute, as it should be even for a perfect fit.
+    let total = 1;
     for (let cell = 0; cell < expected.length; cell++) {
       const term = cellTerm(this.#counts[cell], expected[cell], variances[cell]);
       total += term.value;
@@ -70,22 +71,13 @@ export class CellLikelihood implements Objective {
   curvature(_point: ArrayLike<number>, matrix: Float64Array): void {
     const { expected, variances } = this.#prediction;
     const slopes = new Float64Array(this.#slopes.length);
+    addRangeCurvature(matrix, this.ranges);
     for (let cell = 0; cell < expected.length; cell++) {
+      for (let at = 0; at < slopes.length; at++)
+        slopes[at] = rowTimes(this.#templates.probabilities, cell, this.#slopes[at]);
       const variance = Math.max(expected[cell], 0) + variances[cell];
-      if (variance > 0) addOuterProduct(matrix, 1 / variance, this.slopesOfCell(cell, slopes));
+      if (variance > 0) addOuterProduct(matrix, 1 / variance, slopes);
     }
-  }
-
-  /** Writes the derivatives of a cell's expected events, at the latest point for which a gradient was asked. */
-  slopesOfCell(cell: number, slopes: Float64Array): Float64Array {
-    const { componentCount, probabilities } = this.#templates;
-    for (let parameter = 0; parameter < slopes.length; parameter++) {
-      const ofAmounts = this.#slopes[parameter];
-      let slope = 0;
-      for (let k = 0; k < componentCount; k++) slope += ofAmounts[k] * probabilities[cell * componentCount + k];
-      slopes[parameter] = slope;
-    }
-    return slopes;
   }
 
   #addDerivatives(cell: number, byExpected: number, byVariance: number): void {

@@ -67,6 +67,14 @@ export function sumByCell(
   return sums;
 }
 
+/** One row of a table that is stored by rows, times a vector. */
+export function rowTimes(table: Float64Array, row: number, vector: readonly number[]): number {
+  const start = row * vector.length;
+  let total = 0;
+  for (let at = 0; at < vector.length; at++) total += table[start + at] * vector[at];
+  return total;
+}
+
 /** The expected events in each cell, and the variance of that from the simulation. */
 export interface Prediction {
   expected: Float64Array;
@@ -75,19 +83,15 @@ export interface Prediction {
 
 /** For components with these amounts. It writes into `prediction`, if one is given. */
 export function predict(
-  { cellCount, componentCount, probabilities, pairs, covariances }: Templates,
+  { cellCount, probabilities, pairs, covariances }: Templates,
   amounts: readonly number[],
   prediction: Prediction = { expected: new Float64Array(cellCount), variances: new Float64Array(cellCount) },
 ): Prediction {
-  const pairCount = pairs.length / 2;
+  const products: number[] = [];
+  for (let at = 0; at < pairs.length; at += 2) products.push(amounts[pairs[at]] * amounts[pairs[at + 1]]);
   for (let cell = 0; cell < cellCount; cell++) {
-    let [expected, variance] = [0, 0];
-    for (let k = 0; k < componentCount; k++) expected += amounts[k] * probabilities[cell * componentCount + k];
-    for (let pair = 0; pair < pairCount; pair++) {
-      variance += amounts[pairs[2 * pair]] * amounts[pairs[2 * pair + 1]] * covariances[cell * pairCount + pair];
-    }
-    prediction.expected[cell] = expected;
-    prediction.variances[cell] = Math.max(0, variance);
+    prediction.expected[cell] = rowTimes(probabilities, cell, amounts);
+    prediction.variances[cell] = Math.max(0, rowTimes(covariances, cell, products));
   }
   return prediction;
 }

@@ -91,7 +91,7 @@ function listType(item: ValueType, length: number): ValueType {
       offsets: evenOffsets(bytes.length / width, length),
       items: decode(bytes) as FlatColumn,
     });
-    return [{ info: { ...info, list: true, stored: `${info.stored}[${length}]` }, decode: decodeLists }];
+    return [{ info: { ...info, list: true }, decode: decodeLists }];
   });
   return { width, columns };
 }

@@ -41,7 +41,7 @@ function pointedLists(library: Library, width: number, item: ValueType): ValueTy
   };
   if (item.columns.some(({ info }) => info.list)) return unsupportedType(width, "lists of lists");
   const columns = item.columns.map(({ info, decode }) => ({
-    info: { ...info, list: true, stored: `${info.stored}[]` },
+    info: { ...info, list: true },
     decode(bytes: Uint8Array): Column {
       const offsets = offsetsOf(wordsOf(bytes).filter((_, word) => word % 2 === 0));
       return { kind: "lists", offsets, items: decode(itemBytes(wordsOf(bytes), offsets)) as FlatColumn };

@@ -56,7 +56,7 @@ const optionalOf = (field: Field, item: FieldColumn): FieldColumn => ({
 function listOf(field: Field, item: FieldColumn): FieldColumn {
   const { repeats } = field;
   return {
-    info: { ...item.info, list: true, stored: `${item.info.stored}[${repeats ?? ""}]` },
+    info: { ...item.info, list: true },
     async read(span) {
       if (repeats === undefined) {
         const { offsets, items } = await readLists(field, span);
@@ -89,7 +89,7 @@ function columnsOf(field: Field, name: string, depth: number): FieldColumn[] {
   if (role !== ROLE.collection && repeats === undefined) return inner;
   return inner.map((item) => {
     if (item.info.unsupported) return item;
-    if (item.info.list) return unsupported(item.info.name, `lists of ${item.info.stored}`);
+    if (item.info.list) return unsupported(item.info.name, `lists of lists of ${item.info.stored}`);
     return /^std::(optional|unique_ptr)</.test(typeName) ? optionalOf(field, item) : listOf(field, item);
   });
 }

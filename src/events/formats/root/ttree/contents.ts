@@ -28,10 +28,9 @@ const text = (stored: string, list: boolean, skip: number): Content[] => [
 function numbers(encoding: Encoding, layout: Partial<NumberEntries>, suffix = ""): Content {
   const { items = 1, itemBytes = encoding.width } = layout;
   const entries = { kind: "numbers", encoding, list: items !== 1, skip: 0, offset: 0, ...layout } as const;
-  const length = typeof items === "number" ? items : "";
   return {
     suffix,
-    stored: encoding.name + (entries.list ? `[${length}]` : ""),
+    stored: encoding.name,
     entries: { ...entries, items, itemBytes },
   };
 }
@@ -68,11 +67,11 @@ function wholeObject(type: string, isMember: boolean): Content[] {
     /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<([\w ]+?)(?:,[\w:]*[aA]llocator<[\w ]+>)? ?>$/.exec(
       type,
     )?.[1];
-  if (item === "string" || item === "TString") return text(type, true, COLLECTION_HEADER);
+  if (item === "string" || item === "TString") return text(item, true, COLLECTION_HEADER);
   const layout = { items: "prefixed", skip: COLLECTION_HEADER } as const;
   if (item === "TLorentzVector") return fourVectors(layout);
   const numberType = typeOfName(item ?? "");
-  return numberType ? [{ ...numbers(plainEncoding(numberType), layout), stored: type }] : unsupportedType(type);
+  return numberType ? [numbers(plainEncoding(numberType), layout)] : unsupportedType(type);
 }
 
 function memberContents(

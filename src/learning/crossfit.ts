@@ -1,5 +1,4 @@
 import type { Numbers } from "../events/columns.ts";
-import { sharedArray } from "../runtime/shared-array.ts";
 import type { Work } from "../runtime/work.ts";
 import { defaultFoldCount, type Folding, foldsOf } from "./folds.ts";
 import type { Learner, LearningCurve, Method, ModelDescription, TrainingSettings, TrainingWork } from "./learner.ts";
@@ -38,13 +37,6 @@ export async function crossFit(
   return { method: settings.method, folding, models, curves, description: learner.describe(models) };
 }
 
-function asFeature(values: Numbers): Float32Array {
-  if (values instanceof Float32Array && values.buffer instanceof SharedArrayBuffer) return values;
-  const feature = sharedArray(Float32Array, values.length);
-  feature.set(values);
-  return feature;
-}
-
 /** Each event's logit from the model of the fold given for it, in a shared array. */
 export async function scoreInFolds(
   fitted: CrossFitted,
@@ -53,7 +45,7 @@ export async function scoreInFolds(
   work: Work,
 ): Promise<Float32Array> {
   const learner = await LEARNERS[fitted.method]();
-  return learner.score(fitted.models, values.map(asFeature), folds, work);
+  return learner.score(fitted.models, values, folds, work);
 }
 
 /** Each event's logit from the model that held it out, or would have. Any events may be scored so. */

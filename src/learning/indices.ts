@@ -1,12 +1,41 @@
+import type { Numbers } from "../events/columns.ts";
 import type { Random } from "../runtime/random.ts";
 
-export function gather(source: ArrayLike<number>, events: Uint32Array, target: Float32Array): Float32Array {
-  for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
+/** Several arrays that are read as one, which saves copying them. */
+export interface Joined {
+  pieces: readonly Numbers[];
+}
+
+/** Runs of events that lie in one piece are read together, so events in ascending order are the quickest. */
+function gatherJoined({ pieces }: Joined, events: Uint32Array, target: Float32Array): void {
+  for (let row = 0; row < events.length; ) {
+    let piece = 0;
+    let first = 0;
+    while (events[row] >= first + pieces[piece].length) first += pieces[piece++].length;
+    const values = pieces[piece];
+    for (; row < events.length; row++) {
+      const place = events[row] - first;
+      if (place < 0 || place >= values.length) break;
+      target[row] = values[place];
+    }
+  }
+}
+
+export function gather(source: ArrayLike<number> | Joined, events: Uint32Array, target: Float32Array): Float32Array {
+  if ("pieces" in source) gatherJoined(source, events, target);
+  else for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
   return target;
 }
 
-export const pick = (source: ArrayLike<number>, events: Uint32Array): Float32Array =>
+export const pick = (source: ArrayLike<number> | Joined, events: Uint32Array): Float32Array =>
   gather(source, events, new Float32Array(events.length));
+
+/** The indices from `first` up to but not including `end`. */
+export function indicesBetween(first: number, end: number): Uint32Array {
+  const indices = new Uint32Array(end - first);
+  for (let index = 0; index < indices.length; index++) indices[index] = first + index;
+  return indices;
+}
 
 /** At most `most` of the indices below `count`, evenly spaced. */
 export function evenlySpaced(count: number, most: number): Uint32Array {

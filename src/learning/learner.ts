@@ -1,7 +1,9 @@
+import type { Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
+import type { Joined } from "./indices.ts";
 
-/** The features of some events, one shared array a feature. NaN is a missing value. */
-export type Features = readonly Float32Array[];
+/** The values of each feature, in shared arrays. They are read by `gather`, in single precision. NaN is missing. */
+export type Features = readonly (Numbers | Joined)[];
 
 /** Two classes of events in shared arrays, ready for any learner. */
 export interface TrainingSet {

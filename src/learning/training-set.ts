@@ -73,12 +73,7 @@ export function makeTrainingSet(
       parts.map(({ ids }) => of(ids, folding)),
     );
   const data: TrainingSet = {
-    features: parts[0].values.map((_, feature) =>
-      joinInto(
-        sharedArray(Float32Array, count),
-        parts.map(({ values }) => values[feature]),
-      ),
-    ),
+    features: parts[0].values.map((_, feature) => ({ pieces: parts.map(({ values }) => values[feature]) })),
     labels: sharedArray(Uint8Array, count).fill(1, 0, signalCount),
     weights: sharedArray(Float32Array, count),
     folds: folding.count > 1 ? bytes(foldsOf) : sharedArray(Uint8Array, count).fill(1),

@@ -49,19 +49,26 @@ function readKeys(values: Floats, word: number, { keys, order }: Keyed): void {
   }
 }
 
-/** The indices that put the values in ascending order, with NaN last. Equal values keep their order. */
-export function argsort(values: Floats): Uint32Array {
-  const keyed = (): Keyed => ({ keys: new Int32Array(values.length), order: new Uint32Array(values.length) });
+/** Gives the sorted indices, and the spare arrays. Each pair of arrays has one buffer, with 8 bytes to spare. */
+function radixSort(values: Floats, storage: new (bytes: number) => ArrayBufferLike): [sorted: Keyed, spare: Keyed] {
+  const { length } = values;
+  const keyed = (): Keyed => {
+    const buffer = new storage(8 * (length + 1));
+    return { keys: new Int32Array(buffer, 0, length), order: new Uint32Array(buffer, 4 * length, length) };
+  };
   let [current, spare] = [keyed(), keyed()];
-  for (let index = 0; index < values.length; index++) current.order[index] = index;
+  for (let index = 0; index < length; index++) current.order[index] = index;
   for (let word = 0; word < values.BYTES_PER_ELEMENT / 4; word++) {
     readKeys(values, word, current);
     for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
       if (sortByDigit(current, spare, shift)) [current, spare] = [spare, current];
     }
   }
-  return current.order;
+  return [current, spare];
 }
+
+/** The indices that put the values in ascending order, with NaN last. Equal values keep their order. */
+export const argsort = (values: Floats): Uint32Array => radixSort(values, ArrayBuffer)[0].order;
 
 /** Ascending values, in shared arrays. */
 export interface Ranked {
@@ -70,14 +77,18 @@ export interface Ranked {
   below: Float64Array;
 }
 
+/** The result takes the place of the sort's own arrays, which nearly halves the memory for millions of events. */
 export function rank({ values, weights }: WeightedValues): Ranked {
-  const order = argsort(values);
+  const [{ keys, order }, spare] = radixSort(values, SharedArrayBuffer);
   const sorted =
-    values instanceof Float32Array ? sharedArray(Float32Array, order.length) : sharedArray(Float64Array, order.length);
-  const below = sharedArray(Float64Array, order.length + 1);
-  for (let place = 0; place < order.length; place++) {
+    values instanceof Float32Array
+      ? new Float32Array(keys.buffer, 0, keys.length)
+      : sharedArray(Float64Array, keys.length);
+  const below = new Float64Array(spare.keys.buffer).fill(0, 0, 1);
+  for (let place = 0, running = 0; place < order.length; place++) {
     sorted[place] = values[order[place]];
-    below[place + 1] = below[place] + weights[order[place]];
+    running += weights[order[place]];
+    below[place + 1] = running;
   }
   const total = below[order.length];
   for (let place = 1; place <= order.length; place++) below[place] /= total;

@@ -5,6 +5,7 @@ import { ROLES } from "./classes.ts";
 import type { ClassifierResult, ScoreHistograms } from "./result.ts";
 
 const NAMES = { signal: "Signal", background: "Background" };
+const LEAST_EFFICIENCY_SHOWN = 0.005;
 const MOST_CURVE_POINTS = 200;
 const MOST_FEATURES_SHOWN = 20;
 
@@ -42,6 +43,9 @@ function scoreLayers({ heldOut, training }: ScoreHistograms, folds?: number): La
 
 const SHARE: Axis = { title: "Share of the class" };
 
+const leastShare = ({ heldOut }: ScoreHistograms): number =>
+  Math.min(...ROLES.flatMap((role) => heldOut[role].sums.filter((share) => share > 0)));
+
 export const scorePlots = ({ scores, logits, folds }: ClassifierResult): Plot[] => [
   {
     id: "scores",
@@ -54,21 +58,21 @@ export const scorePlots = ({ scores, logits, folds }: ClassifierResult): Plot[] 
     id: "logits",
     title: "Tails of the scores",
     x: { title: "ln[o / (1 − o)]" },
-    y: { ...SHARE, log: true },
+    y: { ...SHARE, log: true, domain: [leastShare(logits) / 3, 1] },
     layers: scoreLayers(logits, folds),
   },
 ];
 
 export function rocPlot({ roc, model }: ClassifierResult): Plot {
-  const { signalEfficiency: x, backgroundEfficiency: y } = roc;
-  const guess = x.filter((efficiency) => efficiency >= 0.005);
+  const first = roc.signalEfficiency.findIndex((efficiency) => efficiency >= LEAST_EFFICIENCY_SHOWN);
+  const [x, y] = [roc.signalEfficiency.slice(first), roc.backgroundEfficiency.slice(first)];
   return {
     id: "roc",
     title: "ROC curve",
     x: { title: "Signal efficiency", domain: [0, 1] },
     y: { title: "Background efficiency", log: true },
     layers: [
-      { mark: "line", x: guess, y: guess, tone: "muted", dash: "dashed", label: "Guessing" },
+      { mark: "line", x, y: x, tone: "muted", dash: "dashed", label: "Guessing" },
       { mark: "line", x, y, tone: "signal", label: model[0].toUpperCase() + model.slice(1) },
     ],
   };

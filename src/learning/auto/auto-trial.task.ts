@@ -1,5 +1,6 @@
 import { defineTask } from "../../runtime/task.ts";
 import { Threads } from "../../runtime/threads.ts";
+import { indicesBetween, pick } from "../indices.ts";
 import type { TrainingSet, TrainingSettings } from "../learner.ts";
 import type { NetworkSettings } from "../network/learner.ts";
 import { type Contender, loadContender } from "./contenders.ts";
@@ -23,6 +24,7 @@ export default defineTask<Trial, Float32Array>("auto-trial", async ({ data, seed
   const work = { seed, threads: new Threads(1), progress: () => {} };
   const [{ model }] = await learner.train(data, settings, work);
   const count = data.validation.reduce((sum, flag) => sum + flag, 0);
-  const features = data.features.map((column) => column.subarray(column.length - count));
+  const judged = indicesBetween(data.labels.length - count, data.labels.length);
+  const features = data.features.map((column) => pick(column, judged));
   return learner.score([model], features, new Uint8Array(count), work);
 });

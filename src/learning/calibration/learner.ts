@@ -1,8 +1,8 @@
 import { BinFinder } from "../../numerics/histogram.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { equalCountEdges } from "../edges.ts";
-import { evenlySpaced, pick } from "../indices.ts";
-import type { Learner, TrainingSet } from "../learner.ts";
+import { evenlySpaced, indicesBetween, pick } from "../indices.ts";
+import type { Features, Learner, TrainingSet } from "../learner.ts";
 import { logitOf, mergeAlike, type Stretch, slopedLogits } from "./stretches.ts";
 
 /** A logit for each cell of the score, and one more for a missing score. All folds have the same cells. */
@@ -21,7 +21,9 @@ function cellFinder(edges: Float64Array): (value: number) => number {
   return (value) => (Number.isNaN(value) ? edges.length - 1 : finder.find(value));
 }
 
-function cellEdges({ features: [values], labels }: TrainingSet): Float64Array {
+const valuesOf = ([score]: Features, count: number): Float32Array => pick(score, indicesBetween(0, count));
+
+function cellEdges(values: Float32Array, labels: Uint8Array): Float64Array {
   const signalCount = labels.indexOf(0);
   const sample = [values.subarray(0, signalCount), values.subarray(signalCount)].flatMap((ofClass) => [
     ...pick(ofClass, evenlySpaced(ofClass.length, SAMPLE_SIZE)),
@@ -31,7 +33,8 @@ function cellEdges({ features: [values], labels }: TrainingSet): Float64Array {
 
 /** For each fold, and in it each cell and class, the sums of w and w² of the events that the fold holds out. */
 function tallyFolds(
-  { features: [values], labels, weights, folds, foldCount }: TrainingSet,
+  { labels, weights, folds, foldCount }: TrainingSet,
+  values: Float32Array,
   edges: Float64Array,
 ): Float64Array[] {
   const tallies = Array.from({ length: foldCount + 1 }, () => new Float64Array(4 * edges.length));
@@ -65,15 +68,17 @@ function calibrate(edges: Float64Array, tallies: Float64Array[]): Calibration {
 /** Learns the ratio of the densities of one feature. It need not be monotonic, smooth or even continuous. */
 export const calibrationLearner: Learner<unknown, Calibration> = {
   async train(data) {
-    const edges = cellEdges(data);
-    const tallies = tallyFolds(data, edges);
+    const values = valuesOf(data.features, data.labels.length);
+    const edges = cellEdges(values, data.labels);
+    const tallies = tallyFolds(data, values, edges);
     return Array.from({ length: data.foldCount }, (_, fold) => ({
       model: calibrate(edges, tallies.toSpliced(fold, 1)),
       curve: { training: [], validation: [] },
     }));
   },
 
-  async score(models, [values], folds) {
+  async score(models, features, folds) {
+    const values = valuesOf(features, folds.length);
     const scores = sharedArray(Float32Array, values.length);
     const cellOf = cellFinder(models[0].edges);
     for (let event = 0; event < values.length; event++)

@@ -3,7 +3,7 @@ import { type Random, randomStream } from "../../runtime/random.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
 import { batches } from "./batches.ts";
 import { Objective, priorCountFor } from "./objective.ts";
-import { compact, type Draws, type Pool, poolOf } from "./sampling.ts";
+import { type CompactDraws, compact, type Draws, type Pool, poolOf } from "./sampling.ts";
 import { type Pace, Schedule, type ScheduleSettings } from "./schedule.ts";
 
 /** A model that learns by gradient steps. */
@@ -18,7 +18,7 @@ export interface Trainee {
 export interface Course {
   pool: Pool;
   /** A few thousand training events, which set the inputs' scales and give the training curve. */
-  sample: Draws;
+  sample: CompactDraws;
   validation: Draws;
   objective: Objective;
   batchSize: number;

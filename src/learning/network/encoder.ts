@@ -1,4 +1,5 @@
 import { type Layout, loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { gather } from "../indices.ts";
 import type { Features } from "../learner.ts";
 import type { Input } from "./inputs.ts";
 import type { NetworkKernel } from "./kernel.ts";
@@ -24,24 +25,22 @@ export const planEncoder = (layout: Layout, inputs: readonly Input[], capacity: 
 export class Encoder {
   readonly #plan: EncoderPlan;
   readonly #kernel: NetworkKernel;
-  readonly #raw: Float32Array;
+  readonly #rows: Float32Array[];
 
   constructor(memory: WebAssembly.Memory, plan: EncoderPlan) {
     this.#plan = plan;
     this.#kernel = loadKernels("network", memory);
-    this.#raw = view(memory, plan.raw);
+    const raw = view(memory, plan.raw);
+    this.#rows = Array.from({ length: raw.length / plan.capacity }, (_, feature) =>
+      raw.subarray(feature * plan.capacity),
+    );
   }
 
   /** Fills the plan's `values` with as many of `events` as fit, from `start` on. */
   load(features: Features, events: Uint32Array, start: number): void {
     const { inputs, capacity, raw, values } = this.#plan;
-    const gathered = this.#raw;
-    const count = Math.min(capacity, events.length - start);
-    for (let feature = 0; feature < features.length; feature++) {
-      const column = features[feature];
-      const row = feature * capacity;
-      for (let at = 0; at < count; at++) gathered[row + at] = column[events[start + at]];
-    }
+    const chosen = events.subarray(start, start + capacity);
+    for (let feature = 0; feature < features.length; feature++) gather(features[feature], chosen, this.#rows[feature]);
     for (let row = 0; row < inputs.length; row++) {
       const { feature, placeholder, centre, width, gain, offset, missing } = inputs[row];
       const to = values.address + row * capacity * 4;

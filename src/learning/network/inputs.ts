@@ -1,5 +1,3 @@
-import type { Features } from "../learner.ts";
-
 /**
  * One input of a network: gain × arsinh((x − centre) / width) + offset of a feature x, or `missing` where x is NaN or
  * the placeholder. The one formula gives a standardised value with tamed tails, a logarithm, and a missing flag.
@@ -69,4 +67,4 @@ function inputsOf(values: Float32Array, feature: number): Input[] {
 }
 
 /** The inputs that suit these events, in the order of their features. */
-export const chooseInputs = (features: Features): Input[] => features.flatMap(inputsOf);
+export const chooseInputs = (features: readonly Float32Array[]): Input[] => features.flatMap(inputsOf);

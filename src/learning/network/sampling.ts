@@ -17,8 +17,12 @@ export const emptyDraws = (features: Features, count: number): Draws => ({
   weights: new Float32Array(count),
 });
 
+export interface CompactDraws extends Draws {
+  features: Float32Array[];
+}
+
 /** The same draws with features of their own, which are quicker to read again than scattered rows. */
-export function compact(draws: Draws): Draws {
+export function compact(draws: Draws): CompactDraws {
   const { events } = draws;
   const features = draws.features.map((column) => pick(column, events));
   return { ...draws, features, events: events.map((_, at) => at) };

@@ -12,17 +12,24 @@ export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningR
 
 /** With fewer values than this to add up, another member of a crew would cost more in waiting than it saves. */
 const VALUES_A_MEMBER = 500_000;
+const LARGE_FOLD = 10_000_000;
 
 function withDefaults({ trees, depth = 5, learningRate = 0.15, earlyStopping = 20 }: TreeSettings): BoostingSettings {
   if (earlyStopping === false) return { trees: trees ?? 200, depth, learningRate, patience: Infinity };
   return { trees: trees ?? 2000, depth, learningRate, patience: earlyStopping };
 }
 
-/** Threads work together on one fold where it is large enough, and those left over take other folds. */
+const commonDivisor = (first: number, second: number): number =>
+  second ? commonDivisor(second, first % second) : first;
+
+/**
+ * Crews on different folds never wait for each other, so there are as many as divide the work evenly. Each needs its
+ * own memory, though, so all threads work together on a large fold. Threads that are left over form more crews.
+ */
 function formCrews(threads: number, folds: number, values: number): { crews: number; members: number } {
-  const useful = Math.min(threads, Math.ceil(values / VALUES_A_MEMBER));
-  const crews = Math.min(folds, Math.floor(threads / useful));
-  return { crews, members: useful };
+  const evenCrews = values < LARGE_FOLD ? commonDivisor(threads, folds) : 1;
+  const members = Math.min(threads / evenCrews, Math.ceil(values / VALUES_A_MEMBER));
+  return { crews: Math.min(folds, Math.floor(threads / members)), members };
 }
 
 export const treeLearner: Learner<TreeSettings, Forest> = {

@@ -114,7 +114,8 @@ test("nothing about a fold's events reaches its model", async () => {
   const data = makeTrainingSet({ signal: [signal], background: [background] }, { seed: 1, count: 2 }, true);
   const [before] = await networkLearner.train(data, { epochs: 5 }, makeWork());
   data.folds.forEach((fold, event) => {
-    if (fold === 0) [data.features[0][event], data.weights[event]] = [1e6, 50];
+    const [values, row] = event < 1000 ? [signal.values[0], event] : [background.values[0], event - 1000];
+    if (fold === 0) [values[row], data.weights[event]] = [1e6, 50];
   });
   expect((await networkLearner.train(data, { epochs: 5 }, makeWork()))[0]).toEqual(before);
 });

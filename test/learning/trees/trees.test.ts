@@ -54,7 +54,7 @@ test("gives the same model on any number of threads, whether they share a fold o
   ]) {
     const classes = gaussians(count, 10, 0.3);
     const alone = await learn(classes, { ...TREES, folds, trees: 4 });
-    for (const threads of [2, 4]) {
+    for (const threads of [3, 4]) {
       const { fitted, logits } = await learn(classes, { ...TREES, folds, trees: 4 }, { threads });
       expect(fitted).toEqual(alone.fitted);
       expect(Buffer.from(logits.signal.buffer).equals(Buffer.from(alone.logits.signal.buffer))).toBe(true);

@@ -28,15 +28,20 @@ export interface Table {
 
 export const superscript = (exponent: number | string): string => inSigns(String(Number(exponent)), SUPERSCRIPT_SIGNS);
 
+/** With commas from 10,000 up. Intl would add a tenth to the time of a short run. */
+const grouped = (value: number): string =>
+  String(value).replace(
+    /^(-?)(\d{5,})/,
+    (_match, sign, whole: string) => sign + whole.replace(/\B(?=(\d{3})+$)/g, ","),
+  );
+
 /** A number for people: counts in full, and others to `digits` significant digits. */
 export function formatNumber(value: number | null, digits = 4): string {
   if (value === null || Number.isNaN(value)) return "n/a";
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "-∞";
   const size = Math.abs(value);
-  if (Number.isInteger(value) && size < 1e10) return value.toLocaleString("en-US", { useGrouping: size >= 1e4 });
-  if (size >= 1e-4 && size < 1e7) {
-    return value.toLocaleString("en-US", { maximumSignificantDigits: digits, useGrouping: size >= 1e4 });
-  }
+  if (Number.isInteger(value) && size < 1e10) return grouped(value);
+  if (size >= 1e-4 && size < 1e7) return grouped(Number(value.toPrecision(digits)));
   const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
   return `${Number(mantissa)}×10${superscript(exponent)}`;
 }

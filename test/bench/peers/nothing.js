@@ -1,0 +1,1 @@
+// The time that Node.js takes to start.

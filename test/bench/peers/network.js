@@ -1,4 +1,4 @@
-// The work of network.py with tfjs-node. It gives up once it has taken longer than `seconds`.
+// The work of network.py with tfjs-node. It stops at the loss `goal`, or gives up after `seconds`.
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";

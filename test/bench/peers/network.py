@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 ROLES = ("background", "signal")
 FEATURES = 10
-MOST_EPOCHS = 40
+LEAST_GAIN = 0.001
 
 
 def cross_entropy(logits, labels):
@@ -32,8 +32,8 @@ def loss(file):
     return cross_entropy(scored["logit"].to_numpy().astype(float), scored["label"].to_numpy())
 
 
-def sklearn(stem, goal):
-    """Both folds train at once, and stop at the first epoch whose held-out loss meets the goal."""
+def sklearn(stem):
+    """Both folds train at once, and stop at the first epoch that lowers the held-out loss by under 0.1%."""
     from joblib import Parallel, delayed
     from sklearn.neural_network import MLPClassifier
 
@@ -44,12 +44,11 @@ def sklearn(stem, goal):
     def fit(fold):
         training, held_out = slice(1 - fold, None, 2), slice(fold, None, 2)
         network = MLPClassifier((64, 64), batch_size=1024, learning_rate_init=0.003, random_state=fold)
-        for _ in range(MOST_EPOCHS):
+        before, reached = np.inf, np.log(2)
+        while reached < before * (1 - LEAST_GAIN):
             network.partial_fit(rows[training], labels[training], classes=[0, 1])
             chances = network.predict_proba(rows[held_out])[:, 1].clip(1e-7, 1 - 1e-7)
-            reached = cross_entropy(np.log(chances / (1 - chances)), labels[held_out])
-            if reached <= float(goal):
-                break
+            before, reached = reached, cross_entropy(np.log(chances / (1 - chances)), labels[held_out])
         return reached
 
     return float(np.mean(Parallel(2)(delayed(fit)(fold) for fold in (0, 1))))

@@ -4,7 +4,7 @@ export type Numbers = Float32Array | Float64Array;
 /** One value a row. Nobody changes an array once its column is made. */
 export type FlatColumn =
   | { kind: "numbers"; values: Numbers }
-  /** Only for integers that a double cannot hold exactly; all others are numbers. `missing` is 1 for a missing value. */
+  /** Only for integers that a double cannot hold exactly. `missing` is 1 for a missing value. */
   | { kind: "integers"; values: BigInt64Array | BigUint64Array; missing?: Uint8Array }
   /** A row's text is `labels[codes[row]]`, and a code of -1 is a missing value. */
   | { kind: "text"; codes: Int32Array; labels: string[] };

@@ -236,5 +236,5 @@ test("any expression gives a value for each event, or a refusal", () => {
       }
     },
   );
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 3000) });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
 });

@@ -18,7 +18,7 @@ export interface FileTotals extends Totals {
 
 const MOST_EXTRA_COLUMNS = 16;
 
-/** The columns that a summary describes: those defined, those that cuts and weights read, and a small source's first. */
+/** A summary describes the defined columns, those of the cuts and the weight, and the first few of a small source. */
 export function summarisedColumns({ source, defined, cuts, weight }: Strand): [string, Formula][] {
   const read = columnsIn(weight ? [...cuts, weight] : cuts);
   const own = source.columns

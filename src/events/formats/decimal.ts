@@ -44,7 +44,7 @@ export class DecimalScanner {
 
   /**
    * Reads the number that starts here into `target[index]`, with this byte as its decimal mark. It gives false, and
-   * stays where it is, for all that is out of the ordinary, such as an integer past 2⁵³. The caller checks what follows.
+   * stays where it is, for all that is unusual, such as an integer past 2⁵³. The caller checks what follows.
    */
   decimal(mark: number, target: Float64Array, index: number): boolean {
     const { bytes } = this;

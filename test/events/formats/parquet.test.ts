@@ -122,5 +122,5 @@ test("damage anywhere gives all the rows or a refusal", async () => {
     if (outcome instanceof Error) expect(outcome.name, outcome.stack).toBe("InputError");
     else for (const column of Object.values(outcome)) expect(column).toHaveLength(rows.length);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 300) });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });

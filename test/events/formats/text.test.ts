@@ -77,6 +77,7 @@ test.each([
   ['a,b\n1,"x, ""y""\nz"\n2,\n3,5" pipe\n', { a: [1, 2, 3], b: ['x, "y"\nz', null, '5" pipe'] }],
   ["a\tb\n1.5\trun 1 2\n2.5\trun 3 4\n", { a: [1.5, 2.5], b: ["run 1 2", "run 3 4"] }],
   ["id,x\n9007199254740993,1\n,2\n9007199254740995,3", { id: [2n ** 53n + 1n, null, 2n ** 53n + 3n], x: [1, 2, 3] }],
+  ["run,x\n#1,1\n# a note\nlast,2\n", { run: ["#1", "last"], x: [1, 2] }],
   ["constructor,toString\n1,2\n", { constructor: [1], toString: [2] }],
 ])("reads %j", async (contents, table) => expect(await read(contents)).toEqual(table));
 
@@ -153,7 +154,7 @@ test("any table of numbers is read back from any usual way of writing it", async
     const columns = Object.values(await read(contents, names)).map((column) => column.map(Number));
     expect(columns).toEqual(names.map((_, column) => rows.map((row) => row[column])));
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 200) });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test("any text gives a table or a refusal", async () => {
@@ -171,5 +172,5 @@ test("any text gives a table or a refusal", async () => {
     if (outcome instanceof Error) expect(outcome.name, outcome.stack).toBe("InputError");
     else expect(new Set(Object.values(outcome).map((column) => column.length)).size).toBeLessThan(2);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 500) });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -39,6 +39,7 @@ function metadataOf(source: Source): FileMetaData {
   const metadata = parquetMetadata(source.read(source.size - length, length), { geoparquet: false });
   const rows = metadata.row_groups.reduce((sum, group) => sum + group.num_rows, 0n);
   if (rows !== metadata.num_rows) throw new Damage(`its row groups hold ${rows} of its ${metadata.num_rows} rows`);
+  if (metadata.row_groups.some((group) => group.num_rows >> 32n)) throw new Damage("a row group has a wrong size");
   return metadata;
 }
 

@@ -20,7 +20,7 @@ export const isMissing = (cell: string): boolean => MISSING.test(cell);
 export const startsWithError = (text: string): boolean => SPREADSHEET_ERROR.test(text);
 export const isTruth = (cell: string): boolean => TRUTH.test(cell);
 
-/** The cell's value with this decimal mark, or undefined if it is then no number. An integer past 2⁵³ is a bigint. */
+/** The cell's value with this decimal mark, if it is then a number. An integer past 2⁵³ is a bigint. */
 export function numberWith(mark: DecimalMark, cell: string): number | bigint | undefined {
   if (cell.length > LONGEST_NUMBER) return undefined;
   const text = cell.replaceAll("−", "-");

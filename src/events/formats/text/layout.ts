@@ -130,7 +130,9 @@ function dataStart({ lines, body, header }: Reading, end: number): number {
     header
       ? line.start > header.line.start && !isUnderline(line)
       : line === body.rows[0] || 2 * line.numbers > line.cells.filter(Boolean).length;
-  return lines.find((line) => line.comment === undefined && isData(line))?.start ?? end;
+  // In a first column of text, what looks like a comment may be a label such as #1. The rows' parser tells them apart.
+  const mayBeLabel = header !== undefined && body.numeric[0] === false;
+  return lines.find((line) => (line.comment === undefined || mayBeLabel) && isData(line))?.start ?? end;
 }
 
 function columnsOf({ separator, body, header }: Reading, rows: Line[]): TextColumn[] {
@@ -142,17 +144,19 @@ function columnsOf({ separator, body, header }: Reading, rows: Line[]): TextColu
     const written = header?.names[column]?.replace(/[,;]$/, "").replace(/^(["'])(.*)\1$/, "$2");
     return written || (header && column === 0 ? "index" : `x${column + 1}`);
   });
+  const lastPlaces = new Map(names.map((name, column) => [name, column]));
+  const repeated = new Set(names.filter((name, column) => lastPlaces.get(name) !== column));
   return values.map((own, column) => {
     const name = names[column];
     const shown = marks[column]?.length ? marks[column] : allMarks;
     const stored = !marks[column] ? "text" : own.length > 0 && own.every(isTruth) ? "bool" : "number";
     const info: ColumnInfo = { name, type: marks[column] ? "number" : "text", list: false, stored };
-    if (names.indexOf(name) !== names.lastIndexOf(name)) info.unsupported = "the header has that name twice";
+    if (repeated.has(name)) info.unsupported = "the header has that name twice";
     const usual = separator === ";" && shown.length === 0 && own.some((cell) => cell.includes(",")) ? "," : undefined;
     return {
       info,
       mark: shown.length === 1 ? shown[0] : usual,
-      clean: own.filter((cell) => !isNumber(cell)).length <= 1,
+      clean: own.length > 2 && own.filter((cell) => !isNumber(cell)).length <= 1,
     };
   });
 }

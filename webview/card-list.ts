@@ -28,7 +28,7 @@ export class CardList {
   /** Rows are kept and refilled, as replacing one under the pointer would swallow its click. */
   #showRow({ name, kind, state, note }: CardHeading, index: number): void {
     const row = this.root.children[index] ?? this.root.appendChild(this.#makeRow(index));
-    fill(row, stateBadge(state), element("b", "", name), element("span", "mll-note", note));
+    fill(row, stateBadge(state), element("b", "", name), element("span", "mll-note", note || kind));
     Object.assign(row, { title: `${kind} ${name}: ${note}`, ariaSelected: String(index === this.#position) });
     row.setAttribute("data-card", name);
   }

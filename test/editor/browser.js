@@ -172,7 +172,7 @@ describe("a new user", function () {
 
   it("sees the plots follow the theme", async () => {
     const canvas = (await editor.output("score")).locator(".mll-canvas").first();
-    server.configure({ "workbench.colorTheme": "Default High Contrast" });
+    await editor.useTheme("Dark High Contrast");
     await canvas.locator('text[fill="#ffffff"]').first().waitFor();
   });
 

@@ -11,6 +11,7 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
   "files.autoSave": "off",
   "git.enabled": false,
   "extensions.autoCheckUpdates": false,
@@ -37,9 +38,8 @@ export function findCodeServer() {
 export async function startCodeServer([program, ...entry], home, extensions) {
   const [data, config] = [path.join(home, "data"), path.join(home, "config.yaml")];
   const settingsFile = path.join(data, "User/settings.json");
-  const configure = (settings) => fs.writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }));
   fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
-  configure({});
+  fs.writeFileSync(settingsFile, JSON.stringify(SETTINGS));
   fs.writeFileSync(config, "bind-addr: 127.0.0.1:0\nauth: none\n");
   const common = [...entry, "--config", config, "--user-data-dir", data, "--extensions-dir", path.join(home, "ext")];
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: home, VSCODE_IPC_HOOK_CLI: undefined };
@@ -55,5 +55,5 @@ export async function startCodeServer([program, ...entry], home, extensions) {
   process.once("exit", kill);
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   const url = await until("code-server to listen", () => log.join("").match(/listening on (http:\S+)/)?.[1]);
-  return { url, configure, stop: () => kill() && exited };
+  return { url, stop: () => kill() && exited };
 }

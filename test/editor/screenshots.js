@@ -31,7 +31,7 @@ async function capture(name) {
 }
 
 async function useTheme(theme, className) {
-  server.configure({ "workbench.colorTheme": theme, "editor.cursorBlinking": "solid" });
+  await editor.useTheme(theme);
   await editor.frameWith(`body.${className} .mll-side-panel`);
   await editor.frameWith(`body.${className} .output`);
 }
@@ -50,7 +50,7 @@ try {
   await editor.runZprime();
   await editor.select("z");
   await editor.select("mu95");
-  await useTheme("Default Light Modern", "vscode-light");
+  await useTheme("Light Modern", "vscode-light");
   await (await editor.output("mu95")).hover({ position: { x: 300, y: 10 } });
   const offset = (await (await editor.output("mu95")).boundingBox()).y - 135;
   await until("the limit at the top", async () => {
@@ -59,7 +59,7 @@ try {
   });
   await capture("limit");
 
-  await useTheme("Default Dark Modern", "vscode-dark");
+  await useTheme("Dark Modern", "vscode-dark");
   await editor.select("bdt");
   await capture("classifier");
 

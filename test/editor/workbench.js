@@ -43,15 +43,21 @@ export class Workbench {
   /** Types into the palette and takes a row. A page that is still starting may close the palette, so it tries again. */
   async #quickOpen(typed, row) {
     await until(`"${row}" in the palette`, async () => {
-      if (!(await this.input.isVisible())) await this.page.locator(".command-center-center").click();
+      if (await this.input.isVisible()) await this.input.press("Escape", { timeout: 5000 });
+      await this.page.locator(".command-center-center").click({ timeout: 5000 });
       await this.input.fill(typed, { timeout: 5000 });
-      await this.row(row).click({ timeout: 5000 });
+      await this.row(row).click({ timeout: 15_000 });
       return true;
     });
   }
 
   command(title) {
     return this.#quickOpen(`>${title}`, title);
+  }
+
+  async useTheme(name) {
+    await this.command("Preferences: Color Theme");
+    await this.page.locator(".quick-input-list .label-name").getByText(name, { exact: true }).first().click();
   }
 
   /** Presses a button of the notebook's toolbar. */

@@ -22,7 +22,7 @@ async function append(notebook: OpenNotebook, { text }: Template): Promise<void>
   edit.set(document.uri, [vscode.NotebookEdit.insertCells(index, [cell])]);
   await vscode.workspace.applyEdit(edit);
   await notebook.refresh();
-  await notebook.reveal(document.cellAt(index), { preserveFocus: false });
+  await notebook.reveal(document.cellAt(index), { forEditing: true });
 }
 
 export async function addCard(notebooks: Notebooks): Promise<void> {

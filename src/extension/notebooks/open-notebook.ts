@@ -85,14 +85,16 @@ export class OpenNotebook implements vscode.Disposable {
     this.#paint();
   }
 
-  async reveal({ index }: vscode.NotebookCell, { preserveFocus } = { preserveFocus: true }): Promise<void> {
+  /** Scrolls to a cell: to the top, so that its outputs are in view, or with the focus and its neighbours. */
+  async reveal({ index }: vscode.NotebookCell, { forEditing } = { forEditing: false }): Promise<void> {
     const visible = vscode.window.visibleNotebookEditors.find(({ notebook }) => notebook === this.document);
     const editor = await vscode.window.showNotebookDocument(this.document, {
       viewColumn: visible?.viewColumn,
-      preserveFocus,
+      preserveFocus: !forEditing,
     });
     editor.selection = new vscode.NotebookRange(index, index + 1);
-    editor.revealRange(editor.selection, vscode.NotebookEditorRevealType.AtTop);
+    const { AtTop, InCenterIfOutsideViewport } = vscode.NotebookEditorRevealType;
+    editor.revealRange(editor.selection, forEditing ? InCenterIfOutsideViewport : AtTop);
   }
 
   edited({ contentChanges, cellChanges }: vscode.NotebookDocumentChangeEvent): void {

@@ -4,7 +4,7 @@ import type { Region } from "../../statistics/densities/region.ts";
 import { signalAndBackground } from "../../statistics/model.ts";
 import type { Likelihood } from "./product.ts";
 
-/** What the experiment is expected to collect. A limit on μ times the signal's yield or cross-section is one on that. */
+/** What the experiment expects to collect. A limit on μ times the signal's yield or cross-section is one on that. */
 export interface Exposure {
   /** Expected events at μ = 1. */
   signalYield: number;

@@ -94,9 +94,10 @@ export function likelihoodReport(result: LikelihoodResult): Report {
       unit: "events",
     });
   }
+  const totals = `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)}`;
   const ranked = leading(fit?.pulls ?? []);
   return {
-    headline: `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)} in ${cells} cell${cells > 1 ? "s" : ""}`,
+    headline: `${totals} in ${cells} cell${cells > 1 ? "s" : ""}`,
     quantities,
     tables: tablesOf(result, ranked),
     plots: [

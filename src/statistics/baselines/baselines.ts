@@ -47,7 +47,9 @@ export const CUT_GRID: Grid = {
 /** The shapes that follow from the scores on `CUT_GRID`. */
 export function scoreShapes({ signal, background }: ByRole<Tally>): BaselineShapes {
   const cuts = CUT_GRID.edges.slice(0, -1).map((workingPoint, cell) => {
-    const [s, b, variance] = [signal.yields, background.yields, background.variances].map((all) => sum(all.slice(cell)));
+    const [s, b, variance] = [signal.yields, background.yields, background.variances].map((all) =>
+      sum(all.slice(cell)),
+    );
     return { workingPoint, signal: s, background: b, sound: holdsEnough(b, variance) };
   });
   const tenths = Array.from({ length: SCORE_BINS + 1 }, (_, bin) => CUT_GRID.edges.indexOf(bin / SCORE_BINS));

@@ -39,7 +39,9 @@ export function featureBins(samples: ByRole<WeightedFeatures[]>): ByRole<number[
   const [signal, background] = [samples.signal, samples.background].map((parts) =>
     addTallies(parts.map((events) => tallyFeatures(events, axes))),
   );
-  const sound = background.yields.map((b, cell) => holdsEnough(b, background.variances[cell]) && signal.yields[cell] >= 0);
+  const sound = background.yields.map(
+    (b, cell) => holdsEnough(b, background.variances[cell]) && signal.yields[cell] >= 0,
+  );
   const pooled = ({ yields }: Tally): number[] => [
     ...yields.filter((_, cell) => sound[cell]),
     Math.max(0, sum(yields.filter((_, cell) => !sound[cell]))),

@@ -47,7 +47,7 @@ export function modifiersOf(
   const split = (varied: Tally): { factor: number; shape: number[] } => {
     const factor = sum(varied.yields) / total;
     if (!(factor > 0)) {
-      const fault = `Systematic "${name}" leaves sample "${process.name}" with ${factor.toPrecision(3)} times its yield.`;
+      const fault = `Systematic "${name}" leaves sample "${process.name}" with ${factor.toPrecision(3)} of its yield.`;
       throw new InputError(`${fault} A variation must keep a positive part of it: check its weights and cuts.`);
     }
     const alike = {

@@ -52,7 +52,11 @@ test("a control region fixes a free background, as in the on/off problem", async
       tested("both", "combine: [on, off]", "method: asymptotic"),
   );
   // Li and Ma, ApJ 272 (1983) 317, Eq. (17).
-  expectNear(z_both.discovery, Math.sqrt(2 * (460 * Math.log((3 * 460) / 1260) + 800 * Math.log((1.5 * 800) / 1260))), 1e-4);
+  expectNear(
+    z_both.discovery,
+    Math.sqrt(2 * (460 * Math.log((3 * 460) / 1260) + 800 * Math.log((1.5 * 800) / 1260))),
+    1e-4,
+  );
   expect(on.signalYield).toBe(60);
 });
 

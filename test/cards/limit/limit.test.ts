@@ -29,7 +29,8 @@ test("with no background CLs excludes 3.0 events and the paper's rule 1.35, and 
 });
 
 test("limits scale as 1/S over twelve decades, with ordered bands", async () => {
-  const limitAt = async (signal) => (await runCards(`${gaussians({ events: 3000, signal }) + SEARCH}method: asymptotic`)).mu;
+  const limitAt = async (signal) =>
+    (await runCards(`${gaussians({ events: 3000, signal }) + SEARCH}method: asymptotic`)).mu;
   const unit = await limitAt(500);
   const property = fc.asyncProperty(fc.integer({ min: -6, max: 6 }), async (power) => {
     const { expected, supported } = await limitAt(500 * 10 ** power);

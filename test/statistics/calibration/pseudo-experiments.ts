@@ -70,7 +70,7 @@ const toysFor = (experiment, seed) => new ToyCalculator(experiment, { toys: 500 
 /** Whether the 95% CLs limit lies above μ = 1, which is whether that μ passes its test by the default method. */
 export async function covers(experiment, seed) {
   let cls = Math.exp(asymptoticExclusion(experiment, 1).observed.value);
-  if (cls > 0.005 && cls < 0.15 && !chooseMethod(experiment, experiment.reach(1.96), {}).asymptotic) {
+  if (cls > 0.005 && cls < 0.15 && !chooseMethod(experiment, experiment.reach(1.96), {}, true).asymptotic) {
     const [test] = await toysFor(experiment, seed).exclusionTester({ drawAt: [1], observedLimit: 1 })([1]);
     cls = Math.exp(test.observed.value);
   }

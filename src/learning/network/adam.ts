@@ -12,7 +12,7 @@ export function planAdam(layout: Layout, parameters: Region<"f32">): AdamPlan {
   return { parameters, means, squares, sums };
 }
 
-/** Adam, with a mean of the parameters over its steps, which has less noise than any one (Polyak and Juditsky, 1992). */
+/** Adam, with a mean of the parameters over its steps, which is less noisy (Polyak and Juditsky, 1992). */
 export class Adam {
   readonly #memory: WebAssembly.Memory;
   readonly #plan: AdamPlan;

@@ -17,8 +17,8 @@ const ROUND_GROWTH = 0.3;
 const PATIENCE = 3;
 /** A gain counts if it is this share of the loss or, where the classes are much alike, of all that has been gained. */
 const TOLERANCE = 0.003;
-/** Events not yet seen always have something to teach, so most of one epoch is run, within these bounds. */
-const LEAST_STEPS = { epochs: 0.75, low: 400, high: 4000 };
+/** Events not yet seen always have something to teach, so half an epoch is run, within these bounds. */
+const LEAST_STEPS = { epochs: 0.5, low: 400, high: 4000 };
 /** Where classes differ only in how features combine, the loss stays level for a while before it falls. */
 const LEAST_STEPS_UNREWARDED = 1500;
 const MOST_STEPS = 30_000;
@@ -37,6 +37,7 @@ export const defaultRate = (featureCount: number, widths: readonly number[]): nu
 export class Schedule {
   readonly #rate: number;
   readonly #patience: number;
+  readonly #firstRound: number;
   readonly #leastSteps: number;
   readonly #tolerance: number;
   readonly #mostSteps: number;
@@ -54,6 +55,7 @@ export class Schedule {
     this.#rate = learningRate;
     this.#tolerance = settings.tolerance ?? TOLERANCE;
     this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
+    this.#firstRound = Math.min(stepsAnEpoch / 8, STEADY_STEPS);
     this.#leastSteps = Math.min(Math.max(LEAST_STEPS.epochs * stepsAnEpoch, LEAST_STEPS.low), LEAST_STEPS.high);
     this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
   }
@@ -63,7 +65,7 @@ export class Schedule {
   }
 
   *round(): Generator<Pace> {
-    const length = Math.max(WARM_UP_STEPS, Math.ceil(this.#steps * ROUND_GROWTH));
+    const length = Math.max(WARM_UP_STEPS, Math.ceil(this.#steps * ROUND_GROWTH || this.#firstRound));
     const end = Math.min(this.#steps + length, this.#mostSteps);
     const penalty = this.#stage === "pruning" ? 1 : 0.1;
     while (this.#steps < end) {

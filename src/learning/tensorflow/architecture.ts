@@ -12,7 +12,7 @@ interface Node {
   model_config?: Node;
 }
 
-/** Removes a final sigmoid or softmax. A probability in 32 bits cannot tell the purest events apart, and a logit can. */
+/** Removes a final sigmoid or softmax. Unlike a logit, a 32-bit probability cannot tell the purest events apart. */
 function exposeLogits(node: Node): void {
   const { config, model_config: inner } = node;
   const last = inner ?? (Array.isArray(config) ? config : config?.layers)?.at(-1);

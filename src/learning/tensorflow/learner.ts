@@ -1,3 +1,4 @@
+import { InputError } from "../../runtime/errors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { blockCount } from "../folds.ts";
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
@@ -7,6 +8,7 @@ import trainTask, { type TensorFlowModel } from "./tensorflow-train.task.ts";
 
 export const tensorflowLearner: Learner<TrainingSettings, TensorFlowModel> = {
   train(data, settings, work) {
+    if (settings.model && settings.layers) throw new InputError('A "model" has its own layers. Remove "layers".');
     configureNative();
     const { seed, trustedFolder, threads } = work;
     const onNote = (curve: LearningCurve, fold: number): void => {

@@ -1,7 +1,7 @@
 import { randomStream } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 
-/** How events are dealt into folds. It depends on nothing but an event's id, so an event has one fold in every sample. */
+/** How events are dealt into folds. Only an event's id counts, so it has one fold in every sample. */
 export interface Folding {
   seed: number;
   count: number;

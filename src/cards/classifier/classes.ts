@@ -31,7 +31,9 @@ export async function planClasses(names: Classes<string[]>, context: PlanContext
       if (names[role].length > 1) await context.check([role, index], context.input<Sample>(name).requireNormalised);
     }
   }
-  const [signal, background] = ROLES.map((role) => ingredientsOf(names[role].map((name) => context.input<Sample>(name))));
+  const [signal, background] = ROLES.map((role) =>
+    ingredientsOf(names[role].map((name) => context.input<Sample>(name))),
+  );
   return { signal, background };
 }
 

@@ -77,7 +77,7 @@ function exactScorerOf(classes: Ingredients): Scorer | undefined {
 export function classifierOf(name: string, classes: Ingredients, scorer: Scorer, heldOut = true): Classifier {
   const requireHeldOut = (): void => {
     if (heldOut) return;
-    const fault = `Classifier "${name}" has one fold, so it scores events that it trained on, which invents sensitivity.`;
+    const fault = `Classifier "${name}" has one fold, so it scores its own training events and invents sensitivity.`;
     throw new InputError(`${fault} Give it 2 or more folds.`);
   };
   const { features, reseeded } = scorer;

@@ -79,10 +79,10 @@ async function studyFeatures(
   fitted: CrossFitted | undefined,
   run: RunContext,
 ): Promise<Pick<ClassifierResult, "importance" | "closure">> {
-  const losses = fitted && features.length > 1 ? await permutationImportance(fitted, few, run) : [];
-  const ranked = [...features.keys()].sort((first, second) => (losses[second] ?? 0) - (losses[first] ?? 0));
+  const importance = fitted && features.length > 1 ? await permutationImportance(fitted, few, run) : [];
+  const ranked = importance.length > 0 ? importance.map(({ feature }) => feature) : [...features.keys()];
   return {
-    importance: losses.map((_, rank) => ({ feature: features[ranked[rank]], aucLoss: losses[ranked[rank]] })),
+    importance: importance.map(({ feature, aucLoss }) => ({ feature: features[feature], aucLoss })),
     closure: ranked.slice(0, CLOSURE_FEATURES).flatMap((feature) => {
       const closure = closureOf(few, feature);
       return closure ? [{ feature: features[feature], ...closure }] : [];
@@ -107,7 +107,7 @@ function warningsOf(effective: Classes<number>, auc: number, fitted?: CrossFitte
   return warnings;
 }
 
-/** Scores both classes, and describes how well that went. A model that was not `trainedHere` has no overtraining test. */
+/** Scores both classes, and says how well that went. Only a model `trainedHere` has an overtraining test. */
 export async function evaluate(
   classes: Ingredients,
   scorer: Scorer,

@@ -5,7 +5,7 @@ import type { RunContext } from "../card.ts";
 import type { Events, Sample } from "../sample/product.ts";
 import { type Ingredients, type LoadedIngredient, loadClasses } from "./classes.ts";
 
-/** ln of a class's density: the mean of its samples' densities, by their yields. One that is not positive counts as 0. */
+/** ln of a class's density: the mean of its samples' densities by their yields, or 0 if that is negative. */
 async function classLogDensity(parts: LoadedIngredient[], points: Numbers[], run: RunContext): Promise<Float64Array> {
   const logs = await Promise.all(parts.map(({ sample }) => (sample as Required<Sample>).logDensity(points, run)));
   if (parts.length === 1) return logs[0];

@@ -17,7 +17,7 @@ function rejectionQuantity({ roc }: ClassifierResult): Quantity {
   const above = signal.findIndex((efficiency) => efficiency >= 0.5);
   const along = (0.5 - signal[above - 1]) / (signal[above] - signal[above - 1]);
   const value = background[above - 1] + along * (background[above] - background[above - 1]);
-  const reading = `A cut on the score that keeps half of the signal keeps ${formatNumber(100 * value, 2)}% of the background.`;
+  const reading = `A cut that keeps half of the signal keeps ${formatNumber(100 * value, 2)}% of the background.`;
   return { label: "Background efficiency", value, reading };
 }
 

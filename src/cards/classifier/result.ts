@@ -33,7 +33,7 @@ export interface ClassifierResult extends CardResult {
   curves: LearningCurve[];
   calibration: CalibrationCurve;
   overtraining?: Overtraining;
-  /** The held-out AUC lost by shuffling each feature, the most important first. */
+  /** The held-out AUC lost by shuffling each feature, the most important first, for at most 100. */
   importance: { feature: string; aucLoss: number }[];
   /** For the most important features. */
   closure: (Closure & { feature: string })[];

@@ -28,7 +28,7 @@ export async function readClassifier({ path, shown }: DataFile): Promise<SavedCl
   }
   if (data.version !== VERSION) {
     const remedy = data.version > VERSION ? "Update MLL." : "Train the classifier again.";
-    throw new InputError(`${shown} has format version ${data.version}, and this MLL reads version ${VERSION}. ${remedy}`);
+    throw new InputError(`${shown} has format version ${data.version}, but this MLL reads ${VERSION}. ${remedy}`);
   }
   return data as unknown as SavedClassifier;
 }

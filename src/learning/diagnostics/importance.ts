@@ -8,47 +8,75 @@ import { foldsOf } from "../folds.ts";
 import { gather, permutation } from "../indices.ts";
 import { mapClasses, type ScoredPart, thin } from "./thinning.ts";
 
-/** About this many events are scored in all, but at least so many of each class for each feature. */
-const [BUDGET, LEAST_EVENTS] = [40_000, 200];
+/** About this many events are scored in all. */
+const BUDGET = 40_000;
+/** The cost grows as the square of the number of features, so beyond this many they are first tried in groups. */
+const MOST_FEATURES = 100;
 /** The most feature values that are scored at once. */
 const BATCH_VALUES = 4_000_000;
 
-/** For each feature, the held-out AUC that is lost when its values are shuffled among the events (Breiman, 2001). */
-export async function permutationImportance(
+/** For each group of features, the AUC of these events that is lost when the group is shuffled among them. */
+async function aucLosses(
   fitted: CrossFitted,
   classes: Classes<ScoredPart>,
+  groups: number[][],
   work: Work,
 ): Promise<number[]> {
-  const features = classes.signal.values.length;
-  const wanted = Math.max(LEAST_EVENTS, BUDGET / (2 * features));
-  const { signal, background } = mapClasses(classes, (part) =>
-    thin(part, part.ids.length / wanted, 1 / part.ids.length),
-  );
+  const { signal, background } = classes;
   const count = signal.ids.length + background.ids.length;
   const columns = signal.values.map((values, at) => joinInto(new Float32Array(count), [values, background.values[at]]));
   const folds = [signal, background].map(({ ids }) => foldsOf(ids, fitted.folding));
   const auc = (logits: Float32Array): number =>
     roc({
       signal: { values: logits.subarray(0, signal.ids.length), weights: signal.weights },
-      background: { values: logits.subarray(signal.ids.length), weights: background.weights },
+      background: { values: logits.subarray(signal.ids.length, count), weights: background.weights },
     }).auc;
   const intact = auc(joinInto(new Float32Array(count), [signal.logits, background.logits]));
   const order = permutation(count, randomStream(work.seed, "importance"));
 
   const losses: number[] = [];
-  while (losses.length < features) {
-    const first = losses.length;
-    const copies = Math.min(features - first, Math.ceil(BATCH_VALUES / (count * features)));
-    const values = columns.map((column, feature) => {
-      const repeated = joinInto(sharedArray(Float32Array, copies * count), new Array(copies).fill(column));
-      const copy = feature - first;
-      if (copy >= 0 && copy < copies) gather(column, order, repeated.subarray(copy * count));
-      return repeated;
-    });
-    const allFolds = joinInto(sharedArray(Uint8Array, copies * count), new Array(copies).fill(folds).flat());
+  while (losses.length < groups.length) {
+    const batch = groups.slice(losses.length, losses.length + Math.ceil(BATCH_VALUES / (count * columns.length)));
+    const values = columns.map((column) =>
+      joinInto(
+        sharedArray(Float32Array, batch.length * count),
+        batch.map(() => column),
+      ),
+    );
+    for (const [copy, group] of batch.entries()) {
+      for (const feature of group) gather(columns[feature], order, values[feature].subarray(copy * count));
+    }
+    const allFolds = joinInto(
+      sharedArray(Uint8Array, batch.length * count),
+      batch.flatMap(() => folds),
+    );
     const logits = await scoreInFolds(fitted, values, allFolds, work);
-    for (let copy = 0; copy < copies; copy++)
-      losses.push(intact - auc(logits.subarray(copy * count, (copy + 1) * count)));
+    losses.push(...batch.map((_, copy) => intact - auc(logits.subarray(copy * count))));
   }
   return losses;
+}
+
+/** The held-out AUC that is lost by shuffling a feature (Breiman, 2001), for those that matter most, in that order. */
+export async function permutationImportance(
+  fitted: CrossFitted,
+  classes: Classes<ScoredPart>,
+  work: Work,
+): Promise<{ feature: number; aucLoss: number }[]> {
+  const features = [...classes.signal.values.keys()];
+  const wanted = BUDGET / (2 * Math.min(features.length, MOST_FEATURES));
+  const few = mapClasses(classes, (part) => thin(part, part.ids.length / wanted, 1 / part.ids.length));
+  const rankInGroups = async (candidates: number[], size: number): Promise<{ feature: number; aucLoss: number }[]> => {
+    const groups = Array.from({ length: Math.ceil(candidates.length / size) }, (_, group) =>
+      candidates.slice(group * size, (group + 1) * size),
+    );
+    const losses = await aucLosses(fitted, few, groups, work);
+    const ranked = groups.flatMap((group, index) => group.map((feature) => ({ feature, aucLoss: losses[index] })));
+    return ranked.sort((first, second) => second.aucLoss - first.aucLoss);
+  };
+  if (features.length <= MOST_FEATURES) return rankInGroups(features, 1);
+  const screened = await rankInGroups(features, Math.ceil(features.length / MOST_FEATURES));
+  return rankInGroups(
+    screened.slice(0, MOST_FEATURES).map(({ feature }) => feature),
+    1,
+  );
 }

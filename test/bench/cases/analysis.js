@@ -1,12 +1,13 @@
 // From files to a significance with default settings, on the ten-dimensional Gaussians of Arganda et al.
 const EVENTS = 500_000;
 const YIELDS = { signal: 500, background: 50_000 };
+/** Cross-fitting scores every event, as MLL does. One split takes half the time, and loses some sensitivity. */
+const PEERS = { cross: "XGBoost, cross-fitted, and numpy toys", split: "XGBoost on one split, and numpy toys" };
 
 const sampleCard = (role) => `sample: ${role}\nfile: analysis-${role}.parquet\nyield: ${YIELDS[role]}`;
 
 export default async function* (bench) {
   bench.python("analysis.py", "make", EVENTS);
-  const peer = bench.python("analysis.py", "run", YIELDS.signal, YIELDS.background);
   const { seconds, results } = bench.mll(`
 ${sampleCard("signal")}
 ---
@@ -23,13 +24,16 @@ classifier: learned
 significance: z
 likelihood: search`);
   const z = results.z.paper.exclusion;
-  yield {
-    work: "Files to significance, 1,000,000 × 10",
-    peer: "XGBoost and numpy toys",
-    peerSeconds: peer.seconds,
-    seconds,
-    goal: 5,
-    quality: `Z ${z.toFixed(3)} against ${peer.output.z.toFixed(3)}`,
-    equal: z >= peer.output.z,
-  };
+  for (const [task, name] of Object.entries(PEERS)) {
+    const peer = bench.python("analysis.py", task, YIELDS.signal, YIELDS.background);
+    yield {
+      work: `Files to significance, ${(2 * EVENTS).toLocaleString("en-US")} × 10`,
+      peer: name,
+      peerSeconds: peer.seconds,
+      seconds,
+      goal: 5,
+      quality: `Z ${z.toFixed(3)} against ${peer.output.z.toFixed(3)}`,
+      equal: z >= peer.output.z,
+    };
+  }
 }

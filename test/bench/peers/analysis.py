@@ -1,6 +1,6 @@
 """From files to the median exclusion significance, with the XGBoost settings of Arganda et al. and binned toys.
 
-Usage: analysis.py make EVENTS, or analysis.py run SIGNAL_YIELD BACKGROUND_YIELD
+Usage: analysis.py make EVENTS, or analysis.py split|cross SIGNAL_YIELD BACKGROUND_YIELD
 """
 import json
 import os
@@ -22,13 +22,11 @@ def make(events):
             pq.write_table(pa.table({f"x{i + 1}": values for i, values in enumerate(x)}), f"analysis-{role}.parquet")
 
 
-def held_out_logits():
-    """Trains on 40% of each class, stops early on 10%, and scores the other half."""
+def held_out_logits(seen, held_out):
+    """Trains on 80% of the events `seen` of each class, stops early on the rest, and scores those held out."""
     import xgboost
 
-    tables = [pq.read_table(f"analysis-{role}.parquet") for role in MEANS]
-    classes = [np.column_stack([column.to_numpy() for column in table.columns]) for table in tables]
-    training, validation, held_out = zip(*(np.split(x, [len(x) * 2 // 5, len(x) // 2]) for x in classes))
+    training, validation = zip(*(np.split(x, [len(x) * 4 // 5]) for x in seen))
 
     def matrix(parts, reference=None):
         labels = np.repeat([1, 0], [len(part) for part in parts])
@@ -40,6 +38,15 @@ def held_out_logits():
     model = xgboost.train(settings, data, 500, **stopping)
     trees = (0, model.best_iteration + 1)
     return [model.inplace_predict(x, predict_type="margin", iteration_range=trees) for x in held_out]
+
+
+def logits_of(cross_fit):
+    """Each class is halved. One half scores the other and, to cross-fit, the other way round as well."""
+    tables = [pq.read_table(f"analysis-{role}.parquet") for role in MEANS]
+    classes = [np.column_stack([column.to_numpy() for column in table.columns]) for table in tables]
+    first, second = zip(*(np.array_split(x, 2) for x in classes))
+    passes = [(first, second), (second, first)] if cross_fit else [(first, second)]
+    return [np.concatenate(parts) for parts in zip(*(held_out_logits(*halves) for halves in passes))]
 
 
 def cells(logits, yields):
@@ -69,4 +76,4 @@ def exclusion(signal, background):
 if sys.argv[1] == "make":
     make(int(sys.argv[2]))
 else:
-    print(json.dumps({"z": exclusion(*cells(held_out_logits(), map(float, sys.argv[2:])))}))
+    print(json.dumps({"z": exclusion(*cells(logits_of(sys.argv[1] == "cross"), map(float, sys.argv[2:])))}))

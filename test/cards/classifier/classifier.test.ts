@@ -55,6 +55,16 @@ describe("diagnostics", () => {
     expect(pulls.reduce((sum, pull) => sum + pull) / pulls.length).toBeLessThan(2);
   });
 
+  test("find the feature that matters among hundreds", async () => {
+    const wide = (name, shift) =>
+      sample(name, `[${Array.from({ length: 250 }, (_, index) => (index === 177 ? shift : 0))}]`, { events: 500 });
+    const cards = (wide("s", 2) + wide("b", 0)).replaceAll("dim: 3", "dim: 250");
+    const { c } = await runCards(cards + classifier("method: trees\ntrees: 3\nfolds: 2"));
+    expect(c.importance).toHaveLength(100);
+    expect(c.importance[0].feature).toBe("x178");
+    expect(c.importance[0].aucLoss).toBeGreaterThan(0.3);
+  });
+
   test("tell an overtrained model from a sound one", async () => {
     const sound = await resultOf("method: trees\ndepth: 1\ntrees: 30");
     expect(Math.min(...Object.values(sound.overtraining.pValues))).toBeGreaterThan(0.001);
@@ -125,6 +135,19 @@ describe("exports", () => {
     expect(scored.columns.off.max).toBeLessThan(1e-5);
   });
 });
+
+test.each(["method: trees\nfeatures: [a, flat, gap]", "features: [a, flat, gap]", "score: a", "score: gap"])(
+  "with %j, a handful of odd events still give a report",
+  async (keys) => {
+    const table = (start) =>
+      `a,flat,gap,w\n${[3, 1, -1, 2, 0, 1, 5, 1].map((w, row) => `${start + row},1,,${w}\n`).join("")}`;
+    const files = { "s.csv": table(6), "b.csv": table(0) };
+    const samples = ["s", "b"].map((name) => `sample: ${name}\nfile: ${name}.csv\nweight: w\n---\n`).join("");
+    const { c } = await runCards(samples + classifier(keys), { files });
+    expect(c.warnings).toContainEqual(expect.stringMatching(/signal has only 3 effective events/));
+    for (const { value } of classifierCard.report(c).quantities) expect(value).not.toBeNaN();
+  },
+);
 
 test.each([
   ["features: [x1, x9]", /x9/],

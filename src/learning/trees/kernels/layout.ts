@@ -1,6 +1,6 @@
 /**
  * Events are worked on in chunks that fit a core's cache. A chunk is a run of columns, each with room for ROWS
- * events, at these offsets in bytes. Its count of rows is rounded up to a multiple of 64, and the rows added weigh nothing.
+ * events, at these offsets in bytes. Its count of rows is rounded up to a multiple of 64, with weightless rows.
  */
 export const ROWS: usize = 8192;
 /** Columns are a cache line further apart than they need be, or one row of them all would compete for one cache set. */

@@ -5,13 +5,15 @@ import { Stopped } from "./engine/engine.ts";
 /** A notification turns `[text](link)` into a link, which may run a command. A notebook's names must stay text. */
 export const asPlainText = (message: string): string => message.replaceAll("](", "] (");
 
+export const showError = (error: unknown): void => void vscode.window.showErrorMessage(asPlainText(messageOf(error)));
+
 /** Runs what the user asked for, and shows its failure as a notification. */
 export async function reportingErrors(action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (error) {
     if (error instanceof Stopped || error instanceof vscode.CancellationError) return;
-    void vscode.window.showErrorMessage(asPlainText(messageOf(error)));
+    showError(error);
   }
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { type Cell, type CellLayout, decodeNotebook, serializeNotebook } from "../../notebook/text.ts";
+import { showError } from "../errors.ts";
 
 export const NOTEBOOK_TYPE = "mll";
 export const LANGUAGE = "mll";
@@ -19,10 +20,15 @@ export function cellOf({ kind, value, languageId, metadata }: vscode.NotebookCel
 }
 
 const serializer: vscode.NotebookSerializer = {
-  // A damaged file throws, and VS Code then shows the message and offers the text editor.
   deserializeNotebook(bytes) {
-    const { cells, layout } = decodeNotebook(bytes);
-    return Object.assign(new vscode.NotebookData(cells.map(cellData)), { metadata: { layout } });
+    try {
+      const { cells, layout } = decodeNotebook(bytes);
+      return Object.assign(new vscode.NotebookData(cells.map(cellData)), { metadata: { layout } });
+    } catch (error) {
+      // VS Code offers the text editor for a damaged file, but keeps the cause to its log.
+      showError(error);
+      throw error;
+    }
   },
   serializeNotebook: ({ cells, metadata }) =>
     Buffer.from(serializeNotebook({ cells: cells.map(cellOf), layout: metadata?.layout })),

@@ -42,8 +42,8 @@ export interface Trained {
   summaries: ClassifierSummary[];
 }
 
-/** A network's last small gains take most of its training, and would narrow a fit's interval by under 1%. */
-const TOLERANCE = 0.02;
+/** A network's last small gains take most of its training, and hardly narrow a fit's interval. */
+const TOLERANCE = 0.01;
 
 export async function decompose(
   pools: readonly Pool[],

@@ -36,3 +36,18 @@ export function binned(parts: readonly WeightedColumn[], edges: number[]): { sum
     edges.slice(1).map((_, bin) => sum(each.map((own) => own[field][bin])));
   return { sums: total("sums"), errors: total("variances").map(Math.sqrt) };
 }
+
+/** The events of all the parts that have any weight. */
+export function joined(parts: readonly WeightedColumn[]): WeightedColumn {
+  const most = sum(parts.map(({ weights }) => weights.length));
+  const all = { values: new Float32Array(most), weights: new Float64Array(most) };
+  let count = 0;
+  for (const { values, weights } of parts) {
+    for (let event = 0; event < weights.length; event++) {
+      if (weights[event] === 0) continue;
+      all.values[count] = values[event];
+      all.weights[count++] = weights[event];
+    }
+  }
+  return { values: all.values.subarray(0, count), weights: all.weights.subarray(0, count) };
+}

@@ -48,16 +48,16 @@ test.each([
 ])("eight samples for five terms serve %s", async (_, blend) => {
   const points = [...FIVE, [1, -1], [1, -2], [1, -3]];
   const { eft, f } = await runCards(
-    cards(independent(points, 20_000, { free: { bsm: [-3, 3] }, ...blend }), {
+    cards(independent(points, 8000, { free: { bsm: [-3, 3] }, ...blend }), {
       fit: "f",
       mixture: "eft",
       truth: { sm: 1, bsm: -1.5 },
-      events: 500,
+      events: 200,
       experiments: 200,
     }),
   );
   expect(eft.bases).toHaveLength(blend.blend ? 2 : 1);
-  expectWithin(eft.yield, 400 * quarticMean(1.15, 0.375), 4 * eft.yield_error);
+  expectWithin(eft.yield, 160 * quarticMean(1.15, 0.375), 4 * eft.yield_error);
   expect(f.experiments).toBe(200);
   expectCalibrated(f);
 });

@@ -22,7 +22,7 @@ test("the decomposed AUC is the exact one at any signal share, where a direct cl
   expectWithin(tiny.auc.exact, 0.867, 4 * tiny.auc_error.exact);
   expectWithin(tiny.auc.decomposed, tiny.auc.exact, 0.005);
   expectWithin(large.auc.decomposed, tiny.auc.decomposed, 1e-4);
-  expect(tiny.auc.direct).toBeLessThan(0.75);
+  expect(tiny.auc.direct).toBeCloseTo(0.5, 9);
   expect(tiny.classifiers.map(({ first, second }) => first + second)).toEqual(["f0f1", "f0f2", "f1f2"]);
   const { decomposed, exact } = large.along.means;
   for (let bin = 10; bin < 20; bin++) expectWithin(decomposed[bin] / exact[bin], 1, 0.15);

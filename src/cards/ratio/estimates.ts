@@ -1,6 +1,8 @@
 import type { TrainingSettings } from "../../learning/learner.ts";
+import { roc } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
-import { learnContrast } from "../../ratios/contrast.ts";
+import { learnContrast, valuesOf } from "../../ratios/contrast.ts";
+import { joined } from "../../ratios/histograms.ts";
 import { LOTS, lotOf, thin, weightsIn } from "../../ratios/pools.ts";
 import { project, type Shares } from "../../ratios/shares.ts";
 import type { RunContext } from "../card.ts";
@@ -20,6 +22,9 @@ export type LogRatios = Float32Array[];
 
 /** Negative weights can leave an estimated density at or below zero. It then counts as this share of the whole. */
 const LEAST_DENSITY = 1e-30;
+
+/** The standard deviations by which a direct classifier must beat chance. */
+const LEAST_SKILL = 2;
 
 function quotient(shares: Shares, fractions: number[][]): Float32Array {
   const [above, below] = fractions.map((own) => Float64Array.from(own));
@@ -50,7 +55,11 @@ export function directRatios(
       );
       return thin(pools, weights, size);
     });
-    return (await learnContrast(pools, { first, second }, settings, run)).logRatios;
+    const { logRatios } = await learnContrast(pools, { first, second }, settings, run);
+    const [signal, background] = [first, second].map((side) => joined(valuesOf(side, logRatios)));
+    const { auc, aucError } = roc({ signal, background });
+    // Without skill on held-out events its ranking is noise, and its calibrated ratio is 1 everywhere.
+    return auc - 0.5 > LEAST_SKILL * aucError ? logRatios : logRatios.map(({ length }) => new Float32Array(length));
   });
 }
 

@@ -1,8 +1,8 @@
 import type { Numbers } from "../../events/columns.ts";
 import { binCentres } from "../../numerics/histogram.ts";
-import { type Roc, roc, type WeightedValues } from "../../numerics/ranking.ts";
+import { type Roc, roc } from "../../numerics/ranking.ts";
 import { amountsOf, scaledTo } from "../../ratios/amounts.ts";
-import { binned, edgesFor, type WeightedColumn } from "../../ratios/histograms.ts";
+import { binned, edgesFor, joined, type WeightedColumn } from "../../ratios/histograms.ts";
 import { type Pool, weightsIn } from "../../ratios/pools.ts";
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import type { Plan, PlanContext, RunContext } from "../card.ts";
@@ -53,7 +53,7 @@ async function evaluate(hypotheses: Hypotheses, settings: RatioSettings, run: Ru
   const signal = sample < 0 ? above : onlySample(pools, sample, (await mixture.samples[sample].load([], run)).weights);
   const curves = mapEstimates(
     estimates,
-    (ratios): Roc => roc({ signal: joined(ratios, signal), background: joined(ratios, below) }),
+    (ratios): Roc => roc({ signal: joined(weighted(ratios, signal)), background: joined(weighted(ratios, below)) }),
   );
 
   const feature = pools.map(({ values }) => values[0]);
@@ -86,21 +86,6 @@ const onlySample = (pools: Pool[], sample: number, weights: Numbers): Numbers[] 
 
 const weighted = (values: Numbers[], weights: Numbers[]): WeightedColumn[] =>
   values.map((own, pool) => ({ values: own, weights: weights[pool] }));
-
-/** The events of all pools that have any weight. */
-function joined(ratios: LogRatios, weights: Numbers[]): WeightedValues {
-  const most = weights.reduce((count, own) => count + own.length, 0);
-  const all = { values: new Float32Array(most), weights: new Float64Array(most) };
-  let count = 0;
-  for (const [pool, own] of weights.entries()) {
-    for (let event = 0; event < own.length; event++) {
-      if (own[event] === 0) continue;
-      all.values[count] = ratios[pool][event];
-      all.weights[count++] = own[event];
-    }
-  }
-  return { values: all.values.subarray(0, count), weights: all.weights.subarray(0, count) };
-}
 
 /** The weighted mean of a function of each estimate of ln r, in bins of `along`. */
 function trend(

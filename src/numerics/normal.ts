@@ -1,6 +1,6 @@
 import { logGammaTail } from "./gamma.ts";
 
-export const logNormalDensity = (z: number): number => -0.5 * (z * z + Math.log(2 * Math.PI));
+const logNormalDensity = (z: number): number => -0.5 * (z * z + Math.log(2 * Math.PI));
 
 /** ln(1 − Φ(z)), accurate however far out z lies. */
 export function logNormalTail(z: number): number {

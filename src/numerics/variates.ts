@@ -28,14 +28,3 @@ function poissonByRejection(random: Random, mean: number): number {
     if (Math.log(v * hat) <= logPoisson(count, mean)) return count;
   }
 }
-
-/** A gamma variate of unit scale, by the method of Marsaglia and Tsang (2000). */
-export function gammaVariate(random: Random, shape: number): number {
-  if (shape < 1) return gammaVariate(random, shape + 1) * random.uniform() ** (1 / shape);
-  const d = shape - 1 / 3;
-  for (;;) {
-    const z = random.normal();
-    const v = (1 + z / Math.sqrt(9 * d)) ** 3;
-    if (v > 0 && Math.log(random.uniform()) < (z * z) / 2 + d * (1 - v + Math.log(v))) return d * v;
-  }
-}

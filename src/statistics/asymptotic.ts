@@ -1,8 +1,7 @@
 // The formulae of Cowan, Cranmer, Gross and Vitells, Eur. Phys. J. C 71 (2011) 1554.
 import { logNormalTail } from "../numerics/normal.ts";
-import { Experiment } from "./experiment.ts";
+import type { Experiment } from "./experiment.ts";
 import { BANDS, type ExclusionTest, exactly } from "./hypothesis-test.ts";
-import type { BinnedModel } from "./model.ts";
 
 export function asymptoticExclusion(experiment: Experiment, mu: number): ExclusionTest {
   const z = Math.sqrt(experiment.asimov(0).statistic(mu));
@@ -27,14 +26,3 @@ function deviationOf(q: number, z: number): number {
 
 export const asymptoticDiscovery = (experiment: Experiment, mu: number): number =>
   Math.sqrt(experiment.asimov(mu).statistic(0));
-
-/** √q̃μ of the background-only Asimov data, with nuisance parameters profiled. It is 0 without a signal. */
-export function asimovExclusion(model: BinnedModel, mu: number): number {
-  return Math.sqrt(Experiment.of(model)?.asimov(0).statistic(mu) ?? 0);
-}
-
-/** √q₀ of the Asimov data at μ. */
-export function asimovDiscovery(model: BinnedModel, mu: number): number {
-  const experiment = Experiment.of(model);
-  return experiment ? asymptoticDiscovery(experiment, mu) : 0;
-}

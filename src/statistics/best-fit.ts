@@ -10,12 +10,12 @@ const PROFILE_POINTS = 31;
 /** The profile is given out to this −2 ln λ. */
 const PROFILE_HEIGHT = 10;
 
-/** μ may go negative until a cell expects nothing. A filled cell forbids that by itself; an empty one needs a bound. */
+/** μ may go negative until it cancels the fitted background of some cell. */
 export function lowestMu(experiment: Experiment, profile: Profile): number {
   const { signal } = signalAndBackground(experiment.model);
   const background = profile.expectedAt(0);
   const bound = (lowest: number, events: number, cell: number): number =>
-    events > 0 && profile.data[cell] === 0 ? Math.max(lowest, 0 - background[cell] / events) : lowest;
+    events > 0 ? Math.max(lowest, 0 - background[cell] / events) : lowest;
   return signal.reduce(bound, -experiment.mostMu);
 }
 

@@ -37,7 +37,7 @@ function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pu
   return { pull: (value - nominal) / priorWidth(prior), constraint: error / priorWidth(prior) };
 }
 
-/** The largest impacts are found by fitting again with the parameter held one error away, and the rest to first order. */
+/** The largest impacts come from new fits with the parameter held one error away; the rest are first order. */
 function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Array, covariance: Float64Array[]): Pull[] {
   const { layout } = experiment;
   const { fitter } = profile;

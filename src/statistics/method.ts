@@ -4,11 +4,12 @@ import { fitCost } from "./toys/cost.ts";
 import { Densities } from "./toys/densities.ts";
 
 /**
- * Where asymptotic formulae are trusted. Against toys, the ±2σ limits are off by about 35%/√count, and by up to the
- * share by which √q̃μ bends away from a line; the median is five times better. Toys for a model with dozens of shared
- * parameters are slow, so there the outer bands may be off by a few percent.
+ * Against toys, the ±2σ limits of the formulae are off by about 35%/√count, and by up to the share by which √q̃μ bends
+ * away from a line. The median is five times better.
  */
-const TRUSTED = { usual: { count: 500, bend: 0.03 }, costly: { count: 100, bend: 0.06 } };
+const TRUSTED = { count: 500, bend: 0.03 };
+/** Toys of a model with dozens of shared parameters are slow, so there the outer bands may be off by a few percent. */
+const TRUSTED_IF_COSTLY = { count: 100, bend: Infinity };
 /** Microseconds a fit. */
 const COSTLY_FROM = 50;
 
@@ -17,23 +18,25 @@ export interface Choice {
   /** Whether asymptotic formulae hold, used or not. */
   holds: boolean;
   effectiveCount: number;
-  /** The counts are large enough, but a systematic makes the likelihood far from parabolic. */
-  bent: boolean;
+  /** How far systematics bend √q̃μ from a line in μ. It is 0 unless the counts are enough for a limit's bands. */
+  bend: number;
 }
 
-/** Judges by the counts that tell this μ from the background alone. Only a limit's `bands` feel the likelihood's bend. */
+/** Judges by the counts that tell this μ from the background. Only a limit's `bands` feel the bend. */
 export function chooseMethod(experiment: Experiment, mu: number, options: InferenceOptions, bands = false): Choice {
   const { method = "auto" } = options;
   const { layout } = experiment;
   const background = experiment.asimov(0);
-  const trusted = fitCost(layout) < COSTLY_FROM ? TRUSTED.usual : TRUSTED.costly;
+  const trusted = fitCost(layout) < COSTLY_FROM ? TRUSTED : TRUSTED_IF_COSTLY;
   const effectiveCount = new Densities(layout, background.data).effectiveCount(background.expectedAt(mu));
   const enough = effectiveCount >= trusted.count;
-  const bend = (): number => Math.abs(1 - Math.sqrt(background.statistic(mu) / background.statistic(mu / 2)) / 2);
-  const bent = bands && enough && bend() > trusted.bend;
-  const holds = enough && !bent;
-  return { asymptotic: method === "auto" ? holds : method === "asymptotic", holds, effectiveCount, bent };
+  const growth = bands && enough ? Math.sqrt(background.statistic(mu) / background.statistic(mu / 2)) : 2;
+  const bend = Math.abs(1 - growth / 2);
+  const holds = enough && bend <= trusted.bend;
+  return { asymptotic: method === "auto" ? holds : method === "asymptotic", holds, effectiveCount, bend };
 }
+
+const BENT = "Large systematics make the likelihood less parabolic than asymptotic formulae assume";
 
 function carriers({ effectiveCount }: Choice): string {
   if (effectiveCount < 1) return "Less than one background event carries the sensitivity";
@@ -44,20 +47,24 @@ function carriers({ effectiveCount }: Choice): string {
 
 /** `toys` is the number drawn, which is 0 where every outcome was summed. */
 export function describeMethod(choice: Choice, toys: number): MethodUsed {
-  const { asymptotic, holds, effectiveCount, bent } = choice;
-  const verdict = bent
-    ? "Large systematics make the likelihood less parabolic than asymptotic formulae assume"
-    : `${carriers(choice)}, which is ${holds ? "enough" : "too few"} for asymptotic formulae`;
+  const { asymptotic, holds, effectiveCount, bend } = choice;
+  const verdict =
+    !holds && bend > 0 ? BENT : `${carriers(choice)}, which is ${holds ? "enough" : "too few"} for asymptotic formulae`;
   const asked = asymptotic === holds ? "" : `; ${asymptotic ? "they" : "toys"} were asked for`;
   if (asymptotic) return { name: "asymptotic", reason: `${verdict}${asked}.`, effectiveCount };
   if (toys > 0) return { name: "toys", reason: `${verdict}${asked}.`, toys, effectiveCount };
   return { name: "exact", reason: `${verdict}${asked}; the outcomes are few enough to sum exactly.`, effectiveCount };
 }
 
-/** Below this count the outer bands of asymptotic formulae are off by more than 10%. */
-const FEW_EVENTS = 10;
+/** Past these, the outer bands of asymptotic formulae can be off by 10% and 5%. */
+const WARN = { count: 10, bend: 0.05 };
 
-export const methodWarnings = (choice: Choice): string[] =>
-  choice.asymptotic && choice.effectiveCount < FEW_EVENTS
-    ? [`${carriers(choice)}, so asymptotic formulae may be far off. Use "method: auto".`]
+export function methodWarnings(choice: Choice): string[] {
+  if (!choice.asymptotic) return [];
+  if (choice.effectiveCount < WARN.count) {
+    return [`${carriers(choice)}, so asymptotic formulae may be far off. Use "method: auto".`];
+  }
+  return choice.bend > WARN.bend
+    ? [`${BENT}, which can move the outer bands. "method: toys" is slower, and right.`]
     : [];
+}

@@ -23,7 +23,7 @@ export interface SignificanceOptions extends InferenceOptions {
   mu?: number;
 }
 
-const CURVE_POINTS = { formulae: 30, toys: 16 };
+const CURVE_POINTS = { formulae: 30, toys: 16, quickToys: 8 };
 /** The curve spans these Asimov significances, which hold the 95% limit of either convention at any count. */
 const CURVE_SPAN = { from: 0.4, to: 3.5 };
 
@@ -40,7 +40,7 @@ export async function significanceOf(
   const choice = chooseMethod(experiment, mu, options);
   const toys = choice.asymptotic ? undefined : new ToyCalculator(experiment, options, work);
 
-  const { exclusion, curve } = await exclusionTests(experiment, mu, toys);
+  const { exclusion, curve } = await exclusionTests(experiment, mu, options, toys);
   const discovery = (await toys?.discovery(mu)) ?? bothWays(asymptoticDiscovery(experiment, mu));
   const observed = experiment.observed && (await observedSignificance(experiment, experiment.observed, toys));
   const part = (key: keyof Estimate): Significances => ({
@@ -65,10 +65,11 @@ const bothWays = (z: number): MedianSignificance => ({ byTail: exactly(z), paper
 async function exclusionTests(
   experiment: Experiment,
   mu: number,
+  { quick }: InferenceOptions,
   toys?: ToyCalculator,
 ): Promise<{ exclusion: ExclusionTest; curve: ExclusionTest[] }> {
   const [from, to] = [experiment.reach(CURVE_SPAN.from) ?? mu, experiment.reach(CURVE_SPAN.to) ?? mu];
-  const count = toys ? CURVE_POINTS.toys : CURVE_POINTS.formulae;
+  const count = toys ? CURVE_POINTS[quick ? "quickToys" : "toys"] : CURVE_POINTS.formulae;
   const others = geometricSteps(Math.min(from, mu / 2), Math.max(to, 1.25 * mu), count).filter(
     (other) => Math.abs(other / mu - 1) > 0.03,
   );

@@ -182,7 +182,7 @@ describe("no number is given", () => {
     expect((await limit(vanishing(8))).kind).toBe("noSensitivity");
     const { expected, warnings } = await limit(vanishing(3), asymptotic);
     expect(expected.map(Number.isFinite)).toEqual([true, true, true, true, false]);
-    expect(warnings).toHaveLength(1);
+    expect(warnings.join()).toMatch(/limits are infinite/);
   });
 
   test("for events where none can be", () =>

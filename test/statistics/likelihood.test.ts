@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { asimovDiscovery, asimovExclusion } from "../../src/statistics/asymptotic.ts";
 import { combineModels } from "../../src/statistics/combine.ts";
 import { diagnose } from "../../src/statistics/diagnostics.ts";
 import { Experiment } from "../../src/statistics/experiment.ts";
 import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
 import { readWorkspace } from "../../src/statistics/pyhf/read.ts";
 import frozen from "./fixtures/pyhf.json";
-import { counting, expectNear, limit, significance } from "./models.ts";
+import { asimovDiscovery, asimovExclusion, counting, expectNear, limit, significance } from "./models.ts";
 
 const everyModifier = readWorkspace(JSON.stringify(frozen.imported.everyModifier.workspace));
 const between = (min, max) => fc.integer({ min: 0, max: 1000 }).map((step) => min + ((max - min) * step) / 1000);
@@ -65,6 +64,12 @@ describe("the likelihood", () => {
     const onBackground = [{ name: "rate", type: "normsys", up: 1.01, down: 1 / 1.01 }];
     const z = asimovExclusion(counting({ signal: [1e-4], background: [1e4], onBackground }), 1);
     expectNear(z, 1e-4 / Math.hypot(100, 1e4 * Math.log(1.01)), 1e-4);
+  });
+
+  test("refuses more shared parameters than its Hessian can hold", () => {
+    const many = Array(2500).fill(1);
+    const model = counting({ signal: many, background: many, onBackground: [{ name: "free", type: "shapefactor" }] });
+    expect(() => Experiment.of(model)).toThrow(/2,501 fitted parameters is past the limit/);
   });
 
   test("counts a mean that a variation drives below zero as zero", async () => {

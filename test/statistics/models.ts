@@ -1,9 +1,11 @@
 import { expect } from "vitest";
+import { asymptoticDiscovery, asymptoticExclusion } from "../../src/statistics/asymptotic.ts";
+import { Experiment } from "../../src/statistics/experiment.ts";
 import { limitOf } from "../../src/statistics/limit.ts";
 import { significanceOf } from "../../src/statistics/significance.ts";
 import { makeWork } from "../support/work.ts";
 
-export const mu = { name: "mu", type: "normfactor" };
+const mu = { name: "mu", type: "normfactor" };
 
 /** One channel with a signal and a background. */
 export const counting = ({ signal, background, observed, errors, onSignal = [], onBackground = [] }) => ({
@@ -28,6 +30,10 @@ export const limit = (model, { seed, threads, ...options } = {}) =>
   limitOf(model, options, makeWork({ seed, threads }));
 
 export const significance = (model, { seed, ...options } = {}) => significanceOf(model, options, makeWork({ seed }));
+
+export const asimovExclusion = (model, at) => asymptoticExclusion(Experiment.of(model), at).paper.value;
+
+export const asimovDiscovery = (model, at) => asymptoticDiscovery(Experiment.of(model), at);
 
 /** Each number is within a relative tolerance of its target. */
 export function expectNear(values, targets, tolerance) {

@@ -58,7 +58,7 @@ export interface Variation {
   down: number[];
 }
 
-/** Code 4p: each variation moves a cell's yield by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
+/** Code 4p: a variation moves a yield by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
 export class Shifts {
   readonly #parameters: Int32Array;
   readonly #nominal: Float64Array;

@@ -1,3 +1,4 @@
+import { requireWithinLimit } from "../../runtime/limits.ts";
 import {
   type BinnedModel,
   type Channel,
@@ -76,6 +77,8 @@ export class Layout {
       this.#placeChannel(channel, firstCell);
       firstCell += cellCountOf(channel);
     }
+    const remedy = "Prune the systematics that have no effect, or merge cells that have a free factor each.";
+    requireWithinLimit(this.parameters.length, "fitParameters", "fitted parameters", remedy);
   }
 
   get dataSize(): number {

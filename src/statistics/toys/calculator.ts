@@ -45,6 +45,7 @@ export interface ExclusionDesign {
 const MOST_OUTCOMES = { usual: 100_000, quick: 4000 };
 /** Statistics held in memory at once. */
 const MOST_STATISTICS = 20_000_000;
+const LEAST_ROUGH_TOYS = 1000;
 const MOST_FAILED = 0.01;
 
 /** Hypothesis tests by the distribution of the statistic itself: over toys, or over all outcomes where they are few. */
@@ -148,8 +149,8 @@ export class ToyCalculator {
     }
     const count = toyCount(cost, this.#options);
     if (!rough) this.drawn = count;
-    const perShare =
-      (rough && !quick ? Math.max(count / 5, Math.min(count, 1000)) : count) / sum(sources.map(({ share }) => share));
+    const total = rough && !quick ? Math.min(count, Math.max(count / 5, LEAST_ROUGH_TOYS)) : count;
+    const perShare = total / sum(sources.map(({ share }) => share));
     const counted = sources.map(({ means, share }) => ({ means, count: Math.max(1, Math.round(share * perShare)) }));
     return { sources: counted, blocks: blocksOf(counted, cost) };
   }

@@ -18,7 +18,7 @@ const inHundreds = (toys: number): number => 100 * Math.round(toys / 100);
 
 /** The default is 50,000 toys where they are cheap, 10,000 for most profiled models, and 2,000 for the largest. */
 export function toyCount(cost: number, { toys, quick }: InferenceOptions): number {
-  if (quick) return inHundreds(clamp(1200 / cost, 200, 4000));
+  if (quick) return inHundreds(clamp(1200 / cost, 100, 4000));
   if (toys === undefined) return inHundreds(clamp(50_000 / cost, clamp(2e6 / cost, 2000, 10_000), 50_000));
   requireWithinLimit(toys, "toys", "toys", "Toys are reweighted, so 50,000 already reach any significance.");
   return toys;

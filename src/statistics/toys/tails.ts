@@ -47,7 +47,7 @@ export function tailsOf(
   return { atShares, observed: tails.at(quantiles.length) };
 }
 
-/** For each share, three values of the statistic: where the true tail reaches it less its error, it, and it plus that. */
+/** For each share, the quantile of the statistic, between the two that the share's Monte Carlo error allows. */
 function quantilesOf(distribution: Distribution, falling: Uint32Array, shares: number[]): number[] {
   const { statistics, logTruthWeights, exact } = distribution;
   const cumulative = new Float64Array(falling.length);

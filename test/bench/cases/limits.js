@@ -28,7 +28,7 @@ const workspace = (modifiers) => ({
   measurements: [{ name: "search", config: { poi: "mu", parameters: [] } }],
 });
 
-/** MLL solves a factor for each cell within that cell, so a model in which every parameter acts on all cells is timed too. */
+/** MLL solves per-cell factors in closed form, so a model whose parameters all act on every cell is timed too. */
 const MODELS = {
   "a factor for each cell, a rate and a shape": workspace([
     { name: "simulation", type: "shapesys", data: scaled(() => 0.06) },
@@ -70,7 +70,7 @@ export default async function* measure(bench) {
     // pyhf's start-up is left out, and it fits each toy at one μ. MLL's whole process fits each at every μ of a limit.
     const peerToys = bench.python("limits.py", "toys", "workspace.json", peer.output.observed, PEER_TOYS);
     const toys = bench.mll(cards(`method: toys\ntoys: ${TOYS}`));
-    // pyhf would need hours for a limit by toys. Its formulae are a fair check of the median, but not of the outer bands.
+    // pyhf would need hours for a limit by toys. Its formulae check the median fairly, but not the outer bands.
     const toyGap = largestGap(toys.results.mu, peer.output, [2]);
     yield {
       work: "1,000 profiled toys of that model, each serving a whole limit in MLL and one μ in pyhf",

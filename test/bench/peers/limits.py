@@ -19,5 +19,6 @@ if task == "limit":
 else:
     np.random.seed(1)
     start = time.perf_counter()
-    cls = pyhf.infer.hypotest(float(sys.argv[3]), data, model, calctype="toybased", ntoys=int(sys.argv[4]), track_progress=False)
+    mu, toys = float(sys.argv[3]), int(sys.argv[4])
+    cls = pyhf.infer.hypotest(mu, data, model, calctype="toybased", ntoys=toys, track_progress=False)
     print(json.dumps({"cls": float(cls), "seconds": time.perf_counter() - start}))

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sum } from "../../../src/numerics/vectors.ts";
-import { asimovExclusion } from "../../../src/statistics/asymptotic.ts";
 import { mergeCells, pooledVariance, relativeErrors } from "../../../src/statistics/densities/cells.ts";
 import { logitGrid, scoreGrid } from "../../../src/statistics/densities/grid.ts";
 import { regroup } from "../../../src/statistics/densities/tally.ts";
 import { buildRegion, kernelEstimated } from "../../../src/statistics/densities/templates.ts";
+import { asimovExclusion } from "../models.ts";
 import { gaussianTallies } from "./gaussians.ts";
 
 /** One-dimensional integrals, by the number of dimensions. */

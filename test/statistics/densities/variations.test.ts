@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { randomStream } from "../../../src/runtime/random.ts";
-import { asimovExclusion } from "../../../src/statistics/asymptotic.ts";
 import { tallyScores } from "../../../src/statistics/densities/tally.ts";
 import { buildRegion } from "../../../src/statistics/densities/templates.ts";
 import { modifiersOf } from "../../../src/statistics/densities/variations.ts";
+import { asimovExclusion } from "../models.ts";
 import { drawLogits, gaussianTallies, trueShares } from "./gaussians.ts";
 
 const exact = (yields) => ({ yields, variances: yields.map(() => 0) });

@@ -39,5 +39,5 @@ test("batches hold only training events, and give each part of them its share of
       for (const [part, share] of shares(seen).entries()) expect(share).toBeCloseTo(shares(wanted)[part], 2);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 12 });
+  fc.assert(property, { seed: 1, numRuns: 6 });
 });

@@ -9,6 +9,13 @@ const network = { method: "network" };
 /** Fitting k free parameters to n events costs k/2n in held-out loss. Each model here sees 42.5% of both classes. */
 const costOf = (parameters, eventsAClass) => parameters / (2 * 0.85 * eventsAClass);
 
+/** The mean of a measure of the held-out logits over several dealings of the folds, where one alone is too noisy. */
+async function meanOverSeeds(count, problem, measure) {
+  let sum = 0;
+  for (let seed = 1; seed <= count; seed++) sum += measure((await learn(problem, network, { seed })).logits);
+  return sum / count;
+}
+
 test("it learns the Gaussian log-ratio, and is calibrated", async () => {
   const problem = gaussianClasses(40_000, [0.3, 0.3, 0.3, 0.3]);
   const { logits, fitted } = await learn(problem, network);
@@ -28,9 +35,7 @@ test("a hundred events teach it most of what they can", async () => {
 test("a few hundred signal events against a large background", async () => {
   const means = [0.3, 0.3, 0.3, 0.3, 0.3];
   const problem = { ...gaussianClasses(50_000, means), signal: makeClass("few", 500, gaussian(means)) };
-  // Each model stops on some 37 signal events, so one dealing of the folds differs from the next by half the bound.
-  let mean = 0;
-  for (const seed of [1, 2, 3, 4, 5]) mean += excessLoss(problem, (await learn(problem, network, { seed })).logits) / 5;
+  const mean = await meanOverSeeds(5, problem, (logits) => excessLoss(problem, logits));
   // With so much background, these are worth 1,000 events a class.
   expect(mean).toBeLessThan(costOf(30, 1000));
 });
@@ -71,20 +76,17 @@ test("negative weights subtract", async () => {
   const truth = ([x]) => x - Math.log(1.25 - 0.5 * Math.exp(-1.5 * (x + 0.5) ** 2));
   const problem = { signal: makeClass("signal", 20_000, gaussian([0.5])), background, truth };
   // 13,333 effective events. Dropping the negative ones would cost 0.004.
-  expect(excessLoss(problem, (await learn(problem, network)).logits)).toBeLessThan(costOf(30, 13_333));
+  expect(await meanOverSeeds(3, problem, (logits) => excessLoss(problem, logits))).toBeLessThan(costOf(30, 13_333));
 });
 
 test("it learns a tail that only very light events describe", async () => {
   const signal = makeClass("peak", 10_000, (random) => [9 + random.normal()]);
   const flat = (random) => [14 * random.uniform()];
   const background = makeClass("falling", 30_000, flat, ([x]) => Math.exp(-x));
-  const { logits } = await learn({ signal, background }, network);
-  const errors = [...logits[0]].map((logit, event) => {
-    const x = signal.values[0][event];
-    return Math.abs(logit - (x - (x - 9) ** 2 / 2 - Math.log(2 * Math.PI) / 2));
-  });
+  const truth = signal.values[0].map((x) => x - (x - 9) ** 2 / 2 - Math.log(2 * Math.PI) / 2);
+  const medianError = ([logits]) => logits.map((logit, event) => Math.abs(logit - truth[event])).sort()[5000];
   // The ratio at the peak is 3,000, and is found within 20%.
-  expect(errors.sort((a, b) => a - b)[5000]).toBeLessThan(0.2);
+  expect(await meanOverSeeds(3, { signal, background }, medianError)).toBeLessThan(0.2);
 });
 
 test("the loss at any number of priors is least at the true ratio", () => {

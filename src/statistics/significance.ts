@@ -38,7 +38,7 @@ export async function significanceOf(
   const experiment = Experiment.of(model);
   if (!experiment) return NO_SIGNAL;
   const choice = chooseMethod(experiment, mu, options);
-  const toys = choice.asymptotic ? undefined : new ToyCalculator(experiment, options, work);
+  const toys = choice.asymptotic ? undefined : new ToyCalculator(experiment, options, work, leastZ(experiment, mu));
 
   const { exclusion, curve } = await exclusionTests(experiment, mu, options, toys);
   const discovery = (await toys?.discovery(mu)) ?? bothWays(asymptoticDiscovery(experiment, mu));
@@ -58,6 +58,12 @@ export async function significanceOf(
     curve: curve.map(significancePoint),
     warnings: [...methodWarnings(choice), ...(toys?.warnings() ?? [])],
   };
+}
+
+/** An observed deficit needs no toys, and so does not count. */
+function leastZ(experiment: Experiment, mu: number): number {
+  const observed = experiment.observed?.statistic(0) || Infinity;
+  return Math.sqrt(Math.min(experiment.asimov(0).statistic(mu), experiment.asimov(mu).statistic(0), observed));
 }
 
 const bothWays = (z: number): MedianSignificance => ({ byTail: exactly(z), paper: exactly(z) });

@@ -55,9 +55,12 @@ export class ToyCalculator {
   readonly #experiment: Experiment;
   readonly #options: InferenceOptions;
   readonly #work: Work;
+  readonly #leastZ: number;
   #failedShare = 0;
 
-  constructor(experiment: Experiment, options: InferenceOptions, work: Work) {
+  /** `leastZ` is about the smallest significance that will be asked for, where that is known. */
+  constructor(experiment: Experiment, options: InferenceOptions, work: Work, leastZ = 0) {
+    this.#leastZ = leastZ;
     this.#experiment = experiment;
     this.#options = options;
     this.#work = work;
@@ -147,7 +150,7 @@ export class ToyCalculator {
       const most = quick || rough ? MOST_OUTCOMES.quick : MOST_OUTCOMES.usual;
       if (count <= most) return { sources: [], blocks: blocksOf([{ count }], cost), ranges };
     }
-    const count = toyCount(cost, this.#options);
+    const count = toyCount(cost, this.#options, this.#leastZ);
     if (!rough) this.drawn = count;
     const total = rough && !quick ? Math.min(count, Math.max(count / 5, LEAST_ROUGH_TOYS)) : count;
     const perShare = total / sum(sources.map(({ share }) => share));

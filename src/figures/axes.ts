@@ -67,16 +67,20 @@ export function axisOf(scale: Scale, names: string, length: number, tickSize: nu
     return { ...common, values, labelExpr: `${names}[datum.value]`, labelOverlap: false, labelLimit: 260, grid: false };
   }
   const decades = Math.log10(high / low);
-  if (!scale.log || decades < 1.5) {
+  if (!scale.log || decades < 1) {
     const size = Math.max(Math.abs(low), Math.abs(high));
     const format = size >= 1e6 || size < 1e-3 ? "~e" : "~f";
     const labelExpr = "datum.value == 0 ? '0' : replace(datum.label, 'e+', 'e')";
     return { ...common, tickCount: Math.max(3, Math.round(length / 60)), format: scale.log ? "~g" : format, labelExpr };
   }
+  // A short axis may hold only one power of ten, so it labels the twos and fives as well.
+  const leading = `round(datum.value / pow(10, floor(${EXPONENT} + 1e-9)))`;
+  const inFull = `${leading} == 1 || ${leading} == 2 || ${leading} == 5 ? format(datum.value, '~g') : ''`;
+  const asPowers = `${IS_DECADE} ? decades[round(${EXPONENT}) - (${SMALLEST_EXPONENT})] : ''`;
   return {
     ...common,
     tickCount: decades > 8 ? 6 : 10,
-    labelExpr: `${IS_DECADE} ? decades[round(${EXPONENT}) - (${SMALLEST_EXPONENT})] : ''`,
+    labelExpr: decades < 2.2 ? inFull : asPowers,
     labelOverlap: false,
     tickSize: { condition: { test: IS_DECADE, value: tickSize }, value: tickSize / 2 },
     gridOpacity: { condition: { test: IS_DECADE, value: 1 }, value: 0 },

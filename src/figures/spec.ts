@@ -21,6 +21,7 @@ export interface SpecOptions {
 /** The font that ships with MLL for PNG and PDF. It has Greek letters, superscripts and mathematical signs. */
 export const FIGURE_FONT = "DejaVu Sans";
 
+const DEFAULT_WIDTH = 540;
 const LOWER_HEIGHT = 80;
 const ZOOM = { type: "interval", zoom: "wheel![event.ctrlKey || event.metaKey]" };
 
@@ -64,7 +65,7 @@ function panelSpec(panel: Panel, options: SpecOptions, over: Fragment[], zoomNam
 
 function configOf(
   theme: Theme,
-  { theme: name, font = `${FIGURE_FONT}, Helvetica, Arial, sans-serif` }: SpecOptions,
+  { theme: name, width = DEFAULT_WIDTH, font = `${FIGURE_FONT}, Helvetica, Arial, sans-serif` }: SpecOptions,
 ): Fragment {
   const frame = name === "light" || name === "dark" ? theme.muted : theme.ink;
   const text = {
@@ -73,6 +74,8 @@ function configOf(
     labelFontSize: theme.fontSize,
     titleFontWeight: "normal",
   };
+  // A narrow figure needs the room above its y axis for the legend too.
+  const isNarrow = width < 420;
   const grid = { grid: theme.grid !== undefined, gridColor: theme.grid };
   return {
     font,
@@ -87,7 +90,12 @@ function configOf(
       tickColor: frame,
       labelFlush: false,
     },
-    legend: { ...text, titleFontSize: theme.fontSize, titleLimit: 0 },
+    legend: {
+      ...text,
+      titleFontSize: theme.fontSize,
+      titleLimit: 0,
+      layout: { top: { frame: isNarrow ? "bounds" : "group" } },
+    },
     title: {
       color: theme.ink,
       subtitleColor: theme.ink,
@@ -115,7 +123,7 @@ export function toSpec(plot: Plot, options: SpecOptions): TopLevelSpec {
     CHARACTER_WIDTH * theme.fontSize * Math.max(0, ...(names ?? []).map((name) => name.length)),
   );
   const colourBar = plot.layers.some((layer) => layer.mark === "cells") ? 80 : 0;
-  const width = Math.round(Math.max(140, (options.width ?? 540) - Math.max(90, namesWidth + 40) - colourBar));
+  const width = Math.round(Math.max(140, (options.width ?? DEFAULT_WIDTH) - Math.max(90, namesWidth + 40) - colourBar));
   const height = names ? 22 * names.length + 10 : Math.round(Math.min(520, Math.max(170, 0.66 * width)));
   const x = scaleOf(plot.x, [...drawn, ...lowerDrawn], "x");
   const legend = legendOf([...plot.layers, ...(plot.lower?.layers ?? [])], theme, width + 40);

@@ -89,6 +89,8 @@ export interface PlanContext {
   /** A key of that card's settings and all its inputs. */
   keyOf(name: string): string;
   luminosity(): Luminosity;
+  /** Whether the other cards use this sample as `observed` data, and as nothing else. */
+  isObserved(): boolean;
   /** The files that a path or glob matches, in order. It is an error to match none. */
   files(pattern: string): Promise<DataFile[]>;
   /** Remembers something small about a file, such as its columns, so that a rerun need not open it. */

@@ -45,7 +45,7 @@ function totalsOf(steps: Evaluator[], { weight, nominalWeight, columns }: NonNul
   const weights = weight && all.numbers(weight);
   return {
     steps: steps.map(({ rows, chosen }) => tallyOf(rows, weights, chosen)),
-    nominalSum: tallyOf(all.rows, nominalWeight && all.numbers(nominalWeight)).sum,
+    nominal: tallyOf(all.rows, nominalWeight && all.numbers(nominalWeight)),
     columns: columns.map((formula) => columnTotalsOf(steps[steps.length - 1].column(formula))),
   };
 }

@@ -23,7 +23,7 @@ export interface Totals {
   /** Before the first cut, and after each. */
   steps: Tally[];
   /** Of a generator's nominal weights, before the first cut. */
-  nominalSum: number;
+  nominal: Tally;
   /** After the last cut. */
   columns: ColumnTotals[];
 }
@@ -58,6 +58,14 @@ export function columnTotalsOf(column: Column): ColumnTotals {
   return { count: values.length - missing, missing, sum, min, max };
 }
 
+export const NO_VALUES: ColumnTotals = {
+  count: 0,
+  missing: 0,
+  sum: 0,
+  min: Number.POSITIVE_INFINITY,
+  max: Number.NEGATIVE_INFINITY,
+};
+
 export const addColumnTotals = (first: ColumnTotals, second: ColumnTotals): ColumnTotals => ({
   count: first.count + second.count,
   missing: first.missing + second.missing,
@@ -66,18 +74,22 @@ export const addColumnTotals = (first: ColumnTotals, second: ColumnTotals): Colu
   max: Math.max(first.max, second.max),
 });
 
+function addTallies(first: Tally, { events, sum, sumOfSquares, badRow }: Tally, rowsBefore: number): Tally {
+  return {
+    events: first.events + events,
+    sum: first.sum + sum,
+    sumOfSquares: first.sumOfSquares + sumOfSquares,
+    badRow: first.badRow ?? (badRow === undefined ? undefined : rowsBefore + badRow),
+  };
+}
+
 /** The totals of two stretches of rows, one after the other. Without a first, they are those of the second. */
 export function addTotals(first: Totals | undefined, second: Totals): Totals {
   if (!first) return second;
   const rowsBefore = first.steps[0].events;
   return {
-    steps: second.steps.map(({ events, sum, sumOfSquares, badRow }, step) => ({
-      events: first.steps[step].events + events,
-      sum: first.steps[step].sum + sum,
-      sumOfSquares: first.steps[step].sumOfSquares + sumOfSquares,
-      badRow: first.steps[step].badRow ?? (badRow === undefined ? undefined : rowsBefore + badRow),
-    })),
-    nominalSum: first.nominalSum + second.nominalSum,
+    steps: second.steps.map((tally, step) => addTallies(first.steps[step], tally, rowsBefore)),
+    nominal: addTallies(first.nominal, second.nominal, rowsBefore),
     columns: second.columns.map((totals, index) => addColumnTotals(first.columns[index], totals)),
   };
 }

@@ -46,6 +46,7 @@ function whyStale(before: Ingredients, now: Ingredients): string {
   const file = firstChanged(before.files, now.files);
   if (file) return `${file} changed`;
   if (keyOf(before.luminosity) !== keyOf(now.luminosity)) return "the luminosity changed";
+  if (before.observed !== now.observed) return "its use as observed data changed";
   const input = firstChanged(before.inputs, now.inputs);
   return input ? `"${input}" changed` : "its stored result was removed";
 }

@@ -10,6 +10,7 @@ import type { Workspace } from "./workspace.ts";
 export interface PlanRecord {
   files: StampedFile[];
   luminosity?: Luminosity;
+  observed?: boolean;
   faults: Fault[];
   /** Set when planning is over. What is asked for later would be missing from the card's key. */
   sealed: boolean;
@@ -49,6 +50,11 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
       if (!record.luminosity) requireUnsealed();
       record.luminosity = setting.luminosity;
       return setting.luminosity;
+    },
+    isObserved() {
+      requireUnsealed();
+      record.observed = workspace.isObserved(name);
+      return record.observed;
     },
     async files(pattern) {
       requireUnsealed();

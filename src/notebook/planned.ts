@@ -11,6 +11,7 @@ export interface Ingredients {
   written: string;
   settings: string;
   luminosity?: Luminosity;
+  observed?: boolean;
   /** Hashes by path, and keys by name. */
   files: [string, string][];
   inputs: [string, string][];

@@ -161,6 +161,7 @@ export class Planner {
       written: keyOf(card.syntax.value),
       settings: keyOf(card.kind.kind, card.name, settings),
       luminosity: record.luminosity,
+      observed: record.observed,
       files: record.files.map((file) => [file.shown, file.hash]),
       inputs: named.map((input) => [input.name, variations.length > 0 ? variedKeys(input.name) : input.key]),
     };

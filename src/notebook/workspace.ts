@@ -7,6 +7,7 @@ import { keyOf } from "../runtime/hash.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { ENGINE } from "./engine.ts";
 import { memory } from "./memory.ts";
+import { observedSamples } from "./observed.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
 import { Store } from "./store.ts";
@@ -22,12 +23,18 @@ export class Workspace {
   readonly planned = new Map<string, ReadyCard>();
   /** From the `style` cards, once they are planned. */
   styles: Style[] = [];
+  #observed?: Set<string>;
 
   constructor(source: NotebookSource) {
     this.outline = outlineOf(source);
     this.folder = path.dirname(source.path);
     this.store = new Store(source.path);
     this.files = new DataFiles(this.folder, this.store);
+  }
+
+  isObserved(name: string): boolean {
+    this.#observed ??= observedSamples(this.outline);
+    return this.#observed.has(name);
   }
 
   /** A key that also holds the seed and the engine's version. */

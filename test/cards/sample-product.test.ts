@@ -21,6 +21,7 @@ async function plan(cards, { invFb = 1 } = {}) {
   for (const [name, settings] of Object.entries(cards)) {
     const context = {
       ...{ name, seed: 1, stored: memo, at: directly, check: directly },
+      isObserved: () => false,
       input: (other) => made[other],
       luminosity: () => ({ invFb, scale: invFb }),
       files: async (shown) => [

@@ -6,6 +6,7 @@ const files = {
   "a.csv": "x,w\n1,1\n2,2\n3,-1\n4,2\n",
   "b.csv": "x,w,extra\n5,4,0\n",
   "gaps.csv": "x,w\n1,1\n2,\n3,1\n",
+  "swapped.csv": "w;x\n6;7\n",
   "empty.csv": "x,w\n",
 };
 const run = (cards, options) => runCards(cards, { files, ...options });
@@ -30,6 +31,7 @@ describe("normalisation", () => {
     ["file: a.csv, weight: w, cut: x > 2, cross_section: 2 pb, k_factor: 1.5", 7500],
     ["file: [a.csv, b.csv], weight: w, cut: x > 4, cross_section: 2 fb", 10],
     ["file: [a.csv, a*.csv, empty.csv], weight: w", 4],
+    ["file: [a.csv, swapped.csv], weight: w", 10],
     ["file: gaps.csv, weight: w, cut: x != 2", 2],
     ["file: a.csv", null],
   ])("%s", async (keys, expected) => {
@@ -65,6 +67,8 @@ describe("normalisation", () => {
       "mean2.lhe": lhe([2.2, 2.2, 2.2, 2.2, 2.2, 2.2], 2.2),
       "sum1.lhe": lhe([1, 1], 2, { strategy: 3 }),
       "sum2.lhe": lhe([0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25, 0.25], 2, { strategy: 3 }),
+      "other.lhe": lhe([3, 3], 3, { errorPb: 0.01 }),
+      "rough.lhe": lhe([3, 3], 3, { errorPb: 0.5 }),
       "open.lhe": lhe([5, 7], 1, { strategy: 1, errorPb: 1 }),
     };
 
@@ -76,6 +80,9 @@ describe("normalisation", () => {
       ["file: mean1.lhe, weight: weights.up, cross_section: 3 fb", 6],
       ["file: open.lhe, cross_section: 3 fb", 3],
       ["file: open.lhe, yield: 9", 9],
+      ["file: [mean1.lhe, rough.lhe]", 2500],
+      ["file: [mean1.lhe, other.lhe], cross_section: 3 fb", 3],
+      ["from: t, weight: weights.up / weight}\n---\n{sample: t, file: mean1.lhe", 4000],
     ])("%s", async (keys, expected) =>
       expect((await run(sample(keys, "1 /fb"), { files })).s.yield).toBeCloseTo(expected, 6),
     );
@@ -83,6 +90,52 @@ describe("normalisation", () => {
     test("runs of different sizes give events of equal weight", async () => {
       const { s } = await run(sample("file: sum*.lhe", "1 /fb"), { files });
       expect([s.yield, s.effective_events]).toEqual([expect.closeTo(2000, 6), expect.closeTo(10, 9)]);
+    });
+
+    test("files of different processes can be inspected, and are refused once the yield is needed", async () => {
+      const cards = sample("file: [mean1.lhe, other.lhe]");
+      expect((await run(cards, { files })).s).toMatchObject({ events: 4, yield: null });
+      await expect(run(`${cards}\n---\n{histogram: h, of: scale, signal: s}`, { files })).rejects.toThrow(
+        /mean1\.lhe .* other\.lhe .* with from.*cross_section/,
+      );
+    });
+
+    test("an alternative weight may not multiply the nominal one", () =>
+      expect(run(sample("from: t, weight: weights.up}\n---\n{sample: t, file: mean1.lhe"), { files })).rejects.toThrow(
+        /Divide it by "weight"/,
+      ));
+
+    test.each([
+      ["file: mean1.lhe, k_factor: 1.5", 3000],
+      ["file: mean1.lhe, weight: weights.up, cross_section: 3 fb", 6],
+      ["file: mean1.lhe, yield: 1", undefined],
+      ["from: [t, u]}\n---\n{sample: t, file: mean1.lhe}\n---\n{sample: u, file: other.lhe, k_factor: 2", 8000],
+      ["from: [t, u]}\n---\n{sample: t, file: mean1.lhe}\n---\n{sample: u, file: mean1.lhe", undefined],
+    ])("the cross-section with %j", async (keys, fb) =>
+      expect((await run(sample(keys), { files })).s.cross_section_fb).toEqual(fb && expect.closeTo(fb, 6)),
+    );
+
+    test("a scan over masses draws the limit on the files' own cross-sections", async () => {
+      const masses = Object.fromEntries([1, 2].map((pb) => [`m${pb}.lhe`, lhe(Array(200).fill(pb), pb)]));
+      const cards = `
+        parameters: {luminosity: 0.01 /fb, mass: 1}
+        ---
+        {sample: s, file: m$mass.lhe}
+        ---
+        {sample: b, generate: {events: 400, gaussian: {mean: 100}}, define: {scale: x1}, yield: 100}
+        ---
+        {classifier: c, signal: s, background: b, score: scale}
+        ---
+        {likelihood: l, classifier: c}
+        ---
+        {limit: mu, likelihood: l, method: asymptotic}
+        ---
+        {scan: masses, of: mu, over: {mass: [1, 2]}}`;
+      const { outcomes, problems, results } = await runSource(makeSource(cards, { files: masses }));
+      expect(problems).toEqual([]);
+      expect(results.masses.points.map((point) => Math.round(point.results.mu.crossSectionFb))).toEqual([1000, 2000]);
+      const { plots } = outcomes.find(({ name }) => name === "masses").report;
+      expect(plots.map((plot) => plot.y.title).join()).toMatch(/σ × BR/);
     });
 
     test("an ambiguous cross-section can be inspected, and is refused once the yield is needed", async () => {
@@ -97,6 +150,73 @@ describe("normalisation", () => {
         );
       }
     });
+  });
+});
+
+describe("a search", () => {
+  const search = (data, { method = "score: x1", define = "{y: x1}" } = {}) => `
+    {sample: s, generate: {events: 2000, gaussian: {mean: 1}}, define: ${define}, yield: 1}
+    ---
+    {sample: b, generate: {events: 2000, gaussian: {}}, define: {y: x1}, yield: 0.5}
+    ---
+    {classifier: c, signal: s, background: b, ${method}}
+    ---
+    {likelihood: l, classifier: c, observed: data}
+    ---
+    {histogram: h, of: x1, background: b, observed: data}
+    ---
+    {sample: data, ${data}}`;
+  const files = { "two.csv": "x1\n1\n2\n", "none.csv": "x1,x2\n", "numpy.txt": "# x1 x2\n" };
+
+  test("that sees no event excludes -ln 0.05 events", async () => {
+    const cards = `${search("file: two.csv, cut: x1 > 9")}\n---\n{limit: mu, likelihood: l}`;
+    const { data, mu } = await run(cards, { files });
+    expect([data.events, data.warnings]).toEqual([0, []]);
+    expect(Math.abs(mu.observed / -Math.log(0.05) - 1)).toBeLessThan(0.05);
+  });
+
+  test.each([
+    ["file: none.csv", "features: [x1], method: trees, trees: 5"],
+    ["file: numpy.txt", "features: [x1], method: network, layers: [4]"],
+    ["from: [one, two]}\n---\n{sample: one, file: none.csv}\n---\n{sample: two, file: numpy.txt", "method: exact"],
+  ])("takes %j as no observed event", async (data, method) => {
+    const { l, h } = await run(search(data, { method }), { files });
+    expect(new Set([...l.channels[0].observed, ...h.observed.values])).toEqual(new Set([0]));
+  });
+
+  test.each([
+    "file: two.csv, cut: x1 > 9, yield: 1",
+    "generate: {events: 9, gaussian: {}}, cut: x1 > 9",
+    "file: two.csv, cut: x1 > 9}\n---\n{histogram: g, of: x1, signal: data",
+  ])("refuses %j at its cut", async (data) => {
+    const source = makeSource(search(data), { files });
+    const { problems } = await runSource(source);
+    expect(problems.map(({ span }) => source.cells[0].slice(span.start, span.end))).toEqual(["x1 > 9"]);
+  });
+
+  test("checks empty data again once nothing observes them", async () => {
+    const folder = makeFolder(files);
+    await run(search("file: none.csv"), { folder });
+    await expect(run("{sample: data, file: none.csv}", { folder })).rejects.toThrow(/hold no events/);
+  });
+
+  test("is trained again only for a definition that it uses", async () => {
+    const folder = makeFolder(files);
+    const trains = async (define) => {
+      const source = makeSource(search("file: two.csv", { method: "score: y", define }), { folder });
+      return (await runSource(source, { names: ["c"] })).computed.includes("c");
+    };
+    expect([await trains("{y: x1}"), await trains("{y: x1, z: 2}"), await trains("{y: 2 * x1}")]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+  });
+
+  test("plots no data beside a simulation at another luminosity", async () => {
+    const cards = `\n    parameters: {luminosity: 1 /fb}\n    ---${search("file: two.csv")}`;
+    const options = { files, names: ["h"], overrides: { luminosity: "2 /fb" } };
+    await expect(run(cards, options)).rejects.toThrow(/cannot follow another/);
   });
 });
 
@@ -121,6 +241,8 @@ test.each([
   ["file: gaps.csv, weight: w", /event 2 of gaps\.csv is missing/],
   ["file: gaps.csv, weight: w, cut: x != 2, cross_section: 1 fb", /before the cut/],
   ["file: a.csv, weight: -w, yield: 1", /less than zero/],
+  ["file: a.csv, weight: 'where(x < 4, 0.1, -0.3)', yield: 1", /sum to zero/],
+  ["file: a.csv}\n---\n{histogram: h, of: x, background: [s, s]", /listed twice/],
   ["file: [b.csv, a.csv], cut: extra > 0", /missing from a\.csv/],
   ["file: a.csv, cross_section: 2", /its unit/],
   ["file: a.csv, cross_section: 2 fb, yield: 1", /not both/],

@@ -111,7 +111,7 @@ export const classifierCard = defineCard({
     const heldOut = settings.folds !== 1;
     return {
       product: classifierOf(context.name, classes, scorer, heldOut),
-      dependsOn: [scorer.key, shapesKey(classes)],
+      dependsOn: [scorer.key, shapesKey(classes, scorer.features)],
       run: async (run) => (await import("./evaluate.ts")).evaluate(classes, scorer, settings.load === undefined, run),
       artifacts: artifactsOf(classes, scorer, heldOut),
     };

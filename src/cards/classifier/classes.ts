@@ -39,9 +39,9 @@ export async function planClasses(names: Classes<string[]>, context: PlanContext
 
 export const samplesOf = (ingredients: Ingredient[]): Sample[] => ingredients.map(({ sample }) => sample);
 
-/** Names the two classes' densities, and not their yields. */
-export const shapesKey = (classes: Ingredients): unknown =>
-  ROLES.map((role) => classes[role].map(({ sample, scale }) => [sample.shapeKey, scale]));
+/** Names the two classes' densities in these features, and not their yields. */
+export const shapesKey = (classes: Ingredients, features: string[]): unknown =>
+  ROLES.map((role) => classes[role].map(({ sample, scale }) => [sample.shapeKeyFor(features), scale]));
 
 export type LoadedIngredient = Ingredient & Events;
 

@@ -34,7 +34,7 @@ export interface Training {
 }
 
 export function trainedScorer(classes: Ingredients, training: Training, seed: number): Scorer {
-  const key = keyOf(shapesKey(classes), training.key, seed);
+  const key = keyOf(shapesKey(classes, training.features), training.key, seed);
   const fitted = (run: RunContext): Promise<CrossFitted> =>
     run.stored(["classifier", key], async () =>
       (await import("./train.ts")).train(classes, training, { ...run, seed }),
@@ -47,7 +47,7 @@ export function trainedScorer(classes: Ingredients, training: Training, seed: nu
 
 export const exactScorer = (classes: Ingredients, features: string[]): Scorer => ({
   features,
-  key: keyOf(shapesKey(classes), "exact"),
+  key: keyOf(shapesKey(classes, features), "exact"),
   logits: async (events, run) => (await import("./exact.ts")).exactLogits(classes, features, events, run),
 });
 
@@ -58,7 +58,7 @@ export async function scoreSample(
   shifts: Shifts = {},
 ): Promise<ScoredEvents> {
   const events = await sample.load(scorer.features, run, shifts);
-  const logits = await run.stored(["logits", scorer.key, sample.shapeKey, shifts], () => {
+  const logits = await run.stored(["logits", scorer.key, sample.shapeKeyFor(scorer.features), shifts], () => {
     run.progress({ stage: `Scoring ${sample.name}` });
     return scorer.logits(events, run);
   });

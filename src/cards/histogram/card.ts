@@ -25,10 +25,19 @@ export const histogramCard = defineCard<HistogramSettings, HistogramResult, unde
       [settings[role] ?? []].flat().map((name) => ({ role, sample: context.input<Sample>(name) })),
     );
     if (roles.length === 0) context.problem([], "Name the samples to plot under signal, background or observed.");
+    const twice = roles.find((one) =>
+      roles.some((other) => other !== one && other.role === one.role && other.sample === one.sample),
+    );
+    if (twice) context.problem([twice.role], `"${twice.sample.name}" is listed twice. Remove one.`);
     const simulated = roles.filter(({ role }) => role !== "observed");
     const shapes = settings.shapes ?? (simulated.length > 0 && simulated.every(({ sample }) => !sample.normalised));
     for (const { role, sample } of shapes ? [] : simulated)
       await context.check([role], () => sample.requireNormalised());
+    const hasCounts = roles.some(({ role, sample }) => role === "observed" && !sample.normalised);
+    if (hasCounts && !shapes && simulated.length > 0 && context.luminosity().scale !== 1) {
+      const fault = "Observed data were taken at the luminosity written in the notebook, and cannot follow another.";
+      context.problem(["observed"], `${fault} For a projection, plot without them.`);
+    }
     const ingredients = await context.check(["of"], () =>
       roles.map((one): Ingredient => ({ ...one, load: one.sample.entries(settings.of) })),
     );

@@ -9,7 +9,7 @@ export interface Exposure {
   /** Expected events at μ = 1. */
   signalYield: number;
   backgroundYield: number;
-  /** The signal's stated cross-section, where it has one. */
+  /** The signal's cross-section, where it has one. */
   crossSectionFb?: number;
   /** Absent where the notebook states none. */
   luminosityInvFb?: number;

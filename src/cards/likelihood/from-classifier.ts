@@ -1,14 +1,14 @@
 import { sum } from "../../numerics/vectors.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import { rescaled } from "../../statistics/densities/region.ts";
-import type { PlanContext } from "../card.ts";
+import type { PlanContext, RunContext } from "../card.ts";
 import type { Classifier } from "../classifier/product.ts";
 import type { Sample } from "../sample/product.ts";
 import { checkLayout, type Layout, layOut, layoutKey, simulatedViews } from "./layout.ts";
 import type { Likelihood } from "./product.ts";
 import type { LikelihoodSettings } from "./schema.ts";
 import { planSystematics, type Systematic, withFlatSystematics } from "./systematics.ts";
-import { viewKey } from "./views.ts";
+import { inTurn, viewKey } from "./views.ts";
 
 interface Planned {
   settings: LikelihoodSettings;
@@ -17,9 +17,9 @@ interface Planned {
   context: PlanContext;
 }
 
-function statedCrossSection(samples: Sample[]): number | undefined {
-  const stated = samples.flatMap(({ crossSectionFb }) => crossSectionFb ?? []);
-  return stated.length === samples.length ? sum(stated) : undefined;
+async function crossSectionOf(samples: Sample[], run: RunContext): Promise<number | undefined> {
+  const each = await inTurn(samples, (sample) => sample.crossSectionFb(run));
+  return each.every((fb) => fb !== undefined) ? sum(each) : undefined;
 }
 
 function likelihoodOf(classifier: Classifier, planned: Planned): Likelihood {
@@ -30,7 +30,7 @@ function likelihoodOf(classifier: Classifier, planned: Planned): Likelihood {
   return {
     parts: [{ name, eventsKey: keyOf(classifier.background.map((sample) => sample.name).sort(), cut) }],
     observed: layout.observed !== undefined,
-    crossSectionFb: statedCrossSection(classifier.signal),
+    crossSectionFb: (run) => crossSectionOf(classifier.signal, run),
     async regions(run) {
       for (const { view } of simulatedViews(layout)) await view.sample.expectedYield(run);
       const shapes = await run.stored(

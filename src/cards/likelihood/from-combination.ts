@@ -4,12 +4,15 @@ import type { Likelihood } from "./product.ts";
 import { inTurn } from "./views.ts";
 
 function combined(members: Likelihood[]): Likelihood {
-  const crossSections = new Set(members.flatMap(({ crossSectionFb }) => crossSectionFb ?? []));
   const reseeded = (replica: number): Likelihood => combined(members.map((one) => one.reseeded?.(replica) ?? one));
   return {
     parts: members.flatMap(({ parts }) => parts),
     observed: members[0].observed,
-    crossSectionFb: crossSections.size === 1 ? [...crossSections][0] : undefined,
+    async crossSectionFb(run) {
+      const each = await inTurn(members, async (member) => member.crossSectionFb?.(run));
+      const distinct = new Set(each.filter((fb) => fb !== undefined));
+      return distinct.size === 1 ? [...distinct][0] : undefined;
+    },
     regions: async (run) => (await inTurn(members, (member) => member.regions(run))).flat(),
     reseeded: members.some((member) => member.reseeded) ? reseeded : undefined,
   };

@@ -52,8 +52,9 @@ export function planInference<Result extends CardResult>(
     requireFixedLuminosity(likelihood, luminosityFactor);
     const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
     const regions = (await likelihood.regions(run)).map((region) => rescaled(region, factors));
+    const crossSectionFb = await likelihood.crossSectionFb?.(run);
     const exposure = exposureOf(regions, {
-      crossSectionFb: likelihood.crossSectionFb && likelihood.crossSectionFb * signalFactor,
+      crossSectionFb: crossSectionFb && crossSectionFb * signalFactor,
       luminosityInvFb: invFb && invFb * luminosityFactor,
     });
     const options = { method, toys, quick: change !== undefined };

@@ -7,8 +7,8 @@ export interface Likelihood {
   /** One for each region: the card that defines it, and a key that two regions share if they hold the same events. */
   parts: { name: string; eventsKey: string }[];
   observed: boolean;
-  /** The signal's stated cross-section. */
-  crossSectionFb?: number;
+  /** The signal's cross-section, where it has one. */
+  crossSectionFb?(run: RunContext): Promise<number | undefined>;
   regions(run: RunContext): Promise<Region[]>;
   /** The baselines of a signal of this strength, where there is a classifier. */
   baselines?(mu: number, run: RunContext): Promise<Baselines>;

@@ -63,7 +63,7 @@ export async function summarise(
   const regions = await likelihood.regions(run);
   const model = modelOf(regions);
   checkModel(model);
-  const exposure = exposureOf(regions, { ...likelihood, luminosityInvFb });
+  const exposure = exposureOf(regions, { crossSectionFb: await likelihood.crossSectionFb?.(run), luminosityInvFb });
   const worthFitting = exposure.signalYield !== 0 && (likelihood.observed || !hasOnlyMu(model));
   const { fit, warnings } = worthFitting ? fitAlone(model) : { warnings: [] };
   return {

@@ -41,7 +41,8 @@ function weightsOf(recipe: Recipe, strands: StrandEvents[], { files }: Weighing)
       start = end;
     }
   }
-  if (all.length === 0) throw new InputError(`No event of "${recipe.name}" passes its cut once columns are shifted.`);
+  if (all.length === 0 && !recipe.isData)
+    throw new InputError(`No event of "${recipe.name}" passes its cut once columns are shifted.`);
   if (Number.isFinite(sum(all))) return all;
   throw new InputError(
     `A weight of "${recipe.name}" is missing or infinite once columns are shifted. Check the shift.`,

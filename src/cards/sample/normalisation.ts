@@ -11,8 +11,9 @@ export interface Normalisation {
   /** What the divided weights count, once they are multiplied by `scale`. */
   unit: "events" | "femtobarns" | "nothing";
   scale: number;
-  crossSectionFb?: number;
-  /** The card's own, which `scale` and `crossSectionFb` include. */
+  /** The card's own `cross_section`. */
+  statedFb?: number;
+  /** The card's own, which `scale` includes. */
   kFactor?: number;
   /** For a `from`, each part's scale over the largest. */
   shares: number[];
@@ -38,9 +39,8 @@ function joined(parts: Part[]): Normalisation {
     throw new InputError(`Sample "${lacking.name}" has no normalisation, but is joined to one that has. ${remedy}`);
   }
   const scale = Math.max(...all.map((part) => part.scale));
-  const crossSectionFb = all.reduce((sum, part) => sum + (part.crossSectionFb ?? Number.NaN), 0) || undefined;
   const shares = all.map((part) => Number((part.scale / scale).toPrecision(SHARE_DIGITS)));
-  return { divisor: "none", unit: all[0].unit, scale, crossSectionFb, shares };
+  return { divisor: "none", unit: all[0].unit, scale, shares };
 }
 
 /** What the events bring with them. */
@@ -52,10 +52,10 @@ async function inherited(origin: Source | Part[], context: PlanContext): Promise
 }
 
 function byCrossSection(text: string, context: PlanContext): Omit<Normalisation, "shares"> {
-  const crossSectionFb = parseCrossSectionFb(text);
+  const statedFb = parseCrossSectionFb(text);
   const { invFb } = context.luminosity();
   if (invFb === undefined) throw new InputError(`A cross_section needs the luminosity. ${SET_LUMINOSITY}`);
-  return { divisor: "before", unit: "events", scale: crossSectionFb * invFb, crossSectionFb };
+  return { divisor: "before", unit: "events", scale: statedFb * invFb, statedFb };
 }
 
 async function stated(settings: SampleSettings, given: Normalisation, context: PlanContext): Promise<Normalisation> {
@@ -68,8 +68,7 @@ async function stated(settings: SampleSettings, given: Normalisation, context: P
   if (settings.yield !== undefined) {
     return { divisor: "after", unit: "events", scale: settings.yield * context.luminosity().scale, shares };
   }
-  if (settings.weight === undefined) return given;
-  if (given.unit !== "nothing") return { ...given, crossSectionFb: undefined };
+  if (settings.weight === undefined || given.unit !== "nothing") return given;
   return { ...given, unit: "events", scale: context.luminosity().scale };
 }
 
@@ -81,13 +80,8 @@ export async function planNormalisation(
   const normalisation = await stated(settings, await inherited(origin, context), context);
   const { k_factor: factor } = settings;
   if (factor === undefined) return normalisation;
-  const { divisor, unit, scale, crossSectionFb } = normalisation;
+  const { divisor, unit, scale } = normalisation;
   if (divisor === "after") context.problem(["k_factor"], "A yield is final. Multiply it, and remove the k_factor.");
   if (unit === "nothing") context.problem(["k_factor"], "A k_factor multiplies a cross-section. Add cross_section.");
-  return {
-    ...normalisation,
-    kFactor: factor,
-    scale: scale * factor,
-    crossSectionFb: crossSectionFb && crossSectionFb * factor,
-  };
+  return { ...normalisation, kFactor: factor, scale: scale * factor };
 }

@@ -23,14 +23,16 @@ export interface Sample {
   name: string;
   /** Changes with the events and their relative weights, and not with the luminosity or the total yield. */
   shapeKey: string;
+  /** The same, but of the defined columns it covers only what these expressions use. */
+  shapeKeyFor(expressions: readonly string[]): string;
   /** The factor from `Events.weights` to expected events. It is 1 without a normalisation. */
   scale: number;
   /** Whether the card gives a yield, a cross-section or weights. Observed data need none. */
   normalised: boolean;
   /** Throws an InputError that asks for `yield` or `cross_section`, unless the sample is normalised. */
   requireNormalised(): void;
-  /** The stated cross-section times the K-factor, for limits on σ × BR. */
-  crossSectionFb?: number;
+  /** That of the card or its files, before any cut and with the K-factor, for limits on σ × BR. */
+  crossSectionFb(run: RunContext): Promise<number | undefined>;
   /** Defined columns included. */
   columns: ColumnInfo[];
   /** The columns of a generated sample, which serve as features by default. */
@@ -42,7 +44,7 @@ export interface Sample {
   checkExpression(expression: string): void;
   /** Throws an InputError unless these columns exist and the expressions can take their place. */
   checkShifts(shifts: Shifts): void;
-  /** Reads the events, with the values of these expressions. Asking again is free. It throws if no event passes. */
+  /** Reads the events, with the values of these expressions. Asking again is free. Only data may have no event. */
   load(expressions: readonly string[], run: RunContext, shifts?: Shifts): Promise<Events>;
   /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
   entries(expression: string): (run: RunContext) => Promise<{ values: Numbers; weights: Numbers }>;

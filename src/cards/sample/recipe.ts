@@ -25,7 +25,11 @@ export interface Recipe {
   steps: Steps;
   normalisation: Normalisation;
   strands: Strand[];
+  /** Of the events and their relative weights. `shapeKey` adds the defined columns. */
+  eventsKey: string;
   shapeKey: string;
+  /** Observed data, which alone may have no event. */
+  isData: boolean;
   /** Places an error at a key of the card. */
   at: PlanContext["at"];
 }
@@ -73,17 +77,22 @@ async function planOrigin(settings: SampleSettings, context: PlanContext): Promi
   return from && context.check(["from"], () => partsOf(from, context));
 }
 
-function assemble(recipe: Omit<Recipe, "strands" | "shapeKey">, attempt: Attempt): Recipe {
+function assemble(recipe: Omit<Recipe, "strands" | "eventsKey" | "shapeKey">, attempt: Attempt): Recipe {
   const { name, origin, steps, normalisation } = recipe;
   const given = Array.isArray(origin) ? origin.flatMap((part) => part.strands) : [startStrand(name, origin)];
   const strands = given.map((strand) => extendStrand(strand, steps, attempt));
-  const shapeKey = keyOf(
+  const eventsKey = keyOf(
     strands.map((strand) => [selectionKey(strand), strand.weight?.key, strand.source.multiplicity]),
-    strands.map((strand) => [...strand.defined].map(([column, formula]) => [column, formula.key])),
-    Array.isArray(origin) ? origin.map((part) => part.shapeKey) : [],
+    Array.isArray(origin) ? origin.map((part) => part.eventsKey) : [],
     [normalisation.divisor, normalisation.shares],
   );
-  return { ...recipe, strands, shapeKey };
+  const defined = strands.map((strand) => [...strand.defined].map(([column, formula]) => [column, formula.key]));
+  return { ...recipe, strands, eventsKey, shapeKey: keyOf(eventsKey, defined) };
+}
+
+function isData(origin: Recipe["origin"], { unit }: Normalisation, context: PlanContext): boolean {
+  const isRead = Array.isArray(origin) || origin.origins[0]?.kind === "file";
+  return isRead && unit === "nothing" && context.isObserved();
 }
 
 /** Checks a card, and records each of its faults once. */
@@ -103,7 +112,8 @@ export async function planRecipe(settings: SampleSettings, context: PlanContext)
     }
   };
   const at: Recipe["at"] = (path, action) => context.at(path, action);
-  return assemble({ name, origin, steps: stepsOf(settings), normalisation, at }, attempt);
+  const steps = stepsOf(settings);
+  return assemble({ name, origin, steps, normalisation, isData: isData(origin, normalisation, context), at }, attempt);
 }
 
 /** The same card with fresh draws from every generator, `factor` times as many. */

@@ -1,6 +1,7 @@
 import type { ColumnInfo } from "../../events/columns.ts";
 import { callFormula, compileNumber, compileNumbers, type Formula } from "../../events/expressions/compile.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { keyOf } from "../../runtime/hash.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import type { Sample } from "./product.ts";
 import { type Recipe, redrawn, type SampleWithRecipe, shiftedStrands } from "./recipe.ts";
@@ -48,15 +49,30 @@ function want(strand: Strand, formula: Formula): Formula {
   return formula;
 }
 
+/** A fault is for `checkExpression` to report. */
+function meaningOf(expression: string, strand: Strand): string | undefined {
+  try {
+    return compileNumber(expression, scopeOf(strand)).key;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 export function sampleOf(recipe: Recipe): SampleWithRecipe {
   const { name, shapeKey, normalisation, strands } = recipe;
   return {
     recipe,
     name,
     shapeKey,
+    shapeKeyFor: (expressions) =>
+      keyOf(
+        recipe.eventsKey,
+        strands.map((strand) => expressions.map((text) => meaningOf(text, strand))),
+      ),
     scale: normalisation.scale,
     normalised: normalisation.unit === "events",
-    crossSectionFb: normalisation.crossSectionFb,
+    crossSectionFb: async (run) => (await import("./cross-section.ts")).crossSectionFbOf(recipe, run),
     columns: sharedColumnsOf(recipe),
     requireNormalised: () => requireNormalised(recipe),
     checkExpression(expression: string): void {

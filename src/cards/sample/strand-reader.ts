@@ -14,6 +14,8 @@ export interface FileTotals extends Totals {
   /** The file's place in its source. Files without rows are left out. */
   file: number;
   crossSection?: FileCrossSection;
+  /** The relative error of the cross-section, by the file's header. */
+  statedError?: number;
 }
 
 const MOST_EXTRA_COLUMNS = 16;
@@ -28,13 +30,14 @@ export function summarisedColumns({ source, defined, cuts, weight }: Strand): [s
   return [...new Map([...own, ...defined])].filter(([, formula]) => formula.type.of !== "text");
 }
 
-async function crossSectionOf(origin: Origin, { steps, nominalSum }: Totals): Promise<FileCrossSection | undefined> {
+async function crossSectionOf(
+  origin: Origin,
+  { nominal }: Totals,
+): Promise<Pick<FileTotals, "crossSection" | "statedError">> {
   const file = await openOrigin(origin);
-  try {
-    return file.generator?.crossSection({ events: steps[0].events, sumOfWeights: nominalSum });
-  } finally {
-    file.close();
-  }
+  file.close();
+  const crossSection = file.generator?.crossSection({ events: nominal.events, sumOfWeights: nominal.sum });
+  return { crossSection, statedError: file.generator?.statedError };
 }
 
 /** Reads a strand column by column. What is not remembered, and is asked for at the same time, shares one pass. */
@@ -91,8 +94,7 @@ export class StrandReader {
     query.totals = { weight, nominalWeight: nominal && formulaOf(nominal), columns };
     const files: FileTotals[] = [];
     for (const [file, totals] of (await selection).totals.entries()) {
-      if (totals)
-        files.push({ ...totals, file, crossSection: nominal && (await crossSectionOf(source.origins[file], totals)) });
+      if (totals) files.push({ ...totals, file, ...(nominal && (await crossSectionOf(source.origins[file], totals))) });
     }
     return files;
   }

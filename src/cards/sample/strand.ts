@@ -2,6 +2,7 @@ import type { ColumnInfo } from "../../events/columns.ts";
 import {
   callFormula,
   columnFormula,
+  columnsIn,
   compile,
   compileNumber,
   type Formula,
@@ -88,6 +89,17 @@ function definingScope(scope: Scope, steps: Steps, failed: Set<string>): Scope {
   };
 }
 
+/** Within a `from` a weight multiplies the generator's, so an alternative weight by itself would count it twice. */
+function compileWeight(text: string, scope: Scope, { source, sample, weightIsNominal }: Strand): Formula {
+  const formula = compileNumber(text, scope);
+  const { nominalWeight } = source;
+  if (weightIsNominal || !nominalWeight) return formula;
+  const used = columnsIn([formula]).filter((name) => name === nominalWeight || name.startsWith("weights."));
+  if (used.length !== 1 || used[0] === nominalWeight) return formula;
+  const remedy = `Divide it by "${nominalWeight}", or give it in the sample that reads the file, where it replaces that.`;
+  throw new InputError(`Beside from, "${used[0]}" would multiply the weights that "${sample}" has already. ${remedy}`);
+}
+
 /** Applies a card's steps. A column in `shifted` takes the place of the first definition of its name. */
 export function extendStrand(
   strand: Strand,
@@ -108,7 +120,7 @@ export function extendStrand(
     ({ expression, path }) => attempt(path, () => compileNumber(expression, scope)) ?? [],
   );
   const text = steps.weight;
-  const own = text === undefined ? undefined : attempt(["weight"], () => compileNumber(text, scope));
+  const own = text === undefined ? undefined : attempt(["weight"], () => compileWeight(text, scope, strand));
   const inherited = own && strand.weightIsNominal ? undefined : strand.weight;
   return {
     ...strand,

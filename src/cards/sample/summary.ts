@@ -1,23 +1,25 @@
-import { addColumnTotals, type ColumnTotals } from "../../events/totals.ts";
+import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../../events/totals.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { RunContext } from "../card.ts";
-import { formatNumber } from "../report.ts";
+import { crossSectionFbOf } from "./cross-section.ts";
 import type { Recipe } from "./recipe.ts";
 import type { ColumnSummary, Count, SampleResult } from "./result.ts";
+import { disagreementOf } from "./runs.ts";
 import { sharedColumnsOf } from "./sample.ts";
+import type { Source } from "./source.ts";
 import { summarisedColumns } from "./strand-reader.ts";
-import { afterCut, stepOf, type Weighing, weigh } from "./weighing.ts";
+import { afterCut, stepOf, type WeighedFile, type Weighing, weigh } from "./weighing.ts";
 
 const MOST_OTHER_COLUMNS = 40;
-/** Runs of one process agree better than this. */
-const LARGEST_RATIO_OF_RUNS = 1.5;
 
 /** The columns that every strand summarises. */
 function summariesOf({ strands }: Recipe, { files }: Weighing): Record<string, ColumnSummary> {
   const names = strands.map((strand) => summarisedColumns(strand).map(([name]) => name));
   const shared = names[0].filter((name) => names.every((own) => own.includes(name)));
   const totalsOf = (name: string): ColumnTotals =>
-    files.flatMap((own, index) => own.map((file) => file.columns[names[index].indexOf(name)])).reduce(addColumnTotals);
+    files
+      .flatMap((own, index) => own.map((file) => file.columns[names[index].indexOf(name)]))
+      .reduce(addColumnTotals, NO_VALUES);
   return Object.fromEntries(
     shared.map((name) => {
       const { count, missing, sum, min, max } = totalsOf(name);
@@ -27,28 +29,24 @@ function summariesOf({ strands }: Recipe, { files }: Weighing): Record<string, C
   );
 }
 
-function warningsOf({ origin, normalisation }: Recipe, weighing: Weighing, total: number): string[] {
-  const warnings = weighing.ambiguity ? [weighing.ambiguity] : [];
-  if (total <= 0) warnings.push("The weights sum to zero or less.");
-  if (Array.isArray(origin)) return warnings;
-  const firstWith = new Map(origin.origins.toReversed().map((file) => [file.key, file]));
-  const copy = origin.origins.find((file) => firstWith.get(file.key) !== file);
-  if (copy) warnings.push(`${copy.shown} is a copy of ${firstWith.get(copy.key)?.shown}, so its events are repeated.`);
-  const runs = weighing.files[0].flatMap(({ crossSection }) => (crossSection?.kind === "known" ? crossSection.fb : []));
-  const [least, most] = [Math.min(...runs), Math.max(...runs)];
-  if (normalisation.divisor === "none" && most > LARGEST_RATIO_OF_RUNS * least) {
-    const fault = `The files' cross-sections range from ${formatNumber(least)} to ${formatNumber(most)} fb`;
-    const remedy = "If they are different processes, make a sample of each and join them with from.";
-    warnings.push(`${fault}, and are averaged as runs of one process. ${remedy}`);
-  }
-  return warnings;
+/** Files with the same contents, unless they hold no events. */
+function copyIn({ origins }: Source, files: WeighedFile[]): string | undefined {
+  const filled = files.map(({ file }) => origins[file]);
+  const firstWith = new Map(filled.toReversed().map((file) => [file.key, file]));
+  const copy = filled.find((file) => firstWith.get(file.key) !== file);
+  return copy && `${copy.shown} is a copy of ${firstWith.get(copy.key)?.shown}, so its events are repeated.`;
 }
 
-function crossSectionFbOf(recipe: Recipe, weighing: Weighing): number | undefined {
-  const { origin, normalisation } = recipe;
-  const fromFiles = !Array.isArray(origin) && origin.nominalWeight && normalisation.divisor === "none";
-  if (!fromFiles || weighing.ambiguity) return normalisation.crossSectionFb;
-  return stepOf(recipe, weighing, 0).sum * (normalisation.kFactor ?? 1);
+function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
+  const { origin } = recipe;
+  const { events, sum: total } = afterCut(recipe, weighing);
+  const [files] = weighing.files;
+  const source = Array.isArray(origin) ? undefined : origin;
+  return [
+    weighing.ambiguity ?? (source && disagreementOf(source, files)),
+    events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
+    source && copyIn(source, files),
+  ].filter((warning) => warning !== undefined);
 }
 
 export async function summarise(recipe: Recipe, run: RunContext): Promise<SampleResult> {
@@ -74,11 +72,11 @@ export async function summarise(recipe: Recipe, run: RunContext): Promise<Sample
   return {
     ...countOf(last),
     effective_events: (last.sum / last.error) ** 2 || 0,
-    cross_section_fb: crossSectionFbOf(recipe, weighing),
+    cross_section_fb: await crossSectionFbOf(recipe, run),
     cutflow,
     parts,
     columns,
     other_columns: { names: others.slice(0, MOST_OTHER_COLUMNS), count: others.length },
-    warnings: warningsOf(recipe, weighing, last.sum),
+    warnings: warningsOf(recipe, weighing),
   };
 }

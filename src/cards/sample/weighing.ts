@@ -2,6 +2,7 @@ import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { RunContext } from "../card.ts";
 import type { Recipe } from "./recipe.ts";
+import { ambiguityOf, runFactors } from "./runs.ts";
 import type { Source } from "./source.ts";
 import type { Strand } from "./strand.ts";
 import { type FileTotals, StrandReader } from "./strand-reader.ts";
@@ -45,22 +46,10 @@ export function stepOf(
 export const afterCut = (recipe: Recipe, weighing: Weighing): ReturnType<typeof stepOf> =>
   stepOf(recipe, weighing, recipe.steps.cuts.length);
 
-/**
- * Files with their own cross-sections are runs of one process. Each run's weights are made to sum to its
- * cross-section, and the runs are averaged by their numbers of events.
- */
-function generatorFactors(recipe: Recipe, source: Source, files: FileTotals[]): Factors {
-  const events = sum(files.map((file) => file.steps[0].events));
-  let ambiguity: string | undefined;
-  const inFb = files.map(({ crossSection, file, nominalSum }) => {
-    if (crossSection?.kind === "known" && crossSection.fb / nominalSum > 0) return crossSection.fb / nominalSum;
-    const why = crossSection?.kind === "ambiguous" ? crossSection.why : `its weights sum to ${nominalSum}`;
-    const remedy = `Give sample "${recipe.name}" a cross_section or a yield.`;
-    ambiguity ??= `${source.origins[file].shown} does not settle its cross-section: ${why}. ${remedy}`;
-    return Number.NaN;
-  });
-  const factorOf = (index: number): number => (ambiguity ? 1 : (inFb[index] * files[index].steps[0].events) / events);
-  return { factors: [new Map(files.map(({ file }, index) => [file, factorOf(index)]))], ambiguity };
+function generatorFactors({ name }: Recipe, source: Source, files: FileTotals[]): Factors {
+  const ambiguity = ambiguityOf(name, source, files);
+  const factors = ambiguity ? files.map(() => 1) : runFactors(files);
+  return { factors: [new Map(files.map(({ file }, index) => [file, factors[index]]))], ambiguity };
 }
 
 async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: RunContext): Promise<Factors> {
@@ -96,7 +85,7 @@ function requireFiniteWeights(recipe: Recipe, { files }: Weighing): void {
 
 function requireEvents(recipe: Recipe, weighing: Weighing): void {
   const { name, steps } = recipe;
-  if (afterCut(recipe, weighing).events > 0) return;
+  if (recipe.isData || afterCut(recipe, weighing).events > 0) return;
   const { events } = stepOf(recipe, weighing, 0);
   const last = steps.cuts.find((_, index) => stepOf(recipe, weighing, index + 1).events === 0);
   if (events === 0 || !last) throw new InputError(`Sample "${name}" is empty: its files hold no events. Check them.`);
@@ -104,13 +93,18 @@ function requireEvents(recipe: Recipe, weighing: Weighing): void {
   throw new InputError(`Sample "${name}" is empty: ${fault}. Loosen the cut, or check its units.`);
 }
 
+/** A sum of weights below this share of their root sum of squares is the rounding of single precision. */
+const ROUNDING = 1e-6;
+
 function divisorOf(recipe: Recipe, weighing: Weighing): number {
   const { origin, normalisation } = recipe;
-  const nominal = !Array.isArray(origin) && origin.nominalWeight;
-  const before = nominal ? sum(weighing.files[0].map((file) => file.nominalSum)) : stepOf(recipe, weighing, 0).sum;
-  const divisor = normalisation.divisor === "after" ? afterCut(recipe, weighing).sum : before;
-  if (divisor > 0) return divisor;
-  const fault = `The weights of sample "${recipe.name}" sum to ${divisor === 0 ? "zero" : "less than zero"}`;
+  const isAfter = normalisation.divisor === "after";
+  const own = isAfter ? afterCut(recipe, weighing) : stepOf(recipe, weighing, 0);
+  const isNominal = !(isAfter || Array.isArray(origin)) && origin.nominalWeight;
+  const divisor = isNominal ? sum(weighing.files[0].map((file) => file.nominal.sum)) : own.sum;
+  const rounding = isNominal ? 0 : ROUNDING * own.error;
+  if (divisor > rounding) return divisor;
+  const fault = `The weights of sample "${recipe.name}" sum to ${divisor < -rounding ? "less than zero" : "zero"}`;
   throw new InputError(`${fault}, so they cannot be scaled to a yield or a cross-section. Check the weight.`);
 }
 

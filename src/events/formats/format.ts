@@ -24,6 +24,8 @@ export interface EventFile {
   generator?: {
     /** The column of nominal weights. */
     weight: string;
+    /** The relative error of the cross-section, where the file states one. */
+    statedError?: number;
     /** Given the totals of the nominal weights over the whole file. */
     crossSection(totals: { events: number; sumOfWeights: number }): FileCrossSection;
   };

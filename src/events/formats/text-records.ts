@@ -5,9 +5,14 @@ import { damagedFile } from "./damage.ts";
 import { ScanError } from "./number-scanner.ts";
 
 const PART_BYTES = 8 * 2 ** 20;
+/** The last part is at least this long, so that its last chunk shows how the file ends. */
+const LEAST_PART_BYTES = 2 ** 16;
 export const LONGEST_RECORD_BYTES = 64 * 2 ** 20;
 
-/** Where the first record at or after `from` starts, or -1. The answer may not depend on the bytes before it. */
+/**
+ * Where a record starts, soon after `from`, or -1 if more bytes are needed to tell. Any other answer depends neither
+ * on the bytes before `from` nor on how many follow.
+ */
 export type FindRecord = (bytes: Buffer, from: number) => number;
 
 /** Whole records. */
@@ -18,7 +23,7 @@ export interface RecordChunk {
   endsFile: boolean;
 }
 
-/** A text file whose events each take several lines, divided into parts at the starts of events. */
+/** A text file, divided into parts at the starts of events. */
 export class TextRecords {
   readonly parts: number;
   readonly #path: string;
@@ -30,10 +35,11 @@ export class TextRecords {
     this.#path = path;
     this.#start = start;
     this.#find = find;
-    this.parts = isGzipped(path) ? 1 : Math.max(1, Math.ceil((statSync(path).size - start) / PART_BYTES));
+    const divided = isGzipped(path) ? 0 : statSync(path).size - start - LEAST_PART_BYTES;
+    this.parts = Math.max(1, Math.ceil(divided / PART_BYTES));
   }
 
-  async *read(part: number, parse: (chunk: RecordChunk) => Batch): AsyncGenerator<Batch> {
+  async *read(part: number, parse: (chunk: RecordChunk) => Batch | Promise<Batch>): AsyncGenerator<Batch> {
     for await (const chunk of this.#chunks(part)) {
       const batch = await scanning(this.#path, chunk.offset, () => parse(chunk));
       if (batch.rows > 0) yield batch;
@@ -63,9 +69,10 @@ export class TextRecords {
         take(first);
         aligned = true;
       }
-      const stop = end - offset < pending.length ? this.#find(pending, Math.max(0, end - offset)) : -1;
+      const reachesEnd = end - offset < pending.length;
+      const stop = reachesEnd ? this.#find(pending, Math.max(0, end - offset)) : -1;
       if (stop >= 0) return yield take(stop);
-      yield take(this.#lateRecord(pending));
+      if (!reachesEnd) yield take(this.#lateRecord(pending));
     }
     if (aligned) yield { bytes: pending, offset, endsFile: true };
   }
@@ -80,16 +87,20 @@ export class TextRecords {
 }
 
 /** Scans text that starts at `offset`, and reports a fault by its line. Lines are counted only then. */
-export async function scanning<Result>(path: string, offset: number, scan: () => Result): Promise<Result> {
+export async function scanning<Result>(
+  path: string,
+  offset: number,
+  scan: () => Result | Promise<Result>,
+): Promise<Result> {
   try {
-    return scan();
+    return await scan();
   } catch (error) {
     if (!(error instanceof ScanError)) throw error;
     throw damagedFile(path, `line ${await lineAt(path, offset + error.at)}`, error.message);
   }
 }
 
-async function lineAt(path: string, offset: number): Promise<number> {
+export async function lineAt(path: string, offset: number): Promise<number> {
   let line = 1;
   let left = offset;
   for await (const chunk of byteChunks(path)) {

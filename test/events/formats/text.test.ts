@@ -101,6 +101,47 @@ test.each([
 test("a row of totals is refused even where its label is in a column that is not read", () =>
   expect(read("event,w\n1,2\n2,2\nTotal,4\n", ["w"])).rejects.toThrow(/line 4.*Total/));
 
+const manyRows = Array.from({ length: 20_000 }, (_, row) => `${row}.5,2\n`).join("");
+
+test.each(
+  [
+    ["process,w\ntop,1\ntop,2\nTotal,3\n", 4],
+    ["x,process,w\n1,top,1\n2,top,2\n\n3,Sum:,3\n1,Min,1\n", 5],
+    ["x,y,w\n1,1,1\n2,2,2\n3,3,3\n,Mean,2\n", 5],
+    ["x,w\n1,1\n,2\n3,4\n,7\n", 5],
+    ["x;w\n1;0,5\n2;0,25\n;0,75\n", 4],
+    ["x,y,w\n1,1,1\n2,1,2\n3,2,2\n,1.33,1.67", 5],
+    [`x,w\n${manyRows},40000\n`, 20_002],
+    [gzipSync(`x,w\n${manyRows},40000\n`), 20_002],
+  ].map(([contents, line]) => [line, contents]),
+)("a footer is refused with its line, %i", (line, contents) =>
+  expect(read(contents, ["w"])).rejects.toThrow(`line ${line} looks like a row of totals`),
+);
+
+test.each([
+  ["kind,w\nsum,1\nother,2\nsum,3\n", [1, 2, 3]],
+  ["kind,w\na,1\nb,2\ntotal_energy,3\n", [1, 2, 3]],
+  ["x,w\n1,1\n2,1\n,1\n", [1, 1, 1]],
+  ["x,w\n1,1\n2,2\n,7\n", [1, 2, 7]],
+  ["sum,w\n1,1\nsum,w\n2,2\n#Total,3\n", [1, 2]],
+])("%j has no footer", async (contents, w) => expect(await read(contents, ["w"])).toEqual({ w }));
+
+test.each([`"${"7,a\n".repeat(2000)}""b"""`, `"${"7,a\r\n".repeat(2000)}"`])(
+  "line ends within quotes may first come at the border of two parts, case %#",
+  async (note) => {
+    const rows = Array.from({ length: 9000 }, (_, row) => `${row},${"a".repeat(1000)}\n`);
+    let bytes = 0;
+    const border = rows.findIndex(({ length }) => {
+      bytes += length;
+      return bytes > 8 * 2 ** 20;
+    });
+    rows[border] = `${border},${note}\n`;
+    const { row } = await read(`row,note\n${rows.join("")}`, ["row"]);
+    expect([row.length, row.every((value, at) => value === at)]).toEqual([rows.length, true]);
+    expect((await openEventFile(file)).parts).toBe(2);
+  },
+);
+
 test.each([
   ["plain rows", "a note", 2],
   ["line ends within quotes", '"a\nnote"', 1],

@@ -23,6 +23,14 @@ function statedPb(header: Header): number | undefined {
   return isReal(header.totalPb) ? header.totalPb : undefined;
 }
 
+/** The relative error of the header's cross-section. */
+export function statedErrorOf(header: Header): number | undefined {
+  const errorsPb = header.processes.map(({ errorPb }) => errorPb);
+  const pb = statedPb(header);
+  if (pb === undefined || isSherpaPlaceholder(header)) return undefined;
+  return Math.hypot(...errorsPb.filter((error) => error > 0)) / Math.abs(pb) || undefined;
+}
+
 /** Weights should average to the cross-section, but some generators make them sum to it. The header tells which. */
 function reconcile(stated: number, { events, sumOfWeights }: WeightTotals): FileCrossSection {
   const mean = sumOfWeights / events;

@@ -4,7 +4,7 @@ import type { EventFormat } from "../format.ts";
 import { ScanError } from "../number-scanner.ts";
 import type { RowTable } from "../row-table.ts";
 import { type RecordChunk, TextRecords } from "../text-records.ts";
-import { crossSectionOf } from "./cross-section.ts";
+import { crossSectionOf, statedErrorOf } from "./cross-section.ts";
 import { EVENT_FIELDS, EventParser, PARTICLE_FIELDS } from "./events.ts";
 import { type Header, readHeader } from "./header.ts";
 import { findTag } from "./tags.ts";
@@ -55,7 +55,11 @@ const lhe: EventFormat = {
       columns: columnsOf(header),
       parts: records.parts,
       read: (part, names) => records.read(part, (chunk) => parseChunk(chunk, names, header)),
-      generator: { weight: "weight", crossSection: (totals) => crossSectionOf(header, totals) },
+      generator: {
+        weight: "weight",
+        statedError: statedErrorOf(header),
+        crossSection: (totals) => crossSectionOf(header, totals),
+      },
       close() {},
     };
   },

@@ -71,9 +71,10 @@ const valuesIn = (rows: Line[], column: number): string[] =>
 
 const areMostlyNumbers = (values: string[]): boolean => 2 * values.filter(isNumber).length >= values.length;
 
-/** The rows that may be data: those with a number or, in a table without any, all. */
+/** The rows that may be data: those with a number, or else all. numpy saves no events as a comment alone. */
 function candidateRows(lines: Line[]): Line[] {
   const plain = lines.filter((line) => line.comment === undefined);
+  if (plain.length === 0) return lines.slice(-1);
   return plain.some((line) => line.numbers > 0) ? plain.filter((line) => line.numbers > 0) : plain;
 }
 
@@ -112,7 +113,7 @@ function scoreOf({ separator, lines, body: { rows, width }, header }: Reading): 
   const values = rows.reduce((count, row) => count + row.cells.filter((cell) => !isMissing(cell)).length, 0);
   const numbers = rows.reduce((count, row) => count + row.numbers, 0);
   const below = lines.filter((line) => line.start >= rows[0].start && line.comment === undefined);
-  const regular = rows.length / below.length;
+  const regular = rows.length / Math.max(1, below.length);
   return regular * (numbers > 0 ? 1 + numbers / values + (header ? 0.5 : 0) : 0.5);
 }
 

@@ -3,9 +3,11 @@ import type { Batch } from "../../columns.ts";
 import { byteChunks } from "../chunks.ts";
 import type { EventFormat } from "../format.ts";
 import { ScanError } from "../number-scanner.ts";
-import { LONGEST_RECORD_BYTES, type RecordChunk, scanning, TextRecords } from "../text-records.ts";
+import { LONGEST_RECORD_BYTES, lineAt, type RecordChunk, scanning, TextRecords } from "../text-records.ts";
 import { isLineEnd } from "./field-scanner.ts";
+import { findFooter } from "./footer.ts";
 import { type Layout, layoutOf } from "./layout.ts";
+import { rowStartFinder } from "./row-start.ts";
 import { RowParser } from "./rows.ts";
 
 const HEAD_BYTES = 2 ** 20;
@@ -28,31 +30,30 @@ function requireText(path: string, head: Buffer): void {
   throw new InputError(`${path} is not UTF-8 text, and its name shows no other format. ${remedy}`);
 }
 
-/** A row is taken to start at the line end before it. */
-function nextLineEnd(bytes: Buffer, from: number): number {
-  for (let at = from; at < bytes.length; at++) if (isLineEnd(bytes[at])) return at;
-  return -1;
-}
-
 interface Table {
   path: string;
   layout: Layout;
   records: TextRecords;
 }
 
+async function refuseFooter({ path, layout }: Table, { bytes, offset }: RecordChunk): Promise<void> {
+  const footer = findFooter(bytes, layout, offset === layout.start);
+  if (!footer) return;
+  const fault = `line ${await lineAt(path, offset + footer.start)} looks like a row of totals, as ${footer.sign}`;
+  throw new InputError(`In ${path}, ${fault}. Delete it or put # before it. If it is an event, ${footer.otherwise}.`);
+}
+
 /** Reads consecutive parts, and carries a row over where a chunk ends within its quotes. */
-async function* batchesOf(
-  { path, layout, records }: Table,
-  parts: number[],
-  names: readonly string[],
-): AsyncGenerator<Batch> {
+async function* batchesOf(table: Table, parts: number[], names: readonly string[]): AsyncGenerator<Batch> {
+  const { path, layout, records } = table;
   let carried: Buffer = Buffer.alloc(0);
   let carriedFrom = 0;
   const unclosed = (): never => {
-    throw new ScanError("a quote in this row is not closed on its line", 0);
+    throw new ScanError("a quote in this row is not closed", 0);
   };
-  const parse = ({ bytes, offset }: RecordChunk): Batch => {
+  const parse = async ({ bytes, offset, endsFile }: RecordChunk): Promise<Batch> => {
     const whole = carried.length > 0 ? Buffer.concat([carried, bytes]) : bytes;
+    if (endsFile) await refuseFooter(table, { bytes: whole, offset: offset - carried.length, endsFile });
     const parser = new RowParser(whole, layout, names);
     const batch = parser.parse();
     carriedFrom = offset - carried.length + parser.parsedTo;
@@ -71,7 +72,7 @@ const text: EventFormat = {
     requireText(path, head);
     const layout = layoutOf(head);
     if (layout.columns.length === 0) throw new InputError(`${path} holds no table. Check that it was written in full.`);
-    const table = { path, layout, records: new TextRecords(path, layout.start, nextLineEnd) };
+    const table = { path, layout, records: new TextRecords(path, layout.start, rowStartFinder(layout.separator)) };
     const all = Array.from({ length: table.records.parts }, (_, part) => part);
     return {
       columns: layout.columns.map((column) => column.info),

@@ -41,14 +41,14 @@ export class PlotElement extends HTMLElement {
   constructor({ open, save }: PlotActions) {
     super();
     const id = (): string => this.#plot?.id ?? "";
-    this.#header = element(
+    const controls = element(
       "div",
-      "mll-header",
-      this.#title,
+      "mll-buttons",
       this.#logBox,
       open && button("Open", () => open(id()), { description: "Open plot in panel" }),
       save && button("Export", () => save(id(), this.#logBox.checked), { description: "Export this figure" }),
     );
+    this.#header = element("div", "mll-header", this.#title, controls);
     Object.assign(this.#canvas, { tabIndex: 0, role: "img" });
     this.#canvas.addEventListener("keydown", (event) => this.#steer(event));
     this.#canvas.addEventListener("dblclick", () => this.#zoomTo(undefined));

@@ -33,7 +33,7 @@ async function capture(name) {
 async function useTheme(theme, className) {
   await editor.useTheme(theme);
   await editor.frameWith(`body.${className} .mll-side-panel`);
-  await editor.frameWith(`body.${className} .output`);
+  await editor.frameWith(`body.${className} .output .mll-card`);
 }
 
 async function widenSideBar() {

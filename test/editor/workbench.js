@@ -94,13 +94,13 @@ export class Workbench {
     );
   }
 
-  /** The frame of the webview in which `selector` matches. */
+  /** The frame of the webview in which `selector` matches something visible, as a tab in the background has none. */
   frameWith(selector) {
     return until(`a webview with ${selector}`, async () => {
       for (const frame of this.page.frames()) {
         if (
           await frame
-            .locator(selector)
+            .locator(`${selector}:visible`)
             .count()
             .catch(() => 0)
         )
@@ -125,7 +125,7 @@ export class Workbench {
 
   async runZprime() {
     await this.command("MLL: Open an Example");
-    await this.pick("Open an Example", "zprime.mll");
+    await this.accept("Open an Example");
     await this.page.locator(".tab.active", { hasText: "zprime.mll" }).waitFor();
     await this.toolbar("Run All");
   }

@@ -6,6 +6,8 @@ import * as vscode from "vscode";
 import { answer } from "../errors.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 
+const FIRST_EXAMPLE = "zprime.mll";
+
 const STARTER = `# Analysis
 
 These toy events run as they are. For your own, replace \`generate\` with \`file\`, and list the classifier's \`features\`.
@@ -52,7 +54,8 @@ export async function newNotebook(notebooks: Notebooks): Promise<void> {
 /** Opens a copy, since an update replaces the extension's folder. A copy that the user has edited is kept. */
 export async function openExample(notebooks: Notebooks, extensionPath: string): Promise<void> {
   const [source, target] = [path.join(extensionPath, "examples"), path.join(homeFolder(), "mll-examples")];
-  const files = (await fs.readdir(source)).filter((file) => file.endsWith(".mll"));
+  const all = (await fs.readdir(source)).filter((file) => file.endsWith(".mll"));
+  const files = [...new Set([FIRST_EXAMPLE, ...all])];
   const items = await Promise.all(
     files.map(async (file) => {
       const text = await fs.readFile(path.join(source, file), "utf8");

@@ -1,8 +1,8 @@
 import { closeSync, createReadStream, openSync, readSync } from "node:fs";
-import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../../runtime/errors.ts";
 import { damagedFile } from "./damage.ts";
+import { unpackedPieces } from "./zlib.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -24,8 +24,7 @@ export async function* byteChunks(path: string, start = 0): AsyncGenerator<Buffe
   const packed = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   let seen = 0;
   try {
-    // A failure of either stream surfaces in the loop, so the callback has nothing to do.
-    for await (const chunk of pipeline(packed, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})) {
+    for await (const chunk of unpackedPieces(packed, createGunzip({ chunkSize: CHUNK_BYTES }))) {
       if (seen + chunk.length > start) yield chunk.subarray(Math.max(0, start - seen));
       seen += chunk.length;
     }

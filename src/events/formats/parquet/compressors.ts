@@ -1,12 +1,7 @@
-import { brotliDecompressSync, constants, gunzipSync } from "node:zlib";
+import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import type { CompressionCodec, Compressors } from "hyparquet";
 import { Unsupported } from "../damage.ts";
-
-/** One piece of output, which cannot grow past what the page's header says. */
-const sized = (size: number): { chunkSize: number; maxOutputLength: number } => ({
-  chunkSize: Math.max(constants.Z_MIN_CHUNK, size + 1),
-  maxOutputLength: size + 1,
-});
+import { sized } from "../zlib.ts";
 
 /** What hyparquet needs to unpack one codec. Node's own are the quickest, and the others are loaded when met. */
 export async function compressorsFor(codec: CompressionCodec): Promise<Compressors> {

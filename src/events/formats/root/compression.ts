@@ -1,16 +1,16 @@
-import { constants, inflateRawSync, inflateSync } from "node:zlib";
+import { inflateRawSync, inflateSync } from "node:zlib";
 import { messageOf } from "../../../runtime/errors.ts";
 import { Cursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
 import { requireBlockSize } from "../source.ts";
+import { sized } from "../zlib.ts";
 
 type Codec = (packed: Buffer, size: number) => Uint8Array | Promise<Uint8Array>;
 
-const zlib: Codec = (packed, size) =>
-  inflateSync(packed, { chunkSize: Math.max(constants.Z_MIN_CHUNK, size + 1), maxOutputLength: size });
+const zlib: Codec = (packed, size) => inflateSync(packed, sized(size));
 
 /** Before version 4, ROOT wrote deflate without zlib's header and checksum. */
-const deflate: Codec = (packed, size) => inflateRawSync(packed, { maxOutputLength: size });
+const deflate: Codec = (packed, size) => inflateRawSync(packed, sized(size));
 
 const zstd: Codec = async (packed) => (await import("fzstd")).decompress(packed);
 

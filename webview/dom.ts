@@ -1,4 +1,6 @@
-import styles from "./styles.css";
+import cardStyles from "./card.css";
+import plotStyles from "./plot.css";
+import sidePanelStyles from "./side-panel.css";
 
 export type Child = Node | string | false | undefined;
 
@@ -35,6 +37,6 @@ export function table(columns: string[], rows: string[][]): HTMLElement {
 /** A constructed sheet needs no exception in the content security policy. */
 export function adoptStyles(): void {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(styles);
+  sheet.replaceSync(cardStyles + plotStyles + sidePanelStyles);
   document.adoptedStyleSheets.push(sheet);
 }

@@ -178,7 +178,7 @@ describe("a new user", function () {
 
   it("watches a live learning curve, and stops the training", async () => {
     await editor.openFile("endless.mll");
-    await editor.toolbar("Run All");
+    await editor.runAll("slow");
     await drawn(await editor.output("slow", "running"));
     await editor.toolbar("Interrupt");
     await panel.locator('li[data-card="slow"] .mll-new').waitFor();

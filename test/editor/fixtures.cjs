@@ -17,10 +17,11 @@ const CLASSIFIER = "classifier: bdt\nsignal: sig\nbackground: bkg\nfeatures: [pt
 const LIMIT = "likelihood: search\nclassifier: bdt\n---\nlimit: mu\nlikelihood: search\nmethod: asymptotic";
 const ANALYSIS = notebookOf(SAMPLES, CLASSIFIER, LIMIT);
 
-/** A training that lasts for many minutes on any machine. */
+/** It lasts for many minutes on any machine. */
+const ENDLESS_TRAINING = "method: trees\ntrees: 100000\nlearning_rate: 0.001\nearly_stopping: false";
 const ENDLESS = notebookOf(
   [
-    "classifier: slow\nsignal: a\nbackground: b\nmethod: trees\ntrees: 100000\nlearning_rate: 0.001\nearly_stopping: false",
+    `classifier: slow\nsignal: a\nbackground: b\n${ENDLESS_TRAINING}`,
     "sample: a\ngenerate: {events: 50000, gaussian: {mean: 0.3, dim: 10}}",
     "sample: b\ngenerate: {events: 50000, gaussian: {mean: 0, dim: 10}}",
   ].join("\n---\n"),

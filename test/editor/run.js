@@ -1,4 +1,4 @@
-// Tests mll.vsix: the suite in desktop VS Code where that can be had, and the suite and the browser tests in code-server.
+// Tests mll.vsix: the suite in desktop VS Code where that can be had, and all tests in code-server.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

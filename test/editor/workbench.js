@@ -62,7 +62,7 @@ export class Workbench {
 
   /** Presses a button of the notebook's toolbar. */
   toolbar(label) {
-    return this.page.locator(".notebook-toolbar-container .action-item", { hasText: label }).click();
+    return this.page.locator(".notebook-toolbar-container .action-item:visible", { hasText: label }).click();
   }
 
   async openFile(name) {
@@ -123,11 +123,16 @@ export class Workbench {
     return (await this.frameWith(".mll-plot-panel")).locator(".mll-plot-panel");
   }
 
+  /** The toolbar shows before its notebook has loaded, so this waits until the side panel lists one of its cards. */
+  async runAll(card) {
+    await (await this.sidePanel()).locator(`li[data-card="${card}"]`).waitFor();
+    await this.toolbar("Run All");
+  }
+
   async runZprime() {
     await this.command("MLL: Open an Example");
     await this.accept("Open an Example");
-    await this.page.locator(".tab.active", { hasText: "zprime.mll" }).waitFor();
-    await this.toolbar("Run All");
+    await this.runAll("mu95");
   }
 
   /** Selects a card in the side panel, which also scrolls to its cell, once it is in this state. */

@@ -10,7 +10,8 @@ const FIRST_EXAMPLE = "zprime.mll";
 
 const STARTER = `# Analysis
 
-These toy events run as they are. For your own, replace \`generate\` with \`file\`, and list the classifier's \`features\`.
+These toy events run as they are. For your own, replace \`generate\` with \`file\`, and list the classifier's
+\`features\`.
 
 \`\`\`mll
 sample: signal

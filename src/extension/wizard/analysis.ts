@@ -66,7 +66,7 @@ export function analysisNotebook({ signal, background, features, luminosity }: A
   });
   const blocks = [
     "# Analysis",
-    "Edit any cell and run it again: only what depends on the change is recomputed. Ctrl+Space lists what may go at the cursor.",
+    "Edit a cell and run it again: only what depends on it is recomputed. Ctrl+Space lists what may go at the cursor.",
     "## Events",
     "Each sample is one process. Add `cut:` to select events, and `define:` to make new columns.",
     cell(...parameters, ...sampleCards("signal", signal), ...sampleCards("background", background)),
@@ -74,10 +74,10 @@ export function analysisNotebook({ signal, background, features, luminosity }: A
     "It learns to tell signal from background. Every event is scored by a model that did not train on it.",
     cell(classifier),
     "## Likelihood",
-    "The distributions of the score make the likelihood. Add `systematics:` for uncertainties, and `observed:` for data.",
+    "The score's distributions make the likelihood. Add `systematics:` for uncertainties, and `observed:` for data.",
     cell(card({ likelihood: "search", classifier: "score" })),
     "## Significance and limit",
-    "μ multiplies the signal's rate, so a limit below 1 excludes the signal as given. The MLL side panel has sliders for both.",
+    "μ multiplies the signal's rate, so a limit below 1 excludes the signal as given. The side panel has sliders.",
     cell(card({ significance: "reach", likelihood: "search" }), card({ limit: "upper_limit", likelihood: "search" })),
   ];
   return `${blocks.join("\n\n")}\n`;

@@ -18,7 +18,7 @@ module.exports = (vscode, { describe, it, afterEach }) =>
 
     it("keeps every byte that was not edited", async () => {
       const text =
-        "\uFEFF---\r\nseed: 3\r\n---\r\n\r\n\r\nProse  \r\n~~~~ mll\r\nparameters: {a: 1}\r\n~~~~\r\n```yaml\r\nx: 1\r\n```";
+        "\uFEFF---\r\nseed: 3\r\n---\r\n\r\n\r\nA  \r\n~~~~ mll\r\nparameters: {a: 1}\r\n~~~~\r\n```yaml\r\nx: 1\r\n```";
       const notebook = await open(text);
       await replace(notebook.cellAt(2), "a: 1", "a: 2");
       await until("the edit", () => notebook.isDirty);

@@ -26,7 +26,7 @@ export function likelihoodMaker(model: FitModel): (templates: Templates, counts:
 
 /**
  * −ln L of counts in cells, up to a constant. Each cell is Poisson about a true mean that the simulation
- * measures with a Gaussian error, which is profiled in closed form (Barlow and Beeston, 1993; Conway, 2011). The
+ * measures with a Gaussian error, found in closed form (Barlow and Beeston, 1993; Conway, 2011). The
  * Gaussian holds for weights of either sign, and keeps the mean positive where the prediction is not.
  */
 export class CellLikelihood implements Objective {
@@ -120,6 +120,10 @@ function cellTerm(count: number, expected: number, variance: number): CellTerm {
   }
   value += (variance * byExpected * byExpected) / 2;
   let byVariance = (-byExpected * byExpected) / 2;
+  // Laplace's term for integrating over the mean. Without it, fits drift to where the prediction is noisy.
+  const dataVariance = Math.max(count, 1);
+  value += Math.log1p(variance / dataVariance) / 2;
+  byVariance += 1 / (2 * (dataVariance + variance));
   if (count < 0) {
     // Weighted data can sum below zero. They keep their −n ln ν, with ν held off zero by its own error.
     const square = expected * expected + variance;

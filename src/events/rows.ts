@@ -14,7 +14,7 @@ export function numbersOf(column: FlatColumn): Numbers {
 }
 
 /** The values at these rows, in this order. A row of -1 gives a missing value. */
-export function takeNumbers(values: Numbers, rows: Int32Array): Numbers {
+function takeNumbers(values: Numbers, rows: Int32Array): Numbers {
   const taken = values instanceof Float32Array ? new Float32Array(rows.length) : new Float64Array(rows.length);
   for (let index = 0; index < rows.length; index++) taken[index] = rows[index] < 0 ? Number.NaN : values[rows[index]];
   return taken;

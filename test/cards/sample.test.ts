@@ -7,6 +7,7 @@ const files = {
   "b.csv": "x,w,extra\n5,4,0\n",
   "gaps.csv": "x,w\n1,1\n2,\n3,1\n",
   "swapped.csv": "w;x\n6;7\n",
+  "named.csv": "x,w\ntop,3\nwz,4\n",
   "empty.csv": "x,w\n",
 };
 const run = (cards, options) => runCards(cards, { files, ...options });
@@ -31,6 +32,7 @@ describe("normalisation", () => {
     ["file: a.csv, weight: w, cut: x > 2, cross_section: 2 pb, k_factor: 1.5", 7500],
     ["file: [a.csv, b.csv], weight: w, cut: x > 4, cross_section: 2 fb", 10],
     ["file: [a.csv, a*.csv, empty.csv], weight: w", 4],
+    ["file: [empty.csv, named.csv], weight: w, cut: x == 'top'", 3],
     ["file: [a.csv, swapped.csv], weight: w", 10],
     ["file: gaps.csv, weight: w, cut: x != 2", 2],
     ["file: a.csv", null],
@@ -98,6 +100,13 @@ describe("normalisation", () => {
       await expect(run(`${cards}\n---\n{histogram: h, of: scale, signal: s}`, { files })).rejects.toThrow(
         /mean1\.lhe .* other\.lhe .* with from.*cross_section/,
       );
+    });
+
+    test("a weight that leaves out the file's own is pointed out", async () => {
+      const warningsWith = async (weight) =>
+        (await run(sample(`file: mean1.lhe, weight: ${weight}`), { files })).s.warnings;
+      expect(await warningsWith("0.9")).toEqual([expect.stringContaining("weight * (0.9)")]);
+      expect(await warningsWith("0.9 * weight")).toEqual([]);
     });
 
     test("an alternative weight may not multiply the nominal one", () =>

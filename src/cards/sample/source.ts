@@ -82,8 +82,13 @@ async function factsOf(path: string, tree: string | undefined): Promise<FileFact
   return { columns, parts, partRows, bytes: statSync(path).size, nominalWeight: generator?.weight };
 }
 
-/** A column that some file lacks, or holds in another form, stays known so that using it names that file. */
-function sharedColumns(files: (DataFile & FileFacts)[]): ColumnInfo[] {
+/**
+ * A column that some file lacks, or holds in another form, stays known so that using it names that file. A file
+ * without rows may not show its columns' types, so it counts only if all are like it.
+ */
+function sharedColumns(all: (DataFile & FileFacts)[]): ColumnInfo[] {
+  const filled = all.filter(({ partRows }) => partRows?.some((rows) => rows > 0) ?? true);
+  const files = filled.length > 0 ? filled : all;
   const byName = files.map((file) => new Map(file.columns.map((column) => [column.name, column])));
   return files[0].columns.map((column) => {
     for (const [index, { shown }] of files.entries()) {

@@ -89,14 +89,16 @@ function definingScope(scope: Scope, steps: Steps, failed: Set<string>): Scope {
   };
 }
 
+/** The generator's weights, nominal or alternative, that a formula reads. */
+export const generatorWeightsIn = (formula: Formula, { nominalWeight }: Source): string[] =>
+  nominalWeight ? columnsIn([formula]).filter((name) => name === nominalWeight || name.startsWith("weights.")) : [];
+
 /** Within a `from` a weight multiplies the generator's, so an alternative weight by itself would count it twice. */
 function compileWeight(text: string, scope: Scope, { source, sample, weightIsNominal }: Strand): Formula {
   const formula = compileNumber(text, scope);
-  const { nominalWeight } = source;
-  if (weightIsNominal || !nominalWeight) return formula;
-  const used = columnsIn([formula]).filter((name) => name === nominalWeight || name.startsWith("weights."));
-  if (used.length !== 1 || used[0] === nominalWeight) return formula;
-  const remedy = `Divide it by "${nominalWeight}", or give it in the sample that reads the file, where it replaces that.`;
+  const used = generatorWeightsIn(formula, source);
+  if (weightIsNominal || used.length !== 1 || used[0] === source.nominalWeight) return formula;
+  const remedy = `Divide it by "${source.nominalWeight}", or move it to the sample that reads the file.`;
   throw new InputError(`Beside from, "${used[0]}" would multiply the weights that "${sample}" has already. ${remedy}`);
 }
 

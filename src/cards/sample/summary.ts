@@ -7,6 +7,7 @@ import type { ColumnSummary, Count, SampleResult } from "./result.ts";
 import { disagreementOf } from "./runs.ts";
 import { sharedColumnsOf } from "./sample.ts";
 import type { Source } from "./source.ts";
+import { generatorWeightsIn } from "./strand.ts";
 import { summarisedColumns } from "./strand-reader.ts";
 import { afterCut, stepOf, type WeighedFile, type Weighing, weigh } from "./weighing.ts";
 
@@ -37,6 +38,14 @@ function copyIn({ origins }: Source, files: WeighedFile[]): string | undefined {
   return copy && `${copy.shown} is a copy of ${firstWith.get(copy.key)?.shown}, so its events are repeated.`;
 }
 
+/** A scale factor given as an LHE file's `weight` is divided by the nominal weights, whose unit is arbitrary. */
+function bareFactorIn({ strands: [{ weight }], steps, normalisation }: Recipe, source: Source): string | undefined {
+  const { nominalWeight } = source;
+  if (!(nominalWeight && weight) || normalisation.divisor === "after") return undefined;
+  if (generatorWeightsIn(weight, source).length > 0) return undefined;
+  return `The weight replaces the file's own. To multiply that, write ${nominalWeight} * (${steps.weight}).`;
+}
+
 function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
   const { origin } = recipe;
   const { events, sum: total } = afterCut(recipe, weighing);
@@ -46,6 +55,7 @@ function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
     weighing.ambiguity ?? (source && disagreementOf(source, files)),
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
     source && copyIn(source, files),
+    source && bareFactorIn(recipe, source),
   ].filter((warning) => warning !== undefined);
 }
 

@@ -39,3 +39,12 @@ export function requireLists(signature: string, args: ValueType[]): void {
   if (args.every((type) => type.list)) return;
   throw new InputError(`${signature} needs a list for each event, but is given a single value.`);
 }
+
+/** The `type` of a function whose arguments are all lists of numbers. */
+export const fromNumberLists =
+  (signature: string, gives: ValueType): Builtin["type"] =>
+  (args) => {
+    requireLists(signature, args);
+    requireNumbers(signature, args);
+    return gives;
+  };

@@ -11,8 +11,7 @@ export type Formula = {
   key: string;
   type: ValueType;
   depth: number;
-} & /** `single` tells that the file holds the column in single precision. */
-(
+} /** `single` tells that the file holds the column in single precision. */ & (
   | { kind: "column"; name: string; single: boolean }
   | { kind: "constant"; value: number | bigint | string }
   /** `text` is the expression that the call is part of, for messages. */
@@ -35,7 +34,7 @@ export const columnFormula = (name: string, type: ValueType, single = false): Fo
   single,
 });
 
-export function constantFormula(value: number | bigint | string | boolean): Formula {
+function constantFormula(value: number | bigint | string | boolean): Formula {
   const of = typeof value === "string" ? "text" : typeof value === "boolean" ? "truth" : "number";
   const key = keyOf("constant", typeof value, String(value));
   return {

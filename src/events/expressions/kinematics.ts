@@ -1,7 +1,7 @@
 import { numbersColumn } from "../build-columns.ts";
 import type { Column, ListColumn } from "../columns.ts";
 import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
-import { type Builtin, described, type Loop, requireLists, requireNumbers, type ValueType } from "./builtin.ts";
+import { type Builtin, described, fromNumberLists, type Loop } from "./builtin.ts";
 import { elementwise } from "./elementwise.ts";
 
 const TURN = 2 * Math.PI;
@@ -76,11 +76,7 @@ function ofObjects(
 ): Builtin {
   return {
     ...described(signature, description),
-    type(args: ValueType[]): ValueType {
-      requireLists(signature, args);
-      requireNumbers(signature, args);
-      return { of: "number", list };
-    },
+    type: fromNumberLists(signature, { of: "number", list }),
     run: (args) => run(args as ListColumn[]),
   };
 }

@@ -1,7 +1,7 @@
 import { numbersColumn } from "../build-columns.ts";
 import type { FlatColumn, ListColumn } from "../columns.ts";
 import { doublesOf } from "./broadcast.ts";
-import { type Builtin, described, requireLists, requireNumbers, type ValueType } from "./builtin.ts";
+import { type Builtin, described, fromNumberLists, requireLists, type ValueType } from "./builtin.ts";
 import { itemsAt } from "./indexing.ts";
 
 /** One number from the items from `start` up to `end`. */
@@ -67,11 +67,7 @@ function reduction(
 ): Builtin {
   return {
     ...described(signature, description),
-    type(args: ValueType[]): ValueType {
-      requireLists(signature, args);
-      requireNumbers(signature, args);
-      return { of: gives, list: false };
-    },
+    type: fromNumberLists(signature, { of: gives, list: false }),
     run(args): FlatColumn {
       const list = args[0] as ListColumn;
       return finish(reduceLists(list, doublesOf(list.items), reduce), list);

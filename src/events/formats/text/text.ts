@@ -13,14 +13,14 @@ import { RowParser } from "./rows.ts";
 const HEAD_BYTES = 2 ** 20;
 
 /** The first lines of a file, whole. */
-async function headOf(path: string): Promise<Buffer> {
+async function headOf(path: string): Promise<{ head: Buffer; isAll: boolean }> {
   let head = Buffer.alloc(0);
   for await (const chunk of byteChunks(path)) {
     head = Buffer.concat([head, chunk]);
     if (head.length < HEAD_BYTES) continue;
-    return head.subarray(0, head.findLastIndex(isLineEnd) + 1 || head.length);
+    return { head: head.subarray(0, head.findLastIndex(isLineEnd) + 1 || head.length), isAll: false };
   }
-  return head;
+  return { head, isAll: true };
 }
 
 function requireText(path: string, head: Buffer): void {
@@ -68,7 +68,7 @@ async function* batchesOf(table: Table, parts: number[], names: readonly string[
 /** Tables of text as people save them, plain or gzipped. */
 const text: EventFormat = {
   async open(path) {
-    const head = await headOf(path);
+    const { head, isAll } = await headOf(path);
     requireText(path, head);
     const layout = layoutOf(head);
     if (layout.columns.length === 0) throw new InputError(`${path} holds no table. Check that it was written in full.`);
@@ -77,6 +77,7 @@ const text: EventFormat = {
     return {
       columns: layout.columns.map((column) => column.info),
       parts: layout.spansLines ? 1 : all.length,
+      partRows: isAll && layout.start === head.length ? [0] : undefined,
       read: (part, names) => batchesOf(table, layout.spansLines ? all : [part], names),
       close(): void {},
     };

@@ -36,6 +36,7 @@ export default async function* measure(bench) {
     seconds,
     goal: 3,
     quality: `${show(ours)}; peer ${show(peer.output)}`,
-    equal: isAsGood && Math.abs(ours.mean - c) < (4 * ours.spread) / Math.sqrt(experiments),
+    equal:
+      isAsGood && Math.abs(results.f.bias.c) < 4 * Math.hypot(results.f.bias_error.c, results.f.error.calibration.c),
   };
 }

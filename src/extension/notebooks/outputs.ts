@@ -3,7 +3,7 @@ import { reportText } from "../../figures/text.ts";
 import { CARD_MIME, type CardView } from "../messages.ts";
 import type { Executions } from "./executions.ts";
 
-/** For where the renderer cannot run, as in an untrusted workspace, and for screen readers. */
+/** For copying, for screen readers, and for wherever the renderer cannot run. */
 function asText({ kind, name, state, note, result }: CardView): string {
   const title = `${kind} ${name}${state === "fresh" ? "" : ` (${state}: ${note})`}`;
   return result ? reportText(title, result.report, result.warnings) : title;

@@ -64,10 +64,7 @@ export async function submitScan(source: NotebookSource, name: string, request: 
   const missing = card.variations.flatMap((variation, index) =>
     "error" in variation || points[index].state === "done" || isUnderWay(points[index]) ? [] : [variation],
   );
-  const trainings = sharedTrainings(
-    workspace,
-    missing.map(({ cards }) => cards),
-  );
+  const trainings = sharedTrainings(workspace, missing);
   const counts = { points: missing.length, trainings: trainings.length };
   if (missing.length === 0) return { ...counts, commands: [], ids: [] };
 

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { exportDocument, exportFigure } from "../figures/export.ts";
 import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS } from "../figures/export-formats.ts";
 import { THEME_NAMES } from "../figures/themes.ts";
@@ -5,6 +6,13 @@ import { InputError, unknownName } from "../runtime/errors.ts";
 import { type Command, choice, parseCommand, print } from "./command.ts";
 import { NOTEBOOK_OPTIONS, openNotebook } from "./notebook-file.ts";
 import { makeSession, runNotebook, THEME_OPTION } from "./run.ts";
+
+function requireNoInput(target: string, inputs: string[]): void {
+  if (!fs.existsSync(target)) return;
+  const real = fs.realpathSync.native(target);
+  if (inputs.some((input) => fs.realpathSync.native(input) === real))
+    throw new InputError(`The notebook reads ${target}, and the export would replace it. Choose another name.`);
+}
 
 export const exportCommand: Command = async (args) => {
   const options = { ...NOTEBOOK_OPTIONS, ...THEME_OPTION, to: { type: "string" }, figure: { type: "string" } } as const;
@@ -15,10 +23,9 @@ export const exportCommand: Command = async (args) => {
   const notebook = openNotebook(file, values);
   const session = makeSession(values);
 
-  const only =
-    words.length === 1
-      ? (await session.status(notebook.source)).cards.find(({ name }) => name === words[0])
-      : undefined;
+  const { cards, files } = await session.status(notebook.source);
+  requireNoInput(to, [file, ...files]);
+  const only = words.length === 1 ? cards.find(({ name }) => name === words[0]) : undefined;
   const endings = { ...FIGURE_FORMATS, ...DOCUMENT_FORMATS, ...only?.artifacts };
   const [figure, document, artifact] = [
     endingOf(to, FIGURE_FORMATS),

@@ -53,18 +53,52 @@ export function escapeLatex(text: string): string {
   });
 }
 
+/** Roughly how many characters, with the gaps between columns, fill a line of an article. */
+const LINE = { normal: 60, small: 80 };
+const LONGEST_UNWRAPPED = 24;
+
+/** A wide table is set smaller, and its columns of prose share the room that the others leave. */
+function layoutOf(columns: string[], rows: string[][]): { isWide: boolean; alignment: string } {
+  const widths = columns.map((title, i) => 2 + Math.max(title.length, ...rows.map((row) => row[i]?.length ?? 0)));
+  const total = widths.reduce((sum, width) => sum + width, 0);
+  const wraps = (width: number): boolean => total > LINE.small && width > LONGEST_UNWRAPPED;
+  const prose = widths.filter(wraps).reduce((sum, width) => sum + width, 0);
+  const room = Math.max(0.3, 0.95 - (total - prose) / LINE.small);
+  const alignments = widths.map((width, i) => {
+    if (wraps(width)) return `p{${((room * width) / prose).toFixed(2)}\\linewidth}`;
+    return i === 0 ? "l" : "r";
+  });
+  return { isWide: total > LINE.normal, alignment: alignments.join("") };
+}
+
 function table(caption: string, columns: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `    ${cells.map(escapeLatex).join(" & ")} \\\\`;
   const body = ["    \\hline", line(columns), "    \\hline", ...rows.map(line), "    \\hline"];
-  const tabular = [`  \\begin{tabular}{l${"r".repeat(columns.length - 1)}}`, ...body, "  \\end{tabular}"];
+  const { isWide, alignment } = layoutOf(columns, rows);
+  const tabular = [`  \\begin{tabular}{${alignment}}`, ...body, "  \\end{tabular}"];
   return [
     "\\begin{table}",
     "  \\centering",
     `  \\caption{${escapeLatex(caption)}}`,
+    ...(isWide ? ["  \\footnotesize\\setlength{\\tabcolsep}{3pt}"] : []),
     ...tabular,
     "\\end{table}",
     "",
   ].join("\n");
+}
+
+/** A float cannot break across pages, and LaTeX holds at most 52 that it has not placed yet. */
+const ROWS_PER_PAGE = 40;
+const FLOATS_AT_ONCE = 30;
+
+function pagedTable(caption: string, columns: string[], rows: string[][]): string[] {
+  return Array.from({ length: Math.ceil(rows.length / ROWS_PER_PAGE) }, (_, page) =>
+    table(
+      page > 0 ? `${caption} (continued)` : caption,
+      columns,
+      rows.slice(page * ROWS_PER_PAGE, (page + 1) * ROWS_PER_PAGE),
+    ),
+  );
 }
 
 /** Each result's numbers and tables, ready for \input. They need no package. */
@@ -72,9 +106,9 @@ export function toLatex(outcomes: readonly Outcome[]): string {
   const tables = outcomes.flatMap(({ name, report }) => {
     const numbers = report.quantities.map((quantity) => [quantity.label, formatQuantity(quantity)]);
     return [
-      ...(numbers.length > 0 ? [table(`${name}: ${report.headline}`, ["Quantity", "Value"], numbers)] : []),
-      ...report.tables.map(({ title, columns, rows }) =>
-        table(
+      ...pagedTable(`${name}: ${report.headline}`, ["Quantity", "Value"], numbers),
+      ...report.tables.flatMap(({ title, columns, rows }) =>
+        pagedTable(
           `${name}: ${title}`,
           columns,
           rows.map((row) => row.map(formatCell)),
@@ -82,5 +116,5 @@ export function toLatex(outcomes: readonly Outcome[]): string {
       ),
     ];
   });
-  return tables.join("\n");
+  return tables.map((text, index) => ((index + 1) % FLOATS_AT_ONCE === 0 ? `${text}\\clearpage\n` : text)).join("\n");
 }

@@ -23,11 +23,9 @@ function swatchOf(layer: Exclude<Layer, { mark: "cells" }>, theme: Theme): Swatc
   const dash = DASHES[layer.dash ?? "solid"].map((length) => 0.75 * length);
   if (layer.mark === "points") return { shape: DOT, fill: colour, stroke: "transparent", dash };
   if (opacity === 0) return { shape: LINE, fill: "transparent", stroke: colour, dash };
-  const fill =
-    colour +
-    Math.round(255 * opacity)
-      .toString(16)
-      .padStart(2, "0");
+  // The PDF writer does not read colours of eight hexadecimal digits.
+  const channels = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+  const fill = opacity === 1 ? colour : `rgba(${channels.join(",")},${opacity})`;
   return { shape: BOX, fill, stroke: layer.mark === "steps" && layer.fill === "light" ? colour : "transparent", dash };
 }
 

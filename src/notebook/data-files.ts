@@ -42,6 +42,8 @@ function missingFile(pattern: string, absolute: string): InputError {
 
 /** The data files of one notebook, as they are when first asked for. */
 export class DataFiles {
+  /** The path of every file that was matched, for cards with problems too. */
+  readonly found = new Set<string>();
   readonly #folder: string;
   readonly #store: Store;
   readonly #matches = new Map<string, Promise<StampedFile[]>>();
@@ -85,6 +87,7 @@ export class DataFiles {
   }
 
   async #identify(file: string): Promise<StampedFile> {
+    this.found.add(file);
     const stamp = stampOf(file);
     const key = keyOf("file", file, stamp);
     const known = this.#store.read<string>(key)?.value;

@@ -1,6 +1,7 @@
 import type { VariationOutcome } from "../cards/card.ts";
 import type { Bench } from "./execution.ts";
-import { isReady, Planner } from "./planner.ts";
+import { isReady } from "./planned.ts";
+import { Planner } from "./planner.ts";
 import { computeAll, type Errand } from "./variations.ts";
 import type { Workspace } from "./workspace.ts";
 

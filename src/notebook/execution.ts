@@ -2,6 +2,7 @@ import type { CardResult, RunContext } from "../cards/card.ts";
 import type { Threads } from "../runtime/threads.ts";
 import { requireUnchanged } from "./data-files.ts";
 import { ENGINE } from "./engine.ts";
+import { settingOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
 import type { Provenance } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
@@ -40,12 +41,13 @@ export async function compute(workspace: Workspace, card: ReadyCard, bench: Benc
 
 export function provenanceOf(workspace: Workspace, card: ReadyCard, { finished, seconds }: StoredResult): Provenance {
   const files = card.files.map(({ shown, hash }) => ({ path: shown, hash }));
-  const { settings, setting } = card;
+  // A card that a scan planned first keeps the setting of that point, so the parameters are the notebook's own.
+  const { values } = settingOf(workspace.outline, workspace.outline.source.overrides ?? {});
   return {
     version: ENGINE.version,
     seed: workspace.outline.seed,
-    settings,
-    parameters: setting.values,
+    settings: card.settings,
+    parameters: values,
     files,
     finished,
     seconds,

@@ -13,7 +13,8 @@ export const unmask = (text: string): string =>
   text.replace(/[\uFDD0-\uFDD7]/g, (standIn) => MASKED[standIn.charCodeAt(0) - FIRST_STAND_IN]);
 
 /** In order: a comment; a `!`; a quoted name; a parameter; text that is compared; a glob that starts with a star. */
-const LITERALS = /(?<=^|\s)#.*|!|`[^`\n]*`|\$\{\w*\}|(?<=[=!]= ?)(?:"[^"\n]*"|'[^'\n]*')|\*+(?=[\w-]{0,200}[./])/gm;
+const LITERALS =
+  /(?<=^|\s)#.*|!|`[^`\n]*`|\$\{\w*\}|(?<=[=!]= ?)(?:"[^"\n]*"|'[^'\n]*')|(?<!\*)\*+(?=[\w-]{0,200}[./])/gm;
 
 /** In order: a comment; a line that starts a new entry; an index; any other bracket. */
 const BRACKETS = /(?<=^|\s)#.*|^ *(?:-|[\w.-]+:)(?=\s)|(?<index>(?<=[\w)\]\uFDD4\uFDD6])\[)|[()[\]]/gm;
@@ -39,4 +40,6 @@ function hideArguments(text: string): string {
   return pieces.join("") + text.slice(done);
 }
 
-export const mask = (text: string): string => hideArguments(text.replace(LITERALS, hide));
+// What looks like a comment is left as it is, as the `#` may stand within quotes.
+export const mask = (text: string): string =>
+  hideArguments(text.replace(LITERALS, (literal) => (literal.startsWith("#") ? literal : hide(literal))));

@@ -2,7 +2,7 @@ import type { CardKind, Luminosity, ParameterValue, ParameterValues } from "../c
 import { CARD_KINDS } from "../cards/kinds.ts";
 import { parseLuminosityInvFb } from "../events/units.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
-import { isParameterName, parameterLookUp, unknownParameter } from "./parameters.ts";
+import { isParameterName, type LookUp, parameterLookUp, unknownParameter } from "./parameters.ts";
 import { isMapping } from "./schema.ts";
 import { type CardSyntax, parseCell, spanOf } from "./syntax.ts";
 import { FRONT_MATTER, type NotebookSource, type Problem } from "./types.ts";
@@ -31,9 +31,16 @@ export interface Outline {
   stray: Problem[];
 }
 
-export function problemAt(syntax: CardSyntax, { path, part, error }: Fault): Problem {
+function problemAt(syntax: CardSyntax, { path, part, error }: Fault): Problem {
   const { suggestion } = error.details;
   return { span: spanOf(syntax, path, part), message: error.message, card: syntax.name, suggestion };
+}
+
+/** A fault as a problem in the text. An error that names its own place, perhaps in another card, goes there. */
+export function placeFault(outline: Outline, card: NamedCard, fault: Fault): Problem {
+  const { place } = fault.error.details;
+  const owner = place && outline.cards.get(place.card);
+  return owner ? problemAt(owner.syntax, { path: place.path, error: fault.error }) : problemAt(card.syntax, fault);
 }
 
 function readFrontMatter(outline: Outline): void {
@@ -138,6 +145,7 @@ export function outlineOf(source: NotebookSource): Outline {
 export interface Setting {
   overrides: ParameterValues;
   values: ParameterValues;
+  lookUp: LookUp;
   luminosity: Luminosity;
 }
 
@@ -147,8 +155,8 @@ export function settingOf({ parameters }: Outline, overrides: ParameterValues): 
   for (const name of Object.keys(overrides)) if (!names.includes(name)) throw unknownParameter(name, names);
   const lookUp = parameterLookUp({ ...parameters, ...overrides });
   const values = Object.fromEntries(names.map((name) => [name, lookUp(name)]));
-  if (!names.includes("luminosity")) return { overrides, values, luminosity: { scale: 1 } };
+  if (!names.includes("luminosity")) return { overrides, values, lookUp, luminosity: { scale: 1 } };
   const invFb = parseLuminosityInvFb(String(values.luminosity));
   const writtenInvFb = parseLuminosityInvFb(String(parameterLookUp(parameters)("luminosity")));
-  return { overrides, values, luminosity: { invFb, scale: invFb / writtenInvFb } };
+  return { overrides, values, lookUp, luminosity: { invFb, scale: invFb / writtenInvFb } };
 }

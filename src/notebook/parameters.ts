@@ -8,6 +8,9 @@ import type { Fault } from "./validation.ts";
 const PLACEHOLDER = /\$(?:([A-Za-z_]\w*)|\{(\w+)\}|\$)/g;
 const WHOLE_PLACEHOLDER = /^\$(?:([A-Za-z_]\w*)|\{(\w+)\})$/;
 
+/** A parameter's value. For an expression, the parameters within that value each stay one operand. */
+export type LookUp = (name: string, forExpression?: boolean) => ParameterValue;
+
 export const isParameterName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
 
 export const unknownParameter = (name: string, known: string[]): InputError => {
@@ -17,34 +20,35 @@ export const unknownParameter = (name: string, known: string[]): InputError => {
   return unknownName(known.length > 0 ? complaint : `${complaint} Define it in a parameters card.`, name, known);
 };
 
-/** In `$a**2` or `$cut and x`, a value of several tokens must stay one operand; in a name or in quotes it is text. */
-function needsParentheses(value: string, before: string, after: string): boolean {
-  const inQuotes = /["'`]/.test(before.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, ""));
-  return !/^[\w.]+$/.test(value) && !inQuotes && !/[\w.]$/.test(before) && !/^\w/.test(after);
+/** Whether a stretch of an expression stands alone as an operand, and is not a part of a name or of quoted text. */
+function operandTest(text: string): (start: number, end: number) => boolean {
+  const bare = text.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, (quoted) => "_".repeat(quoted.length));
+  return (start, end) => !/[\w.]/.test(bare.charAt(start - 1)) && !/\w/.test(bare.charAt(end));
 }
 
-function fill(text: string, lookUp: (name: string) => ParameterValue, isExpression: () => boolean): unknown {
+function fill(text: string, lookUp: LookUp, isExpression: boolean): unknown {
   const whole = WHOLE_PLACEHOLDER.exec(text);
-  if (whole) return lookUp(whole[1] ?? whole[2]);
+  if (whole) return lookUp(whole[1] ?? whole[2], isExpression);
+  const standsAlone = isExpression ? operandTest(text) : () => false;
   let length = text.length;
   return text.replace(PLACEHOLDER, (match, bare?: string, braced?: string, at = 0) => {
     const name = bare ?? braced;
     if (name === undefined) return "$";
-    const value = lookUp(name);
+    const isOperand = standsAlone(at, at + match.length);
+    const value = lookUp(name, isOperand);
     if (typeof value === "object") throw new InputError(`"${name}" has several values, so write $${name} alone.`);
     const piece = String(value);
     length += piece.length;
     requireWithinLimit(length, "notebookBytes", "characters from parameters", "Shorten them.");
-    return isExpression() && needsParentheses(piece, text.slice(0, at), text.slice(at + match.length))
-      ? `(${piece})`
-      : piece;
+    // In `$a**2` or `$cut and x`, a value of several tokens must stay one operand.
+    return isOperand && !/^[\w.]+$/.test(piece) ? `(${piece})` : piece;
   });
 }
 
 /** `written` with each parameter's value in place of its name. */
 export function substitute(
   written: unknown,
-  lookUp: (name: string) => ParameterValue,
+  lookUp: LookUp,
   isExpression: (path: KeyPath) => boolean = () => false,
 ): { value: unknown; faults: Fault[] } {
   const faults: Fault[] = [];
@@ -57,7 +61,7 @@ export function substitute(
     }
     if (typeof value !== "string" || !value.includes("$")) return value;
     try {
-      return fill(value, lookUp, () => isExpression(path));
+      return fill(value, lookUp, isExpression(path));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       faults.push({ path, error });
@@ -68,20 +72,21 @@ export function substitute(
 }
 
 /** Looks parameters up by name. One may be written in terms of others. */
-export function parameterLookUp(written: ParameterValues): (name: string) => ParameterValue {
+export function parameterLookUp(written: ParameterValues): LookUp {
   const resolved = new Map<string, ParameterValue>();
   const resolving = new Set<string>();
-  const lookUp = (name: string): ParameterValue => {
+  const lookUp: LookUp = (name, forExpression = false) => {
     if (!Object.hasOwn(written, name)) throw unknownParameter(name, Object.keys(written));
-    const known = resolved.get(name);
+    const use = `${name} ${forExpression}`;
+    const known = resolved.get(use);
     if (known !== undefined) return known;
     if (resolving.has(name)) throw new InputError(`The parameter "${name}" is defined by itself. Give it a value.`);
     resolving.add(name);
-    const { value, faults } = substitute(written[name], lookUp);
+    const { value, faults } = substitute(written[name], lookUp, () => forExpression);
     resolving.delete(name);
     if (faults.length > 0) throw faults[0].error;
     requireWithinLimit(JSON.stringify(value).length, "notebookBytes", "characters from parameters", "Shorten them.");
-    resolved.set(name, value as ParameterValue);
+    resolved.set(use, value as ParameterValue);
     return value as ParameterValue;
   };
   return lookUp;

@@ -11,6 +11,8 @@ export interface PlanRecord {
   files: StampedFile[];
   luminosity?: Luminosity;
   observed?: boolean;
+  /** The parameters that it varies. */
+  scanned: Set<string>;
   faults: Fault[];
   /** Set when planning is over. What is asked for later would be missing from the card's key. */
   sealed: boolean;

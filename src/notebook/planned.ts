@@ -49,6 +49,8 @@ export interface InvalidCard extends NamedCard {
 
 export type PlannedCard = ReadyCard | InvalidCard;
 
+export const isReady = (card: PlannedCard): card is ReadyCard => card.state === "ready";
+
 /** These cards and all their inputs, each after its own. */
 export function withInputs<Card extends { inputs: readonly Card[] }>(cards: readonly Card[]): Card[] {
   const ordered = new Set<Card>();

@@ -1,34 +1,31 @@
-import type { CardKind, ParameterValue, ParameterValues, Variation, Variations } from "../cards/card.ts";
+import type { CardKind, ParameterValues, Variation, Variations } from "../cards/card.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
-import { ENGINE } from "./engine.ts";
-import { type NamedCard, type Outline, problemAt, type Setting, settingOf } from "./outline.ts";
-import { substitute, unknownParameter } from "./parameters.ts";
+import { requireWithinLimit } from "../runtime/limits.ts";
+import { identify } from "./identity.ts";
+import { type NamedCard, placeFault, type Setting, settingOf } from "./outline.ts";
+import { substitute } from "./parameters.ts";
 import { makePlanContext, type PlanRecord } from "./plan-context.ts";
-import {
-  asInputError,
-  type Ingredients,
-  type PlannedCard,
-  type PlannedVariation,
-  problemsOf,
-  type ReadyCard,
-} from "./planned.ts";
-import { fieldsAt, type Reference, referencesIn } from "./schema.ts";
-import type { Problem } from "./types.ts";
+import { asInputError, isReady, type PlannedCard, type PlannedVariation, problemsOf } from "./planned.ts";
+import { faultIn } from "./references.ts";
+import { fieldsAt, referencesIn } from "./schema.ts";
 import { type Fault, validate } from "./validation.ts";
 import { runVariations } from "./variations.ts";
 import type { Workspace } from "./workspace.ts";
 
-const MOST_CARDS_DEEP = 200;
-
-export const isReady = (card: PlannedCard): card is ReadyCard => card.state === "ready";
-
-/** A fault as a problem in the text. An error that names its own place, perhaps in another card, goes there. */
-export function placeFault(outline: Outline, card: NamedCard, fault: Fault): Problem {
-  const { place } = fault.error.details;
-  const owner = place && outline.cards.get(place.card);
-  return owner ? problemAt(owner.syntax, { path: place.path, error: fault.error }) : problemAt(card.syntax, fault);
+/** One, or the points of the scans among these cards, with those of the scans within them. */
+function pointsIn(cards: readonly PlannedCard[]): number {
+  const points = cards.filter(isReady).flatMap((card) => card.variations);
+  return Math.max(
+    1,
+    points.reduce((sum, point) => sum + pointsAt(point), 0),
+  );
 }
+
+const pointsAt = (point: PlannedVariation): number => ("cards" in point ? pointsIn(point.cards) : 1);
+
+const requireFewPoints = (count: number): void =>
+  requireWithinLimit(count, "scanPoints", "points, with those of the inner scans,", "Use fewer values.");
 
 /** Checks cards and gives each its key, at one setting of the parameters. It reads no events. */
 export class Planner {
@@ -60,40 +57,18 @@ export class Planner {
     return planned;
   }
 
-  #lookUp = (name: string): ParameterValue => {
-    if (!Object.hasOwn(this.parameters, name)) throw unknownParameter(name, Object.keys(this.parameters));
-    return this.parameters[name];
-  };
-
-  #faultIn({ name, kinds }: Reference, chain: string[]): InputError | undefined {
-    const { cards } = this.#workspace.outline;
-    const fits = ({ kind }: NamedCard): boolean => !kind || kinds.length === 0 || kinds.includes(kind.kind);
-    const wanted = kinds.join(" or ") || "card";
-    const target = cards.get(name);
-    if (!target) {
-      const known = [...cards.values()].filter(fits).map((card) => card.name);
-      const remedy = known.length > 0 ? "" : " Add one.";
-      return unknownName(`There is no ${wanted} named "${name}".${remedy}`, name, known);
-    }
-    if (!fits(target)) return new InputError(`"${name}" is a ${target.kind?.kind}. Name a ${wanted} here.`);
-    if (chain.length > MOST_CARDS_DEEP)
-      return new InputError(`Over ${MOST_CARDS_DEEP} cards form a chain. Shorten it.`);
-    if (!chain.includes(name)) return undefined;
-    const cycle = [...chain.slice(chain.indexOf(name)), name].join(" → ");
-    return new InputError(`These cards depend on each other in a cycle: ${cycle}. Remove one of the references.`);
-  }
-
   async #planCard(card: NamedCard, chain: string[]): Promise<PlannedCard> {
     const { kind, syntax } = card;
     if (!kind || !syntax.value) return { ...card, state: "invalid", problems: syntax.problems, inputs: [] };
     const { [kind.kind]: _name, ...written } = syntax.value;
-    const { value, faults } = substitute(written, this.#lookUp, (path) =>
-      fieldsAt(kind, path).some((form) => form.role === "expression"),
+    const { value, faults } = substitute(written, this.#setting.lookUp, (path) =>
+      // A parameter may stand for a whole list of expressions.
+      [path, [...path, 0]].some((at) => fieldsAt(kind, at).some((form) => form.role === "expression")),
     );
     const unfilled = new Set(faults.map((fault) => String(fault.path)));
     const named: string[] = [];
     for (const reference of referencesIn(kind, value)) {
-      const error = this.#faultIn(reference, chain);
+      const error = faultIn(this.#workspace.outline, reference, chain);
       if (!error) named.push(reference.name);
       else if (!unfilled.has(String(reference.path))) faults.push({ ...reference, error });
     }
@@ -125,13 +100,13 @@ export class Planner {
     chain: string[],
   ): Promise<PlannedCard> {
     const workspace = this.#workspace;
-    const record: PlanRecord = { files: [], faults, sealed: false };
+    const record: PlanRecord = { files: [], scanned: new Set(), faults, sealed: false };
     const variations: PlannedVariation[] = [];
     const surroundings = {
       workspace,
       setting: this.#setting,
       inputs: named,
-      variations: this.#variations(variations, chain),
+      variations: this.#variations(variations, record, named, chain),
     };
     let plan: PlannedCard["plan"];
     try {
@@ -147,41 +122,8 @@ export class Planner {
     if (!plan || problems.length > 0 || !named.every(isReady))
       return { ...card, state: "invalid", problems, inputs: named, plan };
 
-    const inputs = variations.length > 0 ? [] : named;
-    const varied = variations.flatMap((variation) => ("cards" in variation ? variation.cards : []));
-    const variedKeys = (name: string): string =>
-      keyOf(
-        variations.map((point) =>
-          "cards" in point ? point.cards.find((at) => at.name === name)?.resultKey : point.error,
-        ),
-      );
-    const ingredients: Ingredients = {
-      engine: ENGINE.fingerprint,
-      seed: workspace.outline.seed,
-      written: keyOf(card.syntax.value),
-      settings: keyOf(card.kind.kind, card.name, settings),
-      luminosity: record.luminosity,
-      observed: record.observed,
-      files: record.files.map((file) => [file.shown, file.hash]),
-      inputs: named.map((input) => [input.name, variations.length > 0 ? variedKeys(input.name) : input.key]),
-    };
-    const key = workspace.key({ ...ingredients, written: undefined });
-    const resultKey = plan.dependsOn === undefined ? key : workspace.key(ingredients.settings, plan.dependsOn);
-    const all = [...record.files, ...[...inputs, ...varied].flatMap((input) => input.files)];
-    const files = [...new Map(all.map((file) => [file.path, file])).values()];
-    return {
-      ...card,
-      state: "ready",
-      setting: this.#setting,
-      settings,
-      plan,
-      inputs,
-      variations,
-      files,
-      ingredients,
-      key,
-      resultKey,
-    };
+    const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, variations } as const;
+    return { ...ready, ...identify(workspace, ready, named, record) };
   }
 
   async #planVariation({ parameters, names }: Variation, chain: string[]): Promise<PlannedVariation> {
@@ -196,13 +138,22 @@ export class Planner {
     }
   }
 
-  #variations(planned: PlannedVariation[], chain: string[]): Variations {
+  #variations(planned: PlannedVariation[], record: PlanRecord, named: PlannedCard[], chain: string[]): Variations {
     return {
       parameters: this.parameters,
-      requireParameter: (name) => void this.#lookUp(name),
+      requireParameter: (name) => void this.#setting.lookUp(name),
       kindOf: (name) => this.#workspace.outline.cards.get(name)?.kind as CardKind,
       plan: async (variations) => {
-        for (const variation of variations) planned.push(await this.#planVariation(variation, chain));
+        requireFewPoints(variations.length * pointsIn(named));
+        let count = 0;
+        for (const variation of variations) {
+          for (const name of Object.keys(variation.parameters)) record.scanned.add(name);
+          const point = await this.#planVariation(variation, chain);
+          planned.push(point);
+          // The size of an inner scan may itself be a parameter.
+          count += pointsAt(point);
+          requireFewPoints(count);
+        }
         return (run, onOutcome) => runVariations(this.#workspace, planned, run, onOutcome);
       },
     };

@@ -1,8 +1,8 @@
 import type { Threads } from "../runtime/threads.ts";
 import { type Bench, compute, reusableResult } from "./execution.ts";
 import { outcomeOf, remember } from "./history.ts";
-import { asInputError, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
-import { isReady, placeFault } from "./planner.ts";
+import { placeFault } from "./outline.ts";
+import { asInputError, isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
 import type { Outcome, Problem, RunEvent, RunSummary } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
 

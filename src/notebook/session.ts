@@ -9,8 +9,8 @@ import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import { runContextOf } from "./execution.ts";
 import { stateOf } from "./history.ts";
-import { type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
-import { isReady, Planner } from "./planner.ts";
+import { isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
+import { Planner } from "./planner.ts";
 import { inOrder, type RunListener, runCards } from "./runner.ts";
 import { referencesIn } from "./schema.ts";
 import { spanOf } from "./syntax.ts";
@@ -84,7 +84,7 @@ export class Session {
       cards: cards.map((card) => statusOf(workspace, card)),
       problems: inOrder([...blocking, ...stray, ...problemsOf(cards)]),
       parameters,
-      files: [...new Set(cards.filter(isReady).flatMap((card) => card.files.map((file) => file.path)))],
+      files: [...workspace.files.found],
     };
   }
 

@@ -3,6 +3,7 @@ import { loadTask } from "../runtime/task.ts";
 import { type Bench, compute, reusableResult } from "./execution.ts";
 import { usableMemory } from "./memory.ts";
 import { asInputError, type PlannedVariation, type ReadyCard, withInputs } from "./planned.ts";
+import { pointProgress } from "./point-progress.ts";
 import type { NotebookSource } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -35,9 +36,9 @@ export async function computeAll(workspace: Workspace, cards: ReadyCard[], bench
 }
 
 /** The trainings that several of these points need, and that have not been done. */
-export function sharedTrainings(workspace: Workspace, points: ReadyCard[][]): ReadyCard[] {
+export function sharedTrainings(workspace: Workspace, points: { cards: ReadyCard[] }[]): ReadyCard[] {
   const uses = new Map<string, { card: ReadyCard; count: number }>();
-  for (const card of points.flatMap(withInputs)) {
+  for (const card of points.flatMap(({ cards }) => withInputs(cards))) {
     if (card.kind.stage !== "training") continue;
     uses.set(card.resultKey, { card, count: 1 + (uses.get(card.resultKey)?.count ?? 0) });
   }
@@ -70,20 +71,21 @@ export async function runVariations(
 
   // Shared trainings and the first point use all threads together. They leave on disk what the other points share,
   // and show how much memory a point takes. A training that fails here fails again, and is reported, at its points.
-  for (const card of sharedTrainings(
-    workspace,
-    missing.map(({ cards }) => cards),
-  ))
-    await computeAll(workspace, [card], run);
+  for (const card of sharedTrainings(workspace, missing)) await computeAll(workspace, [card], run);
+  const advance = pointProgress(run, variations.length, missing.length);
+  const finish = (outcome: VariationOutcome, index: number): void => {
+    advance();
+    settle(outcome, index);
+  };
   const together = missing.splice(0, missing.length > 2 ? 1 : 2);
-  for (const { index, cards } of together) settle(await computeAll(workspace, cards, { threads: run.threads }), index);
+  for (const { index, cards } of together) finish(await computeAll(workspace, cards, { threads: run.threads }), index);
   if (missing.length === 0) return outcomes;
 
   const task = await loadTask<ErrandList, VariationOutcome>("errand");
   const errands = missing.map(({ cards, overrides }) => errandFor(cards, overrides));
   await run.threads.map(task, { source: workspace.outline.source, errands }, errands.length, {
     mostThreads: Math.max(1, Math.floor((0.7 * usableMemory()) / process.memoryUsage.rss())),
-    onResult: (outcome, position) => settle(outcome, missing[position].index),
+    onResult: (outcome, position) => finish(outcome, missing[position].index),
   });
   return outcomes;
 }

@@ -3,34 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { siteOptionsOf } from "../../src/batch/site.ts";
-import { mll, notebookOf, until } from "../support/cli.ts";
+import { mll, until } from "../support/cli.ts";
+import { gaussianScan } from "../support/gaussian-scan.ts";
 import { makeFolder } from "../support/notebook.ts";
 import { isInstalled, startSlurm } from "./slurm-cluster.ts";
 
-const NOTEBOOK = notebookOf(`parameters: {events: 50, shift: 0.5}
----
-sample: s
-generate: {events: 5000, gaussian: {mean: $shift, dim: 2}}
-yield: $events
----
-sample: b
-generate: {events: 5000, gaussian: {mean: 0, dim: 2}}
-yield: 5000
----
-classifier: c
-signal: s
-background: b
-method: trees
----
-likelihood: l
-classifier: c
----
-limit: mu
-likelihood: l
----
-scan: all
-of: mu
-over: {shift: [0.5, 1], events: [50, 200]}`);
+const NOTEBOOK = gaussianScan({ simulated: 5000, dim: 2, over: { shift: [0.5, 1], events: [50, 200] } });
 // A shell must take all of this name as text.
 const NAME = "it's a $(touch hit) `touch hit`; x.mll";
 const RUN = ["run", NAME, "all", "--json"];

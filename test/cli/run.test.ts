@@ -71,7 +71,8 @@ test.each([
   [["run", "a.mll", "--set", "signal"], /NAME=VALUE/],
   [["run", "new.mll"], /^new\.mll:2: .*Update MLL/],
   [["run", "a.mll", "--figures", "a.mll/x"], /cannot be written/],
-  [["export", "a.mll", "--to", "a.mll"], /must end in/],
+  [["export", "a.mll", "--to", "a.mll"], /would replace it/],
+  [["export", "a.mll", "--to", "a.doc"], /must end in/],
 ])("mll %j is refused with no stack", async (args, message) => {
   const folder = makeFolder({ "a.mll": COUNTING, "new.mll": `---\nformat: 2\n---\n${COUNTING}` });
   const { status, stderr } = await mll(folder, args);
@@ -82,4 +83,12 @@ test.each([
 test("inspect lists columns with their types and ranges", async () => {
   const { stdout } = await mll(makeFolder({ "t.csv": "pt,kind\n1.5,tt\n7,zz\n" }), ["inspect", "t.csv"]);
   expect(stdout).toMatch(/2 events\n.*\npt +\S+ +1\.5 +7\nkind .*tt, zz/);
+});
+
+test("an export never replaces a file that the notebook reads", async () => {
+  const files = { "a.mll": COUNTING + notebookOf("scan: all\nof: mu\npoints: p.csv"), "p.csv": "signal\n1\n2\n" };
+  const folder = makeFolder(files);
+  const { status, stderr } = await mll(folder, ["export", "a.mll", "mu", "--to", "./p.csv"]);
+  expect([status, fs.readFileSync(path.join(folder, "p.csv"), "utf8")]).toEqual([1, files["p.csv"]]);
+  expect(stderr).toContain("The notebook reads ./p.csv");
 });

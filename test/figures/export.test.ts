@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { toCsv } from "../../src/figures/csv.ts";
 import { toHepData } from "../../src/figures/hepdata.ts";
 import { toSvg } from "../../src/figures/images.ts";
-import { escapeLatex } from "../../src/figures/latex.ts";
+import { escapeLatex, toLatex } from "../../src/figures/latex.ts";
 import { toSpec } from "../../src/figures/spec.ts";
 import { THEME_NAMES, THEMES } from "../../src/figures/themes.ts";
 import { mll, notebookOf } from "../support/cli.ts";
@@ -95,4 +95,20 @@ labels: {Signal strength μ: "Z′ → \\\\mu^+\\\\mu^-"}`;
   expect(JSON.parse(summary)).toMatchObject({ format: 1, results: { l: { settings: { counts: { signal: [5] } } } } });
   await mll(folder, ["clear", "a.mll"]);
   expect(await exported("a.json")).toBe(summary);
+});
+
+test("a long LaTeX table is cut into pages, and loses no row", () => {
+  const table = { title: "Points", columns: ["n"], rows: Array.from({ length: 2500 }, (_, n) => [`row${n}`]) };
+  const latex = toLatex([{ name: "all", report: { headline: "", quantities: [], tables: [table] } }]);
+  expect([/row\d+/g, /begin\{table/g, /clearpage/g].map((mark) => latex.match(mark).length)).toEqual([2500, 63, 2]);
+});
+
+test("prose in a LaTeX table wraps within the line", () => {
+  const table = { title: "Method", columns: ["Used", "Why"], rows: [["Toys", "few events ".repeat(20)]] };
+  const latex = toLatex([{ name: "mu", report: { headline: "", quantities: [], tables: [table] } }]);
+  expect(latex).toMatch(/\{tabular\}\{lp\{0\.\d+\\linewidth\}\}/);
+});
+
+test("no colour has eight hexadecimal digits, which a PDF would leave blank", async () => {
+  for (const plot of GALLERY) expect(await toSvg(toSpec(plot, { theme: "journal" }))).not.toMatch(/"#[\da-f]{8}"/i);
 });

@@ -3,33 +3,11 @@ import path from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import { Session } from "../../src/notebook/session.ts";
 import { Store } from "../../src/notebook/store.ts";
-import { cli, mll, notebookOf, start, until } from "../support/cli.ts";
+import { cli, mll, start, until } from "../support/cli.ts";
+import { gaussianScan } from "../support/gaussian-scan.ts";
 import { makeFolder, makeSource, runSource } from "../support/notebook.ts";
 
-const SCAN = notebookOf(`parameters: {shift: 0.3}
----
-sample: s
-generate: {events: 2e4, gaussian: {mean: $shift, dim: 3}}
-yield: 50
----
-sample: b
-generate: {events: 2e4, gaussian: {mean: 0, dim: 3}}
-yield: 5000
----
-classifier: c
-signal: s
-background: b
-method: trees
----
-likelihood: l
-classifier: c
----
-limit: mu
-likelihood: l
----
-scan: all
-of: mu
-over: {shift: [0.2, 0.3, 0.4, 0.5, 0.6, 0.7]}`);
+const SCAN = gaussianScan({ simulated: 2e4, dim: 3, over: { shift: [0.2, 0.3, 0.4, 0.5, 0.6, 0.7] } });
 const RUN = ["run", "a.mll", "all", "--json"];
 const COUNTING = "likelihood: l\ncounts: {signal: [5], background: [100]}\n---\nlimit: mu\nlikelihood: l";
 

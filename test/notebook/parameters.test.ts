@@ -51,3 +51,12 @@ test("an override of the luminosity scales every kind of normalisation alike", a
   expect(counted.columns.square.max).toBe(4);
   await expect(runCards(cards, { overrides: { lumnosity: "1 /fb" } })).rejects.toThrow(/Did you mean "luminosity"/);
 });
+
+test("a parameter made of others keeps each as one operand, but only in an expression", async () => {
+  const { s } = await runCards(
+    `parameters: {edge: x < 2 or x > 3, both: $edge and x > 2, shift: -3, square: $shift**2, table: t $shift .csv}
+---\nsample: s\nfile: $table\ncut: $both\ndefine: {y: x + $square}`,
+    { files: { "t -3 .csv": "x\n1\n3\n4\n" } },
+  );
+  expect([s.events, s.columns.y.sum]).toEqual([1, 13]);
+});

@@ -2,7 +2,7 @@ import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
 import type { LimitResult } from "../limit/result.ts";
 import { contoursOf } from "./contours.ts";
 import { crossingsOf } from "./crossing.ts";
-import { type Dimension, describePoint, type Slice, slicesAlong } from "./geometry.ts";
+import { type Dimension, describePoint, isSameValue, type Slice, slicesAlong } from "./geometry.ts";
 import { MOST_SERIES } from "./lines.ts";
 import { type Crossing, type ScanPoint, type ScanResult, type Track, valuesAt } from "./result.ts";
 
@@ -85,7 +85,7 @@ export function assemble(design: ScanDesign, outcomes: readonly (VariationOutcom
   const points = design.given.map((parameters, index): ScanPoint => ({ parameters, results: {}, ...outcomes[index] }));
   const lines = slicesAlong([dimensions[0]], complete);
   const own = lines.findIndex(({ fixed }) =>
-    Object.keys(fixed).every((name) => String(fixed[name]) === String(notebook[name])),
+    Object.keys(fixed).every((name) => isSameValue(name, fixed[name], notebook[name])),
   );
   const mainLine = own >= 0 ? own : Math.floor((lines.length - 1) / 2);
 

@@ -1,7 +1,7 @@
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import { defineCard, type ParameterValues, type PlanContext, type VariationOutcome } from "../card.ts";
 import type { ScanDesign } from "./assemble.ts";
-import { type Dimension, dimensionOf, independentOf } from "./geometry.ts";
+import { type Dimension, dimensionOf, distinctValues, independentOf } from "./geometry.ts";
 import { pointsOf } from "./points.ts";
 import { scanPlots, scanReport } from "./report.ts";
 import type { ScanResult } from "./result.ts";
@@ -17,7 +17,7 @@ async function dimensionsOf(
   context: PlanContext,
 ): Promise<Dimension[]> {
   const scanned = Object.keys(points[0]);
-  const countOf = (name: string): number => new Set(points.map((point) => JSON.stringify(point[name]))).size;
+  const countOf = (name: string): number => distinctValues(name, points);
   const requireAmong = (key: string, name: string, known: string[]): Promise<void> =>
     context.at([key], () => {
       if (!known.includes(name))
@@ -44,9 +44,11 @@ async function overlayOf(
   const look = { label, tone: [6, 3, 7, 4][index % 4] };
   if (Array.isArray(x) && Array.isArray(y)) return { figure, layer: { mark: "line", x, y, ...look } };
   if (!file) return { figure, layer: { mark: "rule", axis: x === undefined ? "y" : "x", at: Number(x ?? y), ...look } };
-  const rows = (await tableRows(context, file, "overlay", (columns) => columns.slice(0, 2))).map(Object.values);
+  const rows = (await tableRows(context, file, "overlay", (columns) => columns.slice(0, 2))).map((row) =>
+    row.map(([, value]) => Number(value)),
+  );
   if (rows.some((row) => row.length < 2 || !row.every(Number.isFinite)))
-    throw new InputError(`The first two columns of ${file} must be numbers.`);
+    throw new InputError(`The first two columns of ${file} must be numbers. Put x first and y second.`);
   return { figure, layer: { mark: "line", x: rows.map((row) => row[0]), y: rows.map((row) => row[1]), ...look } };
 }
 
@@ -69,24 +71,19 @@ async function designOf(settings: ScanSettings, context: PlanContext): Promise<S
   return { cards, given, complete, notebook, dimensions, band: settings.band, overlays };
 }
 
-function timeLeft(milliseconds: number): string {
-  const seconds = Math.ceil(milliseconds / 1000);
-  return seconds < 120
-    ? `${seconds} s`
-    : seconds < 7200
-      ? `${Math.round(seconds / 60)} min`
-      : `${Math.round(seconds / 3600)} h`;
-}
-
-/** Points that settle this soon after the start were stored, and say nothing of the time that the others take. */
-const STORED_WITHIN_MS = 50;
+/** Whether a point failed, in this scan or in one within it. */
+const isPartial = ({ cards, points }: ScanResult): boolean =>
+  points.some(
+    ({ error, results }) =>
+      error !== undefined || cards.some(({ name, kind }) => kind === "scan" && isPartial(results[name] as ScanResult)),
+  );
 
 export const scanCard = defineCard({
   kind: "scan",
   summary: "Computes other cards over values of the notebook's parameters, and draws reach curves or contours.",
   example: "scan: reach\nof: mu95\nover: {luminosity: [300 /fb, 1000 /fb, 3000 /fb]}",
   schema: scanSchema,
-  isPartial: (scan: ScanResult) => scan.points.some(({ error }) => error !== undefined),
+  isPartial,
   report: scanReport,
   async plan(settings, context) {
     const design = await designOf(settings, context);
@@ -97,14 +94,8 @@ export const scanCard = defineCard({
       async run(run): Promise<ScanResult> {
         const { assemble } = await import("./assemble.ts");
         const outcomes: VariationOutcome[] = [];
-        const [start, total] = [performance.now(), design.given.length];
-        let [done, stored] = [0, 0];
         await compute(run, (outcome, index) => {
           outcomes[index] = outcome;
-          const elapsed = performance.now() - start;
-          if (++done < total && elapsed < STORED_WITHIN_MS) stored = done;
-          const left = done > stored ? `, about ${timeLeft((elapsed * (total - done)) / (done - stored))} left` : "";
-          run.progress({ stage: `${done} of ${total} points${left}`, fraction: done / total });
           run.preview(() => scanPlots(assemble(design, outcomes)).slice(0, 1));
         });
         const scan = assemble(design, outcomes);

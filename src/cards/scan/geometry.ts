@@ -33,8 +33,14 @@ function measure(name: string, value: ParameterValue): { amount: number; unit?: 
   return { amount: Number(amount), unit: unit || undefined };
 }
 
+/** Luminosities may be equal in different units. */
+export function isSameValue(name: string, a: ParameterValue, b: ParameterValue): boolean {
+  if (name !== "luminosity") return String(a) === String(b);
+  return Math.abs(measure(name, a).amount / measure(name, b).amount - 1) < 1e-12;
+}
+
 /** Whether values span a decade and are spread more evenly in their logarithms than in themselves. */
-export function looksLogarithmic(values: readonly number[]): boolean {
+function looksLogarithmic(values: readonly number[]): boolean {
   const sorted = [...new Set(values)].sort((a, b) => a - b);
   const widestGap = (list: number[]): number =>
     Math.max(...list.slice(1).map((value, i) => value - list[i])) / (list[list.length - 1] - list[0]);
@@ -71,13 +77,21 @@ function groupBy(points: readonly ParameterValues[], names: string[]): Map<strin
   return groups;
 }
 
-/** The parameters that tell apart points which agree on `along`. A cross-section that follows the mass is not one. */
+export const distinctValues = (name: string, points: readonly ParameterValues[]): number =>
+  groupBy(points, [name]).size;
+
+/**
+ * The parameters that tell apart points which agree on `along`. A cross-section that follows the masses is not one: it
+ * has more values than they do, so those with the fewest are tried first.
+ */
 export function independentOf(along: string[], points: readonly ParameterValues[]): string[] {
+  const names = Object.keys(points[0]).filter((name) => !along.includes(name));
+  const counts = new Map(names.map((name) => [name, distinctValues(name, points)]));
   const chosen = [...along];
-  for (const name of Object.keys(points[0])) {
+  for (const [name] of [...counts].sort(([, a], [, b]) => a - b)) {
     if (groupBy(points, [...chosen, name]).size > groupBy(points, chosen).size) chosen.push(name);
   }
-  return chosen.slice(along.length);
+  return names.filter((name) => chosen.includes(name));
 }
 
 /** Lines along one dimension, each in order, or planes of two. */

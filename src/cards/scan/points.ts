@@ -14,6 +14,11 @@ function valuesOf({ from, to, steps, log, unit }: Range): ParameterValue[] {
   });
 }
 
+/** Such as "Mass [GeV]", "mass (GeV)" or "mass_GeV" for `mass`. */
+const isWithUnit = (column: string, parameter: string): boolean =>
+  column.toLowerCase().startsWith(parameter.toLowerCase()) &&
+  /^(\s*[[(/]|[\s_]+([kmgt]ev|[afpn]b)$)/i.test(column.slice(parameter.length));
+
 /** Each column of a table of points sets the parameter of its name, in any letter case. */
 async function tablePoints(pattern: string, context: PlanContext): Promise<ParameterValues[]> {
   const parameters = Object.keys(context.variations.parameters);
@@ -25,15 +30,18 @@ async function tablePoints(pattern: string, context: PlanContext): Promise<Param
     const unset = parameters.filter((name) => !used.some((column) => parameterOf(column) === name));
     // Other columns are the user's notes, unless one looks like a slip that would leave a parameter fixed.
     for (const column of columns.filter((name) => !parameterOf(name))) {
-      const meant = column.length > 2 ? nearest(column, unset) : undefined;
+      const meant =
+        unset.find((name) => isWithUnit(column, name)) ?? (column.length > 2 ? nearest(column, unset) : undefined);
       if (meant) throw new InputError(`The column "${column}" sets no parameter. Rename it "${meant}", or remove it.`);
     }
+    const twice = used.find((column, index) =>
+      used.slice(0, index).some((other) => parameterOf(other) === parameterOf(column)),
+    );
+    if (twice) throw new InputError(`Two columns of ${pattern} set "${parameterOf(twice)}". Keep one.`);
     if (used.length > 0) return used;
     throw new InputError(`No column of ${pattern} (${columns.join(", ")}) is named after a parameter. Rename them.`);
   });
-  return rows.map((row) =>
-    Object.fromEntries(Object.entries(row).map(([column, value]) => [parameterOf(column), value])),
-  );
+  return rows.map((row) => Object.fromEntries(row.map(([column, value]) => [parameterOf(column), value])));
 }
 
 /** The parameter sets of a scan, in order: the last parameter of `over` changes fastest. */

@@ -96,10 +96,11 @@ function crossingTable({ crossings, dimensions }: ScanResult): Table {
   return { title: `${dimensions[0].name} at which μ = 1`, columns, rows };
 }
 
+const whereOf = ({ at }: Crossing): string => describePoint(at) && ` for ${describePoint(at)}`;
+
 function crossingQuantities({ dimensions: [{ name, unit }] }: ScanResult, crossing: Crossing): Quantity[] {
-  const where = describePoint(crossing.at) && ` for ${describePoint(crossing.at)}`;
   const found = (label: string, value: number | null | undefined, who: string): Quantity[] => {
-    const reading = `${who} just excludes the model at ${name} = ${formatNumber(value ?? null)}${where}.`;
+    const reading = `${who} just excludes the model at ${name} = ${formatNumber(value ?? null)}${whereOf(crossing)}.`;
     return typeof value === "number" ? [{ label, value, unit, reading }] : [];
   };
   return [
@@ -113,12 +114,13 @@ export function scanReport(scan: ScanResult): Report {
   const { points, crossing, dimensions } = scan;
   const failed = points.filter(({ error }) => error !== undefined).length;
   const size = `${points.length} points${failed > 0 ? `, ${failed} failed` : ""}`;
+  const noCrossing = failed > 0 ? "does not cross μ = 1, unless next to a failed point" : "stays on one side of μ = 1";
   const reach =
     crossing?.expected == null
-      ? "stays on one side of μ = 1"
+      ? noCrossing
       : `reaches μ = 1 at ${dimensions[0].name} = ${formatNumber(crossing.expected)}`;
   return {
-    headline: crossing && dimensions.length === 1 ? `The expected limit ${reach} (${size})` : size,
+    headline: crossing && dimensions.length === 1 ? `The expected limit ${reach}${whereOf(crossing)} (${size})` : size,
     quantities: crossing ? crossingQuantities(scan, crossing) : [],
     tables: [
       ...(scan.crossings.length > 1 ? [crossingTable(scan)] : []),

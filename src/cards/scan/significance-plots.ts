@@ -30,7 +30,8 @@ const threshold = (label: string, at: number): Layer => ({
 
 function spansDecades(layers: Layer[]): boolean {
   const values = layers.flatMap((layer) => (layer.mark === "line" ? layer.y : [])).filter((value) => value > 0);
-  return Math.max(...values) > 100 * Math.min(...values);
+  const least = values.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  return values.some((value) => value > 100 * least);
 }
 
 export function significancePlots(scan: ScanResult, card: string): Plot[] {

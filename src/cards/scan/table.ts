@@ -3,10 +3,11 @@ import { InputError } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { DataFile, PlanContext } from "../card.ts";
 
-export type Row = Record<string, number | string>;
+/** Columns and their values, in the order chosen, which an object would not keep for names such as "95". */
+type Row = (readonly [column: string, value: number | string])[];
 
 function valueIn(column: Column | undefined, row: number): number | string | undefined {
-  if (column?.kind === "text") return column.labels[column.codes[row]];
+  if (column?.kind === "text") return column.labels[column.codes[row]] || undefined;
   if (column?.kind === "integers") return String(column.values[row]);
   if (column?.kind !== "numbers" || Number.isNaN(column.values[row])) return undefined;
   // Single precision would turn 0.1 into 0.10000000149, which then names no file.
@@ -28,7 +29,7 @@ async function readRows({ path, shown }: DataFile, choose: Choose): Promise<Row[
           const gap = cells.find(([, value]) => value === undefined);
           if (gap)
             throw new InputError(`Row ${rows.length + 1} of ${shown} has no single value of "${gap[0]}". Fill it in.`);
-          rows.push(Object.fromEntries(cells) as Row);
+          rows.push(cells as Row);
         }
       }
     }

@@ -109,3 +109,59 @@ test.each([
   ["of: all\nover: {s: [1, 2]}", /cycle/],
   ["of: mu", /needs over/],
 ])("%j is refused", (keys, message) => expect(scan(keys)).rejects.toThrow(message));
+
+test("the quoted line follows the notebook's own values, after an edit too", async () => {
+  const cards = scanOf("of: mu\nover: {s: [5, 20, 40], b: [100, 200]}");
+  const source = makeSource(cards);
+  expect((await runSource(source, { names: ["all"] })).results.all.crossing.at).toEqual({ b: 100 });
+  const edited = await runSource({ ...source, cells: [cards.replace("b: 100", "b: 200")] }, { names: ["all"] });
+  expect(edited.results.all.crossing.at).toEqual({ b: 200 });
+  expect(edited.outcomes[0].report.headline).toContain("for b = 200");
+  const { crossing } = await scan("of: mu\nover: {s: [5, 40], luminosity: [2 /fb, 3 /fb, 1000 /pb]}\nalong: s");
+  expect(crossing.at).toEqual({ luminosity: "1000 /pb" });
+});
+
+test("a rate that follows two parameters is no axis, wherever its column stands", async () => {
+  const points = [1, 2, 3].flatMap((mass) => [90, 100, 110].map((b) => ({ mass, s: b / mass ** 2, b })));
+  const { dimensions } = await scan(`of: mu\npoints: ${JSON.stringify(points)}`);
+  expect(dimensions.map(({ name }) => name)).toEqual(["mass", "b"]);
+});
+
+test("descending, repeated, single and named points give the same crossing or none", async () => {
+  const crossingAt = async (values) => (await scan(`of: mu\nover: ${values}`)).crossing?.expected;
+  expect((await crossingAt("{s: [100, 10, 10, 1]}")) / LIMIT).toBeCloseTo(1, 3);
+  expect(await crossingAt("{s: [10]}")).toBeNull();
+  expect(await crossingAt("{mass: [light, heavy]}")).toBeUndefined();
+});
+
+test.each([
+  ["Mass [GeV],s\n1,2\n", /Rename it "mass"/],
+  ["mass_GeV,s\n1,2\n", /Rename it "mass"/],
+  ["mass,Mass\n1,2\n", /Two columns/],
+])("the points %j are refused", (table, message) =>
+  expect(scan("of: mu\npoints: p.csv", { files: { "p.csv": table } })).rejects.toThrow(message),
+);
+
+test("an overlay's file keeps its first row if it has no header", async () => {
+  const files = { "c.csv": "5.5, 1.5\n40.5, 2.5\n" };
+  const { overlays } = await scan("of: mu\nover: {s: [5, 40]}\noverlay: {label: CMS, file: c.csv}", { files });
+  expect(overlays[0].layer).toMatchObject({ x: [5.5, 40.5], y: [1.5, 2.5] });
+});
+
+test("scans within scans count together against the limit, and a failed inner point is tried again", async () => {
+  const nested = (inner, outer) => `of: inner\nover: {b: ${outer}}\n---\nscan: inner\nof: mu\nover: {s: ${inner}}`;
+  const many = nested("{from: 1, to: 9, steps: 200}", "{from: 1, to: 9, steps: 9000}");
+  await expect(scan(many)).rejects.toThrow(/1,800,000 points.*past the limit/);
+  const source = makeSource(scanOf(nested("[10, none]", "[100, 200]")));
+  await runSource(source, { names: ["all"] });
+  expect((await runSource(source, { names: ["all"] })).computed).toEqual(["all"]);
+});
+
+test("a card that a scan planned first still states the notebook's own parameters", async () => {
+  const cards = `parameters: {which: a}\n---\nscan: all\nof: mu\nover: {which: [a, b]}
+---\nlimit: mu\nlikelihood: $which\nmethod: asymptotic
+---\nlikelihood: a\ncounts: {signal: [5], background: [100]}
+---\nlikelihood: b\ncounts: {signal: [9], background: [100]}`;
+  const { outcomes } = await runSource(makeSource(cards));
+  expect(outcomes.map(({ provenance }) => provenance.parameters.which)).toEqual(["a", "a", "a", "a"]);
+});

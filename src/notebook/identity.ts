@@ -1,0 +1,42 @@
+import { keyOf } from "../runtime/hash.ts";
+import { ENGINE } from "./engine.ts";
+import type { PlanRecord } from "./plan-context.ts";
+import type { Ingredients, PlannedVariation, ReadyCard } from "./planned.ts";
+import type { Workspace } from "./workspace.ts";
+
+type Identity = Pick<ReadyCard, "inputs" | "files" | "ingredients" | "key" | "resultKey">;
+
+const keyOverPoints = (variations: PlannedVariation[], name: string): string =>
+  keyOf(
+    variations.map((point) =>
+      "cards" in point ? point.cards.find((card) => card.name === name)?.resultKey : point.error,
+    ),
+  );
+
+/** A card's keys, from its settings, the cards that it names, and what its kind asked for while planning it. */
+export function identify(
+  workspace: Workspace,
+  { name, kind, syntax, setting, settings, plan, variations }: Omit<ReadyCard, keyof Identity>,
+  named: ReadyCard[],
+  record: PlanRecord,
+): Identity {
+  const isScan = variations.length > 0;
+  // A scan quotes the line at the notebook's own values, and gives those values to points that leave them out.
+  const ownValues = [...record.scanned].map((parameter) => setting.values[parameter]);
+  const ingredients: Ingredients = {
+    engine: ENGINE.fingerprint,
+    seed: workspace.outline.seed,
+    written: keyOf(syntax.value),
+    settings: keyOf(kind.kind, name, settings, ownValues),
+    luminosity: record.luminosity,
+    observed: record.observed,
+    files: record.files.map((file) => [file.shown, file.hash]),
+    inputs: named.map((input) => [input.name, isScan ? keyOverPoints(variations, input.name) : input.key]),
+  };
+  const key = workspace.key({ ...ingredients, written: undefined });
+  const resultKey = plan.dependsOn === undefined ? key : workspace.key(ingredients.settings, plan.dependsOn);
+  const used = isScan ? variations.flatMap((point) => ("cards" in point ? point.cards : [])) : named;
+  const all = [...record.files, ...used.flatMap((input) => input.files)];
+  const files = [...new Map(all.map((file) => [file.path, file])).values()];
+  return { inputs: isScan ? [] : named, files, ingredients, key, resultKey };
+}

@@ -65,7 +65,8 @@ free: {c: [-0.2, 1]}
 ## The AUC as the signal fades
 
 The best ranking of events is the same at any signal share, so the exact AUC does not change. Nor does the decomposed
-one, whose classifiers never see the share. A classifier trained directly on the two hypotheses falls towards 0.5.
+one, whose classifiers never see the share. A classifier trained directly on the two hypotheses learns less and
+less, until its AUC is chance: on either side of 0.5, depending on the seed.
 It is the only thing trained again at each point.
 
 ```mll

@@ -1,6 +1,6 @@
 import { finiteRange } from "../numerics/histogram.ts";
 import { Minimiser, type Objective } from "../numerics/minimiser.ts";
-import { addOuterProduct, addScaled, dot, sum } from "../numerics/vectors.ts";
+import { addOuterProduct, addScaled, clamp, dot, sum } from "../numerics/vectors.ts";
 import type { WeightedColumn } from "./histograms.ts";
 
 /** A rising, piecewise linear map from a classifier's logit to ln(p₁/p₂). */
@@ -20,7 +20,7 @@ const LEAST_SLOPE = 0.01;
 const BEND_PRECISION = 50;
 const SLOPE_PRECISION = 0.2;
 
-const bounded = (logit: number): number => Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, logit));
+const bounded = (logit: number): number => clamp(logit, -LARGEST_LOGIT, LARGEST_LOGIT);
 
 export function calibrated({ knots, coefficients }: Calibration, logits: Float32Array): Float32Array {
   // The map is a line with a bend at each knot, and |x| finds the bends without a branch.

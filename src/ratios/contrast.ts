@@ -1,10 +1,11 @@
 import { type CrossFitted, crossFit, scoreInFolds } from "../learning/crossfit.ts";
 import { foldsOf } from "../learning/folds.ts";
+import { pick } from "../learning/indices.ts";
 import type { TrainingSettings } from "../learning/learner.ts";
 import type { Work } from "../runtime/work.ts";
 import { type Calibration, calibrate, calibrated } from "./calibration.ts";
 import type { WeightedColumn } from "./histograms.ts";
-import { type Draw, drawnEvents, type EventSet, type Pool, take } from "./pools.ts";
+import { type Draw, drawnEvents, type EventSet, type Pool } from "./pools.ts";
 
 /** A calibrated classifier, which estimates ln(p_first / p_second). */
 export interface Contrast {
@@ -35,10 +36,7 @@ export async function learnContrast(
 
 /** The drawn events' part of some values that are given for all of each pool. */
 export const valuesOf = (draws: readonly Draw[], values: readonly Float32Array[]): WeightedColumn[] =>
-  draws.map(({ rows, weights }, pool) => ({
-    values: take(values[pool], rows, new Float32Array(rows.length)),
-    weights,
-  }));
+  draws.map(({ rows, weights }, pool) => ({ values: pick(values[pool], rows), weights }));
 
 /** The estimate for any events, by the model of the fold that is `foldShift` after each one's own. */
 export const logRatiosOf = async (

@@ -1,6 +1,7 @@
 import { type Contender, settingsFor } from "../learning/auto/contenders.ts";
 import { defaultFoldCount } from "../learning/folds.ts";
 import type { ModelDescription, TrainingSettings } from "../learning/learner.ts";
+import { countEvents } from "../learning/training-set.ts";
 import { binCentres, finiteRange, linearEdges } from "../numerics/histogram.ts";
 import { roc } from "../numerics/ranking.ts";
 import { sum } from "../numerics/vectors.ts";
@@ -55,7 +56,7 @@ export async function decompose(
   const pairs: Pair[] = components.flatMap((first): Pair[] =>
     pairing === "all" ? components.slice(first + 1).map((second) => ({ first, second })) : [{ first }],
   );
-  const typical = sum(components.flatMap((own) => eventsOf(pools, own).map(({ ids }) => ids.length))) / names.length;
+  const typical = countEvents(components.flatMap((own) => eventsOf(pools, own))) / names.length;
   // All the classifiers have the same folds, and the more there are to train, the sooner two folds must do.
   const settings = {
     ...given,

@@ -26,8 +26,12 @@ export function edgesFor(parts: readonly WeightedColumn[]): number[] {
     return weightedQuantiles(some, [0.002, 0.998]).filter(Number.isFinite);
   });
   const [low, high] = ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : [0, 0];
-  return low < high ? linearEdges(low, high, BINS) : linearEdges(low - 0.5, high + 0.5, 1);
+  return edgesBetween(low, high, BINS);
 }
+
+/** Equal bins, or one bin around a range that has no width. */
+export const edgesBetween = (low: number, high: number, bins: number): number[] =>
+  low < high ? linearEdges(low, high, bins) : linearEdges(low - 0.5, high + 0.5, 1);
 
 /** The sums of weights in each bin, over all the parts, and their errors. */
 export function binned(parts: readonly WeightedColumn[], edges: number[]): { sums: number[]; errors: number[] } {

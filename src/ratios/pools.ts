@@ -1,4 +1,5 @@
 import type { Numbers } from "../events/columns.ts";
+import { pick } from "../learning/indices.ts";
 import { dot, sum } from "../numerics/vectors.ts";
 
 /** Some events, with the values of their features. */
@@ -106,7 +107,7 @@ export const LOTS = { thinning: 0, halving: 1 };
 
 /** Some rows of a pool, with new weights. */
 export interface Draw {
-  rows: Int32Array;
+  rows: Uint32Array;
   weights: Float64Array;
 }
 
@@ -118,7 +119,7 @@ export function thin(pools: readonly Pool[], weights: readonly Float64Array[], s
   const typical = sum(weights.map((own) => sum(own.map(Math.abs)))) / size;
   return pools.map(({ ids }, pool) => {
     const own = weights[pool];
-    const [rows, raised] = [new Int32Array(own.length), new Float64Array(own.length)];
+    const [rows, raised] = [new Uint32Array(own.length), new Float64Array(own.length)];
     let count = 0;
     for (let row = 0; row < own.length; row++) {
       if (Math.abs(own[row]) <= typical * lotOf(ids[row], LOTS.thinning)) continue;
@@ -129,23 +130,9 @@ export function thin(pools: readonly Pool[], weights: readonly Float64Array[], s
   });
 }
 
-/** Copies some rows into an array of their number. */
-export function take<Values extends Uint32Array | Numbers>(
-  from: ArrayLike<number>,
-  rows: Int32Array,
-  into: Values,
-): Values {
-  for (let at = 0; at < rows.length; at++) into[at] = from[rows[at]];
-  return into;
-}
-
 export const drawnEvents = (pools: readonly Pool[], draws: readonly Draw[]): WeightedEvents[] =>
   draws.map(({ rows, weights }, pool) => {
     const { ids, values } = pools[pool];
     if (rows.length === ids.length) return { ids, values, weights };
-    return {
-      ids: take(ids, rows, new Uint32Array(rows.length)),
-      values: values.map((column) => take(column, rows, new Float32Array(rows.length))),
-      weights,
-    };
+    return { ids: rows.map((row) => ids[row]), values: values.map((column) => pick(column, rows)), weights };
   });

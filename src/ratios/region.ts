@@ -1,3 +1,5 @@
+import { clamp } from "../numerics/vectors.ts";
+
 /** The range of a free parameter. */
 export type Range = readonly [low: number, high: number];
 
@@ -14,15 +16,12 @@ export function spreadPoints(ranges: readonly Range[], count: number): number[][
 }
 
 /** The point of a region that is nearest to all parameters being zero, which is usually the null hypothesis. */
-export const nearestToZero = (ranges: readonly Range[]): number[] =>
-  ranges.map(([low, high]) => Math.min(high, Math.max(low, 0)));
+export const nearestToZero = (ranges: readonly Range[]): number[] => ranges.map(([low, high]) => clamp(0, low, high));
 
 /** As `spreadPoints`, but a third of the coordinates lie at the ends of their range, so corners are among them. */
 export function spreadToEdges(ranges: readonly Range[], count: number): number[][] {
   const wider = ranges.map((range): Range => [along(range, -0.25), along(range, 1.25)]);
-  return spreadPoints(wider, count).map((point) =>
-    point.map((value, axis) => Math.min(ranges[axis][1], Math.max(ranges[axis][0], value))),
-  );
+  return spreadPoints(wider, count).map((point) => point.map((value, axis) => clamp(value, ...ranges[axis])));
 }
 
 /** Adds to a Fisher matrix, stored by rows, what the ranges say, so that it is regular where the data say nothing. */

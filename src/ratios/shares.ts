@@ -1,4 +1,5 @@
 import { joinInto } from "../events/rows.ts";
+import { countEvents } from "../learning/training-set.ts";
 import { sum } from "../numerics/vectors.ts";
 import { drawnEvents, type EventSet, type Pool, thin, weightsIn } from "./pools.ts";
 
@@ -44,7 +45,7 @@ export async function sketchOf(
 ): Promise<Sketch> {
   const everything = pools.map((pool) => weightsIn(pool, new Array(componentCount).fill(1)).map(Math.abs));
   const parts = drawnEvents(pools, thin(pools, everything, SKETCH_EVENTS));
-  const count = sum(parts.map(({ ids }) => ids.length));
+  const count = countEvents(parts);
   const events = {
     ids: joinInto(
       new Uint32Array(count),

@@ -52,17 +52,29 @@ test("with scarce simulation, the calibration error is the scatter between simul
   expect(sum(fits.map(({ coverage }) => coverage.c)) / 20).toBeGreaterThan(0.683 - 3 * Math.sqrt(0.22 / 40));
 });
 
-test("experiments from small files show no bias from the pool", async () => {
-  const table = (mean) => {
-    const random = randomStream(1, mean);
+function fromFiles(signalMean, training, design) {
+  const table = (mean, stream) => {
+    const random = randomStream(1, stream);
     return ["x", ...Array.from({ length: 2000 }, () => mean + random.normal())].join("\n");
   };
   const notebook = cards(
     ["s", "b"].map((name) => ({ sample: name, file: `${name}.csv` })),
-    { mixture: "mix", components: { s: "c", b: "1 - c" }, free: { c: [0, 1] }, features: "x", method: "trees" },
-    experiments({ c: 0.4 }, { events: 5000, experiments: 320 }),
+    { mixture: "mix", components: { s: "c", b: "1 - c" }, free: { c: [0, 1] }, features: "x", ...training },
+    experiments({ c: 0.4 }, design),
   );
-  const { f } = await runCards(notebook, { files: { "s.csv": table(1), "b.csv": table(0) } });
+  return runCards(notebook, { files: { "s.csv": table(signalMean, 1), "b.csv": table(0, 0) } });
+}
+
+test("overtrained classifiers give experiments from files no power to tell equal densities apart", async () => {
+  const training = { method: "trees", trees: 60, depth: 12, learning_rate: 1, early_stopping: false };
+  const { f } = await fromFiles(0, training, { events: 200, experiments: 100, test: { c: 1 } });
+  expect(f.rejected).toBeLessThan(0.05 + 4 * Math.sqrt(0.0475 / 100));
+});
+
+test("experiments from small files cover, and show no bias from the pool", async () => {
+  const { f } = await fromFiles(1, { method: "trees" }, { events: 5000, experiments: 1000 });
+  expectWithin(f.coverage.c, 0.683, 4 * f.coverage_error.c);
+  expect(f.coverage_error.c).toBeGreaterThan(Math.sqrt(0.25 / 1000));
   expect(f.pool).toBe("held out");
   expectWithin(f.bias.c, 0, f.error.calibration.c / 2);
   expect(f.warnings.join()).toMatch(/simulation is small/);

@@ -22,10 +22,17 @@ test("the decomposed AUC is the exact one at any signal share, where a direct cl
   expectWithin(tiny.auc.exact, 0.867, 4 * tiny.auc_error.exact);
   expectWithin(tiny.auc.decomposed, tiny.auc.exact, 0.005);
   expectWithin(large.auc.decomposed, tiny.auc.decomposed, 1e-4);
-  expect(tiny.auc.direct).toBeCloseTo(0.5, 9);
+  expectWithin(tiny.direct_skill.auc, 0.5, 4 * tiny.direct_skill.error);
   expect(tiny.classifiers.map(({ first, second }) => first + second)).toEqual(["f0f1", "f0f2", "f1f2"]);
   const { decomposed, exact } = large.along.means;
   for (let bin = 10; bin < 20; bin++) expectWithin(decomposed[bin] / exact[bin], 1, 0.15);
+});
+
+test("where the hypotheses differ enough, a direct classifier nears the truth", async () => {
+  const { r } = await runCards(cards(slideSamples(10_000), slideMixture("trees"), ratio("r", 0.5)));
+  // Half of the numerator is the denominator, which halves the AUC's excess over chance.
+  expectWithin(r.direct_skill.auc, (0.5 + 0.867) / 2, 4 * r.direct_skill.error);
+  expectWithin(r.auc.direct, r.auc.exact, 0.015);
 });
 
 test.each(["all", "reference"])(
@@ -66,12 +73,12 @@ test("past six components, there is one classifier for each", async () => {
   expectWithin(r.auc.decomposed, normalCdf(Math.SQRT1_2), 4 * r.auc_error.decomposed);
 });
 
-test("changing weights, ranges, yields or the luminosity does not train again", async () => {
+test("changing weights, ranges, yields, the luminosity or an unused column does not train again", async () => {
   const folder = makeFolder();
   const trainings = async (overrides) => {
     const notebook = cards(
-      { parameters: { luminosity: "1 /fb", total: 50, top: 2, power: 1 } },
-      [gaussian("s", 1, 500, { yield: "$total" }), gaussian("b", 0, 500, { yield: 500 })],
+      { parameters: { luminosity: "1 /fb", total: 50, top: 2, power: 1, spare: "x1" } },
+      [gaussian("s", 1, 500, { yield: "$total", define: { spare: "$spare" } }), gaussian("b", 0, 500, { yield: 500 })],
       {
         mixture: "mix",
         components: { s: "mu**$power * yield", b: "yield" },
@@ -85,7 +92,7 @@ test("changing weights, ranges, yields or the luminosity does not train again", 
     return decompose.mock.calls.length;
   };
   expect(await trainings({})).toBe(1);
-  expect(await trainings({ luminosity: "7 /fb", total: 80, top: 5, power: 2 })).toBe(0);
+  expect(await trainings({ luminosity: "7 /fb", total: 80, top: 5, power: 2, spare: "2 * x1" })).toBe(0);
 });
 
 test.each([

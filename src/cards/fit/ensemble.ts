@@ -1,10 +1,11 @@
-import { finiteRange, histogram, linearEdges } from "../../numerics/histogram.ts";
-import { sum } from "../../numerics/vectors.ts";
+import { finiteRange, histogram } from "../../numerics/histogram.ts";
+import { dot, sum } from "../../numerics/vectors.ts";
 import { amountsOf, scaledTo } from "../../ratios/amounts.ts";
 import { errorsAt } from "../../ratios/fitting/errors.ts";
 import fitBlock, { BLOCK, drawCounts, type Outcome } from "../../ratios/fitting/experiments.task.ts";
 import { INTERVAL_LEVELS } from "../../ratios/fitting/levels.ts";
 import { expectedAmounts } from "../../ratios/fitting/likelihood.ts";
+import { edgesBetween } from "../../ratios/histograms.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { RunContext } from "../card.ts";
 import type { Mixture } from "../mixture/product.ts";
@@ -59,9 +60,10 @@ export async function fitExperiments(
   }
   const poolErrors = errors.calibration.map((error) => error * Math.sqrt(poolVariance));
   const tests = outcomes.flatMap((outcome) => outcome.test ?? []).sort((a, b) => a.logP - b.logP);
+  const groupOf = ({ index }: Outcome): number => (pool === "held out" ? (index % sources.length) >> 1 : index);
   return {
     ...first,
-    ...summarise(parameters, truth, outcomes, poolErrors),
+    ...summarise(parameters, truth, outcomes, poolErrors, groupOf),
     events,
     pool,
     test: test && describeTest(parameters, test, tests[Math.floor(tests.length / 2)]),
@@ -75,6 +77,7 @@ function summarise(
   truth: number[],
   outcomes: Outcome[],
   poolErrors: number[],
+  groupOf: (outcome: Outcome) => number,
 ): Omit<Ensemble, "pool"> {
   const count = outcomes.length;
   const each = <Value>(value: (at: number) => Value): Record<string, Value> =>
@@ -84,9 +87,12 @@ function summarise(
   const spreads = fits.map((values, at) =>
     Math.sqrt(sum(values.map((value) => (value - means[at]) ** 2)) / (count - 1)),
   );
-  const coverage = (at: number, level: number): number =>
-    outcomes.filter(({ atTruth }) => atTruth[at] <= level).length / count;
-  const covered = parameters.map((_, at) => coverage(at, INTERVAL_LEVELS.inner));
+  const groups = outcomes.map(groupOf);
+  const coverage = (at: number, level: number): Share =>
+    shareOf(
+      outcomes.map(({ atTruth }) => Number(atTruth[at] <= level)),
+      groups,
+    );
   return {
     truth: each((at) => truth[at]),
     experiments: count,
@@ -95,16 +101,29 @@ function summarise(
     bias_error: each((at) => Math.hypot(spreads[at] / Math.sqrt(count), poolErrors[at])),
     spread: each((at) => spreads[at]),
     spread_error: each((at) => spreads[at] / Math.sqrt(2 * (count - 1))),
-    coverage: each((at) => covered[at]),
-    coverage95: each((at) => coverage(at, INTERVAL_LEVELS.outer)),
-    coverage_error: each((at) => Math.sqrt((covered[at] * (1 - covered[at])) / count)),
+    coverage: each((at) => coverage(at, INTERVAL_LEVELS.inner).value),
+    coverage95: each((at) => coverage(at, INTERVAL_LEVELS.outer).value),
+    coverage_error: each((at) => coverage(at, INTERVAL_LEVELS.inner).error),
     histograms: each((at) => histogramOf(fits[at])),
   };
 }
 
+interface Share {
+  value: number;
+  error: number;
+}
+
+/** Experiments that share a halving form a group, and fluctuate together. The error is at least the binomial one. */
+function shareOf(hits: number[], groups: number[]): Share {
+  const value = sum(hits) / hits.length;
+  const excesses = new Float64Array(finiteRange(groups)[1] + 1);
+  for (const [at, hit] of hits.entries()) excesses[groups[at]] += hit - value;
+  const variance = Math.max(dot(excesses, excesses), hits.length * value * (1 - value));
+  return { value, error: Math.sqrt(variance) / hits.length };
+}
+
 function histogramOf(fits: number[]): { edges: number[]; counts: number[] } {
-  const [low, high] = finiteRange(fits);
   const bins = Math.min(40, Math.ceil(Math.sqrt(fits.length)));
-  const edges = low < high ? linearEdges(low, high, bins) : linearEdges(low - 0.5, high + 0.5, 1);
+  const edges = edgesBetween(...finiteRange(fits), bins);
   return { edges, counts: histogram(fits, new Float64Array(fits.length).fill(1), edges).sums };
 }

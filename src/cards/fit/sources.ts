@@ -1,4 +1,5 @@
-import { sum } from "../../numerics/vectors.ts";
+import { countEvents } from "../../learning/training-set.ts";
+import { clamp, sum } from "../../numerics/vectors.ts";
 import type { Errors } from "../../ratios/fitting/errors.ts";
 import type { Source } from "../../ratios/fitting/experiments.task.ts";
 import { predict, type Templates, tabulate } from "../../ratios/fitting/templates.ts";
@@ -28,8 +29,8 @@ export interface Demand {
 const LARGEST_POOL = 1_000_000;
 /** At this many times the simulation, its error is an eighth of the calibration error, which every fit has anyway. */
 const LARGEST_FACTOR = 64;
-/** With the complement of each, this gives twice as many sources. */
-const MOST_HALVINGS = 16;
+/** A small simulation needs many halvings, since its halves' difference outweighs the data's fluctuation. */
+const HALVINGS = { least: 16, most: 128, events: 1_000_000 };
 /** A cell this many errors below zero is negative in truth, and not by chance. */
 const CERTAINLY_NEGATIVE = 5;
 
@@ -49,10 +50,9 @@ async function generatedSource(mixture: Mixture, binning: Binning, demand: Deman
   const { statistical, calibration } = demand.errors;
   const ratios = calibration.map((error, at) => (error / statistical[at]) ** 2 || 0);
   const wanted = Math.max(demand.experiments, 100) * Math.max(...ratios);
-  const simulated = sum(binning.pools.map(({ ids }) => ids.length));
   // In steps, so that similar fits share one pool.
   const stepped = 2 ** (Math.ceil(2 * Math.log2(Math.max(wanted, 1 / 4))) / 2);
-  const factor = Math.min(stepped, LARGEST_FACTOR, Math.max(2, LARGEST_POOL / simulated));
+  const factor = Math.min(stepped, LARGEST_FACTOR, Math.max(2, LARGEST_POOL / countEvents(binning.pools)));
   const pool = await run.stored(["pool", ...binning.key, binning.recipe.rule, mixture.ranges, factor], async () => {
     run.progress({ stage: "Drawing fresh events" });
     const samples = mixture.samples.map((sample) => sample.redraw?.(1, factor) ?? sample);
@@ -73,10 +73,12 @@ async function generatedSource(mixture: Mixture, binning: Binning, demand: Deman
 
 /**
  * Files cannot give fresh events, so experiments come from one half of the simulation and are fitted with the other.
- * Each halving is also used the other way round, which cancels the halves' chance difference in the mean fit.
+ * Each halving is also used the other way round, which cancels the halves' chance difference in the mean fit. The
+ * lots play no part in the classifiers, their calibration or the cells, so none of those can favour a half.
  */
 function heldOutSources({ pools, cellsOfPools, cells }: Binning, { amounts, experiments }: Demand): Sources {
-  const halvings = Math.min(MOST_HALVINGS, Math.ceil(experiments / 2));
+  const affordable = clamp(HALVINGS.events / countEvents(pools), HALVINGS.least, HALVINGS.most);
+  const halvings = Math.ceil(Math.min(affordable, experiments / 2));
   const sources = Array.from({ length: halvings }, (_, halving) => {
     const halves = [false, true].map((side) => {
       const kept = cellsOfPools.map((own, pool) =>

@@ -52,6 +52,12 @@ export async function loadPools(
   return poolsOf(loaded, recipe.factors);
 }
 
+/** Names the samples' densities in the features, and how they are learned. */
+export const trainingKeyOf = ({ samples, training }: Mixture): unknown[] => [
+  samples.map((sample) => sample.shapeKeyFor(training.features)),
+  training.key,
+];
+
 /** Trains the classifiers, unless they are stored. */
 export async function modelOf(mixture: Mixture, run: RunContext): Promise<Model> {
   const { samples, training, pairs } = mixture;
@@ -60,7 +66,7 @@ export async function modelOf(mixture: Mixture, run: RunContext): Promise<Model>
   const pairing = pairs === "all" || (pairs === "auto" && names.length <= MOST_PAIRED) ? "all" : "reference";
   // Only a component's shape matters, and a change of luminosity must not show even in the last digit.
   const shapes = factors.map((row) => row.map((factor) => Math.round((1e9 * factor) / Math.max(...row.map(Math.abs)))));
-  const key = [samples.map(({ shapeKey }) => shapeKey), names, shapes, training.key, pairing];
+  const key = [trainingKeyOf(mixture), names, shapes, pairing];
   const pools = await loadPools(samples, training.features, recipe, run);
   const { settings } = training;
   if (!settings) {

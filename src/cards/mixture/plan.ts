@@ -7,7 +7,7 @@ import type { Plan, PlanContext, RunContext } from "../card.ts";
 import { planTraining } from "../classifier/training.ts";
 import type { Sample } from "../sample/product.ts";
 import { distributionsOf } from "./distributions.ts";
-import { modelOf } from "./model.ts";
+import { modelOf, trainingKeyOf } from "./model.ts";
 import type { Mixture, Recipe } from "./product.ts";
 import type { MixtureResult } from "./report.ts";
 import type { MixtureSettings } from "./schema.ts";
@@ -42,7 +42,7 @@ export async function planMixture(
   const product = { name: context.name, parameters, ranges, samples, training, pairs: settings.pairs, hasRate, recipe };
   return {
     product,
-    dependsOn: [samples.map(({ shapeKey }) => shapeKey), training.key],
+    dependsOn: trainingKeyOf(product),
     run: (run) => context.at(["components"], () => describe(product, expressions, run)),
   };
 }

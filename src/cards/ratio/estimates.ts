@@ -1,6 +1,6 @@
 import type { TrainingSettings } from "../../learning/learner.ts";
+import { countEvents } from "../../learning/training-set.ts";
 import { roc } from "../../numerics/ranking.ts";
-import { sum } from "../../numerics/vectors.ts";
 import { learnContrast, valuesOf } from "../../ratios/contrast.ts";
 import { joined } from "../../ratios/histograms.ts";
 import { LOTS, lotOf, thin, weightsIn } from "../../ratios/pools.ts";
@@ -23,9 +23,6 @@ export type LogRatios = Float32Array[];
 /** Negative weights can leave an estimated density at or below zero. It then counts as this share of the whole. */
 const LEAST_DENSITY = 1e-30;
 
-/** The standard deviations by which a direct classifier must beat chance. */
-const LEAST_SKILL = 2;
-
 function quotient(shares: Shares, fractions: number[][]): Float32Array {
   const [above, below] = fractions.map((own) => Float64Array.from(own));
   const logRatios = new Float32Array(shares.length / above.length);
@@ -39,28 +36,36 @@ function quotient(shares: Shares, fractions: number[][]): Float32Array {
 export const decomposedRatios = ({ model, fractions }: Hypotheses): LogRatios =>
   model.shares.map((own) => quotient(own, fractions));
 
-/** From one classifier, trained as an analyst would: on a sample drawn from each hypothesis, with no event in both. */
+export interface Direct {
+  logRatios: LogRatios;
+  /** At its own task, on held-out events: telling the numerator from the denominator. */
+  skill: { auc: number; error: number };
+}
+
+/** From one calibrated classifier, trained as an analyst would: on a sample drawn from each hypothesis, with no event in both. */
 export function directRatios(
   { model, fractions }: Hypotheses,
   settings: TrainingSettings,
   run: RunContext,
-): Promise<LogRatios> {
+): Promise<Direct> {
   const { pools, key } = model;
-  return run.stored(["direct ratio", ...key, fractions.flat().map((fraction) => fraction.toPrecision(9))], async () => {
-    const size = sum(pools.map(({ ids }) => ids.length)) / pools.length;
-    const [first, second] = fractions.map((own, side) => {
-      const isOwn = (id: number): boolean => Number(lotOf(id, LOTS.halving) < 0.5) === side;
-      const weights = pools.map((pool) =>
-        weightsIn(pool, own).map((weight, event) => (isOwn(pool.ids[event]) ? weight : 0)),
-      );
-      return thin(pools, weights, size);
-    });
-    const { logRatios } = await learnContrast(pools, { first, second }, settings, run);
-    const [signal, background] = [first, second].map((side) => joined(valuesOf(side, logRatios)));
-    const { auc, aucError } = roc({ signal, background });
-    // Without skill on held-out events its ranking is noise, and its calibrated ratio is 1 everywhere.
-    return auc - 0.5 > LEAST_SKILL * aucError ? logRatios : logRatios.map(({ length }) => new Float32Array(length));
-  });
+  return run.stored(
+    ["direct classifier", ...key, fractions.flat().map((fraction) => fraction.toPrecision(9))],
+    async () => {
+      const size = countEvents(pools) / pools.length;
+      const [first, second] = fractions.map((own, side) => {
+        const isOwn = (id: number): boolean => Number(lotOf(id, LOTS.halving) < 0.5) === side;
+        const weights = pools.map((pool) =>
+          weightsIn(pool, own).map((weight, event) => (isOwn(pool.ids[event]) ? weight : 0)),
+        );
+        return thin(pools, weights, size);
+      });
+      const { logRatios } = await learnContrast(pools, { first, second }, settings, run);
+      const [signal, background] = [first, second].map((side) => joined(valuesOf(side, logRatios)));
+      const { auc, aucError } = roc({ signal, background });
+      return { logRatios, skill: { auc, error: aucError } };
+    },
+  );
 }
 
 /** From the generators' densities, where those are known. */

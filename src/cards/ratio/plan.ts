@@ -45,9 +45,13 @@ async function evaluate(hypotheses: Hypotheses, settings: RatioSettings, run: Ru
   const { mixture, model, fractions } = hypotheses;
   const { pools, summaries } = model;
   const { features, settings: training } = mixture.training;
-  const direct = settings.direct && training && (await directRatios(hypotheses, training, run));
+  const direct = settings.direct && training ? await directRatios(hypotheses, training, run) : undefined;
   const exact = await exactRatios(hypotheses, run);
-  const estimates = { decomposed: decomposedRatios(hypotheses), ...(direct && { direct }), ...(exact && { exact }) };
+  const estimates = {
+    decomposed: decomposedRatios(hypotheses),
+    ...(direct && { direct: direct.logRatios }),
+    ...(exact && { exact }),
+  };
   const [above, below] = fractions.map((own) => pools.map((pool) => weightsIn(pool, own)));
   const sample = mixture.samples.findIndex(({ name }) => name === settings.signal);
   const signal = sample < 0 ? above : onlySample(pools, sample, (await mixture.samples[sample].load([], run)).weights);
@@ -65,6 +69,7 @@ async function evaluate(hypotheses: Hypotheses, settings: RatioSettings, run: Ru
     signal: settings.signal ?? "the numerator",
     auc: mapEstimates(curves, ({ auc }) => auc),
     auc_error: mapEstimates(curves, ({ aucError }) => aucError),
+    direct_skill: direct?.skill,
     roc: mapEstimates(curves, ({ signalEfficiency, backgroundEfficiency }) => ({
       signalEfficiency,
       backgroundEfficiency,

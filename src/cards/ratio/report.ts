@@ -2,7 +2,7 @@ import type { ClassifierSummary } from "../../ratios/decomposition.ts";
 import type { CardResult } from "../card.ts";
 import { classifierTables, pointText } from "../mixture/report.ts";
 import type { Layer, Plot } from "../plot.ts";
-import { formatNumber, type Report } from "../report.ts";
+import { formatNumber, type Quantity, type Report } from "../report.ts";
 
 export type Estimate = "decomposed" | "direct" | "exact";
 export type ByEstimate<Value> = { decomposed: Value } & Partial<Record<Estimate, Value>>;
@@ -19,6 +19,8 @@ export interface RatioResult extends CardResult {
   signal: string;
   auc: ByEstimate<number>;
   auc_error: ByEstimate<number>;
+  /** The direct classifier's AUC for the numerator against the denominator, on held-out events. */
+  direct_skill?: { auc: number; error: number };
   roc: ByEstimate<{ signalEfficiency: number[]; backgroundEfficiency: number[] }>;
   /** Of the ratio along the first feature, with the ratio of the two mixtures' histograms as `simulated`. */
   along: Trend & { feature: string; simulated: number[] };
@@ -49,15 +51,26 @@ export function ratioReport(result: RatioResult): Report {
     headline: `AUC ${entriesOf(result.auc)
       .map(([estimate, auc]) => `${formatNumber(auc, 3)} ${estimate}`)
       .join(", ")}`,
-    quantities: entriesOf(result.auc).map(([estimate, value]) => ({
-      label: `${STYLES[estimate].label} AUC`,
-      value,
-      error: result.auc_error[estimate],
-      reading: `How well ${result.signal} is told from the denominator by ${READINGS[estimate]}.`,
-    })),
+    quantities: [...aucQuantities(result), ...skillQuantities(result)],
     tables: classifierTables(result.classifiers),
     plots: [rocPlot(result), ...ratioPlots(result), ...result.classifiers.slice(0, MOST_SCORE_PLOTS).map(scorePlot)],
   };
+}
+
+const aucQuantities = ({ auc, auc_error, signal }: RatioResult): Quantity[] =>
+  entriesOf(auc).map(([estimate, value]) => ({
+    label: `${STYLES[estimate].label} AUC`,
+    value,
+    error: auc_error[estimate],
+    reading: `How well ${signal} is told from the denominator by ${READINGS[estimate]}.`,
+  }));
+
+function skillQuantities({ direct_skill }: RatioResult): Quantity[] {
+  if (!direct_skill) return [];
+  const reading =
+    "The direct classifier's AUC on held-out events of the two hypotheses. If that is 0.5 within its error, the " +
+    "classifier has learned mostly noise, and the direct AUC falls on either side of 0.5 from seed to seed.";
+  return [{ label: "Direct skill", value: direct_skill.auc, error: direct_skill.error, reading }];
 }
 
 function rocPlot({ roc, signal, denominator }: RatioResult): Plot {

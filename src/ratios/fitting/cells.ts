@@ -1,4 +1,4 @@
-import { addScaled, dot } from "../../numerics/vectors.ts";
+import { addScaled, dot, sum } from "../../numerics/vectors.ts";
 import { project, type Shares, type Sketch } from "../shares.ts";
 import type { Information } from "./information.ts";
 
@@ -104,7 +104,7 @@ class Splitter {
   /** Towards the most unusual of a few events, each taken to fill a cell of this size. */
   #firstDirection(events: Int32Array, whole: Float64Array): Float64Array {
     const { shares } = this.#sketch;
-    const [centre, mass] = [this.#information.gradient(whole), whole.reduce((total, value) => total + value)];
+    const [centre, mass] = [this.#information.gradient(whole), sum(whole)];
     let farthest = { distance: 0, direction: new Float64Array(this.#size) as Float64Array };
     for (let at = 0; at < events.length; at += Math.ceil(events.length / 8)) {
       const alike = whole.map((_, k) => mass * shares[events[at] * this.#size + k]);

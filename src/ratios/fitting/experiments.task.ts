@@ -25,6 +25,8 @@ export interface Experiments {
 }
 
 export interface Outcome {
+  /** The experiment's number. */
+  index: number;
   best: number[];
   /** −2 ln λ at the true value of each parameter. */
   atTruth: number[];
@@ -43,7 +45,7 @@ export default defineTask("experiments", (experiments: Experiments, block): Outc
     const fitter = new Fitter(likelihood, 2 + truth.length);
     if (fitter.minima.length === 0) continue;
     const atTruth = truth.map((value, parameter) => fitter.profile([[parameter, value]]));
-    outcomes.push({ best: fitter.minima[0].point, atTruth, test: test && testPoint(fitter, test) });
+    outcomes.push({ index, best: fitter.minima[0].point, atTruth, test: test && testPoint(fitter, test) });
   }
   return outcomes;
 });

@@ -1,0 +1,59 @@
+// Times whole processes of MLL and of its peers, which it installs from conda-forge.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+
+const here = import.meta.dirname;
+const root = path.resolve(here, "../..");
+const peers = process.env.MLL_PEERS ?? path.join(root, ".cache/peers");
+const folder = path.join(root, ".cache/bench");
+const repeats = Number(process.env.MLL_BENCH_REPEATS ?? 1);
+const PACKAGES = "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf uproot pyarrow pandas h5py scipy numpy<2.3";
+
+// A pinned OpenBLAS kernel would slow the peers.
+const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, ...env } = process.env;
+
+function once(command, args) {
+  const start = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(command, args, {
+    cwd: folder,
+    env,
+    encoding: "utf8",
+    maxBuffer: 2 ** 29,
+  });
+  if (status !== 0) throw new Error(`${command} ${args.join(" ")} failed: ${error ?? stderr}`);
+  return { seconds: (performance.now() - start) / 1000, stdout, stderr };
+}
+
+/** The quickest of the repeats of a whole process, with the JSON on the last line of its output. */
+function timed(command, args, prepare = () => {}) {
+  const runs = Array.from({ length: repeats }, () => {
+    prepare();
+    return once(command, args);
+  });
+  const { seconds, stdout, stderr } = runs.reduce((best, run) => (run.seconds < best.seconds ? run : best));
+  return { seconds, stderr, output: JSON.parse(stdout.trim().split("\n").at(-1) || "null") };
+}
+
+/** What a case's `measure` is given. Every process runs in `folder`, which keeps data files between runs. */
+export const bench = {
+  root,
+  folder,
+  python: (script, ...args) =>
+    timed(path.join(peers, "bin/python"), [path.join(here, "peers", script), ...args.map(String)]),
+  node: (script, ...args) => timed(process.execPath, [path.join(here, "peers", script), ...args.map(String)]),
+  /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js. */
+  mll(cards, { args = [], flags = [], rerun = false } = {}) {
+    const notebook = path.join(folder, "case.mll");
+    fs.writeFileSync(notebook, `\`\`\`mll\n${cards.trim()}\n\`\`\`\n`);
+    const clear = () => rerun || fs.rmSync(`${notebook}.results`, { recursive: true, force: true });
+    const command = [...flags, path.join(root, "dist/node/cli.js"), "run", notebook, "--json", ...args];
+    const { seconds, stderr, output } = timed(process.execPath, command, clear);
+    return { seconds, stderr, results: output.results };
+  },
+};
+
+fs.mkdirSync(folder, { recursive: true });
+if (!fs.existsSync(path.join(peers, "bin/python"))) {
+  once("micromamba", ["create", "-y", "-p", peers, "-c", "conda-forge", ...PACKAGES.split(" ")]);
+}

@@ -1,9 +1,10 @@
 import type { TrainingSettings } from "../../learning/learner.ts";
 import { countEvents } from "../../learning/training-set.ts";
 import { roc } from "../../numerics/ranking.ts";
+import { sum } from "../../numerics/vectors.ts";
 import { learnContrast, valuesOf } from "../../ratios/contrast.ts";
 import { joined } from "../../ratios/histograms.ts";
-import { LOTS, lotOf, thin, weightsIn } from "../../ratios/pools.ts";
+import { type Draw, LOTS, lotOf, type Pool, thin, weightsIn } from "../../ratios/pools.ts";
 import { project, type Shares } from "../../ratios/shares.ts";
 import type { RunContext } from "../card.ts";
 import { exactColumns, exactShares } from "../mixture/exact.ts";
@@ -36,6 +37,17 @@ function quotient(shares: Shares, fractions: number[][]): Float32Array {
 export const decomposedRatios = ({ model, fractions }: Hypotheses): LogRatios =>
   model.shares.map((own) => quotient(own, fractions));
 
+/** One half of the events, with each pool at its exact share, lest a chance excess of a component pass for signal. */
+function drawSide(pools: readonly Pool[], fractions: number[], side: number): Draw[] {
+  const isOwn = (id: number): boolean => Number(lotOf(id, LOTS.halving) < 0.5) === side;
+  const whole = pools.map((pool) => weightsIn(pool, fractions));
+  const half = whole.map((own, pool) => own.map((weight, event) => (isOwn(pools[pool].ids[event]) ? weight : 0)));
+  return thin(pools, half, countEvents(pools)).map(({ rows, weights }, pool) => {
+    const scale = sum(whole[pool].map(Math.abs)) / sum(weights.map(Math.abs));
+    return { rows, weights: weights.map((weight) => scale * weight) };
+  });
+}
+
 export interface Direct {
   logRatios: LogRatios;
   /** At its own task, on held-out events: telling the numerator from the denominator. */
@@ -50,16 +62,9 @@ export function directRatios(
 ): Promise<Direct> {
   const { pools, key } = model;
   return run.stored(
-    ["direct classifier", ...key, fractions.flat().map((fraction) => fraction.toPrecision(9))],
+    ["direct contrast", ...key, fractions.flat().map((fraction) => fraction.toPrecision(9))],
     async () => {
-      const size = countEvents(pools) / pools.length;
-      const [first, second] = fractions.map((own, side) => {
-        const isOwn = (id: number): boolean => Number(lotOf(id, LOTS.halving) < 0.5) === side;
-        const weights = pools.map((pool) =>
-          weightsIn(pool, own).map((weight, event) => (isOwn(pool.ids[event]) ? weight : 0)),
-        );
-        return thin(pools, weights, size);
-      });
+      const [first, second] = fractions.map((own, side) => drawSide(pools, own, side));
       const { logRatios } = await learnContrast(pools, { first, second }, settings, run);
       const [signal, background] = [first, second].map((side) => joined(valuesOf(side, logRatios)));
       const { auc, aucError } = roc({ signal, background });

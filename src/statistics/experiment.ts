@@ -48,6 +48,11 @@ export class Experiment {
     return this.likelihood.layout;
   }
 
+  /** Whether all that the data say of μ is in a single Poisson count. */
+  get isOneCount(): boolean {
+    return hasOnlyMu(this.model) && this.layout.cellCount === 1;
+  }
+
   /** The median experiment if μ is true. As in pyhf, nuisance parameters take their fit to any observed data. */
   asimov(mu: number): Profile {
     const known = this.#asimov.get(mu);

@@ -1,17 +1,17 @@
 import type { Experiment } from "./experiment.ts";
 import type { InferenceOptions, MethodUsed } from "./results.ts";
-import { fitCost } from "./toys/cost.ts";
+import { affordableToys, fitCost } from "./toys/cost.ts";
 import { Densities } from "./toys/densities.ts";
 
+/** The outer limits of the formulae are off by up to the share by which √q̃μ bends away from a line. */
+const MOST_BEND = 0.03;
+
 /**
- * Against toys, the ±2σ limits of the formulae are off by about 35%/√count, and by up to the share by which √q̃μ bends
- * away from a line. The median is five times better.
+ * The formulae put the ±2σ limits off by 35 to 50%/√count. They are trusted where that is about the Monte Carlo error
+ * of the toys that would replace them, and to 0.7% where the alternative is a sum over one count, which costs nothing.
  */
-const TRUSTED = { count: 500, bend: 0.03 };
-/** Toys of a model with dozens of shared parameters are slow, so there the outer bands may be off by a few percent. */
-const TRUSTED_IF_COSTLY = { count: 100, bend: Infinity };
-/** Microseconds a fit. */
-const COSTLY_FROM = 50;
+const trustedCount = (experiment: Experiment): number =>
+  experiment.isOneCount ? 5000 : Math.min(500, affordableToys(fitCost(experiment.layout)) / 20);
 
 export interface Choice {
   asymptotic: boolean;
@@ -27,12 +27,11 @@ export function chooseMethod(experiment: Experiment, mu: number, options: Infere
   const { method = "auto" } = options;
   const { layout } = experiment;
   const background = experiment.asimov(0);
-  const trusted = fitCost(layout) < COSTLY_FROM ? TRUSTED : TRUSTED_IF_COSTLY;
   const effectiveCount = new Densities(layout, background.data).effectiveCount(background.expectedAt(mu));
-  const enough = effectiveCount >= trusted.count;
+  const enough = effectiveCount >= trustedCount(experiment);
   const growth = bands && enough ? Math.sqrt(background.statistic(mu) / background.statistic(mu / 2)) : 2;
   const bend = Math.abs(1 - growth / 2);
-  const holds = enough && bend <= trusted.bend;
+  const holds = enough && bend <= MOST_BEND;
   return { asymptotic: method === "auto" ? holds : method === "asymptotic", holds, effectiveCount, bend };
 }
 
@@ -40,9 +39,9 @@ const BENT = "Large systematics make the likelihood less parabolic than asymptot
 
 function carriers({ effectiveCount }: Choice): string {
   if (effectiveCount < 1) return "Less than one background event carries the sensitivity";
-  if (effectiveCount > 1e6) return "The equivalent of over a million background events carries the sensitivity";
-  const rounded = Number(effectiveCount.toPrecision(2)).toLocaleString("en-US");
-  return `The equivalent of ${rounded} background ${rounded === "1" ? "event" : "events"} carries the sensitivity`;
+  if (effectiveCount > 1e4) return "The equivalent of over 10,000 background events carries the sensitivity";
+  const rounded = Number(effectiveCount.toPrecision(2));
+  return `The equivalent of ${rounded} background ${rounded === 1 ? "event" : "events"} carries the sensitivity`;
 }
 
 /** `toys` is the number drawn, which is 0 where every outcome was summed. */
@@ -59,12 +58,8 @@ export function describeMethod(choice: Choice, toys: number): MethodUsed {
 /** Past these, the outer bands of asymptotic formulae can be off by 10% and 5%. */
 const WARN = { count: 10, bend: 0.05 };
 
+/** Only `method: asymptotic` can earn one. */
 export function methodWarnings(choice: Choice): string[] {
-  if (!choice.asymptotic) return [];
-  if (choice.effectiveCount < WARN.count) {
-    return [`${carriers(choice)}, so asymptotic formulae may be far off. Use "method: auto".`];
-  }
-  return choice.bend > WARN.bend
-    ? [`${BENT}, which can move the outer bands. "method: toys" is slower, and right.`]
-    : [];
+  if (!choice.asymptotic || (choice.effectiveCount >= WARN.count && choice.bend <= WARN.bend)) return [];
+  return [`${choice.bend > 0 ? BENT : carriers(choice)}, so the formulae may be far off. Use "method: auto".`];
 }

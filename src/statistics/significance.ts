@@ -12,11 +12,12 @@ import {
   type MedianSignificance,
   significancePoint,
 } from "./hypothesis-test.ts";
-import { chooseMethod, describeMethod, methodWarnings } from "./method.ts";
+import { type Choice, chooseMethod, describeMethod, methodWarnings } from "./method.ts";
 import type { BinnedModel } from "./model.ts";
+import { MU } from "./profile/layout.ts";
 import type { Profile } from "./profile/profile.ts";
 import type { InferenceOptions, NoSensitivity, ObservedSignificance, Significance, Significances } from "./results.ts";
-import { ToyCalculator } from "./toys/calculator.ts";
+import { type ExclusionDesign, ToyCalculator } from "./toys/calculator.ts";
 
 export interface SignificanceOptions extends InferenceOptions {
   /** The signal strength that is tested, by default 1. */
@@ -26,6 +27,8 @@ export interface SignificanceOptions extends InferenceOptions {
 const CURVE_POINTS = { formulae: 30, toys: 16, quickToys: 8 };
 /** The curve spans these Asimov significances, which hold the 95% limit of either convention at any count. */
 const CURVE_SPAN = { from: 0.4, to: 3.5 };
+/** From this many events, the formulae draw the curve as well as its few toys would. */
+const CURVE_COUNT = 100;
 
 /** The median exclusion and discovery significances of a signal, and what any observed data say. */
 export async function significanceOf(
@@ -37,10 +40,11 @@ export async function significanceOf(
   if (!(mu > 0 && mu < Infinity)) throw new InputError(`The signal strength is ${mu}. It must be above zero.`);
   const experiment = Experiment.of(model);
   if (!experiment) return NO_SIGNAL;
-  const choice = chooseMethod(experiment, mu, options);
-  const toys = choice.asymptotic ? undefined : new ToyCalculator(experiment, options, work, leastZ(experiment, mu));
+  const choice = headlineMethod(experiment, mu, options);
+  const calculator = new ToyCalculator(experiment, options, work);
+  const toys = choice.asymptotic ? undefined : calculator;
 
-  const { exclusion, curve } = await exclusionTests(experiment, mu, options, toys);
+  const { exclusion, curve } = await exclusionTests(experiment, mu, options, { calculator, choice });
   const discovery = (await toys?.discovery(mu)) ?? bothWays(asymptoticDiscovery(experiment, mu));
   const observed = experiment.observed && (await observedSignificance(experiment, experiment.observed, toys));
   const part = (key: keyof Estimate): Significances => ({
@@ -53,17 +57,18 @@ export async function significanceOf(
     mu,
     ...part("value"),
     errors: part("error"),
-    method: describeMethod(choice, toys?.drawn ?? 0),
+    method: describeMethod(choice, calculator.drawn),
     observed,
     curve: curve.map(significancePoint),
-    warnings: [...methodWarnings(choice), ...(toys?.warnings() ?? [])],
+    warnings: [...methodWarnings(choice), ...calculator.warnings()],
   };
 }
 
-/** An observed deficit needs no toys, and so does not count. */
-function leastZ(experiment: Experiment, mu: number): number {
-  const observed = experiment.observed?.statistic(0) || Infinity;
-  return Math.sqrt(Math.min(experiment.asimov(0).statistic(mu), experiment.asimov(mu).statistic(0), observed));
+/** A strong signal shows in the bulk of the events, while a small excess may lie in a cell with almost none. */
+function headlineMethod(experiment: Experiment, mu: number, options: InferenceOptions): Choice {
+  const muHat = experiment.observed?.best.x[MU] ?? 0;
+  const choices = (muHat > 0 ? [mu, muHat] : [mu]).map((each) => chooseMethod(experiment, each, options));
+  return choices.find(({ holds }) => !holds) ?? choices[0];
 }
 
 const bothWays = (z: number): MedianSignificance => ({ byTail: exactly(z), paper: exactly(z) });
@@ -71,18 +76,23 @@ const bothWays = (z: number): MedianSignificance => ({ byTail: exactly(z), paper
 async function exclusionTests(
   experiment: Experiment,
   mu: number,
-  { quick }: InferenceOptions,
-  toys?: ToyCalculator,
+  options: InferenceOptions,
+  { calculator, choice }: { calculator: ToyCalculator; choice: Choice },
 ): Promise<{ exclusion: ExclusionTest; curve: ExclusionTest[] }> {
   const [from, to] = [experiment.reach(CURVE_SPAN.from) ?? mu, experiment.reach(CURVE_SPAN.to) ?? mu];
-  const count = toys ? CURVE_POINTS[quick ? "quickToys" : "toys"] : CURVE_POINTS.formulae;
+  const z = Math.sqrt(experiment.asimov(0).statistic(mu));
+  const test = async (mus: number[], asymptotic: boolean, design: ExclusionDesign): Promise<ExclusionTest[]> =>
+    asymptotic ? mus.map((each) => asymptoticExclusion(experiment, each)) : calculator.exclusionTester(design)(mus);
+  const [exclusion] = await test([mu], choice.asymptotic, { drawAt: [Math.min(mu, to)], z });
+
+  // Fewer events may carry the sensitivity where the curve crosses the threshold than at μ.
+  const there = chooseMethod(experiment, to / 2, options);
+  const asymptotic = choice.asymptotic && (there.asymptotic || there.effectiveCount >= CURVE_COUNT);
+  const count = asymptotic ? CURVE_POINTS.formulae : CURVE_POINTS[options.quick ? "quickToys" : "toys"];
   const others = geometricSteps(Math.min(from, mu / 2), Math.max(to, 1.25 * mu), count).filter(
     (other) => Math.abs(other / mu - 1) > 0.03,
   );
-  const test = async (mus: number[], drawAt: number[], rough: boolean): Promise<ExclusionTest[]> =>
-    toys?.exclusionTester({ drawAt, rough })(mus) ?? mus.map((each) => asymptoticExclusion(experiment, each));
-  const [exclusion] = await test([mu], [Math.min(mu, to)], false);
-  const curve = [exclusion, ...(await test(others, [to / 2], true))];
+  const curve = [exclusion, ...(await test(others, asymptotic, { drawAt: [to / 2], z, rough: true }))];
   return { exclusion, curve: curve.sort((first, second) => first.mu - second.mu) };
 }
 

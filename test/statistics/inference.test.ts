@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { logPoisson } from "../../src/numerics/gamma.ts";
 import { normalCdf, normalQuantile } from "../../src/numerics/normal.ts";
+import { sum } from "../../src/numerics/vectors.ts";
 import { counting, expectNear, limit, significance } from "./models.ts";
 import { bisect, bruteForce, onOff, poisson, twoCells } from "./poisson-sums.ts";
 
@@ -111,6 +113,12 @@ describe("toys", () => {
     for (const [band, error] of one.errors.expected.entries()) expect(error / one.expected[band]).toBeLessThan(0.01);
   });
 
+  test("are few for a large significance, and still good to 0.3%", async () => {
+    const { method, errors, exclusion, discovery } = await significance(counting(spectrum), { mu: 8 });
+    expect(method.toys).toBeLessThan(5000);
+    expect(Math.max(errors.exclusion / exclusion, errors.discovery / discovery)).toBeLessThan(0.004);
+  });
+
   test("past the stated limit are refused", () =>
     expect(limit(counting(spectrum), { toys: 1e9 })).rejects.toThrow(/past the limit/));
 });
@@ -128,6 +136,33 @@ describe("the choice of method", () => {
       counting({ signal: [1], background: [1e4], onSignal: [{ name: "rate", type: "normsys", up, down: 1 / up }] });
     expect((await limit(uncertain(1.05))).method.name).toBe("asymptotic");
     expect((await limit(uncertain(1.3), { quick: true })).method.name).toBe("toys");
+  });
+
+  test("is toys for a very uncertain signal among dozens of systematics too", async () => {
+    const rate = (name, up) => ({ name, type: "normsys", up, down: 1 / up });
+    const model = counting({
+      signal: Array.from({ length: 20 }, (_, cell) => 1 + cell),
+      background: Array(20).fill(1e4),
+      onSignal: [rate("theory", 1.3)],
+      onBackground: Array.from({ length: 40 }, (_, index) => rate(`rate${index}`, 1.001)),
+    });
+    const { method, warnings } = await limit(model, { quick: true });
+    expect([method.name, warnings]).toEqual(["toys", []]);
+  });
+
+  test("is the sum for one count until the formulae are within a percent of it", async () => {
+    const { observed } = await limit(counting({ signal: [1], background: [520], observed: [474] }));
+    const terms = (mean) => Array.from({ length: 475 }, (_, count) => Math.exp(logPoisson(count, mean)));
+    const wanted = bisect((s) => 0.05 - sum(terms(520 + s)) / sum(terms(520)), 0, 100);
+    expectNear(observed, wanted, 5e-4);
+  });
+
+  test("is not the formulae for a small excess in a pure cell, however strong the tested signal", async () => {
+    const model = counting({ signal: [1e4, 100], background: [1e4, 0.01], observed: [1e4, 1] });
+    const { method, observed } = await significance(model);
+    expect(method.name).not.toBe("asymptotic");
+    const toys = await significance(model, { method: "toys", seed: 2 });
+    expectNear(observed.discovery, toys.observed.discovery, 0.01);
   });
 
   test("warns where asymptotic formulae are forced on few events", async () => {

@@ -34,7 +34,9 @@ export async function fromCounts(
     if (!flat) context.problem(path, 'Counts have no events to vary. Use "rate", "free", or a "factor" of numbers.');
   }
   const errors = counts.background_error;
-  const modifiers: Modifier[] = errors ? [{ name: `${name}_background_error`, type: "shapesys", errors }] : [];
+  const modifiers: Modifier[] = errors?.some((error) => error > 0)
+    ? [{ name: `${name}_background_error`, type: "shapesys", errors }]
+    : [];
   const templates = [
     signalStrength({ name: "signal", yields: counts.signal, modifiers: [] }),
     { name: "background", yields: counts.background, modifiers },

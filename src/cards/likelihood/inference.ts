@@ -17,7 +17,12 @@ export const inferenceSchema = z.strictObject({
     .enum(["auto", "toys", "asymptotic"])
     .default("auto")
     .describe("`auto` uses asymptotic formulae where the counts that carry the sensitivity allow, and else toys."),
-  toys: z.int().min(100).max(LIMITS.toys).optional().describe("The number of toys. By default, enough for about 1%."),
+  toys: z
+    .int()
+    .min(100)
+    .max(LIMITS.toys)
+    .optional()
+    .describe("The number of toys, where they are used. By default, enough for about 1%."),
   seeds: z
     .int()
     .min(2)

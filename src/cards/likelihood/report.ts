@@ -57,8 +57,10 @@ const pullTable = (ranked: Pull[]): Table => ({
 });
 
 function systematicRow({ name, channel, sample, factors, changesShape }: SystematicSummary): string[] {
-  const percent = (factor: number): string =>
-    (factor - 1).toLocaleString("en-US", { style: "percent", maximumFractionDigits: 2, signDisplay: "exceptZero" });
+  const percent = (factor: number): string => {
+    const change = Number((100 * (factor - 1)).toFixed(2));
+    return `${change > 0 ? "+" : ""}${formatNumber(change, 8)}%`;
+  };
   const yields = factors ? `${percent(factors.up)} / ${percent(factors.down)}` : "free";
   return [name, channel, sample, yields, changesShape ? "yes" : "no"];
 }

@@ -7,8 +7,11 @@ const schema = inferenceSchema.extend({
   mu: z.number().positive().default(1).describe("The signal strength that is tested."),
   needed_luminosity: z
     .boolean()
-    .default(false)
-    .describe("Also solves for the luminosity that gives a 95% exclusion, and a 5σ discovery."),
+    .optional()
+    .describe(
+      "Solves for the luminosity that gives a 95% exclusion, and a 5σ discovery. By default each is given where it " +
+        "needs no toys; `true` draws toys for the rest, as a scan at low counts needs for its luminosity plot.",
+    ),
 });
 
 export type SignificanceSettings = z.output<typeof schema>;

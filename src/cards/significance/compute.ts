@@ -27,7 +27,7 @@ const rootOf = (test: AsimovTest): Measure => ({
 
 export async function computeSignificance(
   analysis: Analysis,
-  { mu, needed_luminosity: wantsLuminosity }: SignificanceSettings,
+  { mu, needed_luminosity: wanted }: SignificanceSettings,
   run: RunContext,
 ): Promise<SignificanceResult> {
   const { regions, exposure, options, change } = analysis;
@@ -46,7 +46,7 @@ export async function computeSignificance(
         : { exclusion: exclusion.supported, discovery: discovery.supported },
     budget: { exclusion: exclusion.budget, discovery: discovery.budget },
     baselines: await baselinesOf(analysis, mu, run),
-    neededLuminosity: wantsLuminosity && !change ? await neededLuminosity(analysis, mu, run) : undefined,
+    neededLuminosity: change || wanted === false ? undefined : await neededLuminosity(analysis, { mu, wanted }, run),
     warnings: [...found.warnings, ...scarcityWarnings(regions, Object.values(tests))],
   };
 }

@@ -1,5 +1,6 @@
 import { normalQuantile, zOfLogTail } from "../../numerics/normal.ts";
 import { findPositiveRoot } from "../../numerics/roots.ts";
+import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
 import { asymptoticDiscovery, asymptoticExclusion } from "../../statistics/asymptotic.ts";
 import { modelOf } from "../../statistics/densities/assembly.ts";
@@ -54,24 +55,33 @@ async function threshold(reaches: (factor: number) => Promise<boolean>, guess: n
   return high;
 }
 
-/** Solves for each luminosity with the likelihood's own systematics and method, and without its data. */
+/**
+ * Solves for each luminosity with the likelihood's own systematics and method, and without its data. Unless they are
+ * `wanted`, one that takes toys is left out, and so is one whose fits fail far from the luminosity of the result.
+ */
 export async function neededLuminosity(
   { regions, options }: Analysis,
-  mu: number,
+  { mu, wanted }: { mu: number; wanted?: boolean },
   work: Work,
 ): Promise<NeededLuminosity> {
   const experimentAt = (factor: number): Experiment => {
     const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
     return Experiment.of(modelOf(scaled)) as Experiment;
   };
-  const solve = async ({ target, byFormulae, byToys }: Goal): Promise<number | null> => {
+  const solve = async ({ target, byFormulae, byToys }: Goal): Promise<number | null | undefined> => {
     const shortfall = (factor: number): number => byFormulae(experimentAt(factor), mu) - target;
     if (shortfall(MOST_FACTOR) < 0) return null;
     const guess = findPositiveRoot(shortfall, 1, 1e-4);
-    if (guess !== undefined && chooseMethod(experimentAt(guess), mu, options).asymptotic) return guess;
+    const there = experimentAt(guess ?? 1);
+    if (guess !== undefined && chooseMethod(there, mu, options).asymptotic) return guess;
+    const toys = options.toys ?? (there.isOneCount ? undefined : TOYS);
+    if (toys !== undefined && !wanted) return undefined;
     const reaches = async (factor: number): Promise<boolean> =>
-      (await byToys(new ToyCalculator(experimentAt(factor), { toys: options.toys ?? TOYS }, work), mu)) >= target;
+      (await byToys(new ToyCalculator(experimentAt(factor), { toys }, work), mu)) >= target;
     return threshold(reaches, guess ?? 1);
   };
-  return { exclusion: await solve(EXCLUSION), discovery: await solve(DISCOVERY) };
+  const leaveOut = (error: unknown): undefined => {
+    if (wanted || !(error instanceof InputError)) throw error;
+  };
+  return { exclusion: await solve(EXCLUSION).catch(leaveOut), discovery: await solve(DISCOVERY).catch(leaveOut) };
 }

@@ -52,16 +52,18 @@ function observedQuantities({ discovery, error, p0, mu, interval }: ObservedSign
 
 function luminosityQuantities({ neededLuminosity: needed, luminosityInvFb }: SignificanceResult): Quantity[] {
   if (!needed) return [];
-  const quantity = (label: string, factor: number | null, goal: string): Quantity => ({
-    label,
-    value: (factor ?? Infinity) * (luminosityInvFb ?? 1),
-    unit: luminosityInvFb === undefined ? "× the present" : "fb⁻¹",
-    reading: factor === null ? `No luminosity is enough to ${goal}.` : `The median experiment needs this to ${goal}.`,
-  });
-  return [
-    quantity("Luminosity for exclusion", needed.exclusion, "exclude the signal at 95% by CLs"),
-    quantity("Luminosity for discovery", needed.discovery, "see the signal at 5σ"),
-  ];
+  const goals = [
+    ["exclusion", "exclude the signal at 95% by CLs"],
+    ["discovery", "see the signal at 5σ"],
+  ] as const;
+  return goals
+    .filter(([goal]) => needed[goal] !== undefined)
+    .map(([goal, aim]) => ({
+      label: `Luminosity for ${goal}`,
+      value: (needed[goal] ?? Infinity) * (luminosityInvFb ?? 1),
+      unit: luminosityInvFb === undefined ? "× the present" : "fb⁻¹",
+      reading: `${needed[goal] === null ? "No luminosity is enough" : "The median experiment needs this"} to ${aim}.`,
+    }));
 }
 
 function baselineTable({ baselines, paper }: SignificanceResult): Table {

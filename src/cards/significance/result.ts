@@ -4,12 +4,15 @@ import type { CardResult } from "../card.ts";
 import type { ErrorBudget } from "../likelihood/budget-report.ts";
 import type { Exposure } from "../likelihood/exposure.ts";
 
-/** As multiples of the result's luminosity. Null where systematics put the goal out of reach. */
+/**
+ * As multiples of the result's luminosity. Each is null where systematics put the goal out of reach, and absent where it
+ * would take toys that the card did not ask for.
+ */
 export interface NeededLuminosity {
   /** For a median CLs of 5%. */
-  exclusion: number | null;
+  exclusion?: number | null;
   /** For a median significance of 5σ. */
-  discovery: number | null;
+  discovery?: number | null;
 }
 
 export interface SignificanceResult extends CardResult, Exposure, Omit<Significance, "kind"> {
@@ -17,6 +20,5 @@ export interface SignificanceResult extends CardResult, Exposure, Omit<Significa
   supported?: { exclusion: number; discovery: number };
   budget: { exclusion: ErrorBudget; discovery: ErrorBudget };
   baselines: Baselines;
-  /** Where the card asks for `needed_luminosity`. */
   neededLuminosity?: NeededLuminosity;
 }

@@ -30,6 +30,8 @@ interface Design {
   fittedTo: Profile;
   /** Where each toy's fit starts. */
   start: Float64Array;
+  /** About the significance that is sought, if that is all. */
+  z?: number;
   rough?: boolean;
 }
 
@@ -38,6 +40,8 @@ export interface ExclusionDesign {
   drawAt: number[];
   /** Roughly the observed limit, if the observed CLs is wanted. */
   observedLimit?: number;
+  /** About the significance that is sought, if no limit is. */
+  z?: number;
   /** A fifth of the toys, for a curve. */
   rough?: boolean;
 }
@@ -55,19 +59,16 @@ export class ToyCalculator {
   readonly #experiment: Experiment;
   readonly #options: InferenceOptions;
   readonly #work: Work;
-  readonly #leastZ: number;
   #failedShare = 0;
 
-  /** `leastZ` is about the smallest significance that will be asked for, where that is known. */
-  constructor(experiment: Experiment, options: InferenceOptions, work: Work, leastZ = 0) {
-    this.#leastZ = leastZ;
+  constructor(experiment: Experiment, options: InferenceOptions, work: Work) {
     this.#experiment = experiment;
     this.#options = options;
     this.#work = work;
   }
 
   /** Tests values of μ, always on the same toys, so that the results lie on smooth curves. */
-  exclusionTester({ drawAt, observedLimit, rough }: ExclusionDesign): (mus: number[]) => Promise<ExclusionTest[]> {
+  exclusionTester({ drawAt, observedLimit, z, rough }: ExclusionDesign): (mus: number[]) => Promise<ExclusionTest[]> {
     const experiment = this.#experiment;
     const background = experiment.asimov(0);
     const fittedTo = experiment.observed ?? background;
@@ -78,7 +79,7 @@ export class ToyCalculator {
       ...(observed && observedLimit ? [{ means: this.#meansLike(observed, observedLimit), share: 0.4 }] : []),
     ];
     const start = background.best.x.with(MU, experiment.scale);
-    const design = { purpose: "exclusion", sources, fittedTo, start, rough };
+    const design = { purpose: "exclusion", sources, fittedTo, start, z, rough };
     return (mus) =>
       this.#summarise(design, mus, (distribution, mu) => {
         const tails = tailsOf(distribution, BANDS.map(normalCdf), observed?.statistic(mu));
@@ -89,16 +90,17 @@ export class ToyCalculator {
 
   async discovery(mu: number): Promise<MedianSignificance> {
     const signal = this.#experiment.asimov(mu);
-    const design = discoveryDesign("discovery", mu, signal.data, this.#experiment.observed ?? signal);
+    const truth = { mu, means: signal.data, q: signal.statistic(0) };
+    const design = discoveryDesign("discovery", truth, this.#experiment.observed ?? signal);
     const [median] = await this.#summarise(design, [0], (distribution) => tailsOf(distribution, [0.5]).atShares[0]);
     return significanceOf(median);
   }
 
   /** The significance of an observed excess, from toys drawn at μ̂. */
   async observedDiscovery(observed: Profile): Promise<Estimate> {
-    const muHat = observed.best.x[MU];
-    const design = discoveryDesign("observed", muHat, observed.expectedAt(muHat), observed);
-    const [tail] = await this.#summarise(design, [0], (each) => tailsOf(each, [], observed.statistic(0)).observed);
+    const [mu, q] = [observed.best.x[MU], observed.statistic(0)];
+    const design = discoveryDesign("observed", { mu, means: observed.expectedAt(mu), q }, observed);
+    const [tail] = await this.#summarise(design, [0], (each) => tailsOf(each, [], q).observed);
     return significanceOf(tail as Tail).byTail;
   }
 
@@ -142,7 +144,7 @@ export class ToyCalculator {
     return summaries;
   }
 
-  #plan({ sources, rough }: Design, cost: number): Pick<ToyJob, "sources" | "blocks" | "ranges"> {
+  #plan({ sources, z, rough }: Design, cost: number): Pick<ToyJob, "sources" | "blocks" | "ranges"> {
     const { quick, toys } = this.#options;
     if (hasOnlyMu(this.#experiment.model) && toys === undefined) {
       const ranges = countRanges(sources.map(({ means }) => means));
@@ -150,8 +152,8 @@ export class ToyCalculator {
       const most = quick || rough ? MOST_OUTCOMES.quick : MOST_OUTCOMES.usual;
       if (count <= most) return { sources: [], blocks: blocksOf([{ count }], cost), ranges };
     }
-    const count = toyCount(cost, this.#options, this.#leastZ);
-    if (!rough) this.drawn = count;
+    const count = toyCount(cost, this.#options, z);
+    if (!rough) this.drawn = Math.max(this.drawn, count);
     const total = rough && !quick ? Math.min(count, Math.max(count / 5, LEAST_ROUGH_TOYS)) : count;
     const perShare = total / sum(sources.map(({ share }) => share));
     const counted = sources.map(({ means, share }) => ({ means, count: Math.max(1, Math.round(share * perShare)) }));
@@ -166,10 +168,19 @@ export class ToyCalculator {
   }
 }
 
+/** The signal that toys are drawn at, and about the q₀ that it gives. */
+interface Excess {
+  mu: number;
+  means: Float64Array;
+  q: number;
+}
+
 /** Weaker signals are drawn too: a background may reach the same q₀ with fewer events, in purer cells. */
-function discoveryDesign(purpose: string, mu: number, truth: Float64Array, fittedTo: Profile): Design {
+function discoveryDesign(purpose: string, { mu, means, q }: Excess, fittedTo: Profile): Design {
   const weaker = [2, 8].map((by) => ({ means: fittedTo.expectedAt(mu / by), share: 0.1 }));
-  return { purpose, sources: [{ means: truth, share: 0.8 }, ...weaker], fittedTo, start: fittedTo.at(mu).x };
+  // An infinite q₀ comes from a cell with no background, which the median experiment may well leave empty.
+  const z = q < Infinity ? Math.sqrt(q) : 0;
+  return { purpose, sources: [{ means, share: 0.8 }, ...weaker], fittedTo, start: fittedTo.at(mu).x, z };
 }
 
 /** A statistic of zero shows nothing, and one of Infinity is impossible under the tested hypothesis. */

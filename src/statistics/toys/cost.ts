@@ -16,16 +16,13 @@ export function fitCost({ parameters, templates, cellCount, constraints }: Layou
 
 const inHundreds = (toys: number): number => 100 * Math.round(toys / 100);
 
-/**
- * The default is 50,000 toys where they are cheap, 10,000 for most profiled models, and 2,000 for the largest. The
- * error of a significance does not grow with it, so one of about `z` needs fewer toys to be good to 0.3%.
- */
-export function toyCount(cost: number, { toys, quick }: InferenceOptions, z: number): number {
+/** 50,000 where they are cheap, 10,000 for most profiled models, and 2,000 for the largest. */
+export const affordableToys = (cost: number): number => clamp(50_000 / cost, clamp(2e6 / cost, 2000, 10_000), 50_000);
+
+/** A significance has an error of about 1.5/√toys whatever its size, so one of about `z` needs few to be good to 0.3%. */
+export function toyCount(cost: number, { toys, quick }: InferenceOptions, z = 0): number {
   if (quick) return inHundreds(clamp(1200 / cost, 100, 4000));
-  if (toys === undefined) {
-    const affordable = clamp(50_000 / cost, clamp(2e6 / cost, 2000, 10_000), 50_000);
-    return inHundreds(Math.min(affordable, Math.max(5000, 250_000 / z ** 2)));
-  }
+  if (toys === undefined) return inHundreds(Math.min(affordableToys(cost), Math.max(2500, 250_000 / z ** 2)));
   requireWithinLimit(toys, "toys", "toys", "Toys are reweighted, so 50,000 already reach any significance.");
   return toys;
 }

@@ -3,7 +3,7 @@ import { sum } from "../../../src/numerics/vectors.ts";
 import { makeSource, runCards, runSource } from "../../support/notebook.ts";
 import { expectNear, gaussians, tested } from "../likelihood/gaussians.ts";
 
-const neededFor = async (keys) => (await runCards(tested("l", keys, "needed_luminosity: true"))).z_l.neededLuminosity;
+const neededFor = async (keys, options) => (await runCards(tested("l", keys, options))).z_l.neededLuminosity;
 
 test("at high counts the needed luminosity is that of the closed forms", async () => {
   const { exclusion, discovery } = await neededFor("counts: {signal: [100], background: [10000]}");
@@ -14,6 +14,17 @@ test("at high counts the needed luminosity is that of the closed forms", async (
 test("with almost no background, exclusion needs three events and not the formulae's two", async () => {
   const { exclusion } = await neededFor("counts: {signal: [1], background: [0.001]}");
   expectNear(exclusion, -Math.log(0.05), 0.006);
+});
+
+test("with no background, a discovery needs the median experiment to see one event", async () => {
+  const { discovery } = await neededFor("counts: {signal: [2], background: [0], background_error: [0]}");
+  expectNear(discovery, Math.LN2 / 2, 0.006);
+});
+
+test("a luminosity that takes toys is found on request", async () => {
+  const keys = "counts: {signal: [1, 1], background: [0.001, 0.002]}";
+  expect((await neededFor(keys)).exclusion).toBeUndefined();
+  expectNear((await neededFor(keys, "needed_luminosity: true\ntoys: 1000")).exclusion, -Math.log(0.05) / 2, 0.006);
 });
 
 test("a systematic can put a discovery out of reach", async () => {

@@ -1,8 +1,6 @@
-import { logGammaTail } from "../../numerics/gamma.ts";
 import { histogram } from "../../numerics/histogram.ts";
-import { normalTail } from "../../numerics/normal.ts";
+import { poissonInterval } from "../../numerics/poisson-interval.ts";
 import type { WeightedValues } from "../../numerics/ranking.ts";
-import { findPositiveRoot } from "../../numerics/roots.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { RunContext } from "../card.ts";
 import type { Sample } from "../sample/product.ts";
@@ -15,9 +13,6 @@ export interface Ingredient {
   sample: Sample;
   load(run: RunContext): Promise<WeightedValues>;
 }
-
-/** Beyond this count, Poisson's interval is n ± √n to better than a line's width. */
-const MANY_EVENTS = 10_000;
 
 function outsideOf({ values, weights }: WeightedValues, edges: number[]): Pick<Filled, "below" | "above" | "missing"> {
   const outside = { below: 0, above: 0, missing: 0 };
@@ -42,16 +37,9 @@ function fill(name: string, entries: WeightedValues, edges: number[], scale: num
   };
 }
 
-/** The Poisson mean at which fewer than `count` events have this probability (Garwood, 1936). */
-const poissonBound = (count: number, probability: number): number =>
-  count === 0 ? 0 : (findPositiveRoot((mean) => Math.log(probability) - logGammaTail(count, mean), count) as number);
-
 function withIntervals(filled: Filled, counted: boolean): HistogramResult["observed"] {
-  const tail = normalTail(1);
   const bounds = filled.values.map((value, bin) =>
-    counted && value < MANY_EVENTS
-      ? [poissonBound(value, 1 - tail), poissonBound(value + 1, tail)]
-      : [value - filled.errors[bin], value + filled.errors[bin]],
+    counted ? poissonInterval(value) : [value - filled.errors[bin], value + filled.errors[bin]],
   );
   return { ...filled, low: bounds.map(([low]) => low), high: bounds.map(([, high]) => high) };
 }

@@ -1,4 +1,5 @@
 import { binCentres, linearEdges } from "../../numerics/histogram.ts";
+import { poissonInterval } from "../../numerics/poisson-interval.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { Role } from "../../statistics/densities/grid.ts";
 import { addCells } from "../../statistics/densities/tally.ts";
@@ -17,13 +18,6 @@ interface Expectation {
 
 const AXIS_TITLES = { logit: "Logit of the score, ln[o / (1 − o)]", score: "Score o(x)" };
 
-/** The central 68% interval of a Poisson mean (Garwood's), by the approximation of Wilson and Hilferty. */
-function poissonInterval(count: number): { low: number; high: number } {
-  const end = (events: number, sign: number): number =>
-    events > 0 ? events * Math.max(0, 1 - 1 / (9 * events) + sign / (3 * Math.sqrt(events))) ** 3 : 0;
-  return { low: end(count, -1), high: end(count + 1, 1) };
-}
-
 /** The error band and the data, with each cell divided by its `units`. */
 function comparisonLayers(edges: number[], units: number[], { reference }: Expectation, observed?: number[]): Layer[] {
   const per = (values: number[]): number[] =>
@@ -35,7 +29,8 @@ function comparisonLayers(edges: number[], units: number[], { reference }: Expec
     layers.push({ mark: "band", label: errorLabel, tone: "muted", x: edges, low, high });
   }
   if (observed) {
-    const [low, high] = (["low", "high"] as const).map((end) => per(observed.map((n) => poissonInterval(n)[end])));
+    const intervals = observed.map(poissonInterval);
+    const [low, high] = [0, 1].map((end) => per(intervals.map((interval) => interval[end])));
     layers.push({ mark: "points", label: "Data", tone: "ink", x: binCentres(edges), y: per(observed), low, high });
   }
   return layers;

@@ -1,4 +1,5 @@
 import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
+import { sum } from "../../numerics/vectors.ts";
 import { nearestToZero, type Range, spreadPoints } from "../region.ts";
 import type { CellLikelihood } from "./likelihood.ts";
 
@@ -29,6 +30,7 @@ export class Fitter {
   readonly minima: Minimum[];
   readonly #likelihood: CellLikelihood;
   readonly #minimiser: Minimiser;
+  readonly #inflations: number[];
   #latest: number[] | undefined;
 
   /** `descents` is how many of the trial points are followed downhill. */
@@ -37,6 +39,7 @@ export class Fitter {
     this.#likelihood = likelihood;
     this.#minimiser = new Minimiser(likelihood, this.ranges.length);
     this.minima = this.#search(descents);
+    this.#inflations = this.minima.length > 0 ? likelihood.inflations(this.minima[0].point) : [];
   }
 
   /** −2 ln λ with some parameters held and the rest profiled. A `rough` one is good enough to draw. */
@@ -54,7 +57,8 @@ export class Fitter {
       held.length === this.ranges.length ? starts : starts.slice(0, rough ? 1 : PROFILE_DESCENTS).map(descend);
     const [lowest] = ends.sort(lowestFirst);
     this.#latest = lowest.point;
-    return 2 * Math.max(0, lowest.value - this.minima[0].value);
+    const inflation = sum(held.map(([parameter]) => this.#inflations[parameter])) / held.length;
+    return (2 * Math.max(0, lowest.value - this.minima[0].value)) / inflation;
   }
 
   #search(descents: number): Minimum[] {

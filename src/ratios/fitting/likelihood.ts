@@ -1,3 +1,4 @@
+import { factorise, solveFactorised } from "../../numerics/cholesky.ts";
 import type { Objective } from "../../numerics/minimiser.ts";
 import { addOuterProduct, dot, sum } from "../../numerics/vectors.ts";
 import { type Amounts, amountsOf, type Rule, scaledTo, slopesOf } from "../amounts.ts";
@@ -78,6 +79,37 @@ export class CellLikelihood implements Objective {
       const variance = Math.max(expected[cell], 0) + variances[cell];
       if (variance > 0) addOuterProduct(matrix, 1 / variance, slopes);
     }
+  }
+
+  /**
+   * For each parameter, 1 plus the share of its information that is only noise in the templates' slopes. Such noise
+   * moves the fit and does not constrain it, as in a regression on weak instruments, so −2 ln λ is too large.
+   */
+  inflations(point: readonly number[]): number[] {
+    const size = point.length;
+    const fisher = new Float64Array(size * size);
+    this.value(point, new Float64Array(size));
+    this.curvature(point, fisher);
+    factorise(fisher, size);
+    return point.map((_, parameter) => {
+      const direction = new Float64Array(size).fill(1, parameter, parameter + 1);
+      solveFactorised(fisher, size, direction);
+      const slope = this.#slopes[0].map((_, k) => sum(this.#slopes.map((own, at) => own[k] * direction[at])));
+      return 1 + Math.min(1, this.#falseInformation(this.#amounts(point), slope) / direction[parameter] || 0);
+    });
+  }
+
+  /** Along a slope of the amounts, less the noise that moves with the prediction's, which profiling takes out. */
+  #falseInformation(amounts: number[], slope: number[]): number {
+    const { expected, variances } = this.#prediction;
+    const moved = amounts.map((amount, k) => amount + slope[k]);
+    const [ofSlope, ofMoved] = [slope, moved].map((factors) => predict(this.#templates, factors).variances);
+    const terms = ofSlope.map((own, cell) => {
+      const total = Math.max(expected[cell], 0) + variances[cell];
+      const covariance = (ofMoved[cell] - variances[cell] - own) / 2;
+      return total > 0 ? Math.max(0, own - covariance ** 2 / total) / total : 0;
+    });
+    return sum(terms);
   }
 
   #addDerivatives(cell: number, byExpected: number, byVariance: number): void {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf } from "../runtime/errors.ts";
 import { decode, encode } from "../runtime/codec.ts";
+import { messageOf } from "../runtime/errors.ts";
 
 const DEFAULT_CAP_MB = 2000;
 const ENTRY = /^[0-9a-f]{32}(\.[0-9a-f-]{36})?\.bin$/;

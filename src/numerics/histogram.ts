@@ -1,3 +1,5 @@
+import { asFloats } from "./vectors.ts";
+
 /** Bin i holds the values from `edges[i]` up to, but not including, `edges[i + 1]`. The last bin holds its top edge. */
 export interface Histogram {
   edges: number[];
@@ -59,7 +61,7 @@ export class BinFinder {
 /** The least and greatest finite values, or [Infinity, -Infinity] if there are none. */
 export function finiteRange(...arrays: ArrayLike<number>[]): [number, number] {
   let [low, high] = [Infinity, -Infinity];
-  for (const values of arrays) {
+  for (const values of arrays.map(asFloats)) {
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
       if (value < low && value > -Infinity) low = value;
@@ -71,11 +73,13 @@ export function finiteRange(...arrays: ArrayLike<number>[]): [number, number] {
 
 /** Missing values are left out. Those beyond the edges go into the bins at the ends, unless `outside` is "drop". */
 export function histogram(
-  values: ArrayLike<number>,
-  weights: ArrayLike<number>,
+  givenValues: ArrayLike<number>,
+  givenWeights: ArrayLike<number>,
   edges: readonly number[],
   outside: "keep" | "drop" = "keep",
 ): Histogram {
+  const values = asFloats(givenValues);
+  const weights = asFloats(givenWeights);
   const finder = new BinFinder(edges);
   const [low, high] = outside === "drop" ? [edges[0], edges[edges.length - 1]] : [-Infinity, Infinity];
   const sums = new Float64Array(edges.length - 1);

@@ -1,6 +1,5 @@
 import { sharedArray } from "../runtime/shared-array.ts";
-
-type Floats = Float32Array | Float64Array;
+import { asFloats, type Floats } from "./vectors.ts";
 
 export interface WeightedValues {
   values: Floats;
@@ -78,7 +77,8 @@ export interface Ranked {
 }
 
 /** The result takes the place of the sort's own arrays, which nearly halves the memory for millions of events. */
-export function rank({ values, weights }: WeightedValues): Ranked {
+export function rank({ values, weights: given }: WeightedValues): Ranked {
+  const weights = asFloats(given);
   const [{ keys, order }, spare] = radixSort(values, SharedArrayBuffer);
   const sorted =
     values instanceof Float32Array

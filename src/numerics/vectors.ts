@@ -17,9 +17,19 @@ export function addScaled(target: Float64Array, factor: number, source: Float64A
   for (let i = 0; i < target.length; i++) target[i] += factor * source[i];
 }
 
+export type Floats = Float32Array | Float64Array;
+
+/** A loop that has met more than four kinds of array runs ten times slower, so loops over events meet only these two. */
+const isFloats = (values: ArrayLike<number>): boolean =>
+  values instanceof Float64Array || values instanceof Float32Array;
+
+export const asFloats = (values: ArrayLike<number>): Floats =>
+  isFloats(values) ? (values as Floats) : Float64Array.from(values);
+
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
-  for (let i = 0; i < values.length; i++) total += values[i];
+  if (isFloats(values)) for (let i = 0; i < values.length; i++) total += values[i];
+  else for (let i = 0; i < values.length; i++) total += values[i];
   return total;
 }
 

@@ -116,7 +116,9 @@ export interface Draw {
  * with a chance in proportion to its weight and then made heavier, so that the weights come out nearly equal.
  */
 export function thin(pools: readonly Pool[], weights: readonly Float64Array[], size: number): Draw[] {
-  const typical = sum(weights.map((own) => sum(own.map(Math.abs)))) / size;
+  let total = 0;
+  for (const own of weights) for (let row = 0; row < own.length; row++) total += Math.abs(own[row]);
+  const typical = total / size;
   return pools.map(({ ids }, pool) => {
     const own = weights[pool];
     const [rows, raised] = [new Uint32Array(own.length), new Float64Array(own.length)];

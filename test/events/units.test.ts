@@ -1,10 +1,17 @@
 import { expect, test } from "vitest";
 import { parseCrossSectionFb, parseLuminosityInvFb } from "../../src/events/units.ts";
 
-test.each(["3000 /fb", "3000/fb", "3 /ab", "3e6 pb^-1", "3000 fb-1", "3000 fb⁻¹", "3 ab^{-1}", "3000 1/fb", "3000 ifb"])(
-  "%s is a luminosity of 3000 /fb",
-  (text) => expect(parseLuminosityInvFb(text)).toBeCloseTo(3000, 9),
-);
+test.each([
+  "3000 /fb",
+  "3000/fb",
+  "3 /ab",
+  "3e6 pb^-1",
+  "3000 fb-1",
+  "3000 fb⁻¹",
+  "3 ab^{-1}",
+  "3000 1/fb",
+  "3000 ifb",
+])("%s is a luminosity of 3000 /fb", (text) => expect(parseLuminosityInvFb(text)).toBeCloseTo(3000, 9));
 
 test.each(["2000 fb", "2pb", "2e-3 nb", "2e-6 µb", "2E6 ab"])("%s is a cross-section of 2000 fb", (text) =>
   expect(parseCrossSectionFb(text)).toBeCloseTo(2000, 9),

@@ -60,21 +60,27 @@ export function gaussianOf(settings: GaussianSettings): Gaussian {
   };
 }
 
+function subtractMultiple(from: Float64Array, factor: number, values: Float64Array): void {
+  for (let point = 0; point < from.length; point++) from[point] -= factor * values[point];
+}
+
 function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: readonly Numbers[]): Float64Array {
   const peak = factor.reduce((log, row) => log - Math.log(Math.sqrt(2 * Math.PI) * row[row.length - 1]), logWeight);
-  const logs = new Float64Array(points[0].length);
-  const unit = new Float64Array(mean.length);
-  for (let point = 0; point < logs.length; point++) {
-    let squares = 0;
-    for (let i = 0; i < unit.length; i++) {
-      const row = factor[i];
-      const last = row.length - 1;
-      let rest = points[i][point] - mean[i];
-      for (let k = 0; k < last; k++) rest -= row[k] * unit[i - last + k];
-      unit[i] = rest / row[last];
-      squares += unit[i] * unit[i];
+  const count = points[0].length;
+  const logs = new Float64Array(count).fill(peak);
+  // The forward substitution goes a dimension at a time, so that the inner loops run over independent points.
+  const units: Float64Array[] = [];
+  for (const [i, row] of factor.entries()) {
+    const unit = new Float64Array(points[i]);
+    const last = row.length - 1;
+    for (let k = 0; k < last; k++) subtractMultiple(unit, row[k], units[i - last + k]);
+    const [centre, scale] = [mean[i], 1 / row[last]];
+    for (let point = 0; point < count; point++) {
+      const standard = (unit[point] - centre) * scale;
+      unit[point] = standard;
+      logs[point] -= (standard * standard) / 2;
     }
-    logs[point] = peak - squares / 2;
+    units.push(unit);
   }
   return logs;
 }

@@ -42,7 +42,9 @@ export function closureOf(classes: Classes<ScoredPart>, feature: number): Closur
   const [low, high] = finiteRange(...ends);
   if (low > high) return undefined;
   const edges = low < high ? linearEdges(low, high, CLOSURE_BINS) : [low - 0.5, low + 0.5];
-  const reweighted = Float64Array.from(background.logits).map((logit, event) => Math.exp(logit) * background.weights[event]);
+  const reweighted = Float64Array.from(background.logits).map(
+    (logit, event) => Math.exp(logit) * background.weights[event],
+  );
   return {
     signal: histogram(signal.values[feature], signal.weights, edges, "drop"),
     background: histogram(background.values[feature], background.weights, edges, "drop"),

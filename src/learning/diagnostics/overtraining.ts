@@ -21,7 +21,10 @@ export interface TwiceScored extends ScoredPart {
 export async function scoreAsTrained(fitted: CrossFitted, part: ScoredPart, work: Work): Promise<TwiceScored> {
   const { folding } = fitted;
   const validation = validationOf(part.ids, folding);
-  const trained = subset(part, Uint32Array.from(validation.keys()).filter((event) => !validation[event]));
+  const trained = subset(
+    part,
+    Uint32Array.from(validation.keys()).filter((event) => !validation[event]),
+  );
   const folds = foldsOf(trained.ids, folding);
   for (let event = 0; event < folds.length; event++) folds[event] = (folds[event] + 1) % folding.count;
   return { ...trained, trainingLogits: await scoreInFolds(fitted, trained.values, folds, work) };

@@ -53,7 +53,9 @@ export class DenseTrainee implements Trainee {
     // Adam measures a gradient against a batch's noise. In those units the pool's own noise is √(batch / pool), and
     // the pull of a fixed prior on the weights goes as √batch / pool.
     this.#adam.step(total, rate, (PRIOR_STRENGTH * Math.sqrt(batchSize)) / pool.effectiveCount);
-    this.#network.shrinkInputs(rate * Math.max(penalty, this.#leastPenalty) * Math.sqrt(batchSize / pool.effectiveCount));
+    this.#network.shrinkInputs(
+      rate * Math.max(penalty, this.#leastPenalty) * Math.sqrt(batchSize / pool.effectiveCount),
+    );
   }
 
   average(): Float32Array {

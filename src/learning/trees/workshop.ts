@@ -73,6 +73,6 @@ export function makeWorkshop(size: { events: number; features: number; depth: nu
       values: layout.reserve("f32", MOST_LEAVES),
     })),
   };
-  const work = `Training trees on ${events.toLocaleString("en-US")} events with ${features} features`;
+  const work = `Training trees on ${events} events with ${features} features`;
   return { ...regions, memory: layout.allocate(work) };
 }

@@ -1,0 +1,62 @@
+import { numbersColumn } from "../../events/build-columns.ts";
+import type { Batch, Numbers } from "../../events/columns.ts";
+import { Evaluator, SLICE_ROWS } from "../../events/expressions/evaluate.ts";
+import { coordinateNames, type Distribution } from "../../events/generators/distribution.ts";
+import { distributionOf, type Generator } from "../../events/generators/generator.ts";
+import { defineTask } from "../../runtime/task.ts";
+import type { Strand } from "./strand.ts";
+
+/** One strand's part of the density: `share` × the generator's density × the weight, inside the cuts. */
+export interface Term {
+  strand: Pick<Strand, "cuts" | "weight">;
+  shape: Generator["shape"];
+  share: number;
+}
+
+/** The share times the weight at each point, and 0 outside the cuts. */
+function coefficientsOf({ strand, share }: Term, slice: Batch): Float64Array {
+  const passed = strand.cuts.reduce((rows, cut) => rows.where(cut), new Evaluator(slice));
+  const weights = strand.weight && passed.numbers(strand.weight);
+  const coefficients = new Float64Array(slice.rows);
+  for (let point = 0; point < passed.rows; point++) {
+    coefficients[passed.chosen ? passed.chosen[point] : point] = weights ? share * weights[point] : share;
+  }
+  return coefficients;
+}
+
+/** The terms may be negative, so they are summed relative to the largest. A sum that is not positive counts as 0. */
+function sumInLogs(logs: Float64Array[], coefficients: Float64Array[], out: Float64Array): void {
+  for (let point = 0; point < out.length; point++) {
+    let largest = Number.NEGATIVE_INFINITY;
+    let total = 0;
+    for (let term = 0; term < logs.length; term++) {
+      if (coefficients[term][point]) largest = Math.max(largest, logs[term][point]);
+    }
+    for (let term = 0; term < logs.length; term++) {
+      if (coefficients[term][point]) total += coefficients[term][point] * Math.exp(logs[term][point] - largest);
+    }
+    out[point] = total > 0 ? largest + Math.log(total) : Number.NEGATIVE_INFINITY;
+  }
+}
+
+interface Input {
+  terms: Term[];
+  points: readonly Numbers[];
+  out: Float64Array;
+}
+
+/** A thread sets up once for all its slices of a job. */
+const distributions = new WeakMap<Input, Distribution[]>();
+
+/** Fills one slice of `out`. */
+export default defineTask<Input, void>("log-density", (input, index) => {
+  const { terms, points, out } = input;
+  const ofTerms = distributions.get(input) ?? terms.map(({ shape }) => distributionOf(shape));
+  distributions.set(input, ofTerms);
+  const [start, end] = [index * SLICE_ROWS, Math.min(out.length, (index + 1) * SLICE_ROWS)];
+  const coordinates = points.map((values) => values.subarray(start, end));
+  const columns = new Map(coordinateNames(points.length).map((name, at) => [name, numbersColumn(coordinates[at])]));
+  const logs = ofTerms.map((distribution) => distribution.logDensity(coordinates));
+  const coefficients = terms.map((term) => coefficientsOf(term, { rows: end - start, columns }));
+  sumInLogs(logs, coefficients, out.subarray(start, end));
+});

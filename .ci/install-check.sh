@@ -5,11 +5,19 @@ root="$(cd "$(dirname "$0")/.." && pwd)"
 scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 
-archive="$scratch/$(cd "$root" && npm pack --silent --pack-destination "$scratch" | tail -n 1)"
-for source in "$archive" "git+file://$root"; do
-  cd "$(mktemp -d -p "$scratch")"
-  npm install --global --prefix . "$source"
+run_example() {
   cp -r "$root/examples/zprime.mll" "$root/examples/data" .
-  bin/mll run zprime.mll --figures figures --format svg,pdf,png | grep "95% CLs"
+  "$1" run zprime.mll --figures figures --format svg,pdf,png | grep "95% CLs"
   ls figures/*-cls.{svg,pdf,png}
-done
+}
+
+mkdir "$scratch/global" "$scratch/local"
+archive="$scratch/$(cd "$root" && npm pack --silent --pack-destination "$scratch" | tail -n 1)"
+cd "$scratch/global"
+npm install --global --prefix . "$archive"
+run_example bin/mll
+
+cd "$scratch/local"
+echo '{"private": true}' >package.json
+npm install "git+file://$root"
+run_example node_modules/.bin/mll

@@ -8,7 +8,8 @@ const root = path.resolve(here, "../..");
 const peers = process.env.MLL_PEERS ?? path.join(root, ".cache/peers");
 const folder = path.join(root, ".cache/bench");
 const repeats = Number(process.env.MLL_BENCH_REPEATS ?? 1);
-const PACKAGES = "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf uproot pyarrow pandas h5py scipy numpy<2.3";
+const PACKAGES =
+  "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf uproot pyarrow pandas pytables h5py scipy numpy<2.3";
 
 // A pinned OpenBLAS kernel would slow the peers, and Node.js would read extra certificates at every start.
 const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env;

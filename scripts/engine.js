@@ -1,16 +1,18 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import v8 from "node:v8";
+import vm from "node:vm";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { hdf5Library } from "./hdf5.js";
 
 /** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
 const assets = {
   "fonts/DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
   "fonts/LICENSE": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
-  "wasm/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
-  "hdf5/library.mjs": "node_modules/h5wasm/dist/node/hdf5_util.js",
+  "node/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
   "hdf5/LICENSE": "node_modules/h5wasm/LICENSE.txt",
   ...Object.fromEntries(
     ["libH5Zblosc.so", "libH5Zblosc2.so", "libH5Zbz2.so", "libH5Zlz4.so", "libH5Zlzf.so", "libH5Zzstd.so"].map(
@@ -19,9 +21,15 @@ const assets = {
   ),
 };
 
-/** Bundled CommonJS libraries expect `require`, which an ES module lacks. */
-const banner =
-  'import{createRequire as mllCreateRequire}from"node:module";const require=mllCreateRequire(import.meta.url);';
+/** Large libraries, and modules around them that share no state with the engine. Each is a file of its own. */
+const APART = {
+  images: "./src/figures/images.ts",
+  tensorflow: "./src/learning/tensorflow/bundled.ts",
+  markdown: "./src/figures/markdown.ts",
+  "ml-matrix": "ml-matrix",
+  "hyparquet-writer": "hyparquet-writer",
+  tinyglobby: "tinyglobby",
+};
 
 /** A hash of all that can change a number. Stored results are keyed by it, so no release serves another's. */
 function engineFingerprint() {
@@ -31,40 +39,76 @@ function engineFingerprint() {
   return hash.digest("hex").slice(0, 16);
 }
 
+const common = {
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  minify: !process.env.MLL_READABLE_BUILD,
+  // These builds need no canvas and no data files beside them.
+  alias: {
+    "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
+    pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
+  },
+  supported: { "dynamic-import": false },
+  // Libraries want their URL only for `createRequire`, which takes a path as well.
+  define: { "import.meta.filename": "__filename", "import.meta.url": "__filename" },
+  external: ["@tensorflow/tfjs-node"],
+  metafile: true,
+  logLevel: "warning",
+};
+
+const leaveApart = {
+  name: "leave apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /./ }, ({ path: given, resolveDir }) => {
+      const wanted = given.startsWith(".") ? `./${path.relative(".", path.join(resolveDir, given))}` : given;
+      const name = Object.keys(APART).find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
+      return name && { path: `./${name}.js`, external: true };
+    }),
+};
+
+/** V8's bytecode for every function, which saves each process and thread most of its start-up. */
+function writeBytecode(file) {
+  v8.setFlagsFromString("--no-lazy");
+  const script = new vm.Script(fs.readFileSync(file, "utf8"));
+  v8.setFlagsFromString("--lazy");
+  fs.writeFileSync(file.replace(/js$/, "bytecode"), script.createCachedData());
+}
+
 /**
- * Bundles every Node entry point into dist/node, split so that a dynamic import costs nothing until it is reached.
- * An entry is a `NAME.entry.ts` (a process or thread) or a `NAME.task.ts` (work for a thread).
+ * Bundles the engine into dist/node, as one script in which a module runs only once it is imported. Each
+ * `NAME.entry.ts` (a process or thread) and `NAME.task.ts` (work for a thread) gets a small file that launches it.
  * It gives the files that went in.
  */
 export async function buildEngine() {
   const entries = globSync("src/**/*.{entry,task}.ts").map((file) => ({
-    in: file,
-    out: path.basename(file).replace(/(\.entry)?\.ts$/, ""),
+    file,
+    name: path.basename(file).replace(/(\.entry)?\.ts$/, ""),
   }));
+  const table = entries.map(({ file, name }) => `"${name}": () => import("./${file}")`);
+  const write = (file, text, mode) => fs.writeFileSync(path.join("dist/node", file), text, { mode });
   fs.rmSync("dist/node", { recursive: true, force: true });
-  const { metafile } = await build({
-    entryPoints: entries,
-    outdir: "dist/node",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    mainFields: ["module", "main"],
-    minify: !process.env.MLL_READABLE_BUILD,
-    banner: { js: banner },
-    // These builds need no canvas and no data files beside them.
-    alias: {
-      "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
-      pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
-    },
-    define: { __filename: "import.meta.filename" },
-    external: ["@tensorflow/tfjs-node"],
-    metafile: true,
-    logLevel: "warning",
-  });
+  const builds = await Promise.all([
+    build({
+      ...common,
+      stdin: { contents: `module.exports = {${table}};`, resolveDir: "." },
+      outfile: "dist/node/engine.js",
+      banner: { js: "(function (module, require, __filename, __dirname) {" },
+      footer: { js: "})" },
+      plugins: [leaveApart],
+    }),
+    build({ ...common, outdir: "dist/node", entryPoints: { ...APART, launch: "./src/runtime/launch.ts" } }),
+    build({ ...common, ...hdf5Library() }),
+  ]);
+  writeBytecode("dist/node/engine.js");
+  for (const { name } of entries) {
+    write(`${name}.js`, `#!/usr/bin/env node\nmodule.exports = require("./launch.js").launch("${name}");\n`, 0o755);
+  }
   const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
-  fs.writeFileSync("dist/node/engine.json", JSON.stringify({ version, fingerprint: engineFingerprint() }));
+  write("package.json", JSON.stringify({ type: "commonjs" }));
+  write("engine.json", JSON.stringify({ version, fingerprint: engineFingerprint() }));
   for (const [place, source] of Object.entries(assets)) fs.cpSync(source, path.join("dist", place));
-  return [...Object.keys(metafile.inputs), ...Object.values(assets)];
+  return [...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(assets)];
 }

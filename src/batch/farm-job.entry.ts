@@ -8,22 +8,25 @@ import { writeWhole } from "../runtime/write-file.ts";
 import type { Stage } from "./scheduler.ts";
 import { errandKey, errorsFile, readJson, type SubmittedWork } from "./submission.ts";
 
-const [folder, stage, index] = process.argv.slice(2) as [string, Stage, string];
-const work = readJson<SubmittedWork>(folder, "work.json");
-if (!work) throw new Error(`${folder} is gone, or this machine does not share its file system.`);
+async function runJob(folder: string, stage: Stage, index: string): Promise<void> {
+  const work = readJson<SubmittedWork>(folder, "work.json");
+  if (!work) throw new Error(`${folder} is gone, or this machine does not share its file system.`);
 
-const workspace = new Workspace(work.source);
-const threads = new Threads(work.threads);
-const errors: Record<string, string> = {};
-for (const errand of work.jobs[stage][Number(index)]) {
-  workspace.store.trouble = undefined;
-  const outcome = await runErrand(workspace, errand, { threads });
-  const error = "error" in outcome ? outcome.error : workspace.store.trouble;
-  console.log(`${JSON.stringify(errand.overrides)}: ${error ?? "done"}`);
-  if (error === undefined) continue;
-  errors[errandKey(errand)] = error;
-  process.exitCode = 1;
-  await writeWhole(path.join(folder, errorsFile(stage, Number(index))), (draft) =>
-    fs.writeFileSync(draft, JSON.stringify(errors)),
-  );
+  const workspace = new Workspace(work.source);
+  const threads = new Threads(work.threads);
+  const errors: Record<string, string> = {};
+  for (const errand of work.jobs[stage][Number(index)]) {
+    workspace.store.trouble = undefined;
+    const outcome = await runErrand(workspace, errand, { threads });
+    const error = "error" in outcome ? outcome.error : workspace.store.trouble;
+    console.log(`${JSON.stringify(errand.overrides)}: ${error ?? "done"}`);
+    if (error === undefined) continue;
+    errors[errandKey(errand)] = error;
+    process.exitCode = 1;
+    await writeWhole(path.join(folder, errorsFile(stage, Number(index))), (draft) =>
+      fs.writeFileSync(draft, JSON.stringify(errors)),
+    );
+  }
 }
+
+void runJob(...(process.argv.slice(2) as [string, Stage, string]));

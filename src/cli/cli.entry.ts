@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { asInputError } from "../notebook/planned.ts";
 import { print } from "./command.ts";
 import { main } from "./main.ts";
@@ -6,9 +5,12 @@ import { main } from "./main.ts";
 // A reader that stops early, as `head` does, is no fault.
 process.stdout.on("error", () => process.exit());
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  print(asInputError(error).message, process.stderr);
-  process.exitCode = 1;
-}
+main(process.argv.slice(2)).then(
+  (code) => {
+    process.exitCode = code;
+  },
+  (error) => {
+    print(asInputError(error).message, process.stderr);
+    process.exitCode = 1;
+  },
+);

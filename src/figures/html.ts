@@ -1,9 +1,9 @@
-import MarkdownIt from "markdown-it";
 import { formatQuantity } from "../cards/report.ts";
 import { parseCell } from "../notebook/syntax.ts";
 import type { Cell } from "../notebook/text.ts";
 import type { Outcome } from "../notebook/types.ts";
 import { toSvg } from "./images.ts";
+import { MarkdownIt } from "./markdown.ts";
 import { toSpec } from "./spec.ts";
 import { formatCell } from "./text.ts";
 

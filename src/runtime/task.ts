@@ -1,5 +1,4 @@
-import { pathToFileURL } from "node:url";
-import { assetPath } from "./assets.ts";
+import { loadBuilt } from "./assets.ts";
 
 /**
  * A function that can run on another thread. It is the default export of a file `NAME.task.ts`, which the build
@@ -18,7 +17,7 @@ export const defineTask = <Input, Output, Note = never>(
 
 /** A task from the build, by its name. */
 export const loadTask = async <Input, Output, Note = never>(name: string): Promise<Task<Input, Output, Note>> =>
-  (await import(pathToFileURL(assetPath(`node/${name}.task.js`)).href)).default;
+  (await loadBuilt(`./${name}.task.js`)).default;
 
 export interface Listeners<Output, Note> {
   onResult?(output: Output, index: number): void;

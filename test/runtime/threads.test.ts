@@ -8,7 +8,7 @@ import { Threads } from "../../src/runtime/threads.ts";
 // Workers load tasks from the build, so this one is put there for the length of these tests.
 const name = `test-${process.pid}`;
 const file = assetPath(`node/${name}.task.js`);
-const SOURCE = `export default { name: "${name}", run(fate, index, send) {
+const SOURCE = `exports.default = { name: "${name}", run(fate, index, send) {
   if (fate && index === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   if (fate === "exit") process.exit(3);
   if (fate === "refuse") throw Object.assign(new Error("Mend it."), { name: "InputError" });

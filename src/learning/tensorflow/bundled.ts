@@ -3,7 +3,6 @@ import * as core from "@tensorflow/tfjs-core";
 // Some layers call operations as methods of a tensor.
 import "@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops.js";
 import * as layers from "@tensorflow/tfjs-layers";
-import { assetPath } from "../../runtime/assets.ts";
 import type { TensorFlow } from "./library.ts";
 
 /**
@@ -30,10 +29,6 @@ const filterGradient: core.KernelFunc = ({ inputs, attrs }) => {
 core.registerKernel({ kernelName: core.Conv2DBackpropFilter, backendName: "wasm", kernelFunc: filterGradient });
 
 export async function loadBundled(): Promise<TensorFlow> {
-  // The backend looks for its .wasm file in __dirname, which an ES module lacks.
-  Reflect.set(globalThis, "__dirname", assetPath("wasm"));
-  const started = await core.setBackend("wasm");
-  Reflect.deleteProperty(globalThis, "__dirname");
-  if (!started) throw new Error("TensorFlow.js could not start its WebAssembly backend.");
+  if (!(await core.setBackend("wasm"))) throw new Error("TensorFlow.js could not start its WebAssembly backend.");
   return { backend: "wasm", core, layers };
 }

@@ -36,7 +36,8 @@ function loadNative(from: string): TensorFlow | undefined {
 }
 
 async function load(trustedFolder: string | undefined): Promise<TensorFlow> {
-  const native = loadNative(import.meta.url) ?? (trustedFolder && loadNative(path.join(trustedFolder, "index.js")));
+  const native =
+    loadNative(import.meta.filename) ?? (trustedFolder && loadNative(path.join(trustedFolder, "index.js")));
   if (native) return native;
   forgetOtherCopies();
   return (await import("./bundled.ts")).loadBundled();

@@ -1,7 +1,6 @@
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Filter, Metadata, Module } from "h5wasm";
-import { assetPath } from "../../../runtime/assets.ts";
+import { assetPath, loadBuilt } from "../../../runtime/assets.ts";
 import { messageOf } from "../../../runtime/errors.ts";
 import { Damage } from "../damage.ts";
 import type { RowRange } from "../ranged-file.ts";
@@ -14,7 +13,7 @@ let shared: Promise<Library> | undefined;
 
 /** h5wasm's own entry point makes one instance for good, so its factory is called directly. */
 async function startLibrary(): Promise<Library> {
-  const { default: create } = await import(pathToFileURL(assetPath("hdf5/library.mjs")).href);
+  const { default: create } = loadBuilt("./hdf5-library.js");
   // By default the library prints an error and carries on with whatever is in memory.
   const library: Library = await create({ noInitialRun: true, printErr() {} });
   library.activate_throwing_error_handler();

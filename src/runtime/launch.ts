@@ -1,0 +1,15 @@
+import fs from "node:fs";
+import path from "node:path";
+import { Script } from "node:vm";
+import { assetPath, loadBuilt } from "./assets.ts";
+
+const file = assetPath("node/engine.js");
+const engine: { exports: Record<string, () => Promise<unknown>> } = { exports: {} };
+
+// V8 ignores the bytecode unless the build ran on this version of it.
+const cachedData = fs.readFileSync(assetPath("node/engine.bytecode"));
+const script = new Script(fs.readFileSync(file, "utf8"), { filename: file, cachedData });
+script.runInThisContext()(engine, loadBuilt, file, path.dirname(file));
+
+/** Runs one of the engine's entries or tasks, and gives its exports. */
+export const launch = (name: string): Promise<unknown> => engine.exports[name]();

@@ -8,7 +8,9 @@ export async function compressorsFor(codec: CompressionCodec): Promise<Compresso
   if (codec === "UNCOMPRESSED") return {};
   if (codec === "GZIP") return { GZIP: (packed, size) => gunzipSync(packed, sized(size)) };
   if (codec === "BROTLI") return { BROTLI: (packed, size) => brotliDecompressSync(packed, sized(size)) };
-  const { compressors } = await import("hyparquet-compressors");
-  if (codec in compressors) return compressors;
+  if (codec === "SNAPPY") return { SNAPPY: (await import("hysnappy")).snappyUncompressor() };
+  if (codec === "ZSTD") return { ZSTD: await (await import("../zstd.ts")).loadZstd() };
+  if (codec === "LZ4") return { LZ4: (await import("../lz4.ts")).decompressLz4 };
+  if (codec === "LZ4_RAW") return { LZ4_RAW: (await import("../lz4.ts")).decompressLz4Raw };
   throw new Unsupported(`it is compressed with ${codec ?? "an unknown codec"}. Write it again with snappy or zstd.`);
 }

@@ -12,13 +12,10 @@ const zlib: Codec = (packed, size) => inflateSync(packed, sized(size));
 /** Before version 4, ROOT wrote deflate without zlib's header and checksum. */
 const deflate: Codec = (packed, size) => inflateRawSync(packed, sized(size));
 
-const zstd: Codec = async (packed) => (await import("fzstd")).decompress(packed);
+const zstd: Codec = async (packed, size) => (await (await import("../zstd.ts")).loadZstd())(packed, size);
 
 const lz4: Codec = async (packed, size) => {
-  const [{ decompressLz4Raw }, { xxhash64 }] = await Promise.all([
-    import("hyparquet-compressors"),
-    import("./checksums.ts"),
-  ]);
+  const [{ decompressLz4Raw }, { xxhash64 }] = await Promise.all([import("../lz4.ts"), import("./checksums.ts")]);
   const block = packed.subarray(8);
   if ((await xxhash64(block)) !== packed.toString("hex", 0, 8)) throw new Error("its checksum is wrong");
   return decompressLz4Raw(block, size);

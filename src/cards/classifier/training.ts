@@ -86,7 +86,10 @@ function generatedFeatures(samples: readonly Sample[], remedy: string): string[]
     if (String(defaultFeatures) === String(first.defaultFeatures)) continue;
     throw new InputError(`Samples "${first.name}" and "${name}" differ in their dimensions. ${remedy}`);
   }
-  return first.defaultFeatures ?? [];
+  const features = first.defaultFeatures ?? [];
+  // A sample keeps the columns that it has been asked about, and so is generated only once.
+  for (const sample of samples) for (const feature of features) sample.checkExpression(feature);
+  return features;
 }
 
 export async function checkFeatures(

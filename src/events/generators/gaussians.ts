@@ -60,8 +60,15 @@ export function gaussianOf(settings: GaussianSettings): Gaussian {
   };
 }
 
-function subtractMultiple(from: Float64Array, factor: number, values: Float64Array): void {
-  for (let point = 0; point < from.length; point++) from[point] -= factor * values[point];
+/** Takes Σ factors[k] × columns[k] from `from`. Four columns a pass spare most of its loads and stores. */
+function subtractMultiples(from: Float64Array, factors: Float64Array, columns: Float64Array[]): void {
+  for (let k = 0; k < columns.length; k += 4) {
+    const [first, second = first, third = first, fourth = first] = columns.slice(k, k + 4);
+    const [a, b = 0, c = 0, d = 0] = factors.subarray(k, Math.min(k + 4, columns.length));
+    for (let point = 0; point < from.length; point++) {
+      from[point] -= a * first[point] + b * second[point] + (c * third[point] + d * fourth[point]);
+    }
+  }
 }
 
 function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: readonly Numbers[]): Float64Array {
@@ -73,7 +80,7 @@ function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: read
   for (const [i, row] of factor.entries()) {
     const unit = new Float64Array(points[i]);
     const last = row.length - 1;
-    for (let k = 0; k < last; k++) subtractMultiple(unit, row[k], units[i - last + k]);
+    subtractMultiples(unit, row, units.slice(i - last));
     const [centre, scale] = [mean[i], 1 / row[last]];
     for (let point = 0; point < count; point++) {
       const standard = (unit[point] - centre) * scale;

@@ -18,11 +18,11 @@ export class Dense {
   readonly #zeros: number;
   readonly #ones: number;
 
-  constructor(memory: WebAssembly.Memory, plan: NetworkPlan) {
+  constructor(memory: WebAssembly.Memory, plan: NetworkPlan, encoder: Encoder = new Encoder(memory, plan.encoder)) {
     this.parameters = view(memory, plan.parameters);
     this.logits = view(memory, plan.logits);
     this.#kernel = loadKernels("network", memory);
-    this.#encoder = new Encoder(memory, plan.encoder);
+    this.#encoder = encoder;
     this.#layers = plan.layers;
     this.#last = plan.layers[plan.layers.length - 1];
     this.#output = plan.output;

@@ -75,9 +75,11 @@ export function descend(
       throw new InputError('The training diverged. Lower "learning_rate", or leave it out.');
     }
     const logits = trainee.logits(parameters, validation);
-    if (schedule.record(objective.loss(validation, logits))) model = parameters;
+    const loss = objective.loss(validation, logits);
+    if (schedule.record(loss)) model = parameters;
     curve.training.push(crossEntropy.loss(sample, trainee.logits(parameters, sample)));
-    if (logits.length > 0) curve.validation.push(crossEntropy.loss(validation, logits));
+    if (logits.length > 0)
+      curve.validation.push(objective.isCrossEntropy ? loss : crossEntropy.loss(validation, logits));
     onRound(curve);
   }
   return { model, curve };

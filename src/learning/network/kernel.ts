@@ -15,6 +15,7 @@ export interface NetworkKernel {
   weighRows(out: number, a: number, b: number, rows: number, columns: number): void;
   outerProduct(out: number, a: number, b: number, rows: number, columns: number): void;
   transpose(out: number, a: number, rows: number, columns: number): void;
+  pickRows(out: number, a: number, list: number, count: number, columns: number): void;
   activate(values: number, slopes: number, count: number): void;
   scaleBySlopes(errors: number, slopes: number, count: number): void;
   addInto(sums: number, values: number, count: number): void;

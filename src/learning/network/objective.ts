@@ -39,12 +39,13 @@ export function priorCountFor(data: TrainingSet, fold: number): number {
  * That region sets a limit, and its few background events hardly count at even odds.
  */
 export class Objective {
+  readonly isCrossEntropy: boolean;
   readonly #priors: number[];
   /** 1/√prior, which keeps a rare signal's term from vanishing. */
   readonly #emphases: number[];
 
-  /** With one prior it is the plain cross-entropy. */
   constructor(priorCount = 1) {
+    this.isCrossEntropy = priorCount === 1;
     this.#priors = Array.from({ length: priorCount }, (_, index) => ODDS_STEP ** -index);
     this.#emphases = this.#priors.map((prior) => 1 / Math.sqrt(prior));
   }

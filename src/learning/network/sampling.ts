@@ -65,6 +65,8 @@ function weightMoments(weights: Float32Array, events: Uint32Array): number[] {
  */
 export class Pool {
   readonly features: Features;
+  /** In ascending order. */
+  readonly events: Uint32Array;
   readonly count: number;
   /** (Σw)² / Σw². */
   readonly effectiveCount: number;
@@ -73,15 +75,14 @@ export class Pool {
   /** Σ|w|. */
   readonly size: number;
   readonly #data: TrainingSet;
-  readonly #members: Uint32Array;
   readonly #rootSum: number;
 
   constructor(data: TrainingSet, members: Uint32Array) {
     this.features = data.features;
     this.#data = data;
-    this.#members = members;
-    const [signedSum, rootSum, sum, squareSum] = weightMoments(data.weights, this.#members);
-    this.count = this.#members.length;
+    this.events = members;
+    const [signedSum, rootSum, sum, squareSum] = weightMoments(data.weights, this.events);
+    this.count = this.events.length;
     this.effectiveCount = signedSum ** 2 / squareSum;
     this.period = rootSum / Math.sqrt(squareSum / sum);
     this.#rootSum = rootSum;
@@ -93,7 +94,7 @@ export class Pool {
     const members = new Uint32Array(this.count);
     let count = 0;
     for (let at = 0; at < this.count; at++) {
-      if (labels[this.#members[at]] === label) members[count++] = this.#members[at];
+      if (labels[this.events[at]] === label) members[count++] = this.events[at];
     }
     return new Pool(this.#data, members.subarray(0, count));
   }
@@ -101,7 +102,7 @@ export class Pool {
   /** A systematic sample, in the order of the events: each is drawn within one of its expected number of times. */
   draw(count: number, random: Random): Draws {
     const { features, labels, weights } = this.#data;
-    const members = this.#members;
+    const members = this.events;
     const draws = emptyDraws(features, count);
     const spacing = this.#rootSum / count;
     const scale = this.#rootSum / this.size;
@@ -122,7 +123,7 @@ export class Pool {
   atMost(most: number, random: Random): Draws {
     if (this.count > most) return this.draw(most, random);
     const { features, labels, weights } = this.#data;
-    const events = this.#members;
+    const events = this.events;
     return { features, events, labels: Uint8Array.from(pick(labels, events)), weights: pick(weights, events) };
   }
 }

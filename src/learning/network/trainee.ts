@@ -8,8 +8,11 @@ import type { NetworkKernel } from "./kernel.ts";
 import { CHUNK, planNetwork, type Shape } from "./plan.ts";
 import type { Draws } from "./sampling.ts";
 import type { Pace } from "./schedule.ts";
+import { planTables, TabledEncoder } from "./tables.ts";
 
 const PRIOR_STRENGTH = 16;
+/** The floats that a crew may spend on a table of encoded events. A larger pool is seldom met more than once. */
+const MOST_TABLED = 2 ** 23;
 
 /** A dense network as it trains. */
 export class DenseTrainee implements Trainee {
@@ -31,14 +34,16 @@ export class DenseTrainee implements Trainee {
     const { length } = plan.parameters;
     const chunks = course.batchSize / CHUNK;
     const gradients = layout.reserve("f32", chunks * length);
+    const { pool, sample, validation } = course;
+    const tables = planTables(layout, plan.encoder, [pool, sample, validation], MOST_TABLED / exchange.size);
     const memory = layout.allocate("The network");
     this.#gradients = view(memory, gradients);
     this.#chunkGradients = Array.from({ length: chunks }, (_, chunk) => this.#gradients.subarray(chunk * length));
     this.#kernel = loadKernels("network", memory);
     this.#adam = new Adam(memory, adamPlan);
-    this.#network = new Dense(memory, plan);
+    this.#network = new Dense(memory, plan, new TabledEncoder(memory, tables));
     this.#network.initialise(random);
-    this.#leastPenalty = Math.min(2, (2 * shape.inputs.length * shape.layers[0]) / course.pool.effectiveCount);
+    this.#leastPenalty = Math.min(2, (2 * shape.inputs.length * shape.layers[0]) / pool.effectiveCount);
     this.#course = course;
     this.#exchange = exchange;
   }

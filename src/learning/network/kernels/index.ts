@@ -2,4 +2,4 @@
 export { activate, scaleBySlopes } from "./activation";
 export { adam, addInto } from "./adam";
 export { encode } from "./encode";
-export { dotRows, outerProduct, product, shrinkRows, transpose, weighRows } from "./matrix";
+export { dotRows, outerProduct, pickRows, product, shrinkRows, transpose, weighRows } from "./matrix";

@@ -116,10 +116,43 @@ export function shrinkRows(values: usize, rows: usize, columns: usize, amount: f
   }
 }
 
+/** Writes four floats from each of four places as the columns of a block, whose rows are `width` bytes apart. */
+function transposeBlock(out: usize, width: usize, first: usize, second: usize, third: usize, fourth: usize): void {
+  const upperLeft = v128.shuffle<f32>(v128.load(first), v128.load(second), 0, 4, 1, 5);
+  const lowerLeft = v128.shuffle<f32>(v128.load(first), v128.load(second), 2, 6, 3, 7);
+  const upperRight = v128.shuffle<f32>(v128.load(third), v128.load(fourth), 0, 4, 1, 5);
+  const lowerRight = v128.shuffle<f32>(v128.load(third), v128.load(fourth), 2, 6, 3, 7);
+  v128.store(out, v128.shuffle<f64>(upperLeft, upperRight, 0, 2));
+  v128.store(out + width, v128.shuffle<f64>(upperLeft, upperRight, 1, 3));
+  v128.store(out + 2 * width, v128.shuffle<f64>(lowerLeft, lowerRight, 0, 2));
+  v128.store(out + 3 * width, v128.shuffle<f64>(lowerLeft, lowerRight, 1, 3));
+}
+
+/** Both counts are multiples of 4. */
 export function transpose(out: usize, a: usize, rows: usize, columns: usize): void {
-  for (let row: usize = 0; row < rows; row++) {
-    for (let column: usize = 0; column < columns; column++) {
-      store<f32>(out + (column * rows + row) * 4, load<f32>(a + (row * columns + column) * 4));
+  const width = columns * 4;
+  for (let row: usize = 0; row < rows; row += 4) {
+    for (let at: usize = 0; at < width; at += 16) {
+      const from = a + row * width + at;
+      inline.always(
+        transposeBlock(out + at * rows + row * 4, rows * 4, from, from + width, from + 2 * width, from + 3 * width),
+      );
+    }
+  }
+}
+
+/** The transpose of the `count` rows of `a` that the u32 at `list` name. Both counts are multiples of 4. */
+export function pickRows(out: usize, a: usize, list: usize, count: usize, columns: usize): void {
+  const width = columns * 4;
+  for (let entry: usize = 0; entry < count * 4; entry += 16) {
+    const first = a + load<u32>(list + entry) * width;
+    const second = a + load<u32>(list + entry, 4) * width;
+    const third = a + load<u32>(list + entry, 8) * width;
+    const fourth = a + load<u32>(list + entry, 12) * width;
+    for (let at: usize = 0; at < width; at += 16) {
+      inline.always(
+        transposeBlock(out + at * count + entry, count * 4, first + at, second + at, third + at, fourth + at),
+      );
     }
   }
 }

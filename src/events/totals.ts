@@ -50,10 +50,15 @@ export function columnTotalsOf(column: Column): ColumnTotals {
   let max = Number.NEGATIVE_INFINITY;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
-    if (Number.isNaN(value)) missing++;
-    else sum += value;
-    if (value < min) min = value;
-    if (value > max) max = value;
+    if (!(value >= min && value <= max)) {
+      if (Number.isNaN(value)) {
+        missing++;
+        continue;
+      }
+      min = Math.min(min, value);
+      max = Math.max(max, value);
+    }
+    sum += value;
   }
   return { count: values.length - missing, missing, sum, min, max };
 }

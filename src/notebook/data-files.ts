@@ -9,6 +9,7 @@ import type { Store } from "./store.ts";
 
 /** Some file systems keep times in steps of up to two seconds, within which a second change would not show. */
 const SETTLING_MS = 2000;
+const LARGE_BYTES = 2 ** 22;
 
 export interface StampedFile extends DataFile {
   /** Changes when the file does. */
@@ -44,6 +45,8 @@ function missingFile(pattern: string, absolute: string): InputError {
 export class DataFiles {
   /** The path of every file that was matched, for cards with problems too. */
   readonly found = new Set<string>();
+  /** Called before a large file is read through for the first time. */
+  onLargeFile?: () => void;
   readonly #folder: string;
   readonly #store: Store;
   readonly #matches = new Map<string, Promise<StampedFile[]>>();
@@ -91,7 +94,9 @@ export class DataFiles {
     const stamp = stampOf(file);
     const key = keyOf("file", file, stamp);
     const known = this.#store.read<string>(key)?.value;
-    const isSettled = Math.abs(Date.now() - fs.statSync(file).ctimeMs) > SETTLING_MS;
+    const { ctimeMs, size } = fs.statSync(file);
+    const isSettled = Math.abs(Date.now() - ctimeMs) > SETTLING_MS;
+    if (!known && size > LARGE_BYTES) this.onLargeFile?.();
     const shown = path.relative(this.#folder, file).replaceAll(path.sep, "/");
     const identified = { path: file, shown, stamp, hash: known ?? (await hashContents(file)) };
     requireUnchanged([identified]);

@@ -24,8 +24,13 @@ interface PlannedNotebook {
 }
 
 /** Plans the named cards, or all. It throws an InputError if a name or an override is at fault. */
-async function planNotebook(source: NotebookSource, names?: readonly string[]): Promise<PlannedNotebook> {
+async function planNotebook(
+  source: NotebookSource,
+  names?: readonly string[],
+  threads?: Threads,
+): Promise<PlannedNotebook> {
   const workspace = new Workspace(source);
+  workspace.files.onLargeFile = () => threads?.warm("map");
   const { cards, blocking, parameters } = workspace.outline;
   const planner = new Planner(workspace, source.overrides ?? {});
   const planned = await planner.plan(names ?? cards.keys());
@@ -90,7 +95,7 @@ export class Session {
 
   /** Runs the named cards and what they depend on, or all cards. */
   async run(source: NotebookSource, names?: readonly string[], listener: RunListener = () => {}): Promise<RunSummary> {
-    const { workspace, cards } = await planNotebook(source, names);
+    const { workspace, cards } = await planNotebook(source, names, this.threads);
     const { blocking, stray } = workspace.outline;
     const options = { threads: this.threads, listener, previews: this.#previews };
     return runCards(workspace, cards, { ...options, stray: names ? blocking : [...blocking, ...stray] });

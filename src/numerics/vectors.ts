@@ -28,8 +28,12 @@ export const asFloats = (values: ArrayLike<number>): Floats =>
 
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
-  if (isFloats(values)) for (let i = 0; i < values.length; i++) total += values[i];
-  else for (let i = 0; i < values.length; i++) total += values[i];
+  let i = 0;
+  if (isFloats(values)) {
+    for (const end = values.length - 3; i < end; i += 4)
+      total += values[i] + values[i + 1] + (values[i + 2] + values[i + 3]);
+  }
+  for (; i < values.length; i++) total += values[i];
   return total;
 }
 

@@ -15,6 +15,15 @@ export const defineTask = <Input, Output, Note = never>(
   run: Task<Input, Output, Note>["run"],
 ): Task<Input, Output, Note> => ({ name, run });
 
+/** A thread makes this once, and uses it for all its indices of a job. */
+export function oncePerJob<Input extends object, Made>(make: (input: Input) => Made): (input: Input) => Made {
+  const made = new WeakMap<Input, Made>();
+  return (input) => {
+    if (!made.has(input)) made.set(input, make(input));
+    return made.get(input) as Made;
+  };
+}
+
 /** A task from the build, by its name. */
 export const loadTask = async <Input, Output, Note = never>(name: string): Promise<Task<Input, Output, Note>> =>
   (await loadBuilt(`./${name}.task.js`)).default;

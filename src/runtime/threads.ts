@@ -69,8 +69,8 @@ export class Threads {
   }
 
   /** Starts the workers ahead of a job that is sure to come, so that their start-up overlaps other work. */
-  warm(): void {
-    if (this.count > 1) this.#hire(this.count);
+  warm(job: "map" | "team"): void {
+    if (this.count > 1) this.#hire(job === "map" ? this.count - 1 : this.count);
   }
 
   /** Ends the workers. The pool starts new ones if it is used again. */

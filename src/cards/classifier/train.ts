@@ -16,7 +16,7 @@ export async function train(
   { features, settings }: Training,
   run: RunContext,
 ): Promise<CrossFitted> {
-  if (settings.method !== "score") run.threads.warm();
+  if (settings.method !== "score") run.threads.warm(settings.method === "trees" ? "team" : "map");
   const events = await loadClasses(classes, features, run);
   const curves: LearningCurve[] = [];
   const learning = (fold: number, curve: LearningCurve): void => {

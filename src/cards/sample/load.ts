@@ -34,10 +34,10 @@ function weightsOf(recipe: Recipe, strands: StrandEvents[], { files }: Weighing)
   let start = 0;
   for (const [index, { counts, weights }] of strands.entries()) {
     if (weights) all.set(weights, start);
-    else all.fill(1, start, start + sum(counts));
     for (const { file, factor } of files[index]) {
       const end = start + counts[file];
-      for (let event = start; event < end; event++) all[event] *= factor;
+      if (weights) for (let event = start; event < end; event++) all[event] *= factor;
+      else all.fill(factor, start, end);
       start = end;
     }
   }

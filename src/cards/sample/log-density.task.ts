@@ -1,9 +1,9 @@
 import { numbersColumn } from "../../events/build-columns.ts";
 import type { Batch, Numbers } from "../../events/columns.ts";
 import { Evaluator, SLICE_ROWS } from "../../events/expressions/evaluate.ts";
-import { coordinateNames, type Distribution } from "../../events/generators/distribution.ts";
+import { coordinateNames } from "../../events/generators/distribution.ts";
 import { distributionOf, type Generator } from "../../events/generators/generator.ts";
-import { defineTask } from "../../runtime/task.ts";
+import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import type { Strand } from "./strand.ts";
 
 /** One strand's part of the density: `share` × the generator's density × the weight, inside the cuts. */
@@ -45,18 +45,15 @@ interface Input {
   out: Float64Array;
 }
 
-/** A thread sets up once for all its slices of a job. */
-const distributions = new WeakMap<Input, Distribution[]>();
+const distributionsOf = oncePerJob(({ terms }: Input) => terms.map(({ shape }) => distributionOf(shape)));
 
 /** Fills one slice of `out`. */
 export default defineTask<Input, void>("log-density", (input, index) => {
   const { terms, points, out } = input;
-  const ofTerms = distributions.get(input) ?? terms.map(({ shape }) => distributionOf(shape));
-  distributions.set(input, ofTerms);
   const [start, end] = [index * SLICE_ROWS, Math.min(out.length, (index + 1) * SLICE_ROWS)];
   const coordinates = points.map((values) => values.subarray(start, end));
   const columns = new Map(coordinateNames(points.length).map((name, at) => [name, numbersColumn(coordinates[at])]));
-  const logs = ofTerms.map((distribution) => distribution.logDensity(coordinates));
+  const logs = distributionsOf(input).map((distribution) => distribution.logDensity(coordinates));
   const coefficients = terms.map((term) => coefficientsOf(term, { rows: end - start, columns }));
   sumInLogs(logs, coefficients, out.subarray(start, end));
 });

@@ -1,27 +1,31 @@
 import { Layout } from "../../runtime/kernels.ts";
-import { defineTask } from "../../runtime/task.ts";
+import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn } from "../folds.ts";
 import { Dense } from "./dense.ts";
 import type { NetworkModel } from "./network-train.task.ts";
 import { CHUNK, planNetwork } from "./plan.ts";
 import type { Scoring } from "./scoring.ts";
 
+const networksOf = oncePerJob(({ models }: Scoring<NetworkModel>) => {
+  const layout = new Layout();
+  const plans = models.map((model) => planNetwork(layout, model));
+  const memory = layout.allocate("The network");
+  return models.map(({ parameters }, fold) => {
+    const network = new Dense(memory, plans[fold]);
+    network.parameters.set(parameters);
+    return network;
+  });
+});
+
 /** Scores one block of events. */
-export default defineTask<Scoring<NetworkModel>, void>(
-  "network-score",
-  ({ models, features, folds, logits }, block) => {
-    const layout = new Layout();
-    const plans = models.map((model) => planNetwork(layout, model));
-    const memory = layout.allocate("The network");
-    models.forEach((model, fold) => {
-      const events = heldOutIn(folds, fold, block);
-      const network = new Dense(memory, plans[fold]);
-      network.parameters.set(model.parameters);
-      for (let start = 0; start < events.length; start += CHUNK) {
-        network.forward(features, events, start);
-        const count = Math.min(CHUNK, events.length - start);
-        for (let at = 0; at < count; at++) logits[events[start + at]] = network.logits[at];
-      }
-    });
-  },
-);
+export default defineTask<Scoring<NetworkModel>, void>("network-score", (scoring, block) => {
+  const { features, folds, logits } = scoring;
+  networksOf(scoring).forEach((network, fold) => {
+    const events = heldOutIn(folds, fold, block);
+    for (let start = 0; start < events.length; start += CHUNK) {
+      network.forward(features, events, start);
+      const count = Math.min(CHUNK, events.length - start);
+      for (let at = 0; at < count; at++) logits[events[start + at]] = network.logits[at];
+    }
+  });
+});

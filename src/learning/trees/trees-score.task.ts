@@ -1,5 +1,5 @@
 import { Layout, view } from "../../runtime/kernels.ts";
-import { defineTask } from "../../runtime/task.ts";
+import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn } from "../folds.ts";
 import type { Features } from "../learner.ts";
 import { CHUNK_ROWS, chunkBytes, chunkLogits, fillChunk, loadTreeKernels, rowsFor, SPLIT_LENGTH } from "./chunks.ts";
@@ -41,12 +41,10 @@ function makeScorer({ forests, features, logits }: Input): (fold: number, events
   };
 }
 
-/** A thread sets up once for all its blocks of a job. */
-const scorers = new WeakMap<Input, ReturnType<typeof makeScorer>>();
+const scorerOf = oncePerJob(makeScorer);
 
 export default defineTask<Input, void>("trees-score", (input, block) => {
-  const score = scorers.get(input) ?? makeScorer(input);
-  scorers.set(input, score);
+  const score = scorerOf(input);
   for (let fold = 0; fold < input.forests.length; fold++) {
     const events = heldOutIn(input.folds, fold, block);
     for (let first = 0; first < events.length; first += CHUNK_ROWS)

@@ -7,12 +7,12 @@ import type { FlatColumn } from "../../columns.ts";
 import { rowCount, takeFlat } from "../../rows.ts";
 import { Damage, Unsupported } from "../damage.ts";
 import { columnOf, type Leaf } from "./leaves.ts";
-import { decodeRuns, readerOf } from "./runs.ts";
+import { decodeRuns, isOneRun, readerOf } from "./runs.ts";
 
 export interface DataPage {
   /** Values, nulls and empty lists. */
   entries: number;
-  /** Both kinds of level are empty where the schema needs none. */
+  /** Both kinds of level are empty for a flat column without nulls. */
   repetitionLevels: Int32Array;
   definitionLevels: Int32Array;
   /** Those that are not null. */
@@ -97,11 +97,12 @@ export function decodePage(header: PageHeader, body: Uint8Array, decoder: Decode
   const [repetition, definition, values] = second
     ? sectionsOfVersion2(body, size, second, decoder)
     : sectionsOfVersion1(body, size, decoder);
-  const definitionLevels = levelsOf(definition, valueLevel, entries);
+  const isFull = valueLevel === 0 || (!info.list && isOneRun(definition, valueLevel, entries));
+  const definitionLevels = isFull ? new Int32Array() : levelsOf(definition, valueLevel, entries);
   return {
     entries,
     repetitionLevels: levelsOf(repetition, Number(info.list), entries),
     definitionLevels,
-    values: valuesOf(values, encoding, valueLevel > 0 ? countOf(definitionLevels, valueLevel) : entries, decoder),
+    values: valuesOf(values, encoding, isFull ? entries : countOf(definitionLevels, valueLevel), decoder),
   };
 }

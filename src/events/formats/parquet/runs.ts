@@ -17,6 +17,13 @@ function unpackBits(view: DataView, start: number, width: number, out: Int32Arra
   }
 }
 
+/** Whether the first `count` values, of at most 8 bits, are one run of `value`. */
+export function isOneRun(bytes: Uint8Array, value: number, count: number): boolean {
+  const reader = readerOf(bytes);
+  const header = bytes.length > 1 ? readVarInt(reader) : 1;
+  return (header & 1) === 0 && header >>> 1 >= count && bytes[reader.offset] === value;
+}
+
 /**
  * Parquet's mix of repeated and bit-packed runs, which holds levels and dictionary indices. hyparquet's own decoder
  * trusts a run's length, so that one damaged byte can fill the memory.

@@ -86,9 +86,9 @@ export function histogram(
   const variances = new Float64Array(edges.length - 1);
   for (let event = 0; event < values.length; event++) {
     const value = values[event];
-    if (!(value >= low && value <= high)) continue;
-    const bin = finder.find(value);
     const weight = weights[event];
+    if (!(value >= low && value <= high) || weight === 0) continue;
+    const bin = finder.find(value);
     sums[bin] += weight;
     variances[bin] += weight * weight;
   }

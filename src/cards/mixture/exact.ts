@@ -20,11 +20,9 @@ export async function exactShares(
   points: readonly Numbers[],
   run: RunContext,
 ): Promise<Shares> {
-  const [logs, totals]: [Float64Array[], number[]] = [[], []];
-  for (const sample of mixture.samples) {
-    logs.push((await sample.logDensity?.(points, run)) as Float64Array);
-    totals.push(sum((await sample.load([], run)).weights));
-  }
+  const totals: number[] = [];
+  for (const sample of mixture.samples) totals.push(sum((await sample.load([], run)).weights));
+  const logs = (await Promise.all(mixture.samples.map((sample) => sample.logDensity?.(points, run)))) as Float64Array[];
   const parts = factors.map((row) => Float64Array.from(row, (factor, at) => (factor * totals[at]) / dot(row, totals)));
   const [ofSamples, densities] = [new Float64Array(logs.length), new Float32Array(parts.length * points[0].length)];
   for (let event = 0; event < points[0].length; event++) {

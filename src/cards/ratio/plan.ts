@@ -101,10 +101,13 @@ function trend(
 ): Trend {
   const totals = binned(along, edges).sums;
   const means = mapEstimates(estimates, (ratios) => {
-    const products = along.map(({ values, weights }, pool) => ({
-      values,
-      weights: weights.map((weight, event) => weight * of(ratios[pool][event])),
-    }));
+    const products = along.map(({ values, weights }, pool) => {
+      const terms = new Float64Array(weights.length);
+      for (let event = 0; event < terms.length; event++) {
+        if (weights[event] !== 0) terms[event] = weights[event] * of(ratios[pool][event]);
+      }
+      return { values, weights: terms };
+    });
     return binned(products, edges).sums.map((total, bin) => (totals[bin] > 0 ? total / totals[bin] : Number.NaN));
   });
   return { centres: binCentres(edges), means };

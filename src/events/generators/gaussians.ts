@@ -71,23 +71,31 @@ function subtractMultiples(from: Float64Array, factors: Float64Array, columns: F
   }
 }
 
-function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: readonly Numbers[]): Float64Array {
+/** Rescales `values`, and takes half of each one's square from `logs`. */
+function standardise(values: Float64Array, centre: number, scale: number, logs: Float64Array): void {
+  for (let point = 0; point < values.length; point++) {
+    const standard = (values[point] - centre) * scale;
+    values[point] = standard;
+    logs[point] -= (standard * standard) / 2;
+  }
+}
+
+/** `units` is room for the points in the Gaussian's own units. */
+function logGaussian(
+  { mean, factor }: Gaussian,
+  logWeight: number,
+  points: readonly Numbers[],
+  units: Float64Array[],
+): Float64Array {
   const peak = factor.reduce((log, row) => log - Math.log(Math.sqrt(2 * Math.PI) * row[row.length - 1]), logWeight);
   const count = points[0].length;
   const logs = new Float64Array(count).fill(peak);
   // The forward substitution goes a dimension at a time, so that the inner loops run over independent points.
-  const units: Float64Array[] = [];
   for (const [i, row] of factor.entries()) {
-    const unit = new Float64Array(points[i]);
-    const last = row.length - 1;
-    subtractMultiples(unit, row, units.slice(i - last));
-    const [centre, scale] = [mean[i], 1 / row[last]];
-    for (let point = 0; point < count; point++) {
-      const standard = (unit[point] - centre) * scale;
-      unit[point] = standard;
-      logs[point] -= (standard * standard) / 2;
-    }
-    units.push(unit);
+    const [unit, last] = [units[i], row.length - 1];
+    unit.set(points[i]);
+    subtractMultiples(unit, row, units.slice(i - last, i));
+    standardise(unit, mean[i], 1 / row[last], logs);
   }
   return logs;
 }
@@ -96,6 +104,7 @@ function logGaussian({ mean, factor }: Gaussian, logWeight: number, points: read
 export function gaussianMixture(components: { weight: number; gaussian: Gaussian }[]): Distribution {
   const cumulative = runningSum(components.map((component) => component.weight));
   const total = cumulative[cumulative.length - 1];
+  let units: Float64Array[] = [];
   return {
     draw(columns, random): void {
       const unit = new Float64Array(columns.length);
@@ -112,8 +121,9 @@ export function gaussianMixture(components: { weight: number; gaussian: Gaussian
       }
     },
     logDensity(points): Float64Array {
+      if (units[0]?.length !== points[0].length) units = points.map(({ length }) => new Float64Array(length));
       const [logs, ...others] = components.map(({ weight, gaussian }) =>
-        logGaussian(gaussian, Math.log(weight / total), points),
+        logGaussian(gaussian, Math.log(weight / total), points, units),
       );
       for (const other of others) addInLogs(logs, other);
       return logs;

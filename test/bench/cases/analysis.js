@@ -1,17 +1,19 @@
 // From files to a significance with default settings, on the ten-dimensional Gaussians of Arganda et al.
-const EVENTS = 500_000;
+/** The events of each class: as in the paper, and half as many. */
+const SIZES = [1_000_000, 500_000];
 const YIELDS = { signal: 500, background: 50_000 };
 /** Cross-fitting scores every event, as MLL does. One split takes half the time, and loses some sensitivity. */
 const PEERS = { cross: "XGBoost, cross-fitted, and numpy toys", split: "XGBoost on one split, and numpy toys" };
 
-const sampleCard = (role) => `sample: ${role}\nfile: analysis-${role}.parquet\nyield: ${YIELDS[role]}`;
+const sampleCard = (role, events) =>
+  `sample: ${role}\nfile: analysis-${events}-${role}.parquet\nyield: ${YIELDS[role]}`;
 
-export default async function* (bench) {
-  bench.python("analysis.py", "make", EVENTS);
+function* measure(bench, events) {
+  bench.python("analysis.py", "make", events);
   const { seconds, results } = bench.mll(`
-${sampleCard("signal")}
+${sampleCard("signal", events)}
 ---
-${sampleCard("background")}
+${sampleCard("background", events)}
 ---
 classifier: learned
 signal: signal
@@ -25,9 +27,9 @@ significance: z
 likelihood: search`);
   const z = results.z.paper.exclusion;
   for (const [task, name] of Object.entries(PEERS)) {
-    const peer = bench.python("analysis.py", task, YIELDS.signal, YIELDS.background);
+    const peer = bench.python("analysis.py", task, events, YIELDS.signal, YIELDS.background);
     yield {
-      work: `Files to significance, ${(2 * EVENTS).toLocaleString("en-US")} × 10`,
+      work: `Files to significance, ${(2 * events).toLocaleString("en-US")} × 10`,
       peer: name,
       peerSeconds: peer.seconds,
       seconds,
@@ -36,4 +38,8 @@ likelihood: search`);
       equal: z >= peer.output.z,
     };
   }
+}
+
+export default function* (bench) {
+  for (const events of SIZES) yield* measure(bench, events);
 }

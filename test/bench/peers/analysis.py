@@ -1,6 +1,6 @@
 """From files to the median exclusion significance, with the XGBoost settings of Arganda et al. and binned toys.
 
-Usage: analysis.py make EVENTS, or analysis.py split|cross SIGNAL_YIELD BACKGROUND_YIELD
+Usage: analysis.py make EVENTS, or analysis.py split|cross EVENTS SIGNAL_YIELD BACKGROUND_YIELD
 """
 import json
 import os
@@ -12,14 +12,16 @@ import pyarrow.parquet as pq
 
 MEANS = {"signal": 0.3, "background": -0.3}
 FEATURES, CELLS, LEAST_EVENTS, TOYS = 10, 64, 10, 10_000
+EVENTS = int(sys.argv[2])
 random = np.random.default_rng(1)
 
 
-def make(events):
+def make():
     for role, mean in MEANS.items():
-        if not os.path.exists(f"analysis-{role}.parquet"):
-            x = mean + random.standard_normal((FEATURES, events), dtype=np.float32)
-            pq.write_table(pa.table({f"x{i + 1}": values for i, values in enumerate(x)}), f"analysis-{role}.parquet")
+        if not os.path.exists(f"analysis-{EVENTS}-{role}.parquet"):
+            x = mean + random.standard_normal((FEATURES, EVENTS), dtype=np.float32)
+            table = pa.table({f"x{i + 1}": values for i, values in enumerate(x)})
+            pq.write_table(table, f"analysis-{EVENTS}-{role}.parquet")
 
 
 def held_out_logits(seen, held_out):
@@ -42,7 +44,7 @@ def held_out_logits(seen, held_out):
 
 def logits_of(cross_fit):
     """Each class is halved. One half scores the other and, to cross-fit, the other way round as well."""
-    tables = [pq.read_table(f"analysis-{role}.parquet") for role in MEANS]
+    tables = [pq.read_table(f"analysis-{EVENTS}-{role}.parquet") for role in MEANS]
     classes = [np.column_stack([column.to_numpy() for column in table.columns]) for table in tables]
     first, second = zip(*(np.array_split(x, 2) for x in classes))
     passes = [(first, second), (second, first)] if cross_fit else [(first, second)]
@@ -74,6 +76,6 @@ def exclusion(signal, background):
 
 
 if sys.argv[1] == "make":
-    make(int(sys.argv[2]))
+    make()
 else:
-    print(json.dumps({"z": exclusion(*cells(logits_of(sys.argv[1] == "cross"), map(float, sys.argv[2:])))}))
+    print(json.dumps({"z": exclusion(*cells(logits_of(sys.argv[1] == "cross"), map(float, sys.argv[3:])))}))

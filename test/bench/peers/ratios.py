@@ -35,7 +35,8 @@ def score(network, events):
 
 def learn(first, second):
     half = len(first) // 2
-    mlp = MLPClassifier((32, 32), batch_size=512, learning_rate_init=0.003, early_stopping=True, n_iter_no_change=5, random_state=1)
+    settings = dict(activation="tanh", batch_size=512, learning_rate_init=0.003, early_stopping=True, n_iter_no_change=5)
+    mlp = MLPClassifier((32, 32), random_state=1, **settings)
     network = make_pipeline(StandardScaler(), mlp)
     network.fit(np.concatenate([first[:half], second[:half]]), np.repeat([1, 0], half))
     scores = [score(network, events[half:]) for events in (first, second)]

@@ -1,3 +1,4 @@
+import { keyOf } from "../../runtime/hash.ts";
 import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
 import type { LimitResult } from "../limit/result.ts";
 import { contoursOf } from "./contours.ts";
@@ -68,6 +69,10 @@ function warningsOf(points: ScanPoint[], crossing: Crossing | undefined, along: 
     warnings.push(
       `${warned.length} of ${points.length} points carry a warning. At ${describePoint(warned[0].parameters)}: ${first}`,
     );
+  }
+  const [firstKey, others] = [keyOf(points[0].results), points.slice(1)];
+  if (failed.length === 0 && others.length > 0 && others.every(({ results }) => keyOf(results) === firstKey)) {
+    warnings.push(`Every point gives the same result. For a card to follow the scan, write $${along} in it.`);
   }
   if (crossing && crossing.all.length > 1) {
     const hint = "If the points lie in a plane, name both of its parameters in along.";

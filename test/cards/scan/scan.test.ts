@@ -165,3 +165,8 @@ test("a card that a scan planned first still states the notebook's own parameter
   const { outcomes } = await runSource(makeSource(cards));
   expect(outcomes.map(({ provenance }) => provenance.parameters.which)).toEqual(["a", "a", "a", "a"]);
 });
+
+test("a scan over a parameter that no card uses says so", async () => {
+  expect((await scan("of: mu\nover: {mass: [1, 2]}")).warnings).toEqual([expect.stringMatching(/same result.*\$mass/)]);
+  expect((await scan("of: mu\nover: {s: [1, 2]}")).warnings).toEqual([]);
+});

@@ -27,8 +27,9 @@ function likelihoodOf(classifier: Classifier, planned: Planned): Likelihood {
   const { density = "adaptive", cut } = settings;
   const { name } = context;
   const { reseeded } = classifier;
+  const views = layout.background.map(({ nominal }) => nominal).concat(layout.observed ?? []);
   return {
-    parts: [{ name, eventsKey: keyOf(classifier.background.map((sample) => sample.name).sort(), cut) }],
+    parts: [{ name, eventsKey: keyOf(classifier.background.map((sample) => sample.name).sort(), cut), views }],
     observed: layout.observed !== undefined,
     crossSectionFb: (run) => crossSectionOf(classifier.signal, run),
     async regions(run) {

@@ -1,5 +1,6 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { PlanContext } from "../card.ts";
+import { requireSeparate } from "./overlap.ts";
 import type { Likelihood } from "./product.ts";
 import { inTurn } from "./views.ts";
 
@@ -33,5 +34,11 @@ export function fromCombination(names: string[], context: PlanContext): Likeliho
     const fault = owner === name ? `"${name}" is combined twice` : `"${owner}" and "${name}" hold the same events`;
     throw new InputError(`${fault}, which would be counted twice. Remove one, or separate them with "cut".`);
   }
-  return likelihood;
+  return {
+    ...likelihood,
+    async regions(run) {
+      await context.at(["combine"], () => requireSeparate(likelihood.parts, run));
+      return likelihood.regions(run);
+    },
+  };
 }

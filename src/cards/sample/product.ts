@@ -25,6 +25,8 @@ export interface Sample {
   shapeKey: string;
   /** The same, but of the defined columns it covers only what these expressions use. */
   shapeKeyFor(expressions: readonly string[]): string;
+  /** The samples that this one only selects from, or its own name if it reads or normalises events itself. */
+  wholes: string[];
   /** The factor from `Events.weights` to expected events. It is 1 without a normalisation. */
   scale: number;
   /** Whether the card gives a yield, a cross-section or weights. Observed data need none. */

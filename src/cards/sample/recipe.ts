@@ -22,6 +22,7 @@ export interface Recipe {
   name: string;
   /** A source, or the parts of a `from`. */
   origin: Source | Recipe[];
+  wholes: Sample["wholes"];
   steps: Steps;
   normalisation: Normalisation;
   strands: Strand[];
@@ -113,7 +114,12 @@ export async function planRecipe(settings: SampleSettings, context: PlanContext)
   };
   const at: Recipe["at"] = (path, action) => context.at(path, action);
   const steps = stepsOf(settings);
-  return assemble({ name, origin, steps, normalisation, isData: isData(origin, normalisation, context), at }, attempt);
+  const isRenormalised = (settings.yield ?? settings.cross_section ?? settings.weight) !== undefined;
+  const wholes = Array.isArray(origin) && !isRenormalised ? origin.flatMap((part) => part.wholes) : [name];
+  return assemble(
+    { name, origin, wholes, steps, normalisation, isData: isData(origin, normalisation, context), at },
+    attempt,
+  );
 }
 
 /** The same card with fresh draws from every generator, `factor` times as many. */

@@ -64,6 +64,7 @@ export function sampleOf(recipe: Recipe): SampleWithRecipe {
   return {
     recipe,
     name,
+    wholes: recipe.wholes,
     shapeKey,
     shapeKeyFor: (expressions) =>
       keyOf(

@@ -74,7 +74,7 @@ function writeBytecode(file) {
   v8.setFlagsFromString("--no-lazy");
   const script = new vm.Script(fs.readFileSync(file, "utf8"));
   v8.setFlagsFromString("--lazy");
-  fs.writeFileSync(file.replace(/js$/, "bytecode"), script.createCachedData());
+  fs.writeFileSync(`${file}.${process.versions.v8}-${process.platform}-${process.arch}`, script.createCachedData());
 }
 
 /**

@@ -6,8 +6,9 @@ import { assetPath, loadBuilt } from "./assets.ts";
 const file = assetPath("node/engine.js");
 const engine: { exports: Record<string, () => Promise<unknown>> } = { exports: {} };
 
-// V8 ignores the bytecode unless the build ran on this version of it.
-const cachedData = fs.readFileSync(assetPath("node/engine.bytecode"));
+// Bytecode suits only the V8 and the platform that made it.
+const bytecode = `${file}.${process.versions.v8}-${process.platform}-${process.arch}`;
+const cachedData = fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined;
 const script = new Script(fs.readFileSync(file, "utf8"), { filename: file, cachedData });
 script.runInThisContext()(engine, loadBuilt, file, path.dirname(file));
 

@@ -3,19 +3,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { siteOptionsOf } from "../../src/batch/site.ts";
-import { mll, until } from "../support/cli.ts";
+import { mll } from "../support/cli.ts";
 import { gaussianScan } from "../support/gaussian-scan.ts";
-import { makeFolder } from "../support/notebook.ts";
-import { isInstalled, startSlurm } from "./slurm-cluster.ts";
+import { makeFolder, root } from "../support/notebook.ts";
+import { lacks, startSlurm } from "../support/slurm-cluster.js";
+import { until } from "../support/until.cjs";
 
 const NOTEBOOK = gaussianScan({ simulated: 5000, dim: 2, over: { shift: [0.5, 1], events: [50, 200] } });
 // A shell must take all of this name as text.
 const NAME = "it's a $(touch hit) `touch hit`; x.mll";
 const RUN = ["run", NAME, "all", "--json"];
 const folderIn = (stdout) => / in (.*)$/m.exec(stdout)[1];
-
-/** CI installs both schedulers, so there a missing one is a failure. */
-const lacks = (program) => !process.env.CI && !isInstalled(program);
 
 test("site options are read as people type them, and unclear ones are refused", () => {
   const site = siteOptionsOf({ time: "1-02:30:00", memory: "1.5 GB", options: ["--account=a b", "exclusive"] });
@@ -53,7 +51,7 @@ describe.skipIf(lacks("slurmctld"))("on Slurm", () => {
     const first = await mll(folder, ["submit", NAME, ...site, "--node", slowNode], slurm.env);
     expect(first.stdout).toMatch(/4 point\(s\) and 2 shared training\(s\)/);
 
-    await until(() => fs.existsSync(path.join(folderIn(first.stdout), "waiting")));
+    await until("the third point's job", () => fs.existsSync(path.join(folderIn(first.stdout), "waiting")));
     expect((await mll(folder, ["submit", NAME, ...site], slurm.env)).stdout).toMatch(/nothing to submit.*running/s);
     slurm.run("scancel", "--signal=KILL", "--full", `${/ and (\d+)\./.exec(first.stdout)[1]}_2`);
     const ended = await mll(folder, ["jobs", NAME, "--wait"], slurm.env);
@@ -70,6 +68,16 @@ describe.skipIf(lacks("slurmctld"))("on Slurm", () => {
     expect(entries() - before).toBe(2); // The scan's result, and the note of it as the latest.
     expect(merged.results).toEqual((await mll(makeFolder({ [NAME]: NOTEBOOK }), RUN)).results);
     expect(fs.existsSync(path.join(folderIn(first.stdout), "hit"))).toBe(false);
+  });
+
+  test("the Z′ mass scan gives the local numbers", async () => {
+    const files = { "z.mll": fs.readFileSync(path.join(root, "examples/paper-zprime.mll")) };
+    const [folder, run] = [makeFolder(files), ["run", "z.mll", "reach", "--json"]];
+    const { stdout } = await mll(folder, ["submit", "z.mll", "reach", "--scheduler", "slurm", "--wait"], slurm.env);
+    expect(stdout).toMatch(/5 done/);
+    const { results } = await mll(folder, run);
+    expect(Math.abs(results.reach.crossing.expected / 6820 - 1)).toBeLessThan(0.02);
+    expect(results).toEqual((await mll(makeFolder(files), run)).results);
   });
 
   test("jobs can be cancelled, and the scheduler's refusal is passed on", async () => {

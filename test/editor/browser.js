@@ -4,26 +4,30 @@ import os from "node:os";
 import path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { after, afterEach, before, describe, it } from "mocha";
+import { lacks, startSlurm } from "../support/slurm-cluster.js";
+import { until } from "../support/until.cjs";
 import { findCodeServer, startCodeServer, VSIX } from "./code-server.js";
-import { ENDLESS, makeWorkspace } from "./fixtures.cjs";
-import { until } from "./until.cjs";
+import { ENDLESS, makeWorkspace, SCAN } from "./fixtures.cjs";
 import { drawn, launchBrowser, Workbench } from "./workbench.js";
 
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "mll-editor-"));
 let server;
 let browser;
+let slurm;
 
 before(async () => {
   const driver = path.join(home, "driver.vsix");
   const cwd = path.join(import.meta.dirname, "driver");
   await createVSIX({ cwd, packagePath: driver, dependencies: false, allowMissingRepository: true, skipLicense: true });
-  server = await startCodeServer(findCodeServer(), home, [VSIX, driver]);
+  slurm = lacks("slurmctld") ? undefined : await startSlurm();
+  server = await startCodeServer(findCodeServer(), home, [VSIX, driver], slurm?.env);
   browser = await launchBrowser();
 });
 
 after(async () => {
   await browser?.close();
   await server?.stop();
+  await slurm?.stop();
   fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 });
 
@@ -42,7 +46,7 @@ it("the suite passes in code-server", async () => {
 describe("a new user", function () {
   // Each step starts where the last one ended.
   this.bail(true);
-  const folder = makeWorkspace(path.join(home, "user"), { "endless.mll": ENDLESS });
+  const folder = makeWorkspace(path.join(home, "user"), { "endless.mll": ENDLESS, "farm.mll": SCAN });
   const violations = [];
   const limitIn = async (locator) => Number(/μ < ([\d.]+)/.exec(await locator.first().innerText())[1]);
   let editor;
@@ -182,6 +186,16 @@ describe("a new user", function () {
     await drawn(await editor.output("slow", "running"));
     await editor.toolbar("Interrupt");
     await panel.locator('li[data-card="slow"] .mll-new').waitFor();
+  });
+
+  it("sends a scan to Slurm, and sees it drawn when the jobs end", async function () {
+    if (!slurm) this.skip();
+    await editor.openFile("farm.mll");
+    await panel.locator('li[data-card="reach"]').waitFor();
+    await editor.command("MLL: Submit");
+    await editor.pick("to slurm", "Submit");
+    await page.locator(".notification-list-item-message", { hasText: "Points submitted: 3" }).waitFor();
+    await drawn(await editor.select("reach"));
   });
 
   it("runs the Z′ example to its limit", async () => {

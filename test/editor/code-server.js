@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { until } from "./until.cjs";
+import { until } from "../support/until.cjs";
 
 export const VSIX = path.resolve(import.meta.dirname, "../../mll.vsix");
 
@@ -35,14 +35,20 @@ export function findCodeServer() {
 }
 
 /** Starts code-server on loopback with these extensions installed, keeping all its state in `home`. */
-export async function startCodeServer([program, ...entry], home, extensions) {
+export async function startCodeServer([program, ...entry], home, extensions, variables = {}) {
   const [data, config] = [path.join(home, "data"), path.join(home, "config.yaml")];
   const settingsFile = path.join(data, "User/settings.json");
   fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
   fs.writeFileSync(settingsFile, JSON.stringify(SETTINGS));
   fs.writeFileSync(config, "bind-addr: 127.0.0.1:0\nauth: none\n");
   const common = [...entry, "--config", config, "--user-data-dir", data, "--extensions-dir", path.join(home, "ext")];
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: home, VSCODE_IPC_HOOK_CLI: undefined };
+  const env = {
+    ...process.env,
+    ...variables,
+    EXTENSIONS_GALLERY: "{}",
+    XDG_DATA_HOME: home,
+    VSCODE_IPC_HOOK_CLI: undefined,
+  };
   execFileSync(program, [...common, ...extensions.flatMap((vsix) => ["--install-extension", vsix])], { env });
 
   const disabled = ["telemetry", "update-check", "proxy", "workspace-trust"];

@@ -27,6 +27,11 @@ const ENDLESS = notebookOf(
   ].join("\n---\n"),
 );
 
+const SCAN = notebookOf(
+  "parameters: {events: 10}\n---\nlikelihood: l\ncounts: {signal: [$events], background: [100]}",
+  "limit: mu\nlikelihood: l\n---\nscan: reach\nof: mu\nover: {events: [10, 20, 40]}",
+);
+
 /** Makes a folder with a signal file, a background file and any others. */
 function makeWorkspace(folder, files = {}) {
   fs.mkdirSync(folder, { recursive: true });
@@ -35,4 +40,4 @@ function makeWorkspace(folder, files = {}) {
   return folder;
 }
 
-module.exports = { ANALYSIS, CLASSIFIER, ENDLESS, SAMPLES, eventsCsv, makeWorkspace, notebookOf };
+module.exports = { ANALYSIS, CLASSIFIER, ENDLESS, SAMPLES, SCAN, eventsCsv, makeWorkspace, notebookOf };

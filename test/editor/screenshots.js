@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { until } from "../support/until.cjs";
 import { findCodeServer, startCodeServer, VSIX } from "./code-server.js";
-import { until } from "./until.cjs";
 import { launchBrowser, Workbench } from "./workbench.js";
 
 const SIDE_BAR_EDGE = 470;

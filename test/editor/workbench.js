@@ -1,6 +1,6 @@
 import { chromium } from "playwright-core";
+import { PATIENCE_MS, until } from "../support/until.cjs";
 import { findOnPath } from "./code-server.js";
-import { PATIENCE_MS, until } from "./until.cjs";
 
 export function launchBrowser() {
   const executablePath = process.env.MLL_CHROMIUM || findOnPath("chromium", "chromium-browser", "google-chrome");

@@ -3,9 +3,11 @@ import path from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import { Session } from "../../src/notebook/session.ts";
 import { Store } from "../../src/notebook/store.ts";
-import { cli, mll, start, until } from "../support/cli.ts";
+import { cli, mll } from "../support/cli.ts";
 import { gaussianScan } from "../support/gaussian-scan.ts";
 import { makeFolder, makeSource, runSource } from "../support/notebook.ts";
+import { start } from "../support/start.js";
+import { until } from "../support/until.cjs";
 
 const SCAN = gaussianScan({ simulated: 2e4, dim: 3, over: { shift: [0.2, 0.3, 0.4, 0.5, 0.6, 0.7] } });
 const RUN = ["run", "a.mll", "all", "--json"];
@@ -25,7 +27,7 @@ test("killed again and again, a run resumes to the same numbers, on any number o
   const results = path.join(folder, "a.mll.results");
   for (const stored of [1, 3, 6]) {
     const { child, done } = start(process.execPath, [cli, ...RUN], { cwd: folder });
-    await until(() => entriesOf(results).length >= stored);
+    await until("stored results", () => entriesOf(results).length >= stored);
     child.kill("SIGKILL");
     await done;
   }

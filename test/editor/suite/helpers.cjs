@@ -1,6 +1,6 @@
 const path = require("node:path");
 const { makeWorkspace } = require("../fixtures.cjs");
-const { until } = require("../until.cjs");
+const { until } = require("../../support/until.cjs");
 
 let foldersMade = 0;
 

@@ -2,7 +2,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { ANALYSIS, CLASSIFIER, ENDLESS, SAMPLES, eventsCsv, notebookOf } = require("../fixtures.cjs");
-const { until } = require("../until.cjs");
+const { until } = require("../../support/until.cjs");
 
 module.exports = (vscode, { describe, it, afterEach }) =>
   describe("a notebook", () => {

@@ -4,11 +4,14 @@ import fs from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import path from "node:path";
-import { start, until } from "../support/cli.ts";
+import { start } from "./start.js";
+import { until } from "./until.cjs";
 
 const PATH = `${process.env.PATH}:/usr/sbin`;
 
-export const isInstalled = (program) => PATH.split(":").some((folder) => fs.existsSync(path.join(folder, program)));
+/** CI installs both schedulers, so there a missing one is a failure. */
+export const lacks = (program) =>
+  !process.env.CI && !PATH.split(":").some((folder) => fs.existsSync(path.join(folder, program)));
 
 const freePort = () =>
   new Promise((resolve) => {
@@ -60,7 +63,7 @@ PartitionName=short Nodes=ALL Default=YES State=UP
   const daemons = [start("munged", ["--foreground", "--force", ...mungeFiles], { env })];
   const ready = (condition) =>
     Promise.race([
-      until(condition),
+      until("Slurm to start", condition),
       ...daemons.map(({ done }) => done.then(({ stderr }) => Promise.reject(new Error(stderr)))),
     ]);
   await ready(() => fs.existsSync(file("munge.socket")));

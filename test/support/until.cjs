@@ -1,6 +1,6 @@
 const { setTimeout: pause } = require("node:timers/promises");
 
-/** Generous, as the editor may share its cores with a build. */
+/** Generous, as a test may share its cores with a build. */
 const PATIENCE_MS = 120_000;
 
 /** Polls until `check` gives something truthy without throwing, and gives that. */
@@ -14,7 +14,7 @@ async function until(what, check, patienceMs = PATIENCE_MS) {
     } catch (error) {
       cause = error;
     }
-    await pause(50);
+    await pause(25);
   }
   throw new Error(`Gave up waiting for ${what}.${cause ? ` ${cause.message}` : ""}`);
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { exportDocument, exportFigure } from "../figures/export.ts";
+import { exportDocument } from "../figures/export.ts";
 import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS } from "../figures/export-formats.ts";
+import { exportFigure } from "../figures/figure.task.ts";
 import { THEME_NAMES } from "../figures/themes.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { type Command, choice, parseCommand, print } from "./command.ts";

@@ -40,7 +40,8 @@ export const run: Command = async (args) => {
   const formats = values.format
     .split(",")
     .map((format) => choice("format", format, Object.keys(FIGURE_FORMATS) as FigureFormat[]));
-  const outcomes = await runNotebook(makeSession(values), openNotebook(file, values), words);
+  const session = makeSession(values);
+  const outcomes = await runNotebook(session, openNotebook(file, values), words);
   if (!outcomes) return 1;
   if (values.json) {
     for (const { name, result } of outcomes)
@@ -54,7 +55,7 @@ export const run: Command = async (args) => {
     );
   if (values.figures !== undefined) {
     const { exportFigures } = await import("../figures/export.ts");
-    const files = await exportFigures(outcomes, values.figures, formats, { theme });
+    const files = await exportFigures(outcomes, values.figures, formats, session.threads, { theme });
     print(`Wrote ${files.length} files to ${values.figures}`, process.stderr);
   }
   return 0;

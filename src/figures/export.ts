@@ -1,41 +1,23 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Plot } from "../cards/plot.ts";
 import type { Cell } from "../notebook/text.ts";
 import type { Outcome } from "../notebook/types.ts";
+import type { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
-import { toCsv } from "./csv.ts";
 import type { DocumentFormat, FigureFormat } from "./export-formats.ts";
+import figureTask, { type FigureFile, type FigureStyle } from "./figure.task.ts";
 import { toLatex } from "./latex.ts";
-import { type SpecOptions, toSpec } from "./spec.ts";
 import { toSummaryJson } from "./summary.ts";
-
-export type FigureStyle = Partial<Pick<SpecOptions, "theme" | "log">>;
-
-async function figureContents(
-  plot: Plot,
-  format: FigureFormat,
-  { theme = "journal", log }: FigureStyle,
-): Promise<string | Uint8Array> {
-  if (format === "csv") return toCsv(plot);
-  const spec = toSpec(plot, { theme, log });
-  if (format === "vl.json") return `${JSON.stringify(spec)}\n`;
-  const { toPdf, toPng, toSvg } = await import("./images.ts");
-  const svg = await toSvg(spec);
-  return format === "svg" ? svg : format === "png" ? toPng(svg) : toPdf(svg, plot.title);
-}
-
-export const exportFigure = (plot: Plot, file: string, format: FigureFormat, style: FigureStyle = {}): Promise<void> =>
-  writeWhole(file, async (draft) => fs.writeFileSync(draft, await figureContents(plot, format, style)));
 
 /** Writes every figure as FOLDER/CARD-FIGURE.FORMAT, and gives the paths. */
 export async function exportFigures(
   outcomes: readonly Outcome[],
   folder: string,
   formats: readonly FigureFormat[],
+  threads: Threads,
   style: FigureStyle = {},
 ): Promise<string[]> {
-  const files: string[] = [];
+  const figures: FigureFile[] = [];
   const taken = new Set<string>();
   for (const { name, report } of outcomes) {
     for (const plot of report.plots) {
@@ -43,14 +25,11 @@ export async function exportFigures(
       // Some file systems do not tell letter case apart.
       while (taken.has(stem.toLowerCase())) stem += "_";
       taken.add(stem.toLowerCase());
-      for (const format of formats) {
-        const file = path.join(folder, `${stem}.${format}`);
-        await exportFigure(plot, file, format, style);
-        files.push(file);
-      }
+      for (const format of formats) figures.push({ plot, format, file: path.join(folder, `${stem}.${format}`) });
     }
   }
-  return files;
+  await threads.map(figureTask, { figures, style }, figures.length);
+  return figures.map(({ file }) => file);
 }
 
 /** `outcomes` must be fresh, as those of a run are. */

@@ -73,7 +73,7 @@ export function rocPlot({ roc, model }: ClassifierResult): Plot {
     y: { title: "Background efficiency", log: true },
     layers: [
       { mark: "line", x, y: x, tone: "muted", dash: "dashed", label: "Guessing" },
-      { mark: "line", x, y, tone: "signal", label: model[0].toUpperCase() + model.slice(1) },
+      { mark: "line", x, y, tone: "signal", label: model[0].toUpperCase() + model.split(",")[0].slice(1) },
     ],
   };
 }

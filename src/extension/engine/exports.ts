@@ -1,5 +1,6 @@
-import { exportDocument, exportFigure, exportFigures } from "../../figures/export.ts";
+import { exportDocument, exportFigures } from "../../figures/export.ts";
 import type { DocumentFormat, FigureFormat } from "../../figures/export-formats.ts";
+import { exportFigure } from "../../figures/figure.task.ts";
 import type { Session } from "../../notebook/session.ts";
 import type { Cell } from "../../notebook/text.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
@@ -25,7 +26,7 @@ export async function writeExport(session: Session, { source, cells, what, targe
   const { outcomes, problems } = await session.run(source, what.type === "figure" ? [what.name] : undefined);
   if (problems.length > 0) throw new InputError(`Nothing was exported. ${problems[0].message}`);
   if (what.type === "document") return exportDocument({ path: source.path, cells, outcomes }, target, what.format);
-  if (what.type === "figures") return void (await exportFigures(outcomes, target, [what.format]));
+  if (what.type === "figures") return void (await exportFigures(outcomes, target, [what.format], session.threads));
   const plot = outcomes.find(({ name }) => name === what.name)?.report.plots.find(({ id }) => id === what.plot);
   if (!plot) throw new InputError(`"${what.name}" no longer has this figure. Choose another.`);
   return exportFigure(plot, target, what.format, { log: what.log });

@@ -1,0 +1,39 @@
+import fs from "node:fs";
+import type { Plot } from "../cards/plot.ts";
+import { defineTask } from "../runtime/task.ts";
+import { writeWhole } from "../runtime/write-file.ts";
+import { toCsv } from "./csv.ts";
+import type { FigureFormat } from "./export-formats.ts";
+import { type SpecOptions, toSpec } from "./spec.ts";
+
+export type FigureStyle = Partial<Pick<SpecOptions, "theme" | "log">>;
+
+async function figureContents(
+  plot: Plot,
+  format: FigureFormat,
+  { theme = "journal", log }: FigureStyle,
+): Promise<string | Uint8Array> {
+  if (format === "csv") return toCsv(plot);
+  const spec = toSpec(plot, { theme, log });
+  if (format === "vl.json") return `${JSON.stringify(spec)}\n`;
+  const { toPdf, toPng, toSvg } = await import("./images.ts");
+  const svg = await toSvg(spec);
+  return format === "svg" ? svg : format === "png" ? toPng(svg) : toPdf(svg, plot.title);
+}
+
+export const exportFigure = (plot: Plot, file: string, format: FigureFormat, style: FigureStyle = {}): Promise<void> =>
+  writeWhole(file, async (draft) => fs.writeFileSync(draft, await figureContents(plot, format, style)));
+
+export interface FigureFile {
+  plot: Plot;
+  file: string;
+  format: FigureFormat;
+}
+
+export default defineTask<{ figures: FigureFile[]; style: FigureStyle }, void>(
+  "figure",
+  ({ figures, style }, index) => {
+    const { plot, file, format } = figures[index];
+    return exportFigure(plot, file, format, style);
+  },
+);

@@ -71,6 +71,17 @@ async function generatedSource(mixture: Mixture, binning: Binning, demand: Deman
   return { pool: "generated", sources: [source], poolVariance: 1 / factor };
 }
 
+/** The cells of each half of the events, with -1 for those of the other half. */
+function halve(cells: Int16Array, ids: Uint32Array, purpose: number): Int16Array[] {
+  const [first, second] = [new Int16Array(cells.length), new Int16Array(cells.length)];
+  for (let event = 0; event < cells.length; event++) {
+    const inSecond = Number(lotOf(ids[event], purpose) < 0.5);
+    first[event] = cells[event] | -inSecond;
+    second[event] = cells[event] | (inSecond - 1);
+  }
+  return [first, second];
+}
+
 /**
  * Files cannot give fresh events, so experiments come from one half of the simulation and are fitted with the other.
  * Each halving is also used the other way round, which cancels the halves' chance difference in the mean fit. The
@@ -80,12 +91,14 @@ function heldOutSources({ pools, cellsOfPools, cells }: Binning, { amounts, expe
   const affordable = clamp(HALVINGS.events / countEvents(pools), HALVINGS.least, HALVINGS.most);
   const halvings = Math.ceil(Math.min(affordable, experiments / 2));
   const sources = Array.from({ length: halvings }, (_, halving) => {
-    const halves = [false, true].map((side) => {
-      const kept = cellsOfPools.map((own, pool) =>
-        own.map((cell, event) => (lotOf(pools[pool].ids[event], LOTS.halving + halving) < 0.5 === side ? cell : -1)),
-      );
-      return tabulate(pools, kept, cells.count);
-    });
+    const split = cellsOfPools.map((own, pool) => halve(own, pools[pool].ids, LOTS.halving + halving));
+    const halves = [0, 1].map((side) =>
+      tabulate(
+        pools,
+        split.map((both) => both[side]),
+        cells.count,
+      ),
+    );
     if (!halves.every(({ probabilities }) => probabilities.every(Number.isFinite))) {
       throw new InputError("A component has too few events to draw experiments from half of them. Simulate more.");
     }

@@ -60,11 +60,12 @@ export function sumByCell(
   weights: ArrayLike<number>,
   others?: ArrayLike<number>,
 ): Float64Array {
-  const sums = new Float64Array(cellCount);
+  // Events that are left out go to a spare first place, because a branch on them could not be predicted.
+  const sums = new Float64Array(cellCount + 1);
   for (let event = 0; event < cells.length; event++) {
-    if (cells[event] >= 0) sums[cells[event]] += others ? weights[event] * others[event] : weights[event];
+    sums[cells[event] + 1] += others ? weights[event] * others[event] : weights[event];
   }
-  return sums;
+  return sums.subarray(1);
 }
 
 /** One row of a table that is stored by rows, times a vector. */

@@ -1,10 +1,15 @@
-"""A decomposed ratio and its fits: networks trained on half of the events, and calibrated on the other half."""
+"""A decomposed ratio and its fits: networks trained on half of the events, and calibrated on the other half.
+
+Usage: ratios.py make|fit DESIGN
+"""
 
 import itertools
 import json
 import sys
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from scipy.optimize import minimize_scalar
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
@@ -12,7 +17,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-design = json.loads(sys.argv[1])
+design = json.loads(sys.argv[2])
 random = np.random.default_rng(1)
 
 
@@ -54,7 +59,13 @@ def shares(events):
     return 1 / sums
 
 
-samples = [draw(component, design["simulated"]) for component in design["components"]]
+if sys.argv[1] == "make":
+    for index, component in enumerate(design["components"]):
+        columns = draw(component, design["simulated"]).T
+        pq.write_table(pa.table({f"x{i + 1}": values for i, values in enumerate(columns)}), f"ratios-{index}.parquet")
+    sys.exit()
+
+samples = [np.column_stack(pq.ParquetFile(f"ratios-{index}.parquet").read().columns) for index in range(3)]
 ratios = {pair: learn(*(samples[at] for at in pair)) for pair in itertools.combinations(range(3), 2)}
 
 half = design["simulated"] // 2
@@ -63,9 +74,10 @@ ratio = held_out @ weights(design["share"]) / (held_out @ weights(0))
 auc = roc_auc_score(np.repeat([1, 0, 0], half), ratio, sample_weight=np.repeat([1, 0.3, 0.7], half))
 
 sizes = random.multinomial(design["events"] * design["experiments"], weights(design["share"]))
-fresh = random.permutation(np.concatenate([draw(*pair) for pair in zip(design["components"], sizes)]))
+picks = [index * half + random.integers(half, size=size) for index, size in enumerate(sizes)]
+experiments = held_out[random.permutation(np.concatenate(picks))].reshape(design["experiments"], -1, 3)
 fits = [
     minimize_scalar(lambda share: -np.log((own @ weights(share)).clip(1e-12)).sum(), bounds=(-0.2, 1)).x
-    for own in shares(fresh).reshape(design["experiments"], -1, 3)
+    for own in experiments
 ]
 print(json.dumps({"auc": auc, "mean": np.mean(fits), "spread": np.std(fits, ddof=1)}))

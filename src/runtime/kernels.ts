@@ -38,10 +38,11 @@ export class Layout {
   }
 
   /** Zeroed memory that threads can share. Pages cost nothing until they are touched. `work` begins the refusal. */
-  allocate(work: string): WebAssembly.Memory {
+  allocate(work: string, events?: number): WebAssembly.Memory {
     const pages = Math.ceil(this.#end / PAGE_BYTES);
     if (pages > MOST_PAGES) {
-      const needed = `${work} needs ${(this.#end / 2 ** 30).toFixed(1)} GB of working memory`;
+      const size = events === undefined ? "" : ` on ${events.toLocaleString("en-US")} events`;
+      const needed = `${work}${size} needs ${(this.#end / 2 ** 30).toFixed(1)} GB of working memory`;
       throw new InputError(`${needed}, past WebAssembly's limit of 4 GB. Use fewer events or fewer features.`);
     }
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });

@@ -73,6 +73,5 @@ export function makeWorkshop(size: { events: number; features: number; depth: nu
       values: layout.reserve("f32", MOST_LEAVES),
     })),
   };
-  const work = `Training trees on ${events} events with ${features} features`;
-  return { ...regions, memory: layout.allocate(work) };
+  return { ...regions, memory: layout.allocate(`Training trees with ${features} features`, events) };
 }

@@ -1,4 +1,4 @@
-import { randomStream } from "../runtime/random.ts";
+import { randomStream, scramble } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 import type { Batch, Numbers } from "./columns.ts";
 import { columnsIn, type Formula } from "./expressions/compile.ts";
@@ -28,9 +28,8 @@ export interface Selected {
 
 /** MurmurHash3's finaliser, which maps 32-bit integers one to one. */
 function mix(bits: number): number {
-  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
+  const scrambled = scramble(bits);
+  return scrambled ^ (scrambled >>> 16);
 }
 
 function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uint32Array {

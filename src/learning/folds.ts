@@ -1,4 +1,4 @@
-import { randomStream } from "../runtime/random.ts";
+import { randomStream, scramble } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 
 /** How events are dealt into folds. Only an event's id counts, so it has one fold in every sample. */
@@ -15,16 +15,11 @@ const PLENTY_OF_EVENTS = 100_000;
 /** More folds let each model see more of the events, and take longer. */
 export const defaultFoldCount = (smallerClass: number): number => (smallerClass >= PLENTY_OF_EVENTS ? 2 : 4);
 
-/** The whole part of `scale` times a uniform number, which the finaliser of MurmurHash3 makes from each id. */
+/** The whole part of `scale` times a uniform number, which is made from each id. */
 function deal(ids: Uint32Array, salt: number, scale: number): Uint8Array {
   const dealt = sharedArray(Uint8Array, ids.length);
   const unit = scale / 2 ** 30;
-  for (let event = 0; event < ids.length; event++) {
-    let bits = ids[event] ^ salt;
-    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    dealt[event] = (bits >>> 2) * unit;
-  }
+  for (let event = 0; event < ids.length; event++) dealt[event] = (scramble(ids[event] ^ salt) >>> 2) * unit;
   return dealt;
 }
 

@@ -2,6 +2,12 @@ import { createHash } from "node:crypto";
 
 const rotate = (bits: number, by: number): number => (bits << by) | (bits >>> (32 - by));
 
+/** The two multiplications of MurmurHash3's finaliser. They map 32-bit integers one to one, and mix the high bits well. */
+export function scramble(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  return Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+}
+
 /** xoshiro128** (Blackman and Vigna, 2018). */
 export class Random {
   readonly #state: Int32Array;

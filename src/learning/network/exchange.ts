@@ -21,28 +21,25 @@ export const arrangeMeeting = (size: number, capacity: number): Meeting => ({
  * split only the passes over events. The parts do not depend on the number of threads, so neither does the result.
  */
 export class Exchange {
-  /** The members of the crew. */
-  readonly size: number;
-  readonly #crew: Crew;
+  readonly crew: Crew;
   readonly #board: Float32Array;
   #turn = 0;
 
   constructor({ state, size, board }: Meeting, rank: number) {
-    this.#crew = new Crew(state, size, rank);
-    this.size = size;
+    this.crew = new Crew(state, size, rank);
     this.#board = board;
   }
 
   /** Has `compute` fill some parts of `values`, each `partLength` long, and copies in the rest from the others. */
   fill(values: Float32Array, partLength: number, compute: (part: number) => void): void {
     const parts = Math.ceil(values.length / partLength);
-    if (this.size === 1) {
+    if (this.crew.size === 1) {
       for (let part = 0; part < parts; part++) compute(part);
       return;
     }
     this.#turn = 1 - this.#turn;
     const half = this.#board.subarray((this.#turn * this.#board.length) / 2);
-    this.#crew.share(parts, (part) => {
+    this.crew.share(parts, (part) => {
       compute(part);
       half.set(values.subarray(part * partLength, (part + 1) * partLength), part * partLength);
     });

@@ -1,10 +1,10 @@
 import { Layout } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn } from "../folds.ts";
+import type { Scoring } from "../scoring.ts";
 import { Dense } from "./dense.ts";
 import type { NetworkModel } from "./network-train.task.ts";
 import { CHUNK, planNetwork } from "./plan.ts";
-import type { Scoring } from "./scoring.ts";
 
 const networksOf = oncePerJob(({ models }: Scoring<NetworkModel>) => {
   const layout = new Layout();

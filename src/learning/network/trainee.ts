@@ -35,7 +35,7 @@ export class DenseTrainee implements Trainee {
     const chunks = course.batchSize / CHUNK;
     const gradients = layout.reserve("f32", chunks * length);
     const { pool, sample, validation } = course;
-    const tables = planTables(layout, plan.encoder, [pool, sample, validation], MOST_TABLED / exchange.size);
+    const tables = planTables(layout, plan.encoder, [pool, sample, validation], MOST_TABLED / exchange.crew.size);
     const memory = layout.allocate("The network");
     this.#gradients = view(memory, gradients);
     this.#chunkGradients = Array.from({ length: chunks }, (_, chunk) => this.#gradients.subarray(chunk * length));

@@ -1,7 +1,7 @@
 import { InputError } from "../../runtime/errors.ts";
 import { defineTask } from "../../runtime/task.ts";
 import { heldOutIn } from "../folds.ts";
-import type { Scoring } from "../network/scoring.ts";
+import type { Scoring } from "../scoring.ts";
 import { loadTensorFlow } from "./library.ts";
 import { Predictor } from "./predictor.ts";
 import type { TensorFlowModel } from "./tensorflow-train.task.ts";

@@ -51,9 +51,9 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     return sizes.map((_, fold) => outputs[fold % crews][Math.floor(fold / crews)]);
   },
 
-  async score(forests, features, folds, work) {
+  async score(models, features, folds, work) {
     const logits = sharedArray(Float32Array, folds.length);
-    await work.threads.map(scoreTask, { forests, features, folds, logits }, blockCount(folds));
+    await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
     return logits;
   },
 

@@ -1,19 +1,14 @@
 import { Layout, view } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn } from "../folds.ts";
-import type { Features } from "../learner.ts";
+import type { Scoring } from "../scoring.ts";
 import { CHUNK_ROWS, chunkBytes, chunkLogits, fillChunk, loadTreeKernels, rowsFor, SPLIT_LENGTH } from "./chunks.ts";
 import type { Forest } from "./forest.ts";
 
-interface Input {
-  forests: readonly Forest[];
-  features: Features;
-  folds: Uint8Array;
-  logits: Float32Array;
-}
+type Input = Scoring<Forest>;
 
 /** A function that sets the logits of at most a chunk of events, by the forest of one fold. */
-function makeScorer({ forests, features, logits }: Input): (fold: number, events: Uint32Array) => void {
+function makeScorer({ models: forests, features, logits }: Input): (fold: number, events: Uint32Array) => void {
   const layout = new Layout();
   const chunk = layout.reserve("u8", chunkBytes(features.length)).address;
   const staging = layout.reserve("f32", CHUNK_ROWS);
@@ -45,7 +40,7 @@ const scorerOf = oncePerJob(makeScorer);
 
 export default defineTask<Input, void>("trees-score", (input, block) => {
   const score = scorerOf(input);
-  for (let fold = 0; fold < input.forests.length; fold++) {
+  for (let fold = 0; fold < input.models.length; fold++) {
     const events = heldOutIn(input.folds, fold, block);
     for (let first = 0; first < events.length; first += CHUNK_ROWS)
       score(fold, events.subarray(first, first + CHUNK_ROWS));

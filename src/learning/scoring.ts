@@ -1,4 +1,4 @@
-import type { Features } from "../learner.ts";
+import type { Features } from "./learner.ts";
 
 export interface Scoring<Model> {
   models: readonly Model[];

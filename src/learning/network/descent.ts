@@ -30,7 +30,7 @@ export const MOST_VALIDATION_EVENTS = 65_536;
 
 /** More events afford a less noisy step, which also gives more threads a part in it. */
 export const batchSizeFor = (eventCount: number): number =>
-  Math.min(Math.max(2 ** Math.round(Math.log2(Math.sqrt(eventCount) / 4)), 128), 1024);
+  Math.min(Math.max(2 ** Math.round(Math.log2(Math.sqrt(eventCount) / 2)), 128), 1024);
 
 interface CourseOptions {
   seed: number;

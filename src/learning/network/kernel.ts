@@ -19,17 +19,10 @@ export interface NetworkKernel {
   activate(values: number, slopes: number, count: number): void;
   scaleBySlopes(errors: number, slopes: number, count: number): void;
   addInto(sums: number, values: number, count: number): void;
-  adam(
-    parameters: number,
-    gradients: number,
-    means: number,
-    squares: number,
-    count: number,
-    meanShare: number,
-    squareShare: number,
-    rate: number,
-    decay: number,
-  ): void;
+  adam(gradients: number, means: number, squares: number, count: number, meanShare: number, squareShare: number): void;
+  takeStep(parameters: number, direction: number, count: number, rate: number, decay: number): void;
+  blendMoments(moments: number, fresh: number, size: number, share: number): void;
+  orthonormalise(out: number, rows: number, size: number): void;
   shrinkRows(values: number, rows: number, columns: number, amount: number): void;
   encode(
     out: number,

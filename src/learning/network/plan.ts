@@ -48,7 +48,7 @@ export interface NetworkPlan {
   ones: Region<"f32">;
 }
 
-const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;
+export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;
 
 /** The length of the parameters: each hidden layer's weights and biases, then those of the one output. */
 export function parameterCount(inputCount: number, layers: readonly number[]): number {

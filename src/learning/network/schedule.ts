@@ -11,7 +11,8 @@ export interface Pace {
 
 const WARM_UP_STEPS = 16;
 /** After this many steps the rate falls as 1/√steps. */
-const STEADY_STEPS = 500;
+const STEADY_STEPS = 200;
+const LONGEST_FIRST_ROUND = 500;
 /** Each round adds this share to the steps so far, so that patience keeps in proportion to the problem. */
 const ROUND_GROWTH = 0.3;
 const PATIENCE = 3;
@@ -55,7 +56,7 @@ export class Schedule {
     this.#rate = learningRate;
     this.#tolerance = settings.tolerance ?? TOLERANCE;
     this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
-    this.#firstRound = Math.min(stepsAnEpoch / 8, STEADY_STEPS);
+    this.#firstRound = Math.min(stepsAnEpoch / 8, LONGEST_FIRST_ROUND);
     this.#leastSteps = Math.min(Math.max(LEAST_STEPS.epochs * stepsAnEpoch, LEAST_STEPS.low), LEAST_STEPS.high);
     this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
   }

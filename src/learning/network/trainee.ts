@@ -4,6 +4,7 @@ import { Adam, planAdam } from "./adam.ts";
 import { Dense } from "./dense.ts";
 import type { Course, Trainee } from "./descent.ts";
 import type { Exchange } from "./exchange.ts";
+import { Frame, planFrame } from "./frame.ts";
 import type { NetworkKernel } from "./kernel.ts";
 import { CHUNK, planNetwork, type Shape } from "./plan.ts";
 import type { Draws } from "./sampling.ts";
@@ -11,6 +12,8 @@ import type { Pace } from "./schedule.ts";
 import { planTables, TabledEncoder } from "./tables.ts";
 
 const PRIOR_STRENGTH = 16;
+/** With fewer effective events, a quicker fit only fits their noise, so Adam keeps the plain axes. */
+const LEAST_EVENTS_FOR_FRAMES = 2000;
 /** The floats that a crew may spend on a table of encoded events. A larger pool is seldom met more than once. */
 const MOST_TABLED = 2 ** 23;
 
@@ -36,11 +39,17 @@ export class DenseTrainee implements Trainee {
     const gradients = layout.reserve("f32", chunks * length);
     const { pool, sample, validation } = course;
     const tables = planTables(layout, plan.encoder, [pool, sample, validation], MOST_TABLED / exchange.crew.size);
+    const framed = pool.effectiveCount < LEAST_EVENTS_FOR_FRAMES ? [] : plan.layers;
+    const frames = framed.map((layer) => planFrame(layout, layer, course.batchSize / 2));
     const memory = layout.allocate("The network");
     this.#gradients = view(memory, gradients);
     this.#chunkGradients = Array.from({ length: chunks }, (_, chunk) => this.#gradients.subarray(chunk * length));
     this.#kernel = loadKernels("network", memory);
-    this.#adam = new Adam(memory, adamPlan);
+    this.#adam = new Adam(
+      memory,
+      adamPlan,
+      frames.map((frame) => new Frame(memory, frame)),
+    );
     this.#network = new Dense(memory, plan, new TabledEncoder(memory, tables));
     this.#network.initialise(random);
     this.#leastPenalty = Math.min(2, (2 * shape.inputs.length * shape.layers[0]) / pool.effectiveCount);

@@ -64,7 +64,7 @@ export function product(
   }
 }
 
-function dot(a: usize, b: usize, width: usize): f32 {
+export function dot(a: usize, b: usize, width: usize): f32 {
   let sum = f32x4.splat(0);
   for (let at: usize = 0; at < width; at += 16) sum = multiplyAdd(sum, v128.load(a + at), v128.load(b + at));
   sum = f32x4.add(sum, v128.shuffle<f32>(sum, sum, 2, 3, 0, 1));

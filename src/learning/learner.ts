@@ -8,7 +8,7 @@ export type Features = readonly (Numbers | Joined)[];
 /** Two classes of events in shared arrays, ready for any learner. */
 export interface TrainingSet {
   features: Features;
-  /** 1 for signal and 0 for background. */
+  /** 1 for signal and 0 for background. Among the training events the signal comes first, as among the validation events. */
   labels: Uint8Array;
   /** Each class sums to half the number of events. Some may be negative. */
   weights: Float32Array;

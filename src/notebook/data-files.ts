@@ -26,10 +26,18 @@ export function requireUnchanged(files: readonly StampedFile[]): void {
   if (changed) throw new InputError(`${changed.shown} changed while it was in use. Run again once it is complete.`);
 }
 
+/** One buffer serves the whole file, since fresh memory for each piece would cost more than the hashing. */
 async function hashContents(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of fs.createReadStream(file, { highWaterMark: 2 ** 21 })) hash.update(chunk);
-  return hash.digest("hex");
+  const [hash, buffer, handle] = [createHash("sha256"), Buffer.allocUnsafe(2 ** 21), await fs.promises.open(file)];
+  try {
+    for (;;) {
+      const { bytesRead } = await handle.read(buffer);
+      if (bytesRead === 0) return hash.digest("hex");
+      hash.update(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await handle.close();
+  }
 }
 
 function missingFile(pattern: string, absolute: string): InputError {

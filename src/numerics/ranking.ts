@@ -1,5 +1,5 @@
 import { sharedArray } from "../runtime/shared-array.ts";
-import { asFloats, type Floats } from "./vectors.ts";
+import { asFloats, countBelow, type Floats } from "./vectors.ts";
 
 export interface WeightedValues {
   values: Floats;
@@ -163,15 +163,7 @@ function thresholdsOf({ values, below }: Ranked, relativeStep: number): number[]
   return thresholds;
 }
 
-function efficiencyAt({ values, below }: Ranked, threshold: number): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (values[middle] < threshold) low = middle + 1;
-    else high = middle;
-  }
-  return 1 - below[low];
-}
+const efficiencyAt = ({ values, below }: Ranked, threshold: number): number => 1 - below[countBelow(values, threshold)];
 
 export function rocOfRanked({ signal, background }: Classes<Ranked>): Roc {
   const [ofSignal, ofBackground] = [placement(signal, background), placement(background, signal)];

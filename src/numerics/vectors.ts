@@ -54,3 +54,14 @@ export function addOuterProduct(matrix: Float64Array, factor: number, vector: Ar
 }
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
+
+/** How many of the ascending values are less than the limit. */
+export function countBelow(ascending: ArrayLike<number>, limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ascending[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -3,7 +3,7 @@ import type { Random } from "../../runtime/random.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { gather } from "../indices.ts";
 import type { TrainingSet } from "../learner.ts";
-import { poolOf } from "../network/sampling.ts";
+import { poolsOf } from "../network/sampling.ts";
 
 /** Without early stopping no events are set aside, so the trial takes one in this many for its own validation. */
 const VALIDATION_SPACING = 7;
@@ -13,8 +13,9 @@ export function makeTrialSet(given: TrainingSet, most: number, random: Random): 
   const data = given.validation.includes(1)
     ? given
     : { ...given, validation: given.validation.map((_, event) => Number(event % VALIDATION_SPACING === 0)) };
-  const training = poolOf(data, 0, "training").atMost(most, random);
-  const validation = poolOf(data, 0, "validation").atMost(Math.round(most / 3), random);
+  const pools = poolsOf(data, 0);
+  const training = pools.training.atMost(most, random);
+  const validation = pools.validation.atMost(Math.round(most / 3), random);
   const count = training.events.length + validation.events.length;
   const events = joinInto(new Uint32Array(count), [training.events, validation.events]);
   return {

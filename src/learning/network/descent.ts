@@ -3,7 +3,7 @@ import { type Random, randomStream } from "../../runtime/random.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
 import { batches } from "./batches.ts";
 import { Objective, priorCountFor } from "./objective.ts";
-import { type CompactDraws, compact, type Draws, type Pool, poolOf } from "./sampling.ts";
+import { type CompactDraws, compact, type Draws, type Pool, poolsOf } from "./sampling.ts";
 import { type Pace, Schedule, type ScheduleSettings } from "./schedule.ts";
 
 /** A model that learns by gradient steps. */
@@ -41,13 +41,13 @@ interface CourseOptions {
 export function planCourse(data: TrainingSet, fold: number, options: CourseOptions): Course {
   const { seed, batchSize, priorCount = priorCountFor(data, fold) } = options;
   const random = randomStream(seed, "network batches", fold);
-  const pool = poolOf(data, fold, "training");
+  const { training: pool, validation } = poolsOf(data, fold);
   const sample = pool.atMost(SAMPLE_EVENTS, random);
   const validationCount = Math.round(Math.min(Math.max(pool.count / 32, 16_384), MOST_VALIDATION_EVENTS));
   return {
     pool,
     sample: compact(sample),
-    validation: compact(poolOf(data, fold, "validation").atMost(validationCount, random)),
+    validation: compact(validation.atMost(validationCount, random)),
     objective: new Objective(priorCount),
     batchSize,
     random,

@@ -1,3 +1,7 @@
+import { argsort } from "../../numerics/ranking.ts";
+import { countBelow } from "../../numerics/vectors.ts";
+import { pick } from "../indices.ts";
+
 /**
  * One input of a network: gain × arsinh((x − centre) / width) + offset of a feature x, or `missing` where x is NaN or
  * the placeholder. The one formula gives a standardised value with tamed tails, a logarithm, and a missing flag.
@@ -49,17 +53,31 @@ function placeholderIn(sorted: Float32Array, distinct: Float32Array): number {
   return Number.NaN;
 }
 
+/** Of sorted values. */
+function distinctIn(sorted: Float32Array): Float32Array {
+  const distinct = new Float32Array(sorted.length);
+  let count = 0;
+  for (let at = 0; at < sorted.length; at++)
+    if (count === 0 || sorted[at] > distinct[count - 1]) distinct[count++] = sorted[at];
+  return distinct.subarray(0, count);
+}
+
 /** The standardised input comes first. Quantiles are of distinct values, so a spike does not shrink the scale. */
 function inputsOf(values: Float32Array, feature: number): Input[] {
-  const sorted = values.filter(Number.isFinite).sort();
-  const candidates = sorted.filter((value, at) => value !== sorted[at - 1]);
+  const all = pick(values, argsort(values));
+  const known = all.subarray(0, all.findLastIndex((value) => !Number.isNaN(value)) + 1);
+  const sorted = known.subarray(countBelow(known, -Number.MAX_VALUE), countBelow(known, Infinity));
+  const candidates = distinctIn(sorted);
   const placeholder = placeholderIn(sorted, candidates);
-  const distinct = candidates.filter((value) => value !== placeholder);
+  const distinct = Number.isNaN(placeholder) ? candidates : candidates.filter((value) => value !== placeholder);
   const common = { feature, placeholder, missing: 0 };
   const inputs = [{ ...common, ...standardised(distinct) }];
   const logarithm = logarithmic(distinct);
   if (logarithm) inputs.push({ ...common, ...logarithm });
-  const missingShare = values.filter((value) => Number.isNaN(value) || value === placeholder).length / values.length;
+  const placeholders = Number.isNaN(placeholder)
+    ? 0
+    : sorted.lastIndexOf(placeholder) - sorted.indexOf(placeholder) + 1;
+  const missingShare = (values.length - known.length + placeholders) / values.length;
   if (missingShare > 0) {
     inputs.push({ ...common, centre: 0, width: 1, gain: 0, offset: -2 * missingShare, missing: 2 - 2 * missingShare });
   }

@@ -1,3 +1,4 @@
+import { countBelow } from "../../numerics/vectors.ts";
 import type { Random } from "../../runtime/random.ts";
 import { pick } from "../indices.ts";
 import type { Features, TrainingSet } from "../learner.ts";
@@ -28,18 +29,31 @@ export function compact(draws: Draws): CompactDraws {
   return { ...draws, features, events: events.map((_, at) => at) };
 }
 
-/** The events that one fold's model trains or stops on. */
-export function poolOf(data: TrainingSet, fold: number, role: "training" | "validation"): Pool {
+/** The events that one fold's model trains on, and those that it stops on. */
+export function poolsOf(data: TrainingSet, fold: number): Record<"training" | "validation", Pool> {
   const { weights, folds, validation } = data;
-  const flag = Number(role === "validation");
-  const members = new Uint32Array(weights.length);
-  let count = 0;
+  const [trained, judged] = [new Uint32Array(weights.length), new Uint32Array(weights.length)];
+  let trainedCount = 0;
+  let judgedCount = 0;
   for (let event = 0; event < weights.length; event++) {
     // Written and then kept or not, because a branch on the fold cannot be predicted.
-    members[count] = event;
-    count += +(folds[event] !== fold) & +(validation[event] === flag) & +(weights[event] !== 0);
+    const isSeen = +(folds[event] !== fold) & +(weights[event] !== 0);
+    trained[trainedCount] = event;
+    judged[judgedCount] = event;
+    trainedCount += isSeen & ~validation[event];
+    judgedCount += isSeen & validation[event];
   }
-  return new Pool(data, members.subarray(0, count));
+  return {
+    training: poolOfClasses(data, trained.subarray(0, trainedCount)),
+    validation: poolOfClasses(data, judged.subarray(0, judgedCount)),
+  };
+}
+
+function poolOfClasses(data: TrainingSet, events: Uint32Array): Pool {
+  const firstBackground = data.labels.indexOf(0, events[0]);
+  const signalCount = firstBackground < 0 ? events.length : countBelow(events, firstBackground);
+  const classes = [events.subarray(signalCount), events.subarray(0, signalCount)].map((own) => new Pool(data, own));
+  return new Pool(data, events, classes);
 }
 
 /** Σw, and the sums of |w| to the powers ½, 1 and 2. */
@@ -74,29 +88,25 @@ export class Pool {
   readonly period: number;
   /** Σ|w|. */
   readonly size: number;
+  /** Its background and its signal, unless it is one of those. */
+  readonly classes: readonly Pool[];
   readonly #data: TrainingSet;
-  readonly #rootSum: number;
+  readonly #moments: number[];
 
-  constructor(data: TrainingSet, members: Uint32Array) {
+  constructor(data: TrainingSet, members: Uint32Array, classes: readonly Pool[] = []) {
     this.features = data.features;
     this.#data = data;
     this.events = members;
-    const [signedSum, rootSum, sum, squareSum] = weightMoments(data.weights, this.events);
+    this.classes = classes;
+    this.#moments =
+      classes.length > 0
+        ? classes[0].#moments.map((moment, at) => moment + classes[1].#moments[at])
+        : weightMoments(data.weights, members);
+    const [signedSum, rootSum, sum, squareSum] = this.#moments;
     this.count = this.events.length;
     this.effectiveCount = signedSum ** 2 / squareSum;
     this.period = rootSum / Math.sqrt(squareSum / sum);
-    this.#rootSum = rootSum;
     this.size = sum;
-  }
-
-  ofClass(label: number): Pool {
-    const { labels } = this.#data;
-    const members = new Uint32Array(this.count);
-    let count = 0;
-    for (let at = 0; at < this.count; at++) {
-      if (labels[this.events[at]] === label) members[count++] = this.events[at];
-    }
-    return new Pool(this.#data, members.subarray(0, count));
   }
 
   /** A systematic sample, in the order of the events: each is drawn within one of its expected number of times. */
@@ -104,8 +114,9 @@ export class Pool {
     const { features, labels, weights } = this.#data;
     const members = this.events;
     const draws = emptyDraws(features, count);
-    const spacing = this.#rootSum / count;
-    const scale = this.#rootSum / this.size;
+    const [, rootSum] = this.#moments;
+    const spacing = rootSum / count;
+    const scale = rootSum / this.size;
     let ahead = spacing * random.uniform();
     for (let member = 0, at = 0; member < members.length; member++) {
       const event = members[member];

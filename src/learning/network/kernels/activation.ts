@@ -5,14 +5,17 @@
 export function activate(values: usize, slopes: usize, count: usize): void {
   const one = f32x4.splat(1);
   const half = f32x4.splat(0.5);
-  for (let at: usize = 0; at < count * 4; at += 16) {
+  // With its test at the top, V8 would make the constants anew at each turn of the loop.
+  let at: usize = 0;
+  do {
     const x = v128.load(values + at);
     const inverse = f32x4.div(one, f32x4.sqrt(f32x4.add(one, f32x4.mul(x, x))));
     const swing = f32x4.mul(f32x4.mul(half, x), inverse);
     const gate = f32x4.add(half, swing);
     v128.store(values + at, f32x4.mul(x, gate));
     v128.store(slopes + at, f32x4.add(gate, f32x4.mul(swing, f32x4.mul(inverse, inverse))));
-  }
+    at += 16;
+  } while (at < count * 4);
 }
 
 export function scaleBySlopes(errors: usize, slopes: usize, count: usize): void {

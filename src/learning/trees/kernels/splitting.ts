@@ -29,9 +29,10 @@ function scan(sums: usize, firstBin: usize, ridge: f64, candidate: usize): void 
   const least = f64x2.splat(ridge * (1 + LEAST_HESSIAN));
   let best = f64x2.splat(0);
   let bestOffsets = i32x4.splat(0);
-  for (let offset: usize = 0; offset < FEATURE_BYTES; offset += 32) {
-    const even = v128.load(sums + offset);
-    const odd = v128.load(sums + offset, 16);
+  let pair: usize = 0;
+  do {
+    const even = v128.load(sums + pair);
+    const odd = v128.load(sums + pair, 16);
     const leftGradient = f64x2.sub(v128.shuffle<f64>(even, odd, 0, 2), skippedGradient);
     const leftHessian = f64x2.add(v128.shuffle<f64>(even, odd, 1, 3), leftRidge);
     const rightGradient = f64x2.sub(allGradients, leftGradient);
@@ -41,9 +42,10 @@ function scan(sums: usize, firstBin: usize, ridge: f64, candidate: usize): void 
     const isAllowed = f64x2.gt(f64x2.pmin(leftHessian, rightHessian), least);
     const worth = v128.and(f64x2.div(f64x2.add(leftPart, rightPart), f64x2.mul(leftHessian, rightHessian)), isAllowed);
     // Offsets only grow, so the greatest at which the worth rose is that of the best.
-    bestOffsets = i32x4.max_s(bestOffsets, v128.and(f64x2.gt(worth, best), i32x4.splat(<i32>offset)));
+    bestOffsets = i32x4.max_s(bestOffsets, v128.and(f64x2.gt(worth, best), i32x4.splat(<i32>pair)));
     best = f64x2.pmax(best, worth);
-  }
+    pair += 32;
+  } while (pair < FEATURE_BYTES);
   const isOdd = f64x2.extract_lane(best, 1) > f64x2.extract_lane(best, 0);
   const worth = isOdd ? f64x2.extract_lane(best, 1) : f64x2.extract_lane(best, 0);
   if (worth <= load<f64>(candidate)) return;

@@ -1,7 +1,16 @@
 import type { Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
+import { settingsFor } from "./auto/contenders.ts";
 import { defaultFoldCount, type Folding, foldsOf } from "./folds.ts";
-import type { Learner, LearningCurve, Method, ModelDescription, TrainingSettings, TrainingWork } from "./learner.ts";
+import type {
+  Learner,
+  LearningCurve,
+  Method,
+  ModelDescription,
+  TrainingSet,
+  TrainingSettings,
+  TrainingWork,
+} from "./learner.ts";
 import { countEvents, makeTrainingSet, type TrainingClasses, type UnweightedEvents } from "./training-set.ts";
 
 /** A model for each fold, trained without that fold's events. It is plain data and typed arrays, ready to store. */
@@ -21,16 +30,35 @@ const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>
   tensorflow: async () => (await import("./tensorflow/learner.ts")).tensorflowLearner,
 };
 
+function prepare(
+  classes: TrainingClasses,
+  settings: TrainingSettings,
+  seed: number,
+): { folding: Folding; data: TrainingSet } {
+  const smallerClass = Math.min(countEvents(classes.signal), countEvents(classes.background));
+  const folding = { seed, count: settings.folds ?? defaultFoldCount(smallerClass) };
+  return { folding, data: makeTrainingSet(classes, folding, settings.earlyStopping !== false) };
+}
+
+/** The settings with `auto` replaced by its choice for these classes, which can then serve for others like them. */
+export async function settle(
+  classes: TrainingClasses,
+  settings: TrainingSettings,
+  work: Work,
+): Promise<TrainingSettings> {
+  const { holdTrial } = await import("./auto/trial.ts");
+  const { chosen } = await holdTrial(prepare(classes, settings, work.seed).data, settings, work);
+  return { ...settingsFor(chosen, settings), method: chosen, folds: settings.folds };
+}
+
 /** Learns ln(p_signal / p_background). With `folds: 1` there is one model, which has seen every event. */
 export async function crossFit(
   classes: TrainingClasses,
   settings: TrainingSettings,
   work: TrainingWork,
 ): Promise<CrossFitted> {
-  const smallerClass = Math.min(countEvents(classes.signal), countEvents(classes.background));
-  const folding = { seed: work.seed, count: settings.folds ?? defaultFoldCount(smallerClass) };
   const learner = await LEARNERS[settings.method]();
-  const data = makeTrainingSet(classes, folding, settings.earlyStopping !== false);
+  const { folding, data } = prepare(classes, settings, work.seed);
   const trained = await learner.train(data, settings, work);
   const models = trained.map(({ model }) => model);
   const curves = trained.map(({ curve }) => curve);

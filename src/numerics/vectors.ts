@@ -57,11 +57,11 @@ export const clamp = (value: number, least: number, most: number): number => Mat
 
 /** How many of the ascending values are less than the limit. */
 export function countBelow(ascending: ArrayLike<number>, limit: number): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < limit) low = middle + 1;
-    else high = middle;
+  let count = 0;
+  for (let left = ascending.length; left > 0; left >>= 1) {
+    // Without a branch on the comparison, which cannot be predicted.
+    const half = (left + 1) >> 1;
+    count += half & -Number(ascending[count + half - 1] < limit);
   }
-  return low;
+  return count;
 }

@@ -24,13 +24,17 @@ const bounded = (logit: number): number => clamp(logit, -LARGEST_LOGIT, LARGEST_
 
 export function calibrated({ knots, coefficients }: Calibration, logits: Float32Array): Float32Array {
   // The map is a line with a bend at each knot, and |x| finds the bends without a branch.
-  const bends = knots.map((_, knot) => (coefficients[knot + 2] - coefficients[knot + 1]) / 2);
+  const places = Float64Array.from(knots);
+  const bends = places.map((_, knot) => (coefficients[knot + 2] - coefficients[knot + 1]) / 2);
+  const [start, slope] = coefficients;
   const mapped = new Float32Array(logits.length);
   for (let event = 0; event < logits.length; event++) {
     const logit = bounded(logits[event]);
-    let value = coefficients[0] + coefficients[1] * (logit - knots[0]);
-    for (let knot = 0; knot < knots.length; knot++)
-      value += bends[knot] * (logit - knots[knot] + Math.abs(logit - knots[knot]));
+    let value = start + slope * (logit - places[0]);
+    for (let knot = 0; knot < places.length; knot++) {
+      const beyond = logit - places[knot];
+      value += bends[knot] * (beyond + Math.abs(beyond));
+    }
     mapped[event] = bounded(value);
   }
   return mapped;
@@ -56,17 +60,20 @@ export function calibrate(first: WeightedColumn[], second: WeightedColumn[]): Ca
   return { knots, coefficients: [...fitted] };
 }
 
+/** Adds each weight to the nearest of the points `low`, `low + width` and so on. */
+function addByNearest(sums: Float64Array, { values, weights }: WeightedColumn, low: number, width: number): void {
+  for (let event = 0; event < values.length; event++) {
+    sums[((bounded(values[event]) - low) / width + 0.5) | 0] += weights[event];
+  }
+}
+
 /** Each class sums to the effective number of events of the smaller. */
 function binScores(...classes: WeightedColumn[][]): Bin[] {
   const [low, high] = finiteRange(...classes.flat().map(({ values }) => values)).map(bounded);
   const width = (high - low) / BINS || 1;
   const [first, second] = classes.map((parts) => {
     const sums = new Float64Array(BINS + 1);
-    for (const { values: logits, weights } of parts) {
-      for (let event = 0; event < logits.length; event++) {
-        sums[Math.round((bounded(logits[event]) - low) / width)] += weights[event];
-      }
-    }
+    for (const part of parts) addByNearest(sums, part, low, width);
     const total = sum(sums);
     const effective = total ** 2 / sum(parts.map(({ weights }) => dot(weights, weights)));
     return { shares: sums.map((value) => Math.max(0, value / total)), effective };

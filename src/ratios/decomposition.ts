@@ -1,39 +1,21 @@
-import { type Contender, settingsFor } from "../learning/auto/contenders.ts";
+import { settle } from "../learning/crossfit.ts";
 import { defaultFoldCount } from "../learning/folds.ts";
-import type { ModelDescription, TrainingSettings } from "../learning/learner.ts";
+import type { TrainingSettings } from "../learning/learner.ts";
 import { countEvents } from "../learning/training-set.ts";
-import { binCentres, finiteRange, linearEdges } from "../numerics/histogram.ts";
-import { roc } from "../numerics/ranking.ts";
-import { sum } from "../numerics/vectors.ts";
+import { overlapped } from "../runtime/overlapped.ts";
 import type { Work } from "../runtime/work.ts";
-import { type Contrast, learnContrast, logRatiosOf, valuesOf } from "./contrast.ts";
-import { binned, edgesFor, type WeightedColumn } from "./histograms.ts";
+import { type Contrast, classesOf, learnContrast, logRatiosOf, type Sides, valuesOf } from "./contrast.ts";
 import { type Draw, type EventSet, eventsOf, type Pool, thin, weightsIn } from "./pools.ts";
-import { normalise, type Shares } from "./shares.ts";
+import type { Shares } from "./shares.ts";
+import { type ClassifierSummary, compareScores } from "./summary.ts";
+import { type Pair, Tally } from "./tally.ts";
 
 /** A classifier for each pair of components, or for each component against an equal mixture of them all. */
 export type Pairing = "all" | "reference";
 
-/** Two components, or one and the equal mixture. */
-interface Pair {
-  first: number;
-  second?: number;
-}
-
 export interface Decomposition {
   componentCount: number;
   contrasts: (Pair & Contrast)[];
-}
-
-/** One classifier, and the distributions of its calibrated logit. */
-export interface ClassifierSummary {
-  first: string;
-  second: string;
-  method: ModelDescription["method"];
-  auc: number;
-  edges: number[];
-  firstShares: number[];
-  secondShares: number[];
 }
 
 export interface Trained {
@@ -45,6 +27,8 @@ export interface Trained {
 
 /** A network's last small gains take most of its training, and hardly narrow a fit's interval. */
 const TOLERANCE = 0.01;
+/** While this thread calibrates one classifier, or waits for its slowest fold, the workers go on with others. */
+const PAIRS_AT_ONCE = 3;
 
 export async function decompose(
   pools: readonly Pool[],
@@ -58,48 +42,60 @@ export async function decompose(
   );
   const typical = countEvents(components.flatMap((own) => eventsOf(pools, own))) / names.length;
   // All the classifiers have the same folds, and the more there are to train, the sooner two folds must do.
-  const settings = {
+  const asked = {
     ...given,
     tolerance: TOLERANCE,
     folds: given.folds ?? defaultFoldCount(typical * Math.max(1, pairs.length / 3)),
   };
+  const sidesOf = sideMaker(pools, names.length, typical);
+  // All the classifiers read the same features, so what `auto` chooses for the first serves for the others.
+  const settings = asked.method === "auto" ? await settle(classesOf(pools, sidesOf(pairs[0])), asked, work) : asked;
+  const labels = pairs.map(({ first, second }) => ({
+    first: names[first],
+    second: second === undefined ? "all components" : names[second],
+  }));
+  const tallies = pools.map(({ ids }) => new Tally(ids.length, names.length));
+  const contrasts: Decomposition["contrasts"] = [];
+  const summaries: ClassifierSummary[] = [];
+  const progress = (): void => {
+    const { first, second } = labels[summaries.length];
+    work.progress({ stage: `Training ${first} against ${second}`, fraction: summaries.length / pairs.length });
+  };
+  // TensorFlow.js keeps its state in globals, so a thread must finish one model before it begins another.
+  const atOnce = settings.method === "tensorflow" || work.threads.count === 1 ? 1 : PAIRS_AT_ONCE;
+  const learned = overlapped(pairs, atOnce, async (pair) => {
+    const sides = sidesOf(pair);
+    return { pair, sides, ...(await learnContrast(pools, sides, settings, { ...work, progress })) };
+  });
+  for await (const { pair, sides, contrast, logRatios } of learned) {
+    for (const [pool, tally] of tallies.entries()) tally.add(pair, logRatios[pool]);
+    contrasts.push({ ...pair, ...contrast });
+    const scores = compareScores(valuesOf(sides.first, logRatios), valuesOf(sides.second, logRatios));
+    summaries.push({ ...labels[summaries.length], method: contrast.fitted.description.method, ...scores });
+  }
+  const shares = tallies.map((tally) => tally.shares());
+  return { decomposition: { componentCount: names.length, contrasts }, summaries, shares };
+}
+
+/** Draws the two classes of a pair. The equal mixture gets about `typical` events. */
+function sideMaker(pools: readonly Pool[], componentCount: number, typical: number): (pair: Pair) => Sides {
   const side = (own: number | undefined): Draw[] => {
-    const amounts = components.map((other) => Number(own === undefined || other === own));
+    const amounts = Array.from({ length: componentCount }, (_, other) => Number(own === undefined || other === own));
     const weights = pools.map((pool) =>
       pool.members.some(({ component }) => amounts[component]) ? weightsIn(pool, amounts) : new Float64Array(),
     );
     return thin(pools, weights, own === undefined && pools.length > 1 ? typical : Infinity);
   };
-  const reference = pairing === "reference" ? side(undefined) : [];
-  const tallies = pools.map(({ ids }) => new Tally(ids.length, names.length));
-  const trained: Omit<Trained, "shares"> = {
-    decomposition: { componentCount: names.length, contrasts: [] },
-    summaries: [],
+  // A side is kept only if other pairs have it too.
+  const kept = new Map<number | undefined, Draw[]>();
+  const remembered = (own: number | undefined): Draw[] => {
+    if (!kept.has(own)) kept.set(own, side(own));
+    return kept.get(own) as Draw[];
   };
-  for (const [index, pair] of pairs.entries()) {
-    const labels = {
-      first: names[pair.first],
-      second: pair.second === undefined ? "all components" : names[pair.second],
-    };
-    const stage = `Training ${labels.first} against ${labels.second}`;
-    const progress: Work["progress"] = () => work.progress({ stage, fraction: index / pairs.length });
-    const sides = { first: side(pair.first), second: pair.second === undefined ? reference : side(pair.second) };
-    const { contrast, logRatios } = await learnContrast(pools, sides, settled(settings, trained.summaries), {
-      ...work,
-      progress,
-    });
-    for (const [pool, tally] of tallies.entries()) tally.add(pair, logRatios[pool]);
-    trained.decomposition.contrasts.push({ ...pair, ...contrast });
-    const scores = compareScores(valuesOf(sides.first, logRatios), valuesOf(sides.second, logRatios));
-    trained.summaries.push({ ...labels, method: contrast.fitted.description.method, ...scores });
-  }
-  return { ...trained, shares: tallies.map((tally) => tally.shares()) };
-}
-
-/** All the classifiers read the same features, so what `auto` chose for the first serves for the others. */
-function settled(settings: TrainingSettings, [first]: ClassifierSummary[]): TrainingSettings {
-  if (settings.method !== "auto" || !first) return settings;
-  return { ...settingsFor(first.method as Contender, settings), method: first.method, folds: settings.folds };
+  return ({ first, second }) => ({
+    first: second === undefined ? side(first) : remembered(first),
+    second: remembered(second),
+  });
 }
 
 /** The shares of any events, by the models of the fold that is `foldShift` after each one's own. */
@@ -113,55 +109,4 @@ export async function sharesOf(
   for (const contrast of decomposition.contrasts)
     tally.add(contrast, await logRatiosOf(contrast, events, foldShift, work));
   return tally.shares();
-}
-
-/**
- * Gathers Σⱼ pⱼ/pᵢ for each component i. Its inverse is the term of Cranmer's decomposition (arXiv:1506.02169) for a
- * denominator with equal weights. Taking every ratio through that one mixture keeps the real weights out of all
- * divisions, so they may be zero or negative.
- */
-class Tally {
-  readonly #sums: Float32Array;
-  readonly #size: number;
-  /** The term j = i, which the ratio to the equal mixture holds already. */
-  #ownTerm = 0;
-
-  constructor(events: number, componentCount: number) {
-    this.#sums = new Float32Array(events * componentCount);
-    this.#size = componentCount;
-  }
-
-  add({ first, second }: Pair, logRatios: Float32Array): void {
-    const [sums, size] = [this.#sums, this.#size];
-    if (second !== undefined) this.#ownTerm = 1;
-    for (let event = 0; event < logRatios.length; event++) {
-      const ratio = Math.exp(logRatios[event]);
-      sums[event * size + first] += 1 / ratio;
-      if (second !== undefined) sums[event * size + second] += ratio;
-    }
-  }
-
-  shares(): Shares {
-    const sums = this.#sums;
-    for (let at = 0; at < sums.length; at++) sums[at] = 1 / (this.#ownTerm + sums[at]);
-    return normalise(sums, this.#size);
-  }
-}
-
-const AUC_BINS = 256;
-
-function compareScores(...sides: WeightedColumn[][]): Omit<ClassifierSummary, "first" | "second" | "method"> {
-  const sharesIn = (parts: WeightedColumn[], edges: number[]): number[] => {
-    const total = sum(parts.map(({ weights }) => sum(weights)));
-    return binned(parts, edges).sums.map((weight) => weight / total);
-  };
-  const [low, high] = finiteRange(...sides.flat().map(({ values }) => values));
-  const fine = linearEdges(low, high + 1e-6, AUC_BINS);
-  const [signal, background] = sides.map((parts) => ({
-    values: Float64Array.from(binCentres(fine)),
-    weights: sharesIn(parts, fine),
-  }));
-  const edges = edgesFor(sides.flat());
-  const [firstShares, secondShares] = sides.map((parts) => sharesIn(parts, edges));
-  return { auc: roc({ signal, background }).auc, edges, firstShares, secondShares };
 }

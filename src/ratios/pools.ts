@@ -102,7 +102,7 @@ export function lotOf(id: number, purpose: number): number {
   return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
 }
 
-/** What each lot is drawn for. Further halvings take the numbers that follow. */
+/** What each lot is drawn for. */
 export const LOTS = { thinning: 0, halving: 1 };
 
 /** Some rows of a pool, with new weights. */

@@ -38,6 +38,8 @@ export class Threads {
         worker.postMessage({ id, task: task.name, input, next, count } satisfies Job);
       }
       const ownShare = async (): Promise<void> => {
+        // Jobs that are made together all reach the workers before this thread is taken up by the first.
+        await nextTurn();
         for (const index of claim({ next, count })) {
           const output = await task.run(input, index, (note) => open.receive({ kind: "note", job: id, index, note }));
           open.receive({ kind: "result", job: id, index, output });

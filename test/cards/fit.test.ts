@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { normalCdf } from "../../src/numerics/normal.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 import { runCards } from "../support/notebook.ts";
@@ -73,7 +74,9 @@ test("overtrained classifiers give experiments from files no power to tell equal
 
 test("experiments from small files cover, and show no bias from the pool", async () => {
   const { f } = await fromFiles(1, { method: "trees" }, { events: 5000, experiments: 1000 });
-  expectWithin(f.coverage.c, 0.683, 4 * f.coverage_error.c);
+  // The intervals also allow for each total's fluctuation, which these experiments lack: 1/1000 for four halves.
+  const widening = Math.hypot(1, (0.4 * 0.6 * Math.sqrt(4 / 1000)) / f.spread.c);
+  expectWithin(f.coverage.c, 2 * normalCdf(widening) - 1, 4 * f.coverage_error.c);
   expect(f.coverage_error.c).toBeGreaterThan(Math.sqrt(0.25 / 1000));
   expect(f.pool).toBe("held out");
   expectWithin(f.bias.c, 0, f.error.calibration.c / 2);

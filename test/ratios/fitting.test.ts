@@ -1,11 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sum } from "../../src/numerics/vectors.ts";
+import { dot, sum } from "../../src/numerics/vectors.ts";
+import { cellsOfEvents } from "../../src/ratios/fitting/cells.ts";
 import { drawCounts } from "../../src/ratios/fitting/experiments.task.ts";
 import { Fitter } from "../../src/ratios/fitting/fitter.ts";
+import { halvedTemplates, MOST_HALVINGS } from "../../src/ratios/fitting/halvings.ts";
 import { contoursOf, profileOf, testPoint } from "../../src/ratios/fitting/intervals.ts";
 import { likelihoodMaker } from "../../src/ratios/fitting/likelihood.ts";
 import { predict, tabulate } from "../../src/ratios/fitting/templates.ts";
+import { randomStream } from "../../src/runtime/random.ts";
 
 /** Independent components with these probabilities by cell, each known to a relative error. */
 function templatesOf(byCell, relativeError = 1e-6) {
@@ -110,4 +113,36 @@ test("experiments of a fixed size are multinomial", () => {
   expect(draws.every((counts) => sum(counts) === 20 && counts[1] === 0)).toBe(true);
   const variance = sum(draws.map(([first]) => (first - 6) ** 2)) / draws.length;
   expect(Math.abs(variance / 4.2 - 1)).toBeLessThan(4 * Math.sqrt(2 / draws.length));
+});
+
+test("halves share out every event, and one halving says nothing of another", () => {
+  const random = randomStream(1, "halvings");
+  const count = 20_000;
+  const ids = Uint32Array.from({ length: count }, () => random.uint32());
+  const cells = Int16Array.from(ids, () => random.uint32() % 256);
+  const pools = [{ ids, members: [{ component: 0, weights: new Float64Array(count).fill(1 / count) }] }];
+  const whole = tabulate(pools, [cells], 256).probabilities;
+  const gaps = halvedTemplates(pools, [cells], 256, MOST_HALVINGS).map(([first, second]) => {
+    const gap = first.probabilities.map((own, cell) => own - second.probabilities[cell]);
+    // The whole lies between its halves, at one share of the way in every cell.
+    const offsets = whole.map((own, cell) => own - second.probabilities[cell]);
+    const share = dot(offsets, gap) / dot(gap, gap);
+    expect(Math.abs(share - 0.5)).toBeLessThan(5 * Math.sqrt(0.25 / count));
+    expect(Math.max(...offsets.map((offset, cell) => Math.abs(offset - share * gap[cell])))).toBeLessThan(1e-12);
+    return gap.map((own, cell) => own / Math.sqrt((4 * whole[cell]) / count));
+  });
+  // Each product is a mean over 256 cells, and so has an error of about 1/16, or √2/16 for a square.
+  for (const [row, gap] of gaps.entries()) {
+    for (const [column, other] of gaps.entries())
+      expect(Math.abs(dot(gap, other) / 256 - Number(row === column))).toBeLessThan(0.4);
+  }
+});
+
+test("an event's cell is the one that the planes lead it to", () => {
+  const random = randomStream(1, "cells");
+  const shares = Float32Array.from({ length: 2 * 40_000 }, () => random.uniform());
+  const planes = [Float64Array.of(1, -1), Float64Array.of(1, -2), Float64Array.of(3, -1)];
+  const cells = cellsOfEvents({ count: 4, planes, children: [2, 1, ~2, ~3, ~0, ~1] }, shares, 2);
+  const ratioOf = (event) => shares[2 * event] / shares[2 * event + 1];
+  expect(cells).toEqual(cells.map((_, event) => [1 / 3, 1, 2].filter((edge) => ratioOf(event) > edge).length));
 });

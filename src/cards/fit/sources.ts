@@ -2,8 +2,8 @@ import { countEvents } from "../../learning/training-set.ts";
 import { clamp, sum } from "../../numerics/vectors.ts";
 import type { Errors } from "../../ratios/fitting/errors.ts";
 import type { Source } from "../../ratios/fitting/experiments.task.ts";
+import { halvedTemplates, MOST_HALVINGS } from "../../ratios/fitting/halvings.ts";
 import { predict, type Templates, tabulate } from "../../ratios/fitting/templates.ts";
-import { LOTS, lotOf } from "../../ratios/pools.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { RunContext } from "../card.ts";
 import { loadPools } from "../mixture/model.ts";
@@ -30,7 +30,7 @@ const LARGEST_POOL = 1_000_000;
 /** At this many times the simulation, its error is an eighth of the calibration error, which every fit has anyway. */
 const LARGEST_FACTOR = 64;
 /** A small simulation needs many halvings, since its halves' difference outweighs the data's fluctuation. */
-const HALVINGS = { least: 16, most: 128, events: 1_000_000 };
+const HALVINGS = { least: 16, events: 1_000_000 };
 /** A cell this many errors below zero is negative in truth, and not by chance. */
 const CERTAINLY_NEGATIVE = 5;
 
@@ -71,34 +71,15 @@ async function generatedSource(mixture: Mixture, binning: Binning, demand: Deman
   return { pool: "generated", sources: [source], poolVariance: 1 / factor };
 }
 
-/** The cells of each half of the events, with -1 for those of the other half. */
-function halve(cells: Int16Array, ids: Uint32Array, purpose: number): Int16Array[] {
-  const [first, second] = [new Int16Array(cells.length), new Int16Array(cells.length)];
-  for (let event = 0; event < cells.length; event++) {
-    const inSecond = Number(lotOf(ids[event], purpose) < 0.5);
-    first[event] = cells[event] | -inSecond;
-    second[event] = cells[event] | (inSecond - 1);
-  }
-  return [first, second];
-}
-
 /**
  * Files cannot give fresh events, so experiments come from one half of the simulation and are fitted with the other.
  * Each halving is also used the other way round, which cancels the halves' chance difference in the mean fit. The
  * lots play no part in the classifiers, their calibration or the cells, so none of those can favour a half.
  */
 function heldOutSources({ pools, cellsOfPools, cells }: Binning, { amounts, experiments }: Demand): Sources {
-  const affordable = clamp(HALVINGS.events / countEvents(pools), HALVINGS.least, HALVINGS.most);
+  const affordable = clamp(HALVINGS.events / countEvents(pools), HALVINGS.least, MOST_HALVINGS);
   const halvings = Math.ceil(Math.min(affordable, experiments / 2));
-  const sources = Array.from({ length: halvings }, (_, halving) => {
-    const split = cellsOfPools.map((own, pool) => halve(own, pools[pool].ids, LOTS.halving + halving));
-    const halves = [0, 1].map((side) =>
-      tabulate(
-        pools,
-        split.map((both) => both[side]),
-        cells.count,
-      ),
-    );
+  const sources = halvedTemplates(pools, cellsOfPools, cells.count, halvings).map((halves) => {
     if (!halves.every(({ probabilities }) => probabilities.every(Number.isFinite))) {
       throw new InputError("A component has too few events to draw experiments from half of them. Simulate more.");
     }

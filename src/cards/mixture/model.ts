@@ -1,7 +1,8 @@
 import { dot, sum } from "../../numerics/vectors.ts";
-import { type ClassifierSummary, decompose, sharesOf } from "../../ratios/decomposition.ts";
+import { decompose, sharesOf } from "../../ratios/decomposition.ts";
 import { type EventSet, type Pool, poolsOf, type WeightedEvents } from "../../ratios/pools.ts";
 import { type Shares, type Sketch, sketchOf } from "../../ratios/shares.ts";
+import type { ClassifierSummary } from "../../ratios/summary.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { RunContext } from "../card.ts";
 import type { Sample } from "../sample/product.ts";

@@ -1,5 +1,5 @@
 import { sum } from "../../numerics/vectors.ts";
-import type { ClassifierSummary } from "../../ratios/decomposition.ts";
+import type { ClassifierSummary } from "../../ratios/summary.ts";
 import type { CardResult } from "../card.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";

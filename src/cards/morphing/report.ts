@@ -1,4 +1,4 @@
-import type { ClassifierSummary } from "../../ratios/decomposition.ts";
+import type { ClassifierSummary } from "../../ratios/summary.ts";
 import type { CardResult } from "../card.ts";
 import { classifierTables, type Distribution, pointText } from "../mixture/report.ts";
 import type { Layer, Plot } from "../plot.ts";

@@ -11,7 +11,6 @@ export interface AutoModel {
 /** The better of trees and a network for the data. */
 export const autoLearner: Learner<TrainingSettings, AutoModel> = {
   async train(data, settings, work) {
-    work.progress({ stage: "Trying trees and a network" });
     const { chosen, reason } = await holdTrial(data, settings, work);
     const learner = await loadContender(chosen);
     const trained = await learner.train(data, settingsFor(chosen, settings), work);

@@ -81,6 +81,7 @@ class Heat {
 
 /** Tries both on ever more work, and stops as soon as the network has won. */
 export async function holdTrial(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<Verdict> {
+  work.progress({ stage: "Trying trees and a network" });
   // Sampling evens out the weights, so the loss is the one that suits the full data.
   const priorCount = priorCountFor(full, 0);
   const objective = new Objective(priorCount);

@@ -30,18 +30,8 @@ export function planTables(
   return { encoder, tables, rows: layout.reserve("u32", encoder.capacity) };
 }
 
-/** Filling a table costs about as much as it saves over this many passes, so it waits until they have been made. */
-const PASSES_BEFORE_FILLING = 2;
-
-interface KeptTable extends Table {
-  /** The events that were asked for before it was filled. */
-  met: number;
-  /** By event, once it is filled. */
-  rowOf?: Uint32Array;
-}
-
 /**
- * An encoder for events that training meets many times. It encodes each once more, and keeps an event's inputs side by
+ * An encoder for events that training meets many times. It encodes each once, and keeps an event's inputs side by
  * side, where its features lie in as many distant places as there are columns.
  */
 export class TabledEncoder extends Encoder {
@@ -49,43 +39,37 @@ export class TabledEncoder extends Encoder {
   readonly #kernel: NetworkKernel;
   readonly #rows: Uint32Array;
   readonly #width: number;
-  readonly #tables: Map<Features, KeptTable>;
+  readonly #tables = new Map<Features, { address: number; rowOf: Uint32Array }>();
 
   constructor(memory: WebAssembly.Memory, { encoder, tables, rows }: TablesPlan) {
     super(memory, encoder);
+    const { capacity, values } = encoder;
     this.#plan = encoder;
     this.#kernel = loadKernels("network", memory);
     this.#rows = view(memory, rows);
-    this.#width = encoder.values.length / encoder.capacity;
-    this.#tables = new Map(tables.map((table) => [table.features, { ...table, met: 0, rowOf: undefined }]));
+    this.#width = values.length / capacity;
+    for (const { features, events, inputs } of tables) {
+      const rowOf = new Uint32Array(events[events.length - 1] + 1);
+      for (let row = 0; row < events.length; row++) rowOf[events[row]] = row;
+      for (let start = 0; start < events.length; start += capacity) {
+        super.load(features, events, start);
+        this.#kernel.transpose(inputs.address + 4 * start * this.#width, values.address, this.#width, capacity);
+      }
+      this.#tables.set(features, { address: inputs.address, rowOf });
+    }
   }
 
   override load(features: Features, events: Uint32Array, start: number): void {
-    const { capacity, values } = this.#plan;
     const table = this.#tables.get(features);
-    if (table && !table.rowOf) {
-      table.met += capacity;
-      if (table.met > PASSES_BEFORE_FILLING * table.events.length) table.rowOf = this.#fill(table);
-    }
-    if (!table?.rowOf) {
+    if (!table) {
       super.load(features, events, start);
       return;
     }
+    const { capacity, values } = this.#plan;
     const rows = this.#rows;
     const count = Math.min(capacity, events.length - start);
     for (let at = 0; at < count; at++) rows[at] = table.rowOf[events[start + at]];
     rows.fill(0, count);
-    this.#kernel.pickRows(values.address, table.inputs.address, rows.byteOffset, capacity, this.#width);
-  }
-
-  #fill({ features, events, inputs }: Table): Uint32Array {
-    const { capacity, values } = this.#plan;
-    const rowOf = new Uint32Array(events[events.length - 1] + 1);
-    for (let row = 0; row < events.length; row++) rowOf[events[row]] = row;
-    for (let start = 0; start < events.length; start += capacity) {
-      super.load(features, events, start);
-      this.#kernel.transpose(inputs.address + 4 * start * this.#width, values.address, this.#width, capacity);
-    }
-    return rowOf;
+    this.#kernel.pickRows(values.address, table.address, rows.byteOffset, capacity, this.#width);
   }
 }

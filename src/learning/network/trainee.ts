@@ -15,7 +15,7 @@ const PRIOR_STRENGTH = 16;
 /** With fewer effective events, a quicker fit only fits their noise, so Adam keeps the plain axes. */
 const LEAST_EVENTS_FOR_FRAMES = 2000;
 /** The floats that a crew may spend on a table of encoded events. A larger pool is seldom met more than once. */
-const MOST_TABLED = 2 ** 23;
+const MOST_TABLED = 2 ** 22;
 
 /** A dense network as it trains. */
 export class DenseTrainee implements Trainee {

@@ -1,4 +1,5 @@
-import { addScaled, dot, sum } from "../../numerics/vectors.ts";
+import { indicesBetween } from "../../learning/indices.ts";
+import { addScaled, countBelow, dot, sum } from "../../numerics/vectors.ts";
 import { project, type Shares, type Sketch } from "../shares.ts";
 import type { Information } from "./information.ts";
 
@@ -28,7 +29,7 @@ interface Split {
 
 interface Leaf {
   /** Indices into the sketch. */
-  events: Int32Array;
+  events: Uint32Array;
   /** Its place in `children`. */
   slot: number;
   split: Split | undefined;
@@ -40,8 +41,8 @@ interface Leaf {
  */
 export function growCells(sketch: Sketch, information: Information, parameterCount: number): Cells {
   const splitter = new Splitter(sketch, information);
-  const leafOf = (events: Int32Array, slot: number): Leaf => ({ events, slot, split: splitter.bestSplit(events) });
-  const leaves = [leafOf(Int32Array.from(sketch.weights.keys()), -1)];
+  const leafOf = (events: Uint32Array, slot: number): Leaf => ({ events, slot, split: splitter.bestSplit(events) });
+  const leaves = [leafOf(indicesBetween(0, sketch.weights.length), -1)];
   const [planes, children]: [Float64Array[], number[]] = [[], []];
   const worthwhile = Math.max(LEAST_GAIN, GAIN_OVER_NOISE * information.noise);
   while (leaves.length < MOST_CELLS) {
@@ -51,9 +52,7 @@ export function growCells(sketch: Sketch, information: Information, parameterCou
     // However weak the shapes' difference, there are enough cells to fit every parameter.
     if (!split || (split.gain < worthwhile && leaves.length >= 2 * parameterCount)) break;
     if (slot >= 0) children[slot] = planes.length;
-    const sides = [false, true].map((side) =>
-      events.filter((event) => project(split.plane, sketch.shares, event) > 0 === side),
-    );
+    const sides = divide(events, split.plane, sketch.shares);
     leaves.splice(chosen, 1, ...sides.map((side, at) => leafOf(side, 2 * planes.length + at)));
     planes.push(split.plane);
   }
@@ -61,14 +60,39 @@ export function growCells(sketch: Sketch, information: Information, parameterCou
   return { count: leaves.length, planes, children };
 }
 
+/** Reorders the events in place, and gives those below the plane and those above it, each in their old order. */
+function divide(
+  events: Uint32Array,
+  plane: Float64Array,
+  shares: Shares,
+  spare: Uint32Array = new Uint32Array(events.length),
+): Uint32Array[] {
+  let below = 0;
+  for (let at = 0; at < events.length; at++) {
+    // Written to both sides and kept on one, because a branch on the side cannot be predicted.
+    const event = events[at];
+    events[below] = event;
+    spare[at - below] = event;
+    below += 1 - Number(project(plane, shares, event) > 0);
+  }
+  events.set(spare.subarray(0, events.length - below), below);
+  return [events.subarray(0, below), events.subarray(below)];
+}
+
+/** The events that go down the tree together. Their shares stay in the processor's cache. */
+const BLOCK = 16_384;
+
 export function cellsOfEvents({ planes, children }: Cells, shares: Shares, componentCount: number): Int16Array {
   const cells = new Int16Array(shares.length / componentCount);
-  if (planes.length === 0) return cells;
-  for (let event = 0; event < cells.length; event++) {
-    let node = 0;
-    do node = children[2 * node + Number(project(planes[node], shares, event) > 0)];
-    while (node >= 0);
-    cells[event] = ~node;
+  const spare = new Uint32Array(BLOCK);
+  const send = (events: Uint32Array, node: number): void => {
+    if (node < 0) for (let at = 0; at < events.length; at++) cells[events[at]] = ~node;
+    else
+      for (const [side, own] of divide(events, planes[node], shares, spare).entries())
+        send(own, children[2 * node + side]);
+  };
+  for (let start = 0; start < cells.length && planes.length > 0; start += BLOCK) {
+    send(indicesBetween(start, Math.min(start + BLOCK, cells.length)), 0);
   }
   return cells;
 }
@@ -87,9 +111,8 @@ class Splitter {
     this.#size = sketch.shares.length / sketch.weights.length;
   }
 
-  bestSplit(events: Int32Array): Split | undefined {
-    const whole = new Float64Array(this.#size);
-    for (let at = 0; at < events.length; at++) this.#add(whole, events[at]);
+  bestSplit(events: Uint32Array): Split | undefined {
+    const whole = this.#sumBetween(new Float64Array(), events, new Float64Array(events.length));
     let direction = this.#firstDirection(events, whole);
     let best: Split | undefined;
     for (let refinement = 0; refinement < REFINEMENTS; refinement++) {
@@ -102,7 +125,7 @@ class Splitter {
   }
 
   /** Towards the most unusual of a few events, each taken to fill a cell of this size. */
-  #firstDirection(events: Int32Array, whole: Float64Array): Float64Array {
+  #firstDirection(events: Uint32Array, whole: Float64Array): Float64Array {
     const { shares } = this.#sketch;
     const [centre, mass] = [this.#information.gradient(whole), sum(whole)];
     let farthest = { distance: 0, direction: new Float64Array(this.#size) as Float64Array };
@@ -115,20 +138,14 @@ class Splitter {
     return farthest.direction;
   }
 
-  #bestThreshold(events: Int32Array, whole: Float64Array, direction: Float64Array): Split | undefined {
-    const heights = new Float64Array(events.length);
-    for (let at = 0; at < events.length; at++) heights[at] = project(direction, this.#sketch.shares, events[at]);
+  #bestThreshold(events: Uint32Array, whole: Float64Array, direction: Float64Array): Split | undefined {
+    const heights = heightsOf(events, direction, this.#sketch.shares);
     const thresholds = thresholdsAmong(heights);
-    const slices = Array.from({ length: thresholds.length + 1 }, () => new Float64Array(this.#size));
-    for (let at = 0; at < events.length; at++) {
-      let slice = 0;
-      while (slice < thresholds.length && heights[at] > thresholds[slice]) slice++;
-      this.#add(slices[slice], events[at]);
-    }
+    const slices = this.#sumBetween(thresholds, events, heights);
     const [unsplit, below] = [this.#information.of(whole), new Float64Array(this.#size)];
     let best: Split | undefined;
     for (const [slice, threshold] of thresholds.entries()) {
-      addScaled(below, 1, slices[slice]);
+      addScaled(below, 1, slices.subarray(slice * this.#size));
       const above = minus(whole, below);
       const gain = this.#information.of(below) + this.#information.of(above) - unsplit;
       if (gain <= (best?.gain ?? 0)) continue;
@@ -138,21 +155,37 @@ class Splitter {
     return best;
   }
 
-  #add(sums: Float64Array, event: number): void {
+  /** By slice and then component, the probability of the events whose heights lie between two thresholds. */
+  #sumBetween(thresholds: Float64Array, events: Uint32Array, heights: Float64Array): Float64Array {
     const { shares, weights } = this.#sketch;
-    for (let k = 0; k < sums.length; k++) sums[k] += weights[event] * shares[event * sums.length + k];
+    const size = this.#size;
+    const sums = new Float64Array((thresholds.length + 1) * size);
+    for (let at = 0; at < events.length; at++) {
+      const event = events[at];
+      const start = countBelow(thresholds, heights[at]) * size;
+      for (let k = 0; k < size; k++) sums[start + k] += weights[event] * shares[event * size + k];
+    }
+    return sums;
   }
 }
 
+function heightsOf(events: Uint32Array, direction: Float64Array, shares: Shares): Float64Array {
+  const heights = new Float64Array(events.length);
+  for (let at = 0; at < events.length; at++) heights[at] = project(direction, shares, events[at]);
+  return heights;
+}
+
 /** Values between the heights, closer together in rank towards both ends, where rare events can matter most. */
-function thresholdsAmong(heights: Float64Array): number[] {
+function thresholdsAmong(heights: Float64Array): Float64Array {
   const stride = Math.ceil(heights.length / 2000);
-  const sorted = heights.filter((_, at) => at % stride === 0).sort();
+  const sorted = new Float64Array(Math.ceil(heights.length / stride) || 0);
+  for (let at = 0; at < sorted.length; at++) sorted[at] = heights[at * stride];
+  sorted.sort();
   const thresholds = new Set<number>();
   for (let step = 1; step < THRESHOLDS; step++) {
-    const rank = Math.floor(sorted.length * Math.sin((Math.PI * step) / (2 * THRESHOLDS)) ** 2);
-    const next = sorted.findIndex((height) => height > sorted[rank] + 1e-6 * Math.abs(sorted[rank]));
-    if (next > 0) thresholds.add((sorted[next - 1] + sorted[next]) / 2);
+    const height = sorted[Math.floor(sorted.length * Math.sin((Math.PI * step) / (2 * THRESHOLDS)) ** 2)];
+    const next = countBelow(sorted, height + 1e-6 * Math.abs(height) + Number.MIN_VALUE);
+    if (next > 0 && next < sorted.length) thresholds.add((sorted[next - 1] + sorted[next]) / 2);
   }
-  return [...thresholds];
+  return Float64Array.from(thresholds);
 }

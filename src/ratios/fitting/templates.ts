@@ -13,22 +13,28 @@ export interface Templates {
   covariances: Float64Array;
 }
 
-/** Sums weights by cell. `cells` has each pool's cell of each event, and -1 for an event that is left out. */
-export function tabulate(pools: readonly Pool[], cells: readonly Int16Array[], cellCount: number): Templates {
+/** By cell, the sums of some of a pool's weights, or of their products with `others`. */
+export type CellSums = (pool: number, weights: Float64Array, others?: Float64Array) => Float64Array;
+
+/** `cells` has each pool's cell of each event. */
+export const tabulate = (pools: readonly Pool[], cells: readonly Int16Array[], cellCount: number): Templates =>
+  templatesOf(pools, cellCount, (pool, weights, others) => sumByCell(cells[pool], cellCount, weights, others));
+
+export function templatesOf(pools: readonly Pool[], cellCount: number, sumsOf: CellSums): Templates {
   const componentCount = 1 + Math.max(...pools.flatMap(({ members }) => members.map(({ component }) => component)));
   const probabilities = new Float64Array(cellCount * componentCount);
   const totals = new Float64Array(componentCount);
   const products = new Map<number, Float64Array>();
   for (const [pool, { members }] of pools.entries()) {
     for (const [at, first] of members.entries()) {
-      const sums = sumByCell(cells[pool], cellCount, first.weights);
+      const sums = sumsOf(pool, first.weights);
       totals[first.component] += sum(sums);
       for (const [cell, value] of sums.entries()) probabilities[cell * componentCount + first.component] += value;
       for (const second of members.slice(at)) {
         const pair = first.component * componentCount + second.component;
-        const squares = sumByCell(cells[pool], cellCount, first.weights, second.weights);
+        const squares = sumsOf(pool, first.weights, second.weights);
         // One more event in every cell, so that a cell that the simulation missed is not taken as certainly empty.
-        const unseen = sum(squares) / cells[pool].length;
+        const unseen = sum(squares) / first.weights.length;
         const known = products.get(pair);
         products.set(
           pair,
@@ -60,12 +66,11 @@ export function sumByCell(
   weights: ArrayLike<number>,
   others?: ArrayLike<number>,
 ): Float64Array {
-  // Events that are left out go to a spare first place, because a branch on them could not be predicted.
-  const sums = new Float64Array(cellCount + 1);
+  const sums = new Float64Array(cellCount);
   for (let event = 0; event < cells.length; event++) {
-    sums[cells[event] + 1] += others ? weights[event] * others[event] : weights[event];
+    sums[cells[event]] += others ? weights[event] * others[event] : weights[event];
   }
-  return sums.subarray(1);
+  return sums;
 }
 
 /** One row of a table that is stored by rows, times a vector. */

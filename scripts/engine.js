@@ -26,9 +26,14 @@ const APART = {
   images: "./src/figures/images.ts",
   tensorflow: "./src/learning/tensorflow/bundled.ts",
   markdown: "./src/figures/markdown.ts",
-  "ml-matrix": "ml-matrix",
-  "hyparquet-writer": "hyparquet-writer",
-  tinyglobby: "tinyglobby",
+  lz4: "./src/events/formats/lz4.ts",
+  checksums: "./src/events/formats/root/checksums.ts",
+  ...Object.fromEntries(
+    ["d3-delaunay", "hyparquet-writer", "ml-matrix", "tinyglobby", "xz-decompress", "yauzl", "zstddec"].map((name) => [
+      name,
+      name,
+    ]),
+  ),
 };
 
 /** A hash of all that can change a number. Stored results are keyed by it, so no release serves another's. */
@@ -69,10 +74,16 @@ const leaveApart = {
     }),
 };
 
+/** esbuild leaves other characters in regular expressions, and one is enough to double the time to read the script. */
+function escapeToAscii(file) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, escaped));
+}
+
 /** V8's bytecode for every function, which saves each process and thread most of its start-up. */
 function writeBytecode(file) {
   v8.setFlagsFromString("--no-lazy");
-  const script = new vm.Script(fs.readFileSync(file, "utf8"));
+  const script = new vm.Script(fs.readFileSync(file, "latin1"));
   v8.setFlagsFromString("--lazy");
   fs.writeFileSync(`${file}.${process.versions.v8}-${process.platform}-${process.arch}`, script.createCachedData());
 }
@@ -102,6 +113,7 @@ export async function buildEngine() {
     build({ ...common, outdir: "dist/node", entryPoints: { ...APART, launch: "./src/runtime/launch.ts" } }),
     build({ ...common, ...hdf5Library() }),
   ]);
+  escapeToAscii("dist/node/engine.js");
   writeBytecode("dist/node/engine.js");
   for (const { name } of entries) {
     write(`${name}.js`, `#!/usr/bin/env node\nmodule.exports = require("./launch.js").launch("${name}");\n`, 0o755);

@@ -9,7 +9,7 @@ const engine: { exports: Record<string, () => Promise<unknown>> } = { exports: {
 // Bytecode suits only the V8 and the platform that made it.
 const bytecode = `${file}.${process.versions.v8}-${process.platform}-${process.arch}`;
 const cachedData = fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined;
-const script = new Script(fs.readFileSync(file, "utf8"), { filename: file, cachedData });
+const script = new Script(fs.readFileSync(file, "latin1"), { filename: file, cachedData });
 script.runInThisContext()(engine, loadBuilt, file, path.dirname(file));
 
 /** Runs one of the engine's entries or tasks, and gives its exports. */

@@ -11,6 +11,8 @@ export interface Classes<Class> {
   background: Class;
 }
 
+/** For so few, a radix sort would spend all its time on empty digits. */
+const FEW_VALUES = 32;
 const DIGIT_BITS = 11;
 const DIGIT_MASK = 2 ** DIGIT_BITS - 1;
 
@@ -67,7 +69,12 @@ function radixSort(values: Floats, storage: new (bytes: number) => ArrayBufferLi
 }
 
 /** The indices that put the values in ascending order, with NaN last. Equal values keep their order. */
-export const argsort = (values: Floats): Uint32Array => radixSort(values, ArrayBuffer)[0].order;
+export function argsort(values: Floats): Uint32Array {
+  if (values.length > FEW_VALUES) return radixSort(values, ArrayBuffer)[0].order;
+  const sorted = values.toSorted();
+  const ranks = values.map((value) => sorted.findIndex((other) => Object.is(other, value)));
+  return Uint32Array.from(values.keys()).sort((first, second) => ranks[first] - ranks[second]);
+}
 
 /** Ascending values, in shared arrays. */
 export interface Ranked {

@@ -7,10 +7,14 @@ import { randomStream } from "../../src/runtime/random.ts";
 const SEEDED = { seed: 1, numRuns: 100 };
 
 test("argsort orders floats of either width as the built-in sort does", () => {
-  const property = fc.property(fc.array(fc.double()), fc.constantFrom(Float32Array, Float64Array), (numbers, type) => {
-    const values = type.from(numbers);
-    expect(type.from(argsort(values), (index) => values[index])).toEqual(values.toSorted());
-  });
+  const property = fc.property(
+    fc.array(fc.double(), { maxLength: 100, size: "max" }),
+    fc.constantFrom(Float32Array, Float64Array),
+    (numbers, type) => {
+      const values = type.from(numbers);
+      expect(type.from(argsort(values), (index) => values[index])).toEqual(values.toSorted());
+    },
+  );
   fc.assert(property, SEEDED);
 });
 

@@ -117,10 +117,9 @@ export async function evaluate(
   const { features } = scorer;
   const fitted = await scorer.fitted?.(run);
   const loaded = await loadClasses(classes, features, run);
-  const scored = {
-    signal: await scoreClass(scorer, loaded.signal, run),
-    background: await scoreClass(scorer, loaded.background, run),
-  };
+  // Side by side, so that the workers score one class while this thread stores and thins the other.
+  const [signal, background] = await Promise.all(ROLES.map((role) => scoreClass(scorer, loaded[role], run)));
+  const scored = { signal, background };
   run.progress({ stage: "Checking the classifier" });
   const few = mapClasses(scored, (ofClass) => ofClass.few);
   const trained =

@@ -22,7 +22,7 @@ const [SHORT_EPOCHS, SHORT_EVENTS] = [2, 150_000];
 /** A trial trains on this share of all the events, or on so many if that is more. */
 const [TRIAL_SHARE, LEAST_TRIAL_EVENTS] = [1 / 40, 30_000];
 /** Large samples get a glance first, which settles the matter if the network leads by this many standard errors. */
-const GLANCE = { from: 250_000, events: 6000, epochs: 6, errors: 2 };
+const GLANCE = { fromEvents: 250_000, fromValues: 2_500_000, events: 6000, epochs: 6, errors: 2 };
 
 /** Each one's loss, how far the trees lead, and the standard error of that. */
 interface Standing extends Record<Contender, number> {
@@ -91,7 +91,7 @@ export async function holdTrial(full: TrainingSet, settings: TrainingSettings, w
     settings: { ...settingsFor("network", settings), priorCount, epochs: epochs && Math.min(epochs, mostEpochs) },
   });
   const count = full.labels.length;
-  if (count >= GLANCE.from) {
+  if (count >= GLANCE.fromEvents || (count > LEAST_TRIAL_EVENTS && count * full.features.length >= GLANCE.fromValues)) {
     const glance = new Heat(full, GLANCE.events, objective, work);
     const [trees, network] = await glance.run(treesEntry(settings), networkEntry(GLANCE.epochs));
     const standing = compare(trees, network);

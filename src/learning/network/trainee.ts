@@ -14,8 +14,8 @@ import { planTables, TabledEncoder } from "./tables.ts";
 const PRIOR_STRENGTH = 16;
 /** With fewer effective events, a quicker fit only fits their noise, so Adam keeps the plain axes. */
 const LEAST_EVENTS_FOR_FRAMES = 2000;
-/** The floats that a crew may spend on a table of encoded events. A larger pool is seldom met more than once. */
-const MOST_TABLED = 2 ** 22;
+/** What a crew may spend on a table of encoded events. A pool of more events is seldom met twice. */
+const MOST_TABLED = { floats: 2 ** 24, events: 2 ** 18 };
 
 /** A dense network as it trains. */
 export class DenseTrainee implements Trainee {
@@ -38,7 +38,8 @@ export class DenseTrainee implements Trainee {
     const chunks = course.batchSize / CHUNK;
     const gradients = layout.reserve("f32", chunks * length);
     const { pool, sample, validation } = course;
-    const tables = planTables(layout, plan.encoder, [pool, sample, validation], MOST_TABLED / exchange.crew.size);
+    const tabled = [pool, sample, validation].filter(({ events }) => events.length <= MOST_TABLED.events);
+    const tables = planTables(layout, plan.encoder, tabled, MOST_TABLED.floats / exchange.crew.size);
     const framed = pool.effectiveCount < LEAST_EVENTS_FOR_FRAMES ? [] : plan.layers;
     const frames = framed.map((layer) => planFrame(layout, layer, course.batchSize / 2));
     const memory = layout.allocate("The network");

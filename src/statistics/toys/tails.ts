@@ -1,4 +1,5 @@
 import { argsort } from "../../numerics/ranking.ts";
+import { countBelow } from "../../numerics/vectors.ts";
 import type { Estimate } from "../hypothesis-test.ts";
 
 /** A statistic over weighted outcomes. The weights are logs of probabilities under two hypotheses. */
@@ -59,15 +60,8 @@ function quantilesOf(distribution: Distribution, falling: Uint32Array, shares: n
     squares += weight * weight;
     cumulative[rank] = total;
   }
-  const quantile = (target: number): number => {
-    let [low, high] = [0, falling.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (cumulative[middle] < target) low = middle + 1;
-      else high = middle;
-    }
-    return statistics[falling[low]];
-  };
+  const quantile = (target: number): number =>
+    statistics[falling[Math.min(countBelow(cumulative, target), falling.length - 1)]];
   return shares.flatMap((share) => {
     const error = exact ? 0 : Math.sqrt(share * (1 - share) * squares);
     return [-error, 0, error].map((by) => quantile(share * total + by));

@@ -3,6 +3,7 @@ const SHAPES = [
   { events: 1_000_000, features: 10, spread: 0 },
   { events: 100_000, features: 30, spread: 0.7 },
   { events: 5_000_000, features: 6, spread: 0 },
+  { events: 100_000, features: 200, spread: 0 },
 ];
 const PEERS = { xgboost: "XGBoost hist", lightgbm: "LightGBM" };
 

@@ -8,13 +8,17 @@ import type { Workspace } from "./workspace.ts";
 
 const PROGRESS_EVERY_MS = 100;
 const PREVIEW_EVERY_MS = 400;
+/** Each report costs the editor a redraw, on the cores that are computing, so they thin out as a card goes on. */
+const SLOWING = { everyMs: 1000, most: 10 };
 
 export type RunListener = (event: RunEvent) => void;
 
 function throttled<Value>(everyMs: number, action: (value: Value) => void): (value: Value) => void {
-  let last = performance.now();
+  const start = performance.now();
+  let last = start;
   return (value) => {
-    if (performance.now() - last < everyMs) return;
+    const slowing = Math.min(1 + (last - start) / SLOWING.everyMs, SLOWING.most);
+    if (performance.now() - last < slowing * everyMs) return;
     action(value);
     last = performance.now();
   };

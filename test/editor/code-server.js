@@ -58,8 +58,9 @@ export async function startCodeServer([program, ...entry], home, extensions, var
   const exited = once(server, "exit");
   // The whole group, which holds the extension hosts and their runners.
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, "SIGKILL");
-  process.once("exit", kill);
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+  const quit = () => process.exit(1);
+  process.once("exit", kill).once("SIGINT", quit).once("SIGTERM", quit);
+  server.once("exit", () => process.off("exit", kill).off("SIGINT", quit).off("SIGTERM", quit));
   const url = await until("code-server to listen", () => log.join("").match(/listening on (http:\S+)/)?.[1]);
   return { url, stop: () => kill() && exited };
 }

@@ -30,20 +30,3 @@ export const foldsOf = (ids: Uint32Array, { seed, count }: Folding): Uint8Array 
 /** 1 for the events that no model trains on, so that they can tell it when to stop. */
 export const validationOf = (ids: Uint32Array, { seed }: Folding): Uint8Array =>
   deal(ids, randomStream(seed, "validation").uint32() | 0, 1 / (1 - VALIDATION_SHARE));
-
-/** The events that are scored as one piece of work. */
-const BLOCK = 65_536;
-
-export const blockCount = (folds: Uint8Array): number => Math.ceil(folds.length / BLOCK);
-
-/** The events of a block that this fold's model scores. */
-export function heldOutIn(folds: Uint8Array, fold: number, block: number): Uint32Array {
-  const end = Math.min((block + 1) * BLOCK, folds.length);
-  const events = new Uint32Array(end - block * BLOCK);
-  let count = 0;
-  for (let event = block * BLOCK; event < end; event++) {
-    events[count] = event;
-    count += Number(folds[event] === fold);
-  }
-  return events.subarray(0, count);
-}

@@ -106,7 +106,10 @@ export async function sharesOf(
   work: Work,
 ): Promise<Shares> {
   const tally = new Tally(events.ids.length, decomposition.componentCount);
-  for (const contrast of decomposition.contrasts)
-    tally.add(contrast, await logRatiosOf(contrast, events, foldShift, work));
+  const scored = overlapped(decomposition.contrasts, PAIRS_AT_ONCE, async (contrast) => ({
+    contrast,
+    logRatios: await logRatiosOf(contrast, events, foldShift, work),
+  }));
+  for await (const { contrast, logRatios } of scored) tally.add(contrast, logRatios);
   return tally.shares();
 }

@@ -22,10 +22,11 @@ export async function writeScoredEvents(
   for (const { sample } of parts) scored.push((await scoreSample(scorer, sample, run)).logits);
 
   const logits = joinShared(scored);
+  const names = parts.map(({ sample, count }) => new Array<string>(count).fill(sample.name));
   const labels = parts.map(({ count, label }) => new Int32Array(count).fill(label));
   const weights = parts.map(({ sample, weights }) => Float64Array.from(weights).map((weight) => weight * sample.scale));
   const columns = new Map<string, Numbers | Int32Array | string[]>([
-    ["sample", parts.flatMap(({ sample, count }) => new Array<string>(count).fill(sample.name))],
+    ["sample", ([] as string[]).concat(...names)],
     ["label", joinInto(new Int32Array(lengthOf(labels)), labels)],
     ["weight", joinShared(weights)],
     ["score", Float64Array.from(logits).map((logit) => 1 / (1 + Math.exp(-logit)))],

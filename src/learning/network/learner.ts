@@ -1,6 +1,5 @@
-import { sharedArray } from "../../runtime/shared-array.ts";
-import { blockCount } from "../folds.ts";
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
+import { scoreInBlocks } from "../scoring.ts";
 import { batchSizeFor, MOST_VALIDATION_EVENTS } from "./descent.ts";
 import { arrangeMeeting } from "./exchange.ts";
 import scoreTask from "./network-score.task.ts";
@@ -39,11 +38,7 @@ export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
     return trained.slice(0, foldCount);
   },
 
-  async score(models, features, folds, work) {
-    const logits = sharedArray(Float32Array, folds.length);
-    await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
-    return logits;
-  },
+  score: (models, features, folds, { threads }) => scoreInBlocks(scoreTask, { models, features, folds }, threads),
 
   describe: ([{ layers }]) => ({ method: "network", summary: `a network of ${layers.join(" + ")} hidden units` }),
 };

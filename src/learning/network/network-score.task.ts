@@ -1,7 +1,6 @@
 import { Layout } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
-import { heldOutIn } from "../folds.ts";
-import type { Scoring } from "../scoring.ts";
+import { heldOutIn, type Scoring } from "../scoring.ts";
 import { Dense } from "./dense.ts";
 import type { NetworkModel } from "./network-train.task.ts";
 import { CHUNK, planNetwork } from "./plan.ts";
@@ -19,9 +18,9 @@ const networksOf = oncePerJob(({ models }: Scoring<NetworkModel>) => {
 
 /** Scores one block of events. */
 export default defineTask<Scoring<NetworkModel>, void>("network-score", (scoring, block) => {
-  const { features, folds, logits } = scoring;
+  const { features, logits } = scoring;
   networksOf(scoring).forEach((network, fold) => {
-    const events = heldOutIn(folds, fold, block);
+    const events = heldOutIn(scoring, fold, block);
     for (let start = 0; start < events.length; start += CHUNK) {
       network.forward(features, events, start);
       const count = Math.min(CHUNK, events.length - start);

@@ -1,10 +1,12 @@
 import { InputError } from "../../runtime/errors.ts";
-import { sharedArray } from "../../runtime/shared-array.ts";
-import { blockCount } from "../folds.ts";
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
+import { scoreInBlocks } from "../scoring.ts";
 import { configureNative } from "./library.ts";
 import scoreTask from "./tensorflow-score.task.ts";
 import trainTask, { type TensorFlowModel } from "./tensorflow-train.task.ts";
+
+/** Each block builds the models anew. */
+const LEAST_BLOCK = 32_768;
 
 export const tensorflowLearner: Learner<TrainingSettings, TensorFlowModel> = {
   train(data, settings, work) {
@@ -18,11 +20,9 @@ export const tensorflowLearner: Learner<TrainingSettings, TensorFlowModel> = {
     return threads.map(trainTask, { data, settings, seed, trustedFolder }, data.foldCount, { onNote });
   },
 
-  async score(models, features, folds, { trustedFolder, threads }) {
+  score(models, features, folds, { trustedFolder, threads }) {
     configureNative();
-    const logits = sharedArray(Float32Array, folds.length);
-    await threads.map(scoreTask, { models, features, folds, logits, trustedFolder }, blockCount(folds));
-    return logits;
+    return scoreInBlocks(scoreTask, { models, features, folds, trustedFolder }, threads, LEAST_BLOCK);
   },
 
   describe: ([{ summary, backend }]) => ({ method: "tensorflow", summary, backend }),

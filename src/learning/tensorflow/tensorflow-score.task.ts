@@ -1,7 +1,6 @@
 import { InputError } from "../../runtime/errors.ts";
 import { defineTask } from "../../runtime/task.ts";
-import { heldOutIn } from "../folds.ts";
-import type { Scoring } from "../scoring.ts";
+import { heldOutIn, type Scoring } from "../scoring.ts";
 import { loadTensorFlow } from "./library.ts";
 import { Predictor } from "./predictor.ts";
 import type { TensorFlowModel } from "./tensorflow-train.task.ts";
@@ -10,10 +9,10 @@ type Input = Scoring<TensorFlowModel> & { trustedFolder?: string };
 
 /** Scores one block of events. */
 export default defineTask<Input, void>("tensorflow-score", async (scoring, block) => {
-  const { models, features, folds, logits, trustedFolder } = scoring;
+  const { models, features, logits, trustedFolder } = scoring;
   const tensorflow = await loadTensorFlow(trustedFolder);
   for (const [fold, { topology, inputs, parameters }] of models.entries()) {
-    const events = heldOutIn(folds, fold, block);
+    const events = heldOutIn(scoring, fold, block);
     const model = await tensorflow.layers.models.modelFromJSON(JSON.parse(topology));
     const predictor = new Predictor(tensorflow, model, inputs);
     predictor.writeWeights(parameters);

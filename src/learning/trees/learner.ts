@@ -1,7 +1,6 @@
 import { sum } from "../../numerics/vectors.ts";
-import { sharedArray } from "../../runtime/shared-array.ts";
-import { blockCount } from "../folds.ts";
 import type { Learner, TrainingSettings } from "../learner.ts";
+import { scoreInBlocks } from "../scoring.ts";
 import type { BoostingSettings, Forest } from "./forest.ts";
 import { objectiveOf } from "./objective.ts";
 import scoreTask from "./trees-score.task.ts";
@@ -51,11 +50,7 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     return sizes.map((_, fold) => outputs[fold % crews][Math.floor(fold / crews)]);
   },
 
-  async score(models, features, folds, work) {
-    const logits = sharedArray(Float32Array, folds.length);
-    await work.threads.map(scoreTask, { models, features, folds, logits }, blockCount(folds));
-    return logits;
-  },
+  score: (models, features, folds, { threads }) => scoreInBlocks(scoreTask, { models, features, folds }, threads),
 
   describe(forests) {
     const trees = Math.round(sum(forests.map(({ sizes }) => sizes.length)) / forests.length);

@@ -1,7 +1,6 @@
 import { Layout, view } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
-import { heldOutIn } from "../folds.ts";
-import type { Scoring } from "../scoring.ts";
+import { heldOutIn, type Scoring } from "../scoring.ts";
 import { CHUNK_ROWS, chunkBytes, chunkLogits, fillChunk, loadTreeKernels, rowsFor, SPLIT_LENGTH } from "./chunks.ts";
 import type { Forest } from "./forest.ts";
 
@@ -41,7 +40,7 @@ const scorerOf = oncePerJob(makeScorer);
 export default defineTask<Input, void>("trees-score", (input, block) => {
   const score = scorerOf(input);
   for (let fold = 0; fold < input.models.length; fold++) {
-    const events = heldOutIn(input.folds, fold, block);
+    const events = heldOutIn(input, fold, block);
     for (let first = 0; first < events.length; first += CHUNK_ROWS)
       score(fold, events.subarray(first, first + CHUNK_ROWS));
   }

@@ -18,5 +18,5 @@ export function writeParquet(path: string, columns: Iterable<readonly [name: str
     const encoding = type === "FLOAT" || type === "DOUBLE" ? ("PLAIN" as const) : undefined;
     return { name, data: values as string[], type, encoding, nullable: false };
   });
-  parquetWriteFile({ filename: path, columnData, rowGroupSize: GROUP_ROWS });
+  parquetWriteFile({ filename: path, columnData, rowGroupSize: GROUP_ROWS, statistics: false });
 }

@@ -26,7 +26,7 @@ export interface Trained {
 }
 
 /** A network's last small gains take most of its training, and hardly narrow a fit's interval. */
-const TOLERANCE = 0.01;
+const TOLERANCE = 0.015;
 /** While this thread calibrates one classifier, or waits for its slowest fold, the workers go on with others. */
 const PAIRS_AT_ONCE = 3;
 

@@ -2,8 +2,8 @@ import { type Layout, loadKernels, type Region, view } from "../../runtime/kerne
 import type { Frame } from "./frame.ts";
 import type { NetworkKernel } from "./kernel.ts";
 
-const MEAN_MEMORY = 0.8;
-const SQUARE_MEMORY = 0.99;
+const MEAN_MEMORY = 0.9;
+const SQUARE_MEMORY = 0.999;
 /** The frames follow the gradient at each of this many first steps, and then once in as many. */
 const FOLLOWING_STEPS = 16;
 

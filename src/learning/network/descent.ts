@@ -8,6 +8,8 @@ import { type Pace, Schedule, type ScheduleSettings } from "./schedule.ts";
 
 /** A model that learns by gradient steps. */
 export interface Trainee {
+  /** The steps after which its rate should fall, where the usual number does not suit it. */
+  readonly steadySteps?: number;
   step(batch: Draws, pace: Pace): void;
   /** The mean of the parameters over the steps since the last call, or the present ones if there were none. */
   average(): Float32Array;
@@ -66,7 +68,7 @@ export function descend(
   const curve: LearningCurve = { training: [], validation: [] };
   let model = trainee.average();
   if (pool.count === 0) return { model, curve };
-  const schedule = new Schedule(settings, pool.count / batchSize);
+  const schedule = new Schedule(settings, pool.count / batchSize, trainee.steadySteps);
   const stream = batches(pool, batchSize, course.random);
   while (!schedule.finished) {
     for (const pace of schedule.round()) trainee.step(stream.next().value, pace);

@@ -10,9 +10,8 @@ export interface Pace {
 }
 
 const WARM_UP_STEPS = 16;
-/** After this many steps the rate falls as 1/√steps. */
-const STEADY_STEPS = 200;
-const LONGEST_FIRST_ROUND = 500;
+/** After this many steps the rate falls as 1/√steps, unless a trainee that learns sooner names fewer. */
+const STEADY_STEPS = 500;
 /** Each round adds this share to the steps so far, so that patience keeps in proportion to the problem. */
 const ROUND_GROWTH = 0.3;
 const PATIENCE = 3;
@@ -37,6 +36,7 @@ export const defaultRate = (featureCount: number, widths: readonly number[]): nu
  */
 export class Schedule {
   readonly #rate: number;
+  readonly #steadySteps: number;
   readonly #patience: number;
   readonly #firstRound: number;
   readonly #leastSteps: number;
@@ -50,13 +50,14 @@ export class Schedule {
   #previous = Math.LN2;
   #idleRounds = 0;
 
-  constructor(settings: ScheduleSettings & { learningRate: number }, stepsAnEpoch: number) {
+  constructor(settings: ScheduleSettings & { learningRate: number }, stepsAnEpoch: number, steadySteps = STEADY_STEPS) {
     const { learningRate, earlyStopping = PATIENCE } = settings;
     const epochs = settings.epochs ?? (earlyStopping ? undefined : EPOCHS_WITHOUT_STOPPING);
     this.#rate = learningRate;
+    this.#steadySteps = steadySteps;
     this.#tolerance = settings.tolerance ?? TOLERANCE;
     this.#patience = earlyStopping || Number.POSITIVE_INFINITY;
-    this.#firstRound = Math.min(stepsAnEpoch / 8, LONGEST_FIRST_ROUND);
+    this.#firstRound = Math.min(stepsAnEpoch / 8, STEADY_STEPS);
     this.#leastSteps = Math.min(Math.max(LEAST_STEPS.epochs * stepsAnEpoch, LEAST_STEPS.low), LEAST_STEPS.high);
     this.#mostSteps = epochs === undefined ? MOST_STEPS : Math.ceil(epochs * stepsAnEpoch);
   }
@@ -72,7 +73,7 @@ export class Schedule {
     while (this.#steps < end) {
       const coolDown = 2 * (1 - this.#steps / this.#mostSteps);
       const ramp = Math.min(1, ++this.#steps / WARM_UP_STEPS, coolDown);
-      yield { rate: (this.#rate * ramp) / Math.sqrt(1 + this.#steps / STEADY_STEPS), penalty };
+      yield { rate: (this.#rate * ramp) / Math.sqrt(1 + this.#steps / this.#steadySteps), penalty };
     }
   }
 

@@ -12,6 +12,8 @@ import type { Pace } from "./schedule.ts";
 import { planTables, TabledEncoder } from "./tables.ts";
 
 const PRIOR_STRENGTH = 16;
+/** The rate falls once this many events have been drawn. */
+const STEADY_EVENTS = 64_000;
 /** With fewer effective events, a quicker fit only fits their noise, so Adam keeps the plain axes. */
 const LEAST_EVENTS_FOR_FRAMES = 2000;
 /** What a crew may spend on a table of encoded events. A pool of more events is seldom met twice. */
@@ -19,6 +21,7 @@ const MOST_TABLED = { floats: 2 ** 24, events: 2 ** 18 };
 
 /** A dense network as it trains. */
 export class DenseTrainee implements Trainee {
+  readonly steadySteps: number;
   readonly #kernel: NetworkKernel;
   readonly #network: Dense;
   readonly #course: Course;
@@ -54,6 +57,7 @@ export class DenseTrainee implements Trainee {
     this.#network = new Dense(memory, plan, new TabledEncoder(memory, tables));
     this.#network.initialise(random);
     this.#leastPenalty = Math.min(2, (2 * shape.inputs.length * shape.layers[0]) / pool.effectiveCount);
+    this.steadySteps = STEADY_EVENTS / course.batchSize;
     this.#course = course;
     this.#exchange = exchange;
   }

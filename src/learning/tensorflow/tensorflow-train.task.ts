@@ -111,7 +111,9 @@ export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
   "tensorflow-train",
   async ({ data, settings, seed, trustedFolder }, fold, send) => {
     const tensorflow = await loadTensorFlow(trustedFolder);
-    const course = planCourse(data, fold, { seed, batchSize: Math.max(LEAST_BATCH, batchSizeFor(data.labels.length)) });
+    // Plain Adam gains less than `method: network` from a large batch, so it takes that of a quarter of the events.
+    const batchSize = Math.max(LEAST_BATCH, batchSizeFor(data.labels.length / 4));
+    const course = planCourse(data, fold, { seed, batchSize });
     try {
       return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, course, settings, send));
     } catch (error) {

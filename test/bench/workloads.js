@@ -69,7 +69,7 @@ export const WORKLOADS = {
     text: notebookOf(search({ mean: 0.9, yields: [10, 200], systematics: systematicsOf(30) })),
   },
   "400 limits, large counts": { text: notebookOf(scan(0.3, 40, 2000)) },
-  "400 limits, by toys": { text: notebookOf(scan(0.8, 2, 20)) },
+  "400 limits, few counts": { text: notebookOf(scan(0.8, 2, 20)) },
   "A mixture of 3, 15,000 events": { text: notebookOf(mixture(3, 5000)) },
   "A mixture of 12, 600,000 events": { text: notebookOf(mixture(12, 5e4)) },
   "A morphing of 15 samples": { text: example("morphing-two-couplings") },

@@ -10,8 +10,8 @@ const parity = (bits: number): number => (bits === 0 ? 0 : (bits & 1) ^ parity(b
 
 /**
  * The templates of both halves of the events, for each of some halvings. The events are dealt once into random groups,
- * and a row of a Hadamard matrix puts each group on a side (McCarthy, 1969). So each halving is wholly random, any
- * two are independent, and all together cost one pass over the events.
+ * and a row of a Hadamard matrix puts each group on a side, as in balanced repeated replication. So each halving is
+ * wholly random, any two are independent, and all together cost one pass over the events.
  */
 export function halvedTemplates(
   pools: readonly Pool[],

@@ -22,12 +22,12 @@ const SLOPE_PRECISION = 0.2;
 
 const bounded = (logit: number): number => clamp(logit, -LARGEST_LOGIT, LARGEST_LOGIT);
 
+/** It overwrites the logits. */
 export function calibrated({ knots, coefficients }: Calibration, logits: Float32Array): Float32Array {
   // The map is a line with a bend at each knot, and |x| finds the bends without a branch.
   const places = Float64Array.from(knots);
   const bends = places.map((_, knot) => (coefficients[knot + 2] - coefficients[knot + 1]) / 2);
   const [start, slope] = coefficients;
-  const mapped = new Float32Array(logits.length);
   for (let event = 0; event < logits.length; event++) {
     const logit = bounded(logits[event]);
     let value = start + slope * (logit - places[0]);
@@ -35,9 +35,9 @@ export function calibrated({ knots, coefficients }: Calibration, logits: Float32
       const beyond = logit - places[knot];
       value += bends[knot] * (beyond + Math.abs(beyond));
     }
-    mapped[event] = bounded(value);
+    logits[event] = bounded(value);
   }
-  return mapped;
+  return logits;
 }
 
 interface Bin {

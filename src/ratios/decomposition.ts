@@ -29,6 +29,11 @@ export interface Trained {
 const TOLERANCE = 0.015;
 /** While this thread calibrates one classifier, or waits for its slowest fold, the workers go on with others. */
 const PAIRS_AT_ONCE = 3;
+/** Each pair under way holds arrays over all the events, so those of a larger mixture are trained in turn. */
+const MOST_OVERLAPPED_EVENTS = 4_000_000;
+
+const pairsAtOnce = (events: number, { threads }: Work): number =>
+  threads.count > 1 && events <= MOST_OVERLAPPED_EVENTS ? PAIRS_AT_ONCE : 1;
 
 export async function decompose(
   pools: readonly Pool[],
@@ -62,7 +67,7 @@ export async function decompose(
     work.progress({ stage: `Training ${first} against ${second}`, fraction: summaries.length / pairs.length });
   };
   // TensorFlow.js keeps its state in globals, so a thread must finish one model before it begins another.
-  const atOnce = settings.method === "tensorflow" || work.threads.count === 1 ? 1 : PAIRS_AT_ONCE;
+  const atOnce = settings.method === "tensorflow" ? 1 : pairsAtOnce(countEvents(pools), work);
   const learned = overlapped(pairs, atOnce, async (pair) => {
     const sides = sidesOf(pair);
     return { pair, sides, ...(await learnContrast(pools, sides, settings, { ...work, progress })) };
@@ -80,9 +85,10 @@ export async function decompose(
 /** Draws the two classes of a pair. The equal mixture gets about `typical` events. */
 function sideMaker(pools: readonly Pool[], componentCount: number, typical: number): (pair: Pair) => Sides {
   const side = (own: number | undefined): Draw[] => {
-    const amounts = Array.from({ length: componentCount }, (_, other) => Number(own === undefined || other === own));
     const weights = pools.map((pool) =>
-      pool.members.some(({ component }) => amounts[component]) ? weightsIn(pool, amounts) : new Float64Array(),
+      own === undefined
+        ? weightsIn(pool, new Array(componentCount).fill(1))
+        : (pool.members.find(({ component }) => component === own)?.weights ?? new Float64Array()),
     );
     return thin(pools, weights, own === undefined && pools.length > 1 ? typical : Infinity);
   };
@@ -106,7 +112,7 @@ export async function sharesOf(
   work: Work,
 ): Promise<Shares> {
   const tally = new Tally(events.ids.length, decomposition.componentCount);
-  const scored = overlapped(decomposition.contrasts, PAIRS_AT_ONCE, async (contrast) => ({
+  const scored = overlapped(decomposition.contrasts, pairsAtOnce(events.ids.length, work), async (contrast) => ({
     contrast,
     logRatios: await logRatiosOf(contrast, events, foldShift, work),
   }));

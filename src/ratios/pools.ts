@@ -1,5 +1,5 @@
 import type { Numbers } from "../events/columns.ts";
-import { pick } from "../learning/indices.ts";
+import { indicesBetween, pick } from "../learning/indices.ts";
 import { dot, sum } from "../numerics/vectors.ts";
 
 /** Some events, with the values of their features. */
@@ -121,6 +121,7 @@ export function thin(pools: readonly Pool[], weights: readonly Float64Array[], s
   const typical = total / size;
   return pools.map(({ ids }, pool) => {
     const own = weights[pool];
+    if (typical === 0 && !own.includes(0)) return { rows: indicesBetween(0, own.length), weights: own };
     const [rows, raised] = [new Uint32Array(own.length), new Float64Array(own.length)];
     let count = 0;
     for (let row = 0; row < own.length; row++) {

@@ -43,7 +43,8 @@ export async function sketchOf(
   componentCount: number,
   score: (events: EventSet, foldShift: number) => Promise<Shares>,
 ): Promise<Sketch> {
-  const everything = pools.map((pool) => weightsIn(pool, new Array(componentCount).fill(1)).map(Math.abs));
+  const ones = new Array(componentCount).fill(1);
+  const everything = pools.map((pool) => (pool.members.length === 1 ? pool.members[0].weights : weightsIn(pool, ones)));
   const parts = drawnEvents(pools, thin(pools, everything, SKETCH_EVENTS));
   const count = countEvents(parts);
   const events = {
@@ -60,7 +61,7 @@ export async function sketchOf(
   };
   const weights = joinInto(
     new Float64Array(count),
-    parts.map((part) => part.weights),
+    parts.map((part) => part.weights.map(Math.abs)),
   );
   const scale = componentCount / sum(weights);
   return {

@@ -5,7 +5,7 @@ import { countEvents } from "../learning/training-set.ts";
 import { overlapped } from "../runtime/overlapped.ts";
 import type { Work } from "../runtime/work.ts";
 import { type Contrast, classesOf, learnContrast, logRatiosOf, type Sides, valuesOf } from "./contrast.ts";
-import { type Draw, type EventSet, eventsOf, type Pool, thin, weightsIn } from "./pools.ts";
+import { type Draw, type EventSet, equalWeightsIn, eventsOf, type Pool, thin } from "./pools.ts";
 import type { Shares } from "./shares.ts";
 import { type ClassifierSummary, compareScores } from "./summary.ts";
 import { type Pair, Tally } from "./tally.ts";
@@ -52,7 +52,7 @@ export async function decompose(
     tolerance: TOLERANCE,
     folds: given.folds ?? defaultFoldCount(typical * Math.max(1, pairs.length / 3)),
   };
-  const sidesOf = sideMaker(pools, names.length, typical);
+  const sidesOf = sideMaker(pools, typical);
   // All the classifiers read the same features, so what `auto` chooses for the first serves for the others.
   const settings = asked.method === "auto" ? await settle(classesOf(pools, sidesOf(pairs[0])), asked, work) : asked;
   const labels = pairs.map(({ first, second }) => ({
@@ -83,11 +83,11 @@ export async function decompose(
 }
 
 /** Draws the two classes of a pair. The equal mixture gets about `typical` events. */
-function sideMaker(pools: readonly Pool[], componentCount: number, typical: number): (pair: Pair) => Sides {
+function sideMaker(pools: readonly Pool[], typical: number): (pair: Pair) => Sides {
   const side = (own: number | undefined): Draw[] => {
     const weights = pools.map((pool) =>
       own === undefined
-        ? weightsIn(pool, new Array(componentCount).fill(1))
+        ? equalWeightsIn(pool)
         : (pool.members.find(({ component }) => component === own)?.weights ?? new Float64Array()),
     );
     return thin(pools, weights, own === undefined && pools.length > 1 ? typical : Infinity);

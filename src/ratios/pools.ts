@@ -89,6 +89,15 @@ export const weightsIn = ({ ids, members }: Pool, amounts: readonly number[]): F
     members.map(({ component, weights }) => ({ factor: amounts[component], weights })),
   );
 
+/** The weights of a pool's events in the sum of all the components. A lone member's are not copied. */
+export const equalWeightsIn = ({ ids, members }: Pool): Float64Array =>
+  members.length === 1
+    ? members[0].weights
+    : combine(
+        ids.length,
+        members.map(({ weights }) => ({ factor: 1, weights })),
+      );
+
 /** The events of one component. */
 export const eventsOf = (pools: readonly Pool[], component: number): WeightedEvents[] =>
   pools.flatMap(({ ids, values, members }) =>

@@ -1,7 +1,7 @@
 import { joinInto } from "../events/rows.ts";
 import { countEvents } from "../learning/training-set.ts";
 import { sum } from "../numerics/vectors.ts";
-import { drawnEvents, type EventSet, type Pool, thin, weightsIn } from "./pools.ts";
+import { drawnEvents, type EventSet, equalWeightsIn, type Pool, thin } from "./pools.ts";
 
 /**
  * By event and then component, pᵢ(x) / Σⱼ pⱼ(x). The likelihood ratio of any two mixtures is the quotient of two
@@ -43,9 +43,7 @@ export async function sketchOf(
   componentCount: number,
   score: (events: EventSet, foldShift: number) => Promise<Shares>,
 ): Promise<Sketch> {
-  const ones = new Array(componentCount).fill(1);
-  const everything = pools.map((pool) => (pool.members.length === 1 ? pool.members[0].weights : weightsIn(pool, ones)));
-  const parts = drawnEvents(pools, thin(pools, everything, SKETCH_EVENTS));
+  const parts = drawnEvents(pools, thin(pools, pools.map(equalWeightsIn), SKETCH_EVENTS));
   const count = countEvents(parts);
   const events = {
     ids: joinInto(

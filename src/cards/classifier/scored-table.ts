@@ -26,6 +26,7 @@ export async function writeScoredEvents(
   const labels = parts.map(({ count, label }) => new Int32Array(count).fill(label));
   const weights = parts.map(({ sample, weights }) => Float64Array.from(weights).map((weight) => weight * sample.scale));
   const columns = new Map<string, Numbers | Int32Array | string[]>([
+    // `flat` is slow on millions of rows.
     ["sample", ([] as string[]).concat(...names)],
     ["label", joinInto(new Int32Array(lengthOf(labels)), labels)],
     ["weight", joinShared(weights)],

@@ -1,6 +1,5 @@
-import { argsort } from "../../numerics/ranking.ts";
 import { countBelow } from "../../numerics/vectors.ts";
-import { pick } from "../indices.ts";
+import { sortedKnown } from "../edges.ts";
 
 /**
  * One input of a network: gain × arsinh((x − centre) / width) + offset of a feature x, or `missing` where x is NaN or
@@ -64,8 +63,7 @@ function distinctIn(sorted: Float32Array): Float32Array {
 
 /** The standardised input comes first. Quantiles are of distinct values, so a spike does not shrink the scale. */
 function inputsOf(values: Float32Array, feature: number): Input[] {
-  const all = pick(values, argsort(values));
-  const known = all.subarray(0, all.findLastIndex((value) => !Number.isNaN(value)) + 1);
+  const known = sortedKnown(values);
   const sorted = known.subarray(countBelow(known, -Number.MAX_VALUE), countBelow(known, Infinity));
   const candidates = distinctIn(sorted);
   const placeholder = placeholderIn(sorted, candidates);

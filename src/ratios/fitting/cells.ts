@@ -84,14 +84,18 @@ const BLOCK = 16_384;
 
 export function cellsOfEvents({ planes, children }: Cells, shares: Shares, componentCount: number): Int16Array {
   const cells = new Int16Array(shares.length / componentCount);
+  if (planes.length === 0) return cells;
   const spare = new Uint32Array(BLOCK);
   const send = (events: Uint32Array, node: number): void => {
-    if (node < 0) for (let at = 0; at < events.length; at++) cells[events[at]] = ~node;
-    else
-      for (const [side, own] of divide(events, planes[node], shares, spare).entries())
-        send(own, children[2 * node + side]);
+    if (node < 0) {
+      for (let at = 0; at < events.length; at++) cells[events[at]] = ~node;
+      return;
+    }
+    const [below, above] = divide(events, planes[node], shares, spare);
+    send(below, children[2 * node]);
+    send(above, children[2 * node + 1]);
   };
-  for (let start = 0; start < cells.length && planes.length > 0; start += BLOCK) {
+  for (let start = 0; start < cells.length; start += BLOCK) {
     send(indicesBetween(start, Math.min(start + BLOCK, cells.length)), 0);
   }
   return cells;

@@ -9,7 +9,7 @@ import selectEventsTask, { type SelectionJob } from "./select-events.task.ts";
 import { joinIds, joinShared, type Query, type Selected } from "./select-part.ts";
 import { addTotals, type Totals } from "./totals.ts";
 
-export interface Selection {
+export interface SelectedEvents {
   values: Numbers[];
   ids: Uint32Array;
   /** For each origin, the events that pass. */
@@ -42,7 +42,12 @@ function layOut(origins: Origin[], query: Query): Pick<SelectionJob, "parts" | "
 }
 
 /** One pass over some files or a generator, on all threads. The events keep their order. */
-export async function selectEvents(origins: Origin[], query: Query, work: Work, stage: string): Promise<Selection> {
+export async function selectEvents(
+  origins: Origin[],
+  query: Query,
+  work: Work,
+  stage: string,
+): Promise<SelectedEvents> {
   const { parts, targets } = layOut(origins, query);
   const next = sharedArray(Int32Array, 1);
   const found: Selected[] = [];

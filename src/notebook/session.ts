@@ -1,12 +1,12 @@
 import os from "node:os";
 import type { Exploration } from "../cards/card.ts";
 import type { Report } from "../cards/report.ts";
-import type { Sample } from "../cards/sample/product.ts";
 import { type Style, styleCard } from "../cards/style/card.ts";
 import type { ColumnInfo } from "../events/columns.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
+import type { Sample } from "../samples/sample.ts";
 import { runContextOf } from "./execution.ts";
 import { stateOf } from "./history.ts";
 import { isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";

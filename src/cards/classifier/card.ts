@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { InputError } from "../../runtime/errors.ts";
 import { keyOf } from "../../runtime/hash.ts";
+import type { Sample } from "../../samples/sample.ts";
 import { type Artifact, defineCard, type PlanContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
-import type { Sample } from "../sample/product.ts";
 import { type Ingredients, planClasses, samplesOf, shapesKey } from "./classes.ts";
 import { classifierOf, exactScorer, fittedScorer, type Scorer, trainedScorer } from "./classifier.ts";
 import { classifierReport } from "./report.ts";

@@ -1,6 +1,6 @@
 import type { Classes } from "../../numerics/ranking.ts";
+import type { Events, Sample } from "../../samples/sample.ts";
 import type { PlanContext, RunContext } from "../card.ts";
-import type { Events, Sample } from "../sample/product.ts";
 
 /** A sample of a class. `scale` is relative to the class's other samples, and so free of the luminosity. */
 export interface Ingredient {

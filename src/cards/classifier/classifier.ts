@@ -3,8 +3,8 @@ import type { TrainingSettings } from "../../learning/learner.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import { randomStream } from "../../runtime/random.ts";
+import type { Events, Sample, Shifts } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
-import type { Events, Sample, Shifts } from "../sample/product.ts";
 import { type Ingredients, samplesOf, shapesKey } from "./classes.ts";
 import type { Classifier, ScoredEvents } from "./product.ts";
 

@@ -1,8 +1,8 @@
 import type { Numbers } from "../../events/columns.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
+import type { Events, Sample } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
-import type { Events, Sample } from "../sample/product.ts";
 import { type Ingredients, type LoadedIngredient, loadClasses } from "./classes.ts";
 
 /** ln of a class's density: the mean of its samples' densities by their yields, or 0 if that is negative. */

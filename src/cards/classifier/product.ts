@@ -1,6 +1,6 @@
 import type { Numbers } from "../../events/columns.ts";
+import type { Events, Sample, Shifts } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
-import type { Events, Sample, Shifts } from "../sample/product.ts";
 
 export interface ScoredEvents extends Pick<Events, "count" | "weights" | "ids"> {
   /** ln(o / (1 − o)), each from the model of the fold that held the event out. Never NaN, but may be ±Infinity. */

@@ -4,9 +4,9 @@ import * as z from "zod";
 import { METHODS, type TrainingSettings } from "../../learning/learner.ts";
 import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { DataFile, PlanContext } from "../card.ts";
 import { expression, filePath, oneOrMany } from "../fields.ts";
-import type { Sample } from "../sample/product.ts";
 
 const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
 

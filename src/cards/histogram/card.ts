@@ -1,5 +1,5 @@
+import type { Sample } from "../../samples/sample.ts";
 import { defineCard, type PlanContext } from "../card.ts";
-import type { Sample } from "../sample/product.ts";
 import type { Ingredient } from "./fill.ts";
 import { reportHistogram } from "./report.ts";
 import type { HistogramResult } from "./result.ts";

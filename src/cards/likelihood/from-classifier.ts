@@ -1,9 +1,9 @@
 import { sum } from "../../numerics/vectors.ts";
 import { keyOf } from "../../runtime/hash.ts";
+import type { Sample } from "../../samples/sample.ts";
 import { rescaled } from "../../statistics/densities/region.ts";
 import type { PlanContext, RunContext } from "../card.ts";
 import type { Classifier } from "../classifier/product.ts";
-import type { Sample } from "../sample/product.ts";
 import { checkLayout, type Layout, layOut, layoutKey, simulatedViews } from "./layout.ts";
 import type { Likelihood } from "./product.ts";
 import type { LikelihoodSettings } from "./schema.ts";

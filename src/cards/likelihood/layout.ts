@@ -1,8 +1,8 @@
 import type { KeyPath } from "../../runtime/errors.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { ByRole, Role } from "../../statistics/densities/grid.ts";
 import type { PlanContext } from "../card.ts";
 import type { Classifier } from "../classifier/product.ts";
-import type { Sample } from "../sample/product.ts";
 import type { LikelihoodSettings } from "./schema.ts";
 import type { Systematic } from "./systematics.ts";
 import { checkView, type View, viewKey } from "./views.ts";

@@ -1,9 +1,9 @@
 import type { Numbers } from "../../events/columns.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Sample, Shifts } from "../../samples/sample.ts";
 import type { WeightedScores } from "../../statistics/densities/tally.ts";
 import type { RunContext } from "../card.ts";
 import type { Classifier } from "../classifier/product.ts";
-import type { Sample, Shifts } from "../sample/product.ts";
 
 /** A sample as a likelihood sees it: selected, perhaps varied, and in units of its class's scale. */
 export interface View {

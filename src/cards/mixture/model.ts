@@ -4,8 +4,8 @@ import { type EventSet, type Pool, poolsOf, type WeightedEvents } from "../../ra
 import { type Shares, type Sketch, sketchOf } from "../../ratios/shares.ts";
 import type { ClassifierSummary } from "../../ratios/summary.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
-import type { Sample } from "../sample/product.ts";
 import { exactShares } from "./exact.ts";
 import type { Mixture, Recipe } from "./product.ts";
 

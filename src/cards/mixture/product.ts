@@ -1,8 +1,8 @@
 import type { Rule } from "../../ratios/amounts.ts";
 import type { Range } from "../../ratios/region.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
 import type { TrainingPlan } from "../classifier/training.ts";
-import type { Sample } from "../sample/product.ts";
 import type { MixtureSettings } from "./schema.ts";
 
 /** The components that are told apart, and how much of each there is. */

@@ -7,10 +7,10 @@ import { termValues } from "../../ratios/morphing/terms.ts";
 import { type Morphing, morph } from "../../ratios/morphing/weights.ts";
 import { groupBySharedEvents, type WeightedEvents } from "../../ratios/pools.ts";
 import { spreadPoints, spreadToEdges } from "../../ratios/region.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
 import { loadAll } from "../mixture/model.ts";
 import type { Recipe } from "../mixture/product.ts";
-import type { Sample } from "../sample/product.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Ingredients {

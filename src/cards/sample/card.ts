@@ -1,7 +1,7 @@
+import type { SampleResult } from "../../samples/result.ts";
+import type { Sample } from "../../samples/sample.ts";
 import { defineCard } from "../card.ts";
-import type { Sample } from "./product.ts";
 import { reportSample } from "./report.ts";
-import type { SampleResult } from "./result.ts";
 import { type SampleSettings, sampleSchema } from "./schema.ts";
 
 export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
@@ -11,9 +11,12 @@ export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   schema: sampleSchema,
   stage: "input",
   async plan(settings, context) {
-    const [{ planRecipe }, { sampleOf }] = await Promise.all([import("./recipe.ts"), import("./sample.ts")]);
+    const [{ planRecipe }, { sampleOf }] = await Promise.all([import("./recipe.ts"), import("../../samples/build.ts")]);
     const recipe = await planRecipe(settings, context);
-    return { product: sampleOf(recipe), run: async (run) => (await import("./summary.ts")).summarise(recipe, run) };
+    return {
+      product: sampleOf(recipe),
+      run: async (run) => (await import("../../samples/summary.ts")).summarise(recipe, run),
+    };
   },
   report: reportSample,
 });

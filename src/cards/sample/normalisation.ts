@@ -1,30 +1,15 @@
 import { parseCrossSectionFb } from "../../events/units.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Dataset } from "../../samples/dataset.ts";
+import { type Normalisation, SET_LUMINOSITY } from "../../samples/normalisation.ts";
 import type { PlanContext } from "../card.ts";
 import type { SampleSettings } from "./schema.ts";
-import type { Source } from "./source.ts";
-
-/** How a sample's weights become expected events, as far as that is known before any event is read. */
-export interface Normalisation {
-  /** What the weights are divided by: their sum before or after the card's cut, or nothing. */
-  divisor: "before" | "after" | "none";
-  /** What the divided weights count, once they are multiplied by `scale`. */
-  unit: "events" | "femtobarns" | "nothing";
-  scale: number;
-  /** The card's own `cross_section`. */
-  statedFb?: number;
-  /** The card's own, which `scale` includes. */
-  kFactor?: number;
-  /** For a `from`, each part's scale over the largest. */
-  shares: number[];
-}
 
 export interface Part {
   name: string;
   normalisation: Normalisation;
 }
 
-export const SET_LUMINOSITY = "Add a card such as parameters: {luminosity: 139 /fb}.";
 const UNNORMALISED: Normalisation = { divisor: "none", unit: "nothing", scale: 1, shares: [] };
 
 /** Enough digits for any result, and few enough that rounding in a common factor does not show in a key. */
@@ -44,7 +29,7 @@ function joined(parts: Part[]): Normalisation {
 }
 
 /** What the events bring with them. */
-async function inherited(origin: Source | Part[], context: PlanContext): Promise<Normalisation> {
+async function inherited(origin: Dataset | Part[], context: PlanContext): Promise<Normalisation> {
   if (Array.isArray(origin)) return (await context.check(["from"], () => joined(origin))) ?? UNNORMALISED;
   if (!origin.nominalWeight) return UNNORMALISED;
   const { invFb } = context.luminosity();
@@ -74,7 +59,7 @@ async function stated(settings: SampleSettings, given: Normalisation, context: P
 
 export async function planNormalisation(
   settings: SampleSettings,
-  origin: Source | Part[],
+  origin: Dataset | Part[],
   context: PlanContext,
 ): Promise<Normalisation> {
   const normalisation = await stated(settings, await inherited(origin, context), context);

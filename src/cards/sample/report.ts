@@ -1,5 +1,5 @@
+import type { Count, SampleResult } from "../../samples/result.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import type { Count, SampleResult } from "./result.ts";
 
 function quantitiesOf(result: SampleResult): Quantity[] {
   const quantities: Quantity[] = [{ label: "Events", value: result.events, reading: "The rows that pass the cut." }];

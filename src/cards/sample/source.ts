@@ -3,27 +3,14 @@ import type { ColumnInfo } from "../../events/columns.ts";
 import { openEventFile } from "../../events/formats/registry.ts";
 import { compileDensity } from "../../events/generators/density.ts";
 import { gaussianOf } from "../../events/generators/gaussians.ts";
-import { type Generator, openGenerator, type Shape } from "../../events/generators/generator.ts";
+import type { Shape } from "../../events/generators/generator.ts";
 import type { Origin } from "../../events/origin.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
+import { type Dataset, generatedDataset } from "../../samples/dataset.ts";
 import type { DataFile, PlanContext } from "../card.ts";
 import type { GenerateSettings } from "./schema.ts";
-
-/** The files of one process, or a generator. */
-export interface Source {
-  key: string;
-  origins: Origin[];
-  /** Those that every file has. */
-  columns: ColumnInfo[];
-  /** The column of nominal weights, where the files bring their own cross-section. */
-  nominalWeight?: string;
-  /** Whether reading a few more columns for the summary costs next to nothing. */
-  cheap: boolean;
-  /** How many of the events that the card asks for one event stands for. It is 1 unless they are redrawn. */
-  multiplicity: number;
-}
 
 interface FileFacts {
   columns: ColumnInfo[];
@@ -34,13 +21,6 @@ interface FileFacts {
 }
 
 const CHEAP_BYTES = 8 * 2 ** 20;
-
-export function generatedSource(generator: Generator, multiplicity = 1): Source {
-  const { columns, parts, partRows } = openGenerator(generator);
-  const key = keyOf(generator);
-  const origin: Origin = { kind: "generator", key, shown: "the generated events", parts, partRows, generator };
-  return { key, origins: [origin], columns, cheap: true, multiplicity };
-}
 
 async function shapeOf(settings: GenerateSettings, context: PlanContext): Promise<Shape> {
   const { gaussian, mixture, density, range } = settings;
@@ -67,11 +47,11 @@ async function shapeOf(settings: GenerateSettings, context: PlanContext): Promis
   return { kind: "gaussians", components };
 }
 
-export function planGenerator(settings: GenerateSettings, context: PlanContext): Promise<Source | undefined> {
+export function planGenerator(settings: GenerateSettings, context: PlanContext): Promise<Dataset | undefined> {
   return context.check(["generate"], async () => {
     requireWithinLimit(settings.events, "events", "events", "Generate fewer.");
     const shape = await shapeOf(settings, context);
-    return generatedSource({ shape, events: settings.events, seed: context.seed, stream: [context.name] });
+    return generatedDataset({ shape, events: settings.events, seed: context.seed, stream: [context.name] });
   });
 }
 
@@ -104,7 +84,7 @@ function sharedColumns(all: (DataFile & FileFacts)[]): ColumnInfo[] {
   });
 }
 
-function fileSource(files: (DataFile & FileFacts)[], tree: string | undefined): Source {
+function fileDataset(files: (DataFile & FileFacts)[], tree: string | undefined): Dataset {
   const [{ nominalWeight, shown }] = files;
   const odd = files.find((file) => file.nominalWeight !== nominalWeight);
   if (odd) throw new InputError(`Only one of ${shown} and ${odd.shown} has its own cross-section. Make two samples.`);
@@ -129,7 +109,7 @@ export async function planFiles(
   patterns: string[],
   tree: string | undefined,
   context: PlanContext,
-): Promise<Source | undefined> {
+): Promise<Dataset | undefined> {
   const files = new Map<string, DataFile & FileFacts>();
   let complete = true;
   for (const [index, pattern] of patterns.entries()) {
@@ -142,5 +122,5 @@ export async function planFiles(
     });
     complete &&= found === true;
   }
-  return complete ? context.check(["file"], () => fileSource([...files.values()], tree)) : undefined;
+  return complete ? context.check(["file"], () => fileDataset([...files.values()], tree)) : undefined;
 }

@@ -1,11 +1,11 @@
 import type { Exploration } from "../../cards/card.ts";
 import type { LikelihoodSettings } from "../../cards/likelihood/schema.ts";
-import type { Sample } from "../../cards/sample/product.ts";
 import type { SampleSettings } from "../../cards/sample/schema.ts";
 import { type ReadyCard, withInputs } from "../../notebook/planned.ts";
 import { planCard } from "../../notebook/session.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { SourceEdit } from "../language/position.ts";
 import { surveyFile } from "../wizard/survey.ts";
 import { Rewriter } from "./rewriter.ts";

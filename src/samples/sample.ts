@@ -1,5 +1,13 @@
-import type { ColumnInfo, Numbers } from "../../events/columns.ts";
-import type { RunContext } from "../card.ts";
+import type { ColumnInfo, Numbers } from "../events/columns.ts";
+import type { Work } from "../runtime/work.ts";
+
+type Memo = <Value>(key: unknown[], compute: () => Promise<Value>) => Promise<Value>;
+
+/** Threads and a seed, with the caches that hold events in memory and their totals on disk. */
+export interface SampleWork extends Work {
+  kept: Memo;
+  stored: Memo;
+}
 
 /** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
 export type Shifts = Record<string, string>;
@@ -34,7 +42,7 @@ export interface Sample {
   /** Throws an InputError that asks for `yield` or `cross_section`, unless the sample is normalised. */
   requireNormalised(): void;
   /** That of the card or its files, before any cut and with the K-factor, for limits on σ × BR. */
-  crossSectionFb(run: RunContext): Promise<number | undefined>;
+  crossSectionFb(run: SampleWork): Promise<number | undefined>;
   /** Defined columns included. */
   columns: ColumnInfo[];
   /** The columns of a generated sample, which serve as features by default. */
@@ -47,16 +55,16 @@ export interface Sample {
   /** Throws an InputError unless these columns exist and the expressions can take their place. */
   checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. Only data may have no event. */
-  load(expressions: readonly string[], run: RunContext, shifts?: Shifts): Promise<Events>;
+  load(expressions: readonly string[], run: SampleWork, shifts?: Shifts): Promise<Events>;
   /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
-  entries(expression: string): (run: RunContext) => Promise<{ values: Numbers; weights: Numbers }>;
+  entries(expression: string): (run: SampleWork) => Promise<{ values: Numbers; weights: Numbers }>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
-  expectedYield(run: RunContext): Promise<number>;
+  expectedYield(run: SampleWork): Promise<number>;
   /**
    * For a generated sample, ln of the normalised density of its weighted events, at points given as the columns
    * `defaultFeatures`. It is -Infinity outside the cut.
    */
-  logDensity?(points: readonly Numbers[], run: RunContext): Promise<Float64Array>;
+  logDensity?(points: readonly Numbers[], run: SampleWork): Promise<Float64Array>;
   /** For a generated sample, `factor` times as many fresh events, whose weights give the same expected yield. */
   redraw?(replica: number, factor: number): Sample;
 }

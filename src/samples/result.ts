@@ -1,5 +1,3 @@
-import type { CardResult } from "../card.ts";
-
 /** Yields are null for a sample without a normalisation. */
 export interface Count {
   /** Rows, without weights. */
@@ -24,7 +22,7 @@ export interface ColumnSummary {
   missing: number;
 }
 
-export interface SampleResult extends CardResult, Count {
+export interface SampleResult extends Count {
   /** (Σw)² / Σw². */
   effective_events: number;
   /** Before the cut, where the card or its files give one. */
@@ -35,4 +33,5 @@ export interface SampleResult extends CardResult, Count {
   columns: Record<string, ColumnSummary>;
   /** The first of the columns that are not summarised, and how many there are in all. */
   other_columns: { names: string[]; count: number };
+  warnings: string[];
 }

@@ -1,21 +1,21 @@
-import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../../events/totals.ts";
-import { sum } from "../../numerics/vectors.ts";
-import type { RunContext } from "../card.ts";
+import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../events/totals.ts";
+import { sum } from "../numerics/vectors.ts";
+import { sharedColumnsOf } from "./build.ts";
 import { crossSectionFbOf } from "./cross-section.ts";
+import type { Dataset } from "./dataset.ts";
 import type { Recipe } from "./recipe.ts";
 import type { ColumnSummary, Count, SampleResult } from "./result.ts";
 import { disagreementOf } from "./runs.ts";
-import { sharedColumnsOf } from "./sample.ts";
-import type { Source } from "./source.ts";
-import { generatorWeightsIn } from "./strand.ts";
-import { summarisedColumns } from "./strand-reader.ts";
+import type { SampleWork } from "./sample.ts";
+import { generatorWeightsIn } from "./selection.ts";
+import { summarisedColumns } from "./selection-reader.ts";
 import { afterCut, stepOf, type WeighedFile, type Weighing, weigh } from "./weighing.ts";
 
 const MOST_OTHER_COLUMNS = 40;
 
-/** The columns that every strand summarises. */
-function summariesOf({ strands }: Recipe, { files }: Weighing): Record<string, ColumnSummary> {
-  const names = strands.map((strand) => summarisedColumns(strand).map(([name]) => name));
+/** The columns that every selection summarises. */
+function summariesOf({ selections }: Recipe, { files }: Weighing): Record<string, ColumnSummary> {
+  const names = selections.map((selection) => summarisedColumns(selection).map(([name]) => name));
   const shared = names[0].filter((name) => names.every((own) => own.includes(name)));
   const totalsOf = (name: string): ColumnTotals =>
     files
@@ -31,7 +31,7 @@ function summariesOf({ strands }: Recipe, { files }: Weighing): Record<string, C
 }
 
 /** Files with the same contents, unless they hold no events. */
-function copyIn({ origins }: Source, files: WeighedFile[]): string | undefined {
+function copyIn({ origins }: Dataset, files: WeighedFile[]): string | undefined {
   const filled = files.map(({ file }) => origins[file]);
   const firstWith = new Map(filled.toReversed().map((file) => [file.key, file]));
   const copy = filled.find((file) => firstWith.get(file.key) !== file);
@@ -39,10 +39,13 @@ function copyIn({ origins }: Source, files: WeighedFile[]): string | undefined {
 }
 
 /** A scale factor given as an LHE file's `weight` is divided by the nominal weights, whose unit is arbitrary. */
-function bareFactorIn({ strands: [{ weight }], steps, normalisation }: Recipe, source: Source): string | undefined {
-  const { nominalWeight } = source;
+function bareFactorIn(
+  { selections: [{ weight }], steps, normalisation }: Recipe,
+  dataset: Dataset,
+): string | undefined {
+  const { nominalWeight } = dataset;
   if (!(nominalWeight && weight) || normalisation.divisor === "after") return undefined;
-  if (generatorWeightsIn(weight, source).length > 0) return undefined;
+  if (generatorWeightsIn(weight, dataset).length > 0) return undefined;
   return `The weight replaces the file's own. To multiply that, write ${nominalWeight} * (${steps.weight}).`;
 }
 
@@ -50,16 +53,16 @@ function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
   const { origin } = recipe;
   const { events, sum: total } = afterCut(recipe, weighing);
   const [files] = weighing.files;
-  const source = Array.isArray(origin) ? undefined : origin;
+  const dataset = Array.isArray(origin) ? undefined : origin;
   return [
-    weighing.ambiguity ?? (source && disagreementOf(source, files)),
+    weighing.ambiguity ?? (dataset && disagreementOf(dataset, files)),
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
-    source && copyIn(source, files),
-    source && bareFactorIn(recipe, source),
+    dataset && copyIn(dataset, files),
+    dataset && bareFactorIn(recipe, dataset),
   ].filter((warning) => warning !== undefined);
 }
 
-export async function summarise(recipe: Recipe, run: RunContext): Promise<SampleResult> {
+export async function summarise(recipe: Recipe, run: SampleWork): Promise<SampleResult> {
   const { origin, steps, normalisation } = recipe;
   const weighing = await weigh(recipe, run);
   const known = normalisation.unit === "events" && !weighing.ambiguity;
@@ -73,9 +76,9 @@ export async function summarise(recipe: Recipe, run: RunContext): Promise<Sample
     const left = stepOf(recipe, weighing, index);
     return { step, ...countOf(left), efficiency: left.sum / first.sum };
   });
-  const parts = (Array.isArray(origin) ? origin : []).map(({ name, strands }, index, all) => {
-    const start = sum(all.slice(0, index).map((part) => part.strands.length));
-    return { name, ...countOf(afterCut(recipe, { files: weighing.files.slice(start, start + strands.length) })) };
+  const parts = (Array.isArray(origin) ? origin : []).map(({ name, selections }, index, all) => {
+    const start = sum(all.slice(0, index).map((part) => part.selections.length));
+    return { name, ...countOf(afterCut(recipe, { files: weighing.files.slice(start, start + selections.length) })) };
   });
   const columns = summariesOf(recipe, weighing);
   const others = sharedColumnsOf(recipe).flatMap(({ name }) => (Object.hasOwn(columns, name) ? [] : name));

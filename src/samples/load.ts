@@ -1,17 +1,16 @@
-import type { Numbers } from "../../events/columns.ts";
-import { compileNumber, type Formula } from "../../events/expressions/compile.ts";
-import { joinIds, joinShared } from "../../events/select-part.ts";
-import { sum } from "../../numerics/vectors.ts";
-import { InputError } from "../../runtime/errors.ts";
-import { sharedArray } from "../../runtime/shared-array.ts";
-import type { RunContext } from "../card.ts";
-import type { Events, Shifts } from "./product.ts";
-import { type Recipe, shiftedStrands } from "./recipe.ts";
-import { type Strand, scopeOf } from "./strand.ts";
-import { StrandReader } from "./strand-reader.ts";
+import type { Numbers } from "../events/columns.ts";
+import { compileNumber, type Formula } from "../events/expressions/compile.ts";
+import { joinIds, joinShared } from "../events/select-part.ts";
+import { sum } from "../numerics/vectors.ts";
+import { InputError } from "../runtime/errors.ts";
+import { sharedArray } from "../runtime/shared-array.ts";
+import { type Recipe, shiftedSelections } from "./recipe.ts";
+import type { Events, SampleWork, Shifts } from "./sample.ts";
+import { type Selection, scopeOf } from "./selection.ts";
+import { SelectionReader } from "./selection-reader.ts";
 import { afterCut, type Weighing, weigh } from "./weighing.ts";
 
-interface StrandEvents {
+interface SelectionEvents {
   ids: Uint32Array;
   /** For each file. */
   counts: number[];
@@ -19,20 +18,20 @@ interface StrandEvents {
   values: Numbers[];
 }
 
-async function readStrand(strand: Strand, formulas: Formula[], run: RunContext): Promise<StrandEvents> {
-  const reader = new StrandReader(strand, run);
+async function readSelection(selection: Selection, formulas: Formula[], run: SampleWork): Promise<SelectionEvents> {
+  const reader = new SelectionReader(selection, run);
   const [identities, weights, values] = await Promise.all([
     reader.identities(),
-    strand.weight && reader.values(strand.weight),
+    selection.weight && reader.values(selection.weight),
     Promise.all(formulas.map((formula) => reader.values(formula))),
   ]);
   return { ...identities, weights, values };
 }
 
-function weightsOf(recipe: Recipe, strands: StrandEvents[], { files }: Weighing): Float64Array {
-  const all = sharedArray(Float64Array, sum(strands.map((strand) => strand.ids.length)));
+function weightsOf(recipe: Recipe, selections: SelectionEvents[], { files }: Weighing): Float64Array {
+  const all = sharedArray(Float64Array, sum(selections.map((selection) => selection.ids.length)));
   let start = 0;
-  for (const [index, { counts, weights }] of strands.entries()) {
+  for (const [index, { counts, weights }] of selections.entries()) {
     if (weights) all.set(weights, start);
     for (const { file, factor } of files[index]) {
       const end = start + counts[file];
@@ -53,40 +52,43 @@ function weightsOf(recipe: Recipe, strands: StrandEvents[], { files }: Weighing)
 export async function loadEvents(
   recipe: Recipe,
   expressions: readonly string[],
-  run: RunContext,
+  run: SampleWork,
   shifts: Shifts = {},
 ): Promise<Events> {
   const weighing = await weigh(recipe, run);
-  const strands = Object.keys(shifts).length > 0 ? shiftedStrands(recipe, shifts) : recipe.strands;
-  const read: StrandEvents[] = [];
-  for (const strand of strands) {
-    const formulas = expressions.map((text) => compileNumber(text, scopeOf(strand)));
-    read.push(await readStrand(strand, formulas, run));
+  const selections = Object.keys(shifts).length > 0 ? shiftedSelections(recipe, shifts) : recipe.selections;
+  const read: SelectionEvents[] = [];
+  for (const selection of selections) {
+    const formulas = expressions.map((text) => compileNumber(text, scopeOf(selection)));
+    read.push(await readSelection(selection, formulas, run));
   }
   const key = ["events", recipe.shapeKey, shifts];
   const weights = await run.kept([...key, "weights"], async () => weightsOf(recipe, read, weighing));
   if (read.length === 1) return { count: weights.length, weights, ids: read[0].ids, values: read[0].values };
-  const ids = await run.kept([...key, "ids"], async () => joinIds(read.map((strand) => strand.ids)));
+  const ids = await run.kept([...key, "ids"], async () => joinIds(read.map((selection) => selection.ids)));
   const values = await Promise.all(
     expressions.map((text, index) =>
-      run.kept([...key, "values", text], async () => joinShared(read.map((strand) => strand.values[index]))),
+      run.kept([...key, "values", text], async () => joinShared(read.map((selection) => selection.values[index]))),
     ),
   );
   return { count: weights.length, weights, ids, values };
 }
 
-/** `formulas` holds, for each strand, that of the values and, if they are lists, that of their lengths. */
+/** `formulas` holds, for each selection, that of the values and, if they are lists, that of their lengths. */
 export async function loadEntries(
   recipe: Recipe,
   formulas: Formula[][],
-  run: RunContext,
+  run: SampleWork,
 ): Promise<{ values: Numbers; weights: Numbers }> {
   const { weights: ofEvents } = await loadEvents(recipe, [], run);
-  const read: StrandEvents[] = [];
-  for (const [index, strand] of recipe.strands.entries()) read.push(await readStrand(strand, formulas[index], run));
-  const values = joinShared(read.map((strand) => strand.values[0]));
+  const read: SelectionEvents[] = [];
+  for (const [index, selection] of recipe.selections.entries())
+    read.push(await readSelection(selection, formulas[index], run));
+  const values = joinShared(read.map((selection) => selection.values[0]));
   if (formulas.every((own) => own.length === 1)) return { values, weights: ofEvents };
-  const lengths = joinShared(read.map((strand) => strand.values[1] ?? new Float64Array(strand.ids.length).fill(1)));
+  const lengths = joinShared(
+    read.map((selection) => selection.values[1] ?? new Float64Array(selection.ids.length).fill(1)),
+  );
   const weights = new Float64Array(values.length);
   for (let event = 0, entry = 0; event < lengths.length; event++) {
     for (let item = 0; item < lengths[event]; item++) weights[entry++] = ofEvents[event];
@@ -94,7 +96,7 @@ export async function loadEntries(
   return { values, weights };
 }
 
-export async function expectedYield(recipe: Recipe, run: RunContext): Promise<number> {
+export async function expectedYield(recipe: Recipe, run: SampleWork): Promise<number> {
   const weighing = await weigh(recipe, run);
   const { ambiguity } = weighing;
   if (ambiguity) await recipe.at([], () => Promise.reject(new InputError(ambiguity)));

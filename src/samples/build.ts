@@ -1,22 +1,22 @@
-import type { ColumnInfo } from "../../events/columns.ts";
-import { callFormula, compileNumber, compileNumbers, type Formula } from "../../events/expressions/compile.ts";
-import { InputError } from "../../runtime/errors.ts";
-import { keyOf } from "../../runtime/hash.ts";
+import type { ColumnInfo } from "../events/columns.ts";
+import { callFormula, compileNumber, compileNumbers, type Formula } from "../events/expressions/compile.ts";
+import { InputError } from "../runtime/errors.ts";
+import { keyOf } from "../runtime/hash.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
-import type { Sample } from "./product.ts";
-import { type Recipe, redrawn, type SampleWithRecipe, shiftedStrands } from "./recipe.ts";
-import { type Strand, scopeOf } from "./strand.ts";
+import { type Recipe, redrawn, type SampleWithRecipe, shiftedSelections } from "./recipe.ts";
+import type { Sample } from "./sample.ts";
+import { type Selection, scopeOf } from "./selection.ts";
 
-function columnsOf({ source, defined }: Strand): ColumnInfo[] {
+function columnsOf({ dataset, defined }: Selection): ColumnInfo[] {
   const own = [...defined].map(
     ([name, { type }]): ColumnInfo => ({ name, type: type.of === "text" ? "text" : "number", list: type.list }),
   );
-  return [...source.columns.filter((column) => !defined.has(column.name)), ...own];
+  return [...dataset.columns.filter((column) => !defined.has(column.name)), ...own];
 }
 
-/** Those that every strand has. */
-export function sharedColumnsOf({ strands }: Recipe): ColumnInfo[] {
-  const [first, ...others] = strands.map(columnsOf);
+/** Those that every selection has. */
+export function sharedColumnsOf({ selections }: Recipe): ColumnInfo[] {
+  const [first, ...others] = selections.map(columnsOf);
   const names = others.map((columns) => new Set(columns.map((column) => column.name)));
   return first.filter((column) => names.every((own) => own.has(column.name)));
 }
@@ -31,12 +31,13 @@ function requireNormalised({ name, normalisation: { unit } }: Recipe): void {
 
 /** What only generated events can do. Their density is known only while x1, x2, … are the generator's own. */
 function whenGenerated(recipe: Recipe): Pick<Sample, "defaultFeatures" | "redraw" | "logDensity"> {
-  const { strands } = recipe;
-  if (!strands.every(({ source }) => source.origins[0]?.kind === "generator")) return {};
-  const names = strands[0].source.columns.map((column) => column.name);
+  const { selections } = recipe;
+  if (!selections.every(({ dataset }) => dataset.origins[0]?.kind === "generator")) return {};
+  const names = selections[0].dataset.columns.map((column) => column.name);
   const redraw: Sample["redraw"] = (replica, factor) => sampleOf(redrawn(recipe, replica, factor));
-  if (strands.some(({ source }) => source.columns.length !== names.length)) return { redraw };
-  if (strands.some(({ defined }) => names.some((name) => defined.has(name)))) return { redraw, defaultFeatures: names };
+  if (selections.some(({ dataset }) => dataset.columns.length !== names.length)) return { redraw };
+  if (selections.some(({ defined }) => names.some((name) => defined.has(name))))
+    return { redraw, defaultFeatures: names };
   return {
     redraw,
     defaultFeatures: names,
@@ -44,15 +45,15 @@ function whenGenerated(recipe: Recipe): Pick<Sample, "defaultFeatures" | "redraw
   };
 }
 
-function want(strand: Strand, formula: Formula): Formula {
-  strand.wanted.set(formula.key, formula);
+function want(selection: Selection, formula: Formula): Formula {
+  selection.wanted.set(formula.key, formula);
   return formula;
 }
 
 /** A fault is for `checkExpression` to report. */
-function meaningOf(expression: string, strand: Strand): string | undefined {
+function meaningOf(expression: string, selection: Selection): string | undefined {
   try {
-    return compileNumber(expression, scopeOf(strand)).key;
+    return compileNumber(expression, scopeOf(selection)).key;
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
@@ -60,7 +61,7 @@ function meaningOf(expression: string, strand: Strand): string | undefined {
 }
 
 export function sampleOf(recipe: Recipe): SampleWithRecipe {
-  const { name, shapeKey, normalisation, strands } = recipe;
+  const { name, shapeKey, normalisation, selections } = recipe;
   return {
     recipe,
     name,
@@ -69,7 +70,7 @@ export function sampleOf(recipe: Recipe): SampleWithRecipe {
     shapeKeyFor: (expressions) =>
       keyOf(
         recipe.eventsKey,
-        strands.map((strand) => expressions.map((text) => meaningOf(text, strand))),
+        selections.map((selection) => expressions.map((text) => meaningOf(text, selection))),
       ),
     scale: normalisation.scale,
     normalised: normalisation.unit === "events",
@@ -77,16 +78,16 @@ export function sampleOf(recipe: Recipe): SampleWithRecipe {
     columns: sharedColumnsOf(recipe),
     requireNormalised: () => requireNormalised(recipe),
     checkExpression(expression: string): void {
-      for (const strand of strands) want(strand, compileNumber(expression, scopeOf(strand)));
+      for (const selection of selections) want(selection, compileNumber(expression, scopeOf(selection)));
     },
     entries(expression: string): ReturnType<Sample["entries"]> {
-      const formulas = strands.map((strand) => {
-        const values = want(strand, compileNumbers(expression, scopeOf(strand)));
-        return values.type.list ? [values, want(strand, callFormula("len", [values], expression))] : [values];
+      const formulas = selections.map((selection) => {
+        const values = want(selection, compileNumbers(expression, scopeOf(selection)));
+        return values.type.list ? [values, want(selection, callFormula("len", [values], expression))] : [values];
       });
       return async (run) => (await import("./load.ts")).loadEntries(recipe, formulas, run);
     },
-    checkShifts: (shifts) => void shiftedStrands(recipe, shifts),
+    checkShifts: (shifts) => void shiftedSelections(recipe, shifts),
     load: async (expressions, run, shifts) => (await import("./load.ts")).loadEvents(recipe, expressions, run, shifts),
     async expectedYield(run): Promise<number> {
       requireNormalised(recipe);

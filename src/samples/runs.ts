@@ -1,8 +1,7 @@
 // Files with their own cross-sections, as LHE files have, are runs of one process.
-import { sum } from "../../numerics/vectors.ts";
-import { formatNumber } from "../report.ts";
-import type { Source } from "./source.ts";
-import type { FileTotals } from "./strand-reader.ts";
+import { sum } from "../numerics/vectors.ts";
+import type { Dataset } from "./dataset.ts";
+import type { FileTotals } from "./selection-reader.ts";
 
 /** Relative errors of a run's cross-section: where its header states none, and the least that is believed. */
 const [UNSTATED_ERROR, LEAST_ERROR] = [0.02, 0.005];
@@ -15,7 +14,7 @@ function relativeErrorOf({ nominal, statedError = UNSTATED_ERROR }: FileTotals):
 }
 
 /** Why these files cannot be runs of one process, if their cross-sections show that. */
-export function disagreementOf({ origins }: Source, files: FileTotals[]): string | undefined {
+export function disagreementOf({ origins }: Dataset, files: FileTotals[]): string | undefined {
   const runs = files.flatMap((totals) => {
     if (totals.crossSection?.kind !== "known") return [];
     return { shown: origins[totals.file].shown, fb: totals.crossSection.fb, error: relativeErrorOf(totals) };
@@ -25,7 +24,7 @@ export function disagreementOf({ origins }: Source, files: FileTotals[]): string
       ({ fb, error }) => Math.abs(Math.log(fb / one.fb)) > MOST_STANDARD_ERRORS * Math.hypot(error, one.error),
     );
     if (!other) continue;
-    const both = [one, other].map(({ shown, fb }) => `${shown} (${formatNumber(fb)} fb)`).join(" and ");
+    const both = [one, other].map(({ shown, fb }) => `${shown} (${Number(fb.toPrecision(4))} fb)`).join(" and ");
     const remedy = "Make one sample of each process, and join them with from.";
     return `The cross-sections of ${both} differ far beyond their errors, so they are not one process. ${remedy}`;
   }
@@ -33,14 +32,14 @@ export function disagreementOf({ origins }: Source, files: FileTotals[]): string
 }
 
 /** Why the files do not settle the sample's cross-section, and what to do. */
-export function ambiguityOf(name: string, source: Source, files: FileTotals[]): string | undefined {
+export function ambiguityOf(name: string, dataset: Dataset, files: FileTotals[]): string | undefined {
   for (const { crossSection, file, nominal } of files) {
     if (crossSection?.kind === "known" && crossSection.fb / nominal.sum > 0 && nominal.sum !== 0) continue;
     const why = crossSection?.kind === "ambiguous" ? crossSection.why : `its weights sum to ${nominal.sum}`;
     const remedy = `Give sample "${name}" a cross_section or a yield.`;
-    return `${source.origins[file].shown} does not settle its cross-section: ${why}. ${remedy}`;
+    return `${dataset.origins[file].shown} does not settle its cross-section: ${why}. ${remedy}`;
   }
-  const disagreement = disagreementOf(source, files);
+  const disagreement = disagreementOf(dataset, files);
   return disagreement && `${disagreement} If they are one after all, give sample "${name}" its cross_section.`;
 }
 

@@ -1,22 +1,22 @@
-import { numbersColumn } from "../../events/build-columns.ts";
-import type { Batch, Numbers } from "../../events/columns.ts";
-import { Evaluator, SLICE_ROWS } from "../../events/expressions/evaluate.ts";
-import { coordinateNames } from "../../events/generators/distribution.ts";
-import { distributionOf, type Generator } from "../../events/generators/generator.ts";
-import { defineTask, oncePerJob } from "../../runtime/task.ts";
-import type { Strand } from "./strand.ts";
+import { numbersColumn } from "../events/build-columns.ts";
+import type { Batch, Numbers } from "../events/columns.ts";
+import { Evaluator, SLICE_ROWS } from "../events/expressions/evaluate.ts";
+import { coordinateNames } from "../events/generators/distribution.ts";
+import { distributionOf, type Generator } from "../events/generators/generator.ts";
+import { defineTask, oncePerJob } from "../runtime/task.ts";
+import type { Selection } from "./selection.ts";
 
-/** One strand's part of the density: `share` × the generator's density × the weight, inside the cuts. */
+/** One selection's part of the density: `share` × the generator's density × the weight, inside the cuts. */
 export interface Term {
-  strand: Pick<Strand, "cuts" | "weight">;
+  selection: Pick<Selection, "cuts" | "weight">;
   shape: Generator["shape"];
   share: number;
 }
 
 /** The share times the weight at each point, and 0 outside the cuts. */
-function coefficientsOf({ strand, share }: Term, slice: Batch): Float64Array {
-  const passed = strand.cuts.reduce((rows, cut) => rows.where(cut), new Evaluator(slice));
-  const weights = strand.weight && passed.numbers(strand.weight);
+function coefficientsOf({ selection, share }: Term, slice: Batch): Float64Array {
+  const passed = selection.cuts.reduce((rows, cut) => rows.where(cut), new Evaluator(slice));
+  const weights = selection.weight && passed.numbers(selection.weight);
   const coefficients = new Float64Array(slice.rows);
   for (let point = 0; point < passed.rows; point++) {
     coefficients[passed.chosen ? passed.chosen[point] : point] = weights ? share * weights[point] : share;

@@ -1,28 +1,28 @@
-import { sum } from "../../numerics/vectors.ts";
-import { InputError } from "../../runtime/errors.ts";
-import type { RunContext } from "../card.ts";
+import { sum } from "../numerics/vectors.ts";
+import { InputError } from "../runtime/errors.ts";
+import type { Dataset } from "./dataset.ts";
 import type { Recipe } from "./recipe.ts";
 import { ambiguityOf, runFactors } from "./runs.ts";
-import type { Source } from "./source.ts";
-import type { Strand } from "./strand.ts";
-import { type FileTotals, StrandReader } from "./strand-reader.ts";
+import type { SampleWork } from "./sample.ts";
+import type { Selection } from "./selection.ts";
+import { type FileTotals, SelectionReader } from "./selection-reader.ts";
 
 export interface WeighedFile extends FileTotals {
-  strand: Strand;
-  /** From the strand's weight to `Events.weights`. */
+  selection: Selection;
+  /** From the selection's weight to `Events.weights`. */
   factor: number;
 }
 
 /** The part of a normalisation that needs the events. */
 export interface Weighing {
-  /** For each strand. */
+  /** For each selection. */
   files: WeighedFile[][];
   /** Why the files do not settle the yield, and what to do. */
   ambiguity?: string;
 }
 
 interface Factors {
-  /** For each strand, by the file's place in its source. */
+  /** For each selection, by the file's place in its dataset. */
   factors: Map<number, number>[];
   ambiguity?: string;
 }
@@ -46,13 +46,13 @@ export function stepOf(
 export const afterCut = (recipe: Recipe, weighing: Weighing): ReturnType<typeof stepOf> =>
   stepOf(recipe, weighing, recipe.steps.cuts.length);
 
-function generatorFactors({ name }: Recipe, source: Source, files: FileTotals[]): Factors {
-  const ambiguity = ambiguityOf(name, source, files);
+function generatorFactors({ name }: Recipe, dataset: Dataset, files: FileTotals[]): Factors {
+  const ambiguity = ambiguityOf(name, dataset, files);
   const factors = ambiguity ? files.map(() => 1) : runFactors(files);
   return { factors: [new Map(files.map(({ file }, index) => [file, factors[index]]))], ambiguity };
 }
 
-async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: RunContext): Promise<Factors> {
+async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: SampleWork): Promise<Factors> {
   const { origin, normalisation } = recipe;
   if (!Array.isArray(origin)) {
     if (origin.nominalWeight && normalisation.divisor !== "before") return generatorFactors(recipe, origin, totals[0]);
@@ -72,10 +72,10 @@ async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: Run
 function requireFiniteWeights(recipe: Recipe, { files }: Weighing): void {
   const { origin, normalisation, steps: own } = recipe;
   const needsAll = normalisation.divisor === "before" && (Array.isArray(origin) || !origin.nominalWeight);
-  for (const { steps, strand, file } of files.flat()) {
+  for (const { steps, selection, file } of files.flat()) {
     const { badRow } = steps[steps.length - 1 - (needsAll ? own.cuts.length : 0)];
     if (badRow === undefined) continue;
-    const place = `event ${badRow + 1} of ${strand.source.origins[file].shown}`;
+    const place = `event ${badRow + 1} of ${selection.dataset.origins[file].shown}`;
     const remedy = needsAll
       ? "A cross-section is shared among all events before the cut, so each needs a weight: see fill_missing(x, value)."
       : "Cut such events away, or give them a weight with fill_missing(x, value).";
@@ -109,19 +109,20 @@ function divisorOf(recipe: Recipe, weighing: Weighing): number {
 }
 
 /** Counts a sample's events, checks them, and finds what each file's weights are multiplied by. */
-export async function weigh(recipe: Recipe, run: RunContext): Promise<Weighing> {
-  const { strands, origin, normalisation, at } = recipe;
-  const sourceKey = Array.isArray(origin) ? "from" : origin.origins[0].kind === "file" ? "file" : "generate";
+export async function weigh(recipe: Recipe, run: SampleWork): Promise<Weighing> {
+  const { selections, origin, normalisation, at } = recipe;
+  const datasetKey = Array.isArray(origin) ? "from" : origin.origins[0].kind === "file" ? "file" : "generate";
   const totals: FileTotals[][] = [];
-  for (const strand of strands) totals.push(await at([sourceKey], () => new StrandReader(strand, run).totals()));
+  for (const selection of selections)
+    totals.push(await at([datasetKey], () => new SelectionReader(selection, run).totals()));
   const { factors, ambiguity } = await inheritedFactors(recipe, totals, run);
   const weighedOver = (divisor: number): WeighedFile[][] =>
-    strands.map((strand, index) =>
-      totals[index].map((own) => ({ ...own, strand, factor: (factors[index].get(own.file) as number) / divisor })),
+    selections.map((selection, index) =>
+      totals[index].map((own) => ({ ...own, selection, factor: (factors[index].get(own.file) as number) / divisor })),
     );
   const weighing = { files: weighedOver(1), ambiguity };
-  await at([recipe.steps.cuts.length > 0 ? "cut" : sourceKey], () => requireEvents(recipe, weighing));
-  const weightKey = recipe.steps.weight === undefined ? sourceKey : "weight";
+  await at([recipe.steps.cuts.length > 0 ? "cut" : datasetKey], () => requireEvents(recipe, weighing));
+  const weightKey = recipe.steps.weight === undefined ? datasetKey : "weight";
   await at([weightKey], () => requireFiniteWeights(recipe, weighing));
   if (normalisation.divisor === "none") return weighing;
   return { files: weighedOver(await at([weightKey], () => divisorOf(recipe, weighing))) };

@@ -1,4 +1,4 @@
-import type { ColumnInfo } from "../../events/columns.ts";
+import type { ColumnInfo } from "../events/columns.ts";
 import {
   callFormula,
   columnFormula,
@@ -7,9 +7,9 @@ import {
   compileNumber,
   type Formula,
   type Scope,
-} from "../../events/expressions/compile.ts";
-import { InputError, type KeyPath, unknownName } from "../../runtime/errors.ts";
-import type { Source } from "./source.ts";
+} from "../events/expressions/compile.ts";
+import { InputError, type KeyPath, unknownName } from "../runtime/errors.ts";
+import type { Dataset } from "./dataset.ts";
 
 /** What one card does to the events that it is given. */
 export interface Steps {
@@ -18,18 +18,18 @@ export interface Steps {
   weight?: string;
 }
 
-/** The events of one source, with the steps of every card that they have passed through. A `from` has several. */
-export interface Strand {
-  source: Source;
-  /** The card that reads the source. */
+/** The events of one dataset, with the steps of every card that they have passed through. A `from` has several. */
+export interface Selection {
+  dataset: Dataset;
+  /** The card that reads the dataset. */
   sample: string;
-  /** Defined and shifted columns, which come before the source's. */
+  /** Defined and shifted columns, which come before the dataset's. */
   defined: ReadonlyMap<string, Formula>;
   cuts: Formula[];
   weight?: Formula;
   /** Whether the weight is still a generator's own, which a card's `weight` replaces. */
   weightIsNominal: boolean;
-  /** What other cards have said they will load, so that one pass over the source can serve them all. */
+  /** What other cards have said they will load, so that one pass over the dataset can serve them all. */
   wanted: Map<string, Formula>;
 }
 
@@ -46,17 +46,17 @@ export const formulaOf = ({ name, type, list, stored }: ColumnInfo): Formula =>
     stored === "float32",
   );
 
-export function scopeOf({ source, sample, defined }: Pick<Strand, "source" | "sample" | "defined">): Scope {
+export function scopeOf({ dataset, sample, defined }: Pick<Selection, "dataset" | "sample" | "defined">): Scope {
   return {
     find(name: string): Formula | undefined {
       if (defined.has(name)) return defined.get(name);
-      const column = source.columns.find((one) => one.name === name);
+      const column = dataset.columns.find((one) => one.name === name);
       if (!column?.unsupported) return column && formulaOf(column);
       throw new InputError(`The column "${name}" of sample "${sample}" cannot be used: ${column.unsupported}.`);
     },
     unknown(name: string): InputError {
-      if (source.origins.length === 0) return new FollowingError("The sample's events cannot be read.");
-      const known = [...defined.keys(), ...source.columns.map((column) => column.name)];
+      if (dataset.origins.length === 0) return new FollowingError("The sample's events cannot be read.");
+      const known = [...defined.keys(), ...dataset.columns.map((column) => column.name)];
       const fields = known.filter((other) => other.startsWith(`${name}.`));
       const awkward = known.find((other) => other.startsWith(name) && /[^\w.]/.test(other));
       const hint = awkward ? ` A name with spaces or signs needs backticks, as in \`${awkward}\`.` : "";
@@ -69,10 +69,14 @@ export function scopeOf({ source, sample, defined }: Pick<Strand, "source" | "sa
   };
 }
 
-export function startStrand(sample: string, source: Source, shifted: ReadonlyMap<string, Formula> = new Map()): Strand {
-  const defined = new Map([...shifted].filter(([name]) => source.columns.some((column) => column.name === name)));
-  const weight = source.nominalWeight ? scopeOf({ source, sample, defined }).find(source.nominalWeight) : undefined;
-  return { source, sample, defined, cuts: [], weight, weightIsNominal: weight !== undefined, wanted: new Map() };
+export function startSelection(
+  sample: string,
+  dataset: Dataset,
+  shifted: ReadonlyMap<string, Formula> = new Map(),
+): Selection {
+  const defined = new Map([...shifted].filter(([name]) => dataset.columns.some((column) => column.name === name)));
+  const weight = dataset.nominalWeight ? scopeOf({ dataset, sample, defined }).find(dataset.nominalWeight) : undefined;
+  return { dataset, sample, defined, cuts: [], weight, weightIsNominal: weight !== undefined, wanted: new Map() };
 }
 
 /** A scope that also knows why a name of `define` is not there yet. */
@@ -90,28 +94,28 @@ function definingScope(scope: Scope, steps: Steps, failed: Set<string>): Scope {
 }
 
 /** The generator's weights, nominal or alternative, that a formula reads. */
-export const generatorWeightsIn = (formula: Formula, { nominalWeight }: Source): string[] =>
+export const generatorWeightsIn = (formula: Formula, { nominalWeight }: Dataset): string[] =>
   nominalWeight ? columnsIn([formula]).filter((name) => name === nominalWeight || name.startsWith("weights.")) : [];
 
 /** Within a `from` a weight multiplies the generator's, so an alternative weight by itself would count it twice. */
-function compileWeight(text: string, scope: Scope, { source, sample, weightIsNominal }: Strand): Formula {
+function compileWeight(text: string, scope: Scope, { dataset, sample, weightIsNominal }: Selection): Formula {
   const formula = compileNumber(text, scope);
-  const used = generatorWeightsIn(formula, source);
-  if (weightIsNominal || used.length !== 1 || used[0] === source.nominalWeight) return formula;
-  const remedy = `Divide it by "${source.nominalWeight}", or move it to the sample that reads the file.`;
+  const used = generatorWeightsIn(formula, dataset);
+  if (weightIsNominal || used.length !== 1 || used[0] === dataset.nominalWeight) return formula;
+  const remedy = `Divide it by "${dataset.nominalWeight}", or move it to the sample that reads the file.`;
   throw new InputError(`Beside from, "${used[0]}" would multiply the weights that "${sample}" has already. ${remedy}`);
 }
 
 /** Applies a card's steps. A column in `shifted` takes the place of the first definition of its name. */
-export function extendStrand(
-  strand: Strand,
+export function extendSelection(
+  selection: Selection,
   steps: Steps,
   attempt: Attempt,
   shifted: ReadonlyMap<string, Formula> = new Map(),
-): Strand {
-  const defined = new Map(strand.defined);
+): Selection {
+  const defined = new Map(selection.defined);
   const failed = new Set<string>();
-  const scope = definingScope(scopeOf({ ...strand, defined }), steps, failed);
+  const scope = definingScope(scopeOf({ ...selection, defined }), steps, failed);
   for (const [name, text] of steps.define) {
     const replacement = defined.has(name) ? undefined : shifted.get(name);
     const formula = replacement ?? attempt(["define", name], () => compile(text, scope));
@@ -122,16 +126,16 @@ export function extendStrand(
     ({ expression, path }) => attempt(path, () => compileNumber(expression, scope)) ?? [],
   );
   const text = steps.weight;
-  const own = text === undefined ? undefined : attempt(["weight"], () => compileWeight(text, scope, strand));
-  const inherited = own && strand.weightIsNominal ? undefined : strand.weight;
+  const own = text === undefined ? undefined : attempt(["weight"], () => compileWeight(text, scope, selection));
+  const inherited = own && selection.weightIsNominal ? undefined : selection.weight;
   return {
-    ...strand,
+    ...selection,
     defined,
-    cuts: [...strand.cuts, ...cuts],
+    cuts: [...selection.cuts, ...cuts],
     weight: own && inherited ? callFormula("*", [inherited, own], text as string) : (own ?? inherited),
     weightIsNominal: false,
-    wanted: cuts.length > 0 ? new Map() : strand.wanted,
+    wanted: cuts.length > 0 ? new Map() : selection.wanted,
   };
 }
 
-export const selectionKey = ({ source, cuts }: Strand): unknown[] => [source.key, cuts.map((cut) => cut.key)];
+export const selectionKey = ({ dataset, cuts }: Selection): unknown[] => [dataset.key, cuts.map((cut) => cut.key)];

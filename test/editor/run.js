@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { parseArgs } from "node:util";
 import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from "@vscode/test-electron";
 import Mocha from "mocha";
 import { findCodeServer, VSIX } from "./code-server.js";
@@ -35,14 +36,18 @@ async function testOnDesktop() {
   }
 }
 
-/** Whether the tests ran. An argument on the command line picks tests by their titles. */
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { grep: { type: "string" } } });
+
+/** Whether the tests ran. Arguments name files of topics/ to run alone, and --grep picks tests by their titles. */
 async function testInCodeServer() {
   if (!findCodeServer()) {
     console.log("code-server is not on PATH, and MLL_CODE_SERVER does not name its prefix.");
     return false;
   }
-  const mocha = new Mocha({ timeout: 900_000, slow: 0, grep: process.argv[2] });
-  await mocha.addFile(here("browser.js")).loadFilesAsync();
+  const mocha = new Mocha({ timeout: 900_000, slow: 0, grep: values.grep });
+  const topics = positionals.length > 0 ? positionals : fs.readdirSync(here("topics"));
+  for (const topic of topics) mocha.addFile(here(`topics/${path.basename(topic, ".js")}.js`));
+  await mocha.loadFilesAsync();
   if ((await new Promise((resolve) => mocha.run(resolve))) > 0) process.exitCode = 1;
   return true;
 }

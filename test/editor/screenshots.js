@@ -13,7 +13,7 @@ const folder = path.join(home, "zprime-search");
 fs.mkdirSync(folder);
 const server = await startCodeServer(findCodeServer(), home, [VSIX]);
 const browser = await launchBrowser();
-const editor = await Workbench.open(browser, server.url, folder, { width: 1500, height: 1050 });
+const editor = await new Workbench(folder).open({ browser, url: server.url, viewport: { width: 1500, height: 1050 } });
 const { page } = editor;
 
 /** Saves the window once its plots are drawn and two pictures in a row are alike. */

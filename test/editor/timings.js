@@ -30,7 +30,11 @@ const folder = fs.mkdtempSync(path.join(home, "work-"));
 const server = await startCodeServer(findCodeServer(), home, [VSIX]);
 const browser = await launchBrowser();
 try {
-  const editor = await Workbench.open(browser, server.url, folder, { width: 1500, height: 1050 });
+  const editor = await new Workbench(folder).open({
+    browser,
+    url: server.url,
+    viewport: { width: 1500, height: 1050 },
+  });
   await editor.command("MLL: Show Results");
   await editor.runZprime();
   await editor.select("z");

@@ -17,18 +17,37 @@ export async function drawn(place) {
 
 /** VS Code in a browser page, driven as a user would. */
 export class Workbench {
-  constructor(page) {
-    this.page = page;
-    this.input = page.locator(".quick-input-widget .quick-input-box input");
+  #hosts;
+
+  constructor(folder) {
+    this.folder = folder;
   }
 
-  static async open(browser, url, folder, viewport = { width: 1500, height: 1000 }) {
-    const page = await (await browser.newContext({ viewport })).newPage();
-    page.setDefaultTimeout(PATIENCE_MS);
-    await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
-    const workbench = new Workbench(page);
-    await workbench.ready();
-    return workbench;
+  async open({ browser, url, hosts, viewport = { width: 1500, height: 1000 } }) {
+    this.#hosts = hosts;
+    this.page = await (await browser.newContext({ viewport })).newPage();
+    this.page.setDefaultTimeout(PATIENCE_MS);
+    this.input = this.page.locator(".quick-input-widget .quick-input-box input");
+    await this.page.goto(`${url}?folder=${encodeURIComponent(this.folder)}`);
+    await this.ready();
+    return this;
+  }
+
+  async reload() {
+    this.#hosts.forget(this.folder);
+    await this.page.reload();
+    await this.ready();
+  }
+
+  /** Leaving the page first ends its extension host, which code-server would keep for hours. */
+  async close() {
+    await this.page?.goto("about:blank");
+    await this.page?.context().close();
+  }
+
+  /** Calls `action(vscode, ...given)` in the extension host. It may use `require`, and only JSON passes either way. */
+  inHost(action, ...given) {
+    return this.#hosts.call(this.folder, action, given);
   }
 
   /** Until the extension has registered, a .mll file would open as text. */

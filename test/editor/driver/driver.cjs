@@ -1,16 +1,20 @@
-const fs = require("node:fs");
-const path = require("node:path");
+const net = require("node:net");
+const readline = require("node:readline");
+const vm = require("node:vm");
 const vscode = require("vscode");
 
-/** Runs the suite that the workspace's suite.json names, and writes the verdict where that file says. */
+/** Runs the functions that the browser tests send, with this extension host's API; see ../extension-host.js. */
 exports.activate = () => {
-  const folder = vscode.workspace.workspaceFolders[0].uri.fsPath;
-  const { suite, verdict } = JSON.parse(fs.readFileSync(path.join(folder, "suite.json"), "utf8"));
-  require(suite)
-    .runSuite(vscode)
-    .catch((error) => ({ passed: false, lines: [error.stack] }))
-    .then((result) => {
-      fs.writeFileSync(`${verdict}.part`, JSON.stringify(result));
-      fs.renameSync(`${verdict}.part`, verdict);
-    });
+  if (!process.env.MLL_DRIVER_SOCKET) return;
+  const socket = net.connect(process.env.MLL_DRIVER_SOCKET);
+  const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
+  send({ folder: vscode.workspace.workspaceFolders[0].uri.fsPath });
+  readline.createInterface({ input: socket }).on("line", async (line) => {
+    const { id, action, given } = JSON.parse(line);
+    try {
+      send({ id, value: await vm.runInThisContext(`(require) => ${action}`)(require)(vscode, ...given) });
+    } catch (error) {
+      send({ id, error: error.stack ?? String(error) });
+    }
+  });
 };

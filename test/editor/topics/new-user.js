@@ -1,70 +1,28 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { createVSIX } from "@vscode/vsce";
-import { after, afterEach, before, describe, it } from "mocha";
-import { lacks, startSlurm } from "../support/slurm-cluster.js";
-import { until } from "../support/until.cjs";
-import { findCodeServer, startCodeServer, VSIX } from "./code-server.js";
-import { ENDLESS, makeWorkspace, SCAN } from "./fixtures.cjs";
-import { drawn, launchBrowser, Workbench } from "./workbench.js";
+import { before, describe, it } from "mocha";
+import { until } from "../../support/until.cjs";
+import { ENDLESS, SCAN } from "../fixtures.cjs";
+import { shared, useWindow, wantSlurm } from "../harness.js";
+import { drawn } from "../workbench.js";
 
-const home = fs.mkdtempSync(path.join(os.tmpdir(), "mll-editor-"));
-let server;
-let browser;
-let slurm;
-
-before(async () => {
-  const driver = path.join(home, "driver.vsix");
-  const cwd = path.join(import.meta.dirname, "driver");
-  await createVSIX({ cwd, packagePath: driver, dependencies: false, allowMissingRepository: true, skipLicense: true });
-  slurm = lacks("slurmctld") ? undefined : await startSlurm();
-  server = await startCodeServer(findCodeServer(), home, [VSIX, driver], slurm?.env);
-  browser = await launchBrowser();
-});
-
-after(async () => {
-  await browser?.close();
-  await server?.stop();
-  await slurm?.stop();
-  fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-});
-
-it("the package is under 20 MB", () => assert.ok(fs.statSync(VSIX).size < 20e6));
-
-it("the suite passes in code-server", async () => {
-  const order = { suite: path.join(import.meta.dirname, "suite/index.cjs"), verdict: path.join(home, "verdict.json") };
-  const folder = makeWorkspace(path.join(home, "suite"), { "suite.json": JSON.stringify(order) });
-  const { page } = await Workbench.open(browser, server.url, folder);
-  const { passed, lines } = await until("the suite", () => JSON.parse(fs.readFileSync(order.verdict, "utf8")), 800_000);
-  await page.context().close();
-  console.log(lines.join("\n"));
-  assert.ok(passed);
-});
+wantSlurm();
 
 describe("a new user", function () {
   // Each step starts where the last one ended.
   this.bail(true);
-  const folder = makeWorkspace(path.join(home, "user"), { "endless.mll": ENDLESS, "farm.mll": SCAN });
+  const editor = useWindow("user", { "endless.mll": ENDLESS, "farm.mll": SCAN });
+  const { folder } = editor;
   const violations = [];
   const limitIn = async (locator) => Number(/μ < ([\d.]+)/.exec(await locator.first().innerText())[1]);
-  let editor;
   let page;
   let panel;
   let firstLimit;
 
-  before(async () => {
-    editor = await Workbench.open(browser, server.url, folder);
+  before(() => {
     page = editor.page;
     page.on("console", (message) => /Content Security Policy/.test(message.text()) && violations.push(message.text()));
-  });
-
-  afterEach(async function () {
-    if (this.currentTest.state !== "failed") return;
-    const picture = path.join(os.tmpdir(), "mll-editor-failure.png");
-    await page.screenshot({ path: picture });
-    console.log(`The window at that moment is in ${picture}.`);
   });
 
   it("gets from two files to a limit with the wizard", async () => {
@@ -165,8 +123,7 @@ describe("a new user", function () {
     await editor.accept("Save As", path.join(folder, "copy.mll"));
     await page.locator(".tab.active:not(.dirty)", { hasText: "copy.mll" }).waitFor();
     await until("the copied results", () => fs.readdirSync(path.join(folder, "copy.mll.results")).length > 5);
-    await page.reload();
-    await editor.ready();
+    await editor.reload();
     await editor.command("MLL: Show Results");
     await editor.openFile("copy.mll");
     panel = await editor.sidePanel();
@@ -189,7 +146,7 @@ describe("a new user", function () {
   });
 
   it("sends a scan to Slurm, and sees it drawn when the jobs end", async function () {
-    if (!slurm) this.skip();
+    if (!shared.slurm) this.skip();
     await editor.openFile("farm.mll");
     await panel.locator('li[data-card="reach"]').waitFor();
     await editor.command("MLL: Submit");

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
 import vm from "node:vm";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { layerFingerprints } from "./fingerprints.js";
 import { hdf5Library } from "./hdf5.js";
 
 /** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
@@ -35,14 +35,6 @@ const APART = {
     ]),
   ),
 };
-
-/** A hash of all that can change a number. Stored results are keyed by it, so no release serves another's. */
-function engineFingerprint() {
-  const hash = createHash("sha256");
-  const sources = globSync(["src/**/*.ts", "package-lock.json"], { ignore: "src/{extension,cli,figures,batch}/**" });
-  for (const file of sources.sort()) hash.update(fs.readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
-  return hash.digest("hex").slice(0, 16);
-}
 
 const common = {
   bundle: true,
@@ -120,7 +112,7 @@ export async function buildEngine() {
   }
   const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
   write("package.json", JSON.stringify({ type: "commonjs" }));
-  write("engine.json", JSON.stringify({ version, fingerprint: engineFingerprint() }));
+  write("engine.json", JSON.stringify({ version, fingerprints: layerFingerprints() }));
   for (const [place, source] of Object.entries(assets)) fs.cpSync(source, path.join("dist", place));
   return [...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(assets)];
 }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { KeyPath } from "../runtime/errors.ts";
-import type { Work } from "../runtime/work.ts";
+import type { Cache, Work } from "../runtime/work.ts";
 import type { Plot } from "./plot.ts";
 import type { Report } from "./report.ts";
 
@@ -93,7 +93,8 @@ export interface PlanContext {
   isObserved(): boolean;
   /** The files that a path or glob matches, in order. It is an error to match none. */
   files(pattern: string): Promise<DataFile[]>;
-  /** Remembers something small about a file, such as its columns, so that a rerun need not open it. */
+  /** For steps that remember something small about a file, such as its columns, so that a rerun need not open it. */
+  cache: Cache;
   stored: Memo;
   /** Runs `action`, now or while the card runs, and places an InputError from it at this key of the card. */
   at<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value>;

@@ -1,6 +1,7 @@
 import { formatNumber } from "../cards/report.ts";
 import { type InspectedColumn, type InspectedTable, inspectFile } from "../events/inspect.ts";
 import { tableText } from "../figures/text.ts";
+import { memoryCache } from "../runtime/work.ts";
 import { type Command, parseCommand, print } from "./command.ts";
 import { makeSession } from "./run.ts";
 
@@ -40,7 +41,12 @@ export const inspect: Command = async (args) => {
     threads: { type: "string" },
     json: { type: "boolean" },
   });
-  const inspection = await inspectFile(file, values, { seed: 0, threads: makeSession(values).threads, progress() {} });
+  const inspection = await inspectFile(file, values, {
+    seed: 0,
+    threads: makeSession(values).threads,
+    cache: memoryCache(),
+    progress() {},
+  });
   print(
     values.json ? JSON.stringify(inspection) : inspection.tables.map((table) => describe(file, table)).join("\n\n"),
   );

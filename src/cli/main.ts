@@ -1,4 +1,4 @@
-import { ENGINE } from "../notebook/engine.ts";
+import { ENGINE } from "../runtime/engine.ts";
 import { unknownName } from "../runtime/errors.ts";
 import { type Command, print } from "./command.ts";
 import { run } from "./run.ts";

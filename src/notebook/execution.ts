@@ -1,7 +1,7 @@
 import type { CardResult, RunContext } from "../cards/card.ts";
+import { ENGINE } from "../runtime/engine.ts";
 import type { Threads } from "../runtime/threads.ts";
 import { requireUnchanged } from "./data-files.ts";
-import { ENGINE } from "./engine.ts";
 import { settingOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
 import type { Provenance } from "./types.ts";

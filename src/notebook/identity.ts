@@ -1,5 +1,5 @@
+import { ENGINE } from "../runtime/engine.ts";
 import { keyOf } from "../runtime/hash.ts";
-import { ENGINE } from "./engine.ts";
 import type { PlanRecord } from "./plan-context.ts";
 import type { Ingredients, PlannedVariation, ReadyCard } from "./planned.ts";
 import type { Workspace } from "./workspace.ts";
@@ -24,7 +24,7 @@ export function identify(
   // A scan quotes the line at the notebook's own values, and gives those values to points that leave them out.
   const ownValues = [...record.scanned].map((parameter) => setting.values[parameter]);
   const ingredients: Ingredients = {
-    engine: ENGINE.fingerprint,
+    engine: ENGINE.fingerprints.notebook,
     seed: workspace.outline.seed,
     written: keyOf(syntax.value),
     settings: keyOf(kind.kind, name, settings, ownValues),

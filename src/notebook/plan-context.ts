@@ -64,6 +64,7 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
       record.files.push(...files);
       return files;
     },
+    cache: workspace.cacheFor(record.files),
     stored: workspace.memos(record.files).stored,
     async at(path, action) {
       try {

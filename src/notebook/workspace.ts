@@ -3,9 +3,10 @@ import type { CardResult, Memo } from "../cards/card.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
 import { restyle } from "../cards/style/restyle.ts";
+import { ENGINE } from "../runtime/engine.ts";
 import { keyOf } from "../runtime/hash.ts";
+import type { Cache } from "../runtime/work.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
-import { ENGINE } from "./engine.ts";
 import { memory } from "./memory.ts";
 import { observedSamples } from "./observed.ts";
 import { type Outline, outlineOf } from "./outline.ts";
@@ -39,7 +40,7 @@ export class Workspace {
 
   /** A key that also holds the seed and the engine's version. */
   key(...parts: unknown[]): string {
-    return keyOf(ENGINE.fingerprint, this.outline.seed, parts);
+    return keyOf(ENGINE.fingerprints.notebook, this.outline.seed, parts);
   }
 
   /** A card's report, with the notebook's own labels in its figures. */
@@ -48,26 +49,30 @@ export class Workspace {
     return { ...report, plots: report.plots.map((plot) => this.styles.reduce(restyle, plot)) };
   }
 
-  /** Caches for values that come from `files`. Nothing is kept if one of those changed while it was computed. */
-  memos(files: readonly StampedFile[]): { kept: Memo; stored: Memo } {
-    const checked = async <Value>(compute: () => Promise<Value>): Promise<Value> => {
-      try {
-        return await compute();
-      } finally {
-        requireUnchanged(files);
-      }
-    };
-    const stored: Memo = <Value>(parts: unknown[], compute: () => Promise<Value>) => {
-      const key = this.key("stored", parts);
+  /** The cache for values that come from `files`. Nothing is kept if one of those changed while it was computed. */
+  cacheFor(files: readonly StampedFile[]): Cache {
+    const checked = <Value>(compute: () => Promise<Value>): Promise<Value> =>
+      compute().finally(() => requireUnchanged(files));
+    return {
+      kept: (key, compute) => memory.get(key, () => checked(compute)),
       // The notebook's path is in the key, so that each notebook's own store gets the value.
-      return memory.get(key + this.outline.source.path, async () => {
-        const entry = this.store.read<Value>(key);
-        if (entry) return entry.value;
-        const value = await checked(compute);
-        this.store.write(key, value);
-        return value;
-      });
+      stored: <Value>(key: string, compute: () => Promise<Value>) =>
+        memory.get(key + this.outline.source.path, async () => {
+          const entry = this.store.read<Value>(key);
+          if (entry) return entry.value;
+          const value = await checked(compute);
+          this.store.write(key, value);
+          return value;
+        }),
     };
-    return { kept: (parts, compute) => memory.get(this.key("kept", parts), () => checked(compute)), stored };
+  }
+
+  memos(files: readonly StampedFile[]): { cache: Cache; kept: Memo; stored: Memo } {
+    const cache = this.cacheFor(files);
+    return {
+      cache,
+      kept: (parts, compute) => cache.kept(this.key("kept", parts), async () => compute()),
+      stored: (parts, compute) => cache.stored(this.key("stored", parts), async () => compute()),
+    };
   }
 }

@@ -7,10 +7,31 @@ export interface Progress {
   fraction?: number;
 }
 
+/** Computes a value unless its key is known. Only the steps of step.ts call it, as they make their own keys. */
+type Remember = <Value>(key: string, compute: () => Promise<Value>) => Promise<Value>;
+
+export interface Cache {
+  /** In memory, while there is room. */
+  kept: Remember;
+  /** On disk as well. */
+  stored: Remember;
+}
+
+/** A cache that holds every value in memory, for work without a notebook. */
+export function memoryCache(): Cache {
+  const values = new Map<string, Promise<unknown>>();
+  const remember: Remember = <Value>(key: string, compute: () => Promise<Value>) => {
+    if (!values.has(key)) values.set(key, compute());
+    return values.get(key) as Promise<Value>;
+  };
+  return { kept: remember, stored: remember };
+}
+
 /** What a long calculation is given. It is never asked to stop: Stop ends the process. */
 export interface Work {
   seed: number;
   threads: Threads;
+  cache: Cache;
   /** The notebook's folder, if code such as tfjs-node may be loaded from it. */
   trustedFolder?: string;
   /** Cheap and throttled, so call it as often as is convenient. */

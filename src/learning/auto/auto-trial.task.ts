@@ -1,5 +1,6 @@
 import { defineTask } from "../../runtime/task.ts";
 import { Threads } from "../../runtime/threads.ts";
+import { memoryCache } from "../../runtime/work.ts";
 import { indicesBetween, pick } from "../indices.ts";
 import type { TrainingSet, TrainingSettings } from "../learner.ts";
 import type { NetworkSettings } from "../network/learner.ts";
@@ -21,7 +22,7 @@ interface Trial {
 export default defineTask<Trial, Float32Array>("auto-trial", async ({ data, seed, entries }, index) => {
   const { contender, settings } = entries[index];
   const learner = await loadContender(contender);
-  const work = { seed, threads: new Threads(1), progress: () => {} };
+  const work = { seed, threads: new Threads(1), cache: memoryCache(), progress: () => {} };
   const [{ model }] = await learner.train(data, settings, work);
   const count = data.validation.reduce((sum, flag) => sum + flag, 0);
   const judged = indicesBetween(data.labels.length - count, data.labels.length);

@@ -45,8 +45,16 @@ export interface Plan<Result extends CardResult = CardResult, Product = unknown>
   dependsOn?: unknown;
   /** The result under other conditions, quick enough to follow a slider. */
   explore?(change: Exploration, run: RunContext): Promise<Result>;
+  /** What an unfinished run has stored, for a card that works in parts. */
+  partial?(): Promise<PartialResult | undefined>;
   /** Files that the user can export besides figures, such as a model or a workspace, by the ending of their name. */
   artifacts?: Record<string, Artifact>;
+}
+
+export interface PartialResult {
+  /** How much is done: "3 of 10 points". */
+  extent: string;
+  plots: Plot[];
 }
 
 export interface Exploration {
@@ -135,6 +143,8 @@ export interface Variations {
   /** Throws an InputError unless the notebook has this parameter. */
   requireParameter(name: string): void;
   kindOf(name: string): CardKind;
+  /** The outcome of each planned variation, where it is known without computing. */
+  stored(): (VariationOutcome | undefined)[];
   /** Plans the variations, and gives the function that computes them over all threads. One may fail alone. */
   plan(
     variations: Variation[],

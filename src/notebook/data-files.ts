@@ -16,10 +16,14 @@ export interface StampedFile extends DataFile {
   stamp: string;
 }
 
+/** It names the target of a link, as two files may well agree in their sizes and times. */
 function stampOf(file: string): string {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
-  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "gone";
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${fs.realpathSync.native(file)}` : "gone";
 }
+
+const UNMATCHED = "unmatched";
+const stampOfAll = (files: string[]): string => keyOf(files.map((file) => [file, stampOf(file)]));
 
 export function requireUnchanged(files: readonly StampedFile[]): void {
   const changed = files.find((file) => stampOf(file.path) !== file.stamp);
@@ -53,6 +57,8 @@ function missingFile(pattern: string, absolute: string): InputError {
 export class DataFiles {
   /** The path of every file that was matched, for cards with problems too. */
   readonly found = new Set<string>();
+  /** For each pattern that was asked for, what `stampOfMatches` gave at that moment. */
+  readonly stamps = new Map<string, string>();
   /** Called before a large file is read through for the first time. */
   onLargeFile?: () => void;
   readonly #folder: string;
@@ -70,13 +76,20 @@ export class DataFiles {
     return files;
   }
 
+  /** Changes when the pattern comes to match other files, or one of its files changes. It reads none of them. */
+  stampOfMatches(pattern: string): Promise<string> {
+    return this.paths(pattern)
+      .then(stampOfAll)
+      .catch(() => UNMATCHED);
+  }
+
   async #find(pattern: string): Promise<StampedFile[]> {
-    if (/^([a-z][a-z0-9+.-]+:\/\/|\\\\|\/\/)/i.test(pattern)) {
-      throw new InputError(`"${pattern}" is on the network, and MLL reads only local files. Copy or mount it first.`);
-    }
+    this.stamps.set(pattern, UNMATCHED);
     try {
+      const paths = await this.paths(pattern);
+      this.stamps.set(pattern, stampOfAll(paths));
       const files: StampedFile[] = [];
-      for (const file of await this.#paths(pattern)) files.push(await this.#identify(file));
+      for (const file of paths) files.push(await this.#identify(file));
       return files;
     } catch (error) {
       if (error instanceof InputError) throw error;
@@ -84,7 +97,11 @@ export class DataFiles {
     }
   }
 
-  async #paths(pattern: string): Promise<string[]> {
+  /** The absolute paths that a pattern matches. It throws if there are none. */
+  async paths(pattern: string): Promise<string[]> {
+    if (/^([a-z][a-z0-9+.-]+:\/\/|\\\\|\/\/)/i.test(pattern)) {
+      throw new InputError(`"${pattern}" is on the network, and MLL reads only local files. Copy or mount it first.`);
+    }
     const local = pattern.replaceAll("\\", "/").replace(/^~(?=\/)/, () => os.homedir().replaceAll("\\", "/"));
     const absolute = path.resolve(this.#folder, local);
     const stats = fs.statSync(absolute, { throwIfNoEntry: false });

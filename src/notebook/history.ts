@@ -53,11 +53,19 @@ function whyStale(before: Ingredients, now: Ingredients): string {
 
 export function stateOf(workspace: Workspace, card: PlannedCard): CardState {
   if (card.state === "invalid") {
-    const culprit = problemsOf([card])[0]?.card;
-    return { state: "invalid", reason: card.problems[0]?.message ?? `"${culprit}" has a problem` };
+    const [cause] = problemsOf([card]);
+    return {
+      state: "invalid",
+      reason: card.problems[0]?.message ?? `"${cause?.card}" has a problem. ${cause?.message}`,
+    };
   }
   const stored = storedResult(workspace, card);
-  if (stored) return { state: "fresh", outcome: outcomeOf(workspace, card, stored) };
+  if (stored) {
+    const outcome = outcomeOf(workspace, card, stored);
+    // Undoing an edit brings a result back without a run, and it is then the one that the next edit outdates.
+    remember(workspace, card, outcome);
+    return { state: "fresh", outcome };
+  }
   const latest = workspace.store.read<Latest>(latestKey(card.name))?.value;
   if (latest?.outcome.kind !== card.kind.kind) return { state: "new" };
   return { state: "stale", outcome: latest.outcome, reason: whyStale(latest.ingredients, card.ingredients) };

@@ -10,7 +10,7 @@ import { asInputError, isReady, type PlannedCard, type PlannedVariation, problem
 import { faultIn } from "./references.ts";
 import { fieldsAt, referencesIn } from "./schema.ts";
 import { type Fault, validate } from "./validation.ts";
-import { runVariations } from "./variations.ts";
+import { runVariations, storedOutcome } from "./variations.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** One, or the points of the scans among these cards, with those of the scans within them. */
@@ -143,6 +143,7 @@ export class Planner {
       parameters: this.parameters,
       requireParameter: (name) => void this.#setting.lookUp(name),
       kindOf: (name) => this.#workspace.outline.cards.get(name)?.kind as CardKind,
+      stored: () => planned.map((variation) => storedOutcome(this.#workspace, variation)),
       plan: async (variations) => {
         requireFewPoints(variations.length * pointsIn(named));
         let count = 0;

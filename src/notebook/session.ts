@@ -1,5 +1,5 @@
 import os from "node:os";
-import type { Exploration } from "../cards/card.ts";
+import type { Exploration, PartialResult } from "../cards/card.ts";
 import type { Report } from "../cards/report.ts";
 import { type Style, styleCard } from "../cards/style/card.ts";
 import type { ColumnInfo } from "../events/columns.ts";
@@ -63,6 +63,7 @@ function statusOf(workspace: Workspace, card: PlannedCard): CardStatus {
     ...stateOf(workspace, card),
     name,
     kind: kind?.kind ?? syntax.kind ?? "",
+    key: isReady(card) ? card.key : undefined,
     span: spanOf(syntax, []),
     inputs: [...new Set([...card.inputs, ...named].map((input) => input.name))],
     explorable: plan?.explore !== undefined,
@@ -90,6 +91,7 @@ export class Session {
       problems: inOrder([...blocking, ...stray, ...problemsOf(cards)]),
       parameters,
       files: [...workspace.files.found],
+      stamps: [...workspace.files.stamps],
     };
   }
 
@@ -106,6 +108,13 @@ export class Session {
     const { workspace, card } = await planCard(source, name);
     if (!card.plan.explore) throw new InputError(`"${name}" has nothing to adjust.`);
     return workspace.reportOf(card, await card.plan.explore(change, runContextOf(workspace, card, this)));
+  }
+
+  /** What is stored of a card that has not finished, if it works in parts. It computes nothing. */
+  async partial(source: NotebookSource, name: string): Promise<PartialResult | undefined> {
+    const { workspace, card } = await planCard(source, name);
+    const partial = await card.plan.partial?.();
+    return partial && { ...partial, plots: partial.plots.map((plot) => workspace.styled(plot)) };
   }
 
   /** Writes one of the files in a card's `artifacts`. */

@@ -38,6 +38,22 @@ export function copyResults(fromNotebook: string, toNotebook: string): void {
   }
 }
 
+/** Takes the results along with a renamed notebook. The files of batch jobs stay, as queued jobs still read them. */
+export function moveResults(fromNotebook: string, toNotebook: string): void {
+  const from = resultsFolder(fromNotebook);
+  if (!fs.existsSync(from)) return;
+  const to = makeResultsFolder(toNotebook);
+  const [source, target] = [from, to].map((folder) => fs.statSync(folder, { bigint: true }));
+  // Where letter case is not told apart, a change of case leaves one folder with both names.
+  if (source.dev === target.dev && source.ino === target.ino) return;
+  if (source.dev !== target.dev) copyResults(fromNotebook, toNotebook);
+  for (const name of entriesIn(from)) {
+    if (source.dev === target.dev) fs.renameSync(path.join(from, name), path.join(to, name));
+    else fs.rmSync(path.join(from, name));
+  }
+  if (fs.readdirSync(from).every((name) => name === ".gitignore")) clearResults(fromNotebook);
+}
+
 function readShared(file: string): SharedArrayBuffer {
   const descriptor = fs.openSync(file, "r");
   try {

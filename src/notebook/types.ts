@@ -70,6 +70,8 @@ export type CardState =
 export type CardStatus = CardState & {
   name: string;
   kind: string;
+  /** Of everything that the card is computed from, its data included. An invalid card has none. */
+  key?: string;
   /** Of the card's name. */
   span: Span;
   /** The cards that it names. */
@@ -83,8 +85,10 @@ export interface NotebookStatus {
   cards: CardStatus[];
   problems: Problem[];
   parameters: ParameterValues;
-  /** The absolute paths of the data files in use, for a watcher. */
+  /** The absolute paths of the data files in use. */
   files: string[];
+  /** A stamp for each path or glob in use, matched or not, by which a watcher can tell that the data have changed. */
+  stamps: [pattern: string, stamp: string][];
 }
 
 export type RunEvent =

@@ -47,6 +47,13 @@ export function sharedTrainings(workspace: Workspace, points: { cards: ReadyCard
     .map(({ card }) => card);
 }
 
+/** A point's outcome, if that needs no computing. */
+export function storedOutcome(workspace: Workspace, variation: PlannedVariation): VariationOutcome | undefined {
+  if ("error" in variation) return { error: variation.error };
+  const results = variation.cards.map((card) => [card.name, reusableResult(workspace, card)?.result]);
+  return results.every(([, result]) => result) ? { results: Object.fromEntries(results) } : undefined;
+}
+
 /** Computes the points of a scan that are not stored yet. */
 export async function runVariations(
   workspace: Workspace,
@@ -61,12 +68,9 @@ export async function runVariations(
   };
   const missing: { index: number; cards: ReadyCard[]; overrides: ParameterValues }[] = [];
   for (const [index, variation] of variations.entries()) {
-    if ("error" in variation) settle({ error: variation.error }, index);
-    else {
-      const results = variation.cards.map((card) => [card.name, reusableResult(workspace, card)?.result]);
-      if (results.every(([, result]) => result)) settle({ results: Object.fromEntries(results) }, index);
-      else missing.push({ index, ...variation });
-    }
+    const stored = storedOutcome(workspace, variation);
+    if (stored) settle(stored, index);
+    else if ("cards" in variation) missing.push({ index, ...variation });
   }
 
   // Shared trainings and the first point use all threads together. They leave on disk what the other points share,

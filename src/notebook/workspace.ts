@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { CardResult, Memo } from "../cards/card.ts";
+import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
 import { restyle } from "../cards/style/restyle.ts";
@@ -46,7 +47,11 @@ export class Workspace {
   /** A card's report, with the notebook's own labels in its figures. */
   reportOf({ kind }: ReadyCard, result: CardResult): Report {
     const report = kind.report(result);
-    return { ...report, plots: report.plots.map((plot) => this.styles.reduce(restyle, plot)) };
+    return { ...report, plots: report.plots.map((plot) => this.styled(plot)) };
+  }
+
+  styled(plot: Plot): Plot {
+    return this.styles.reduce(restyle, plot);
   }
 
   /** The cache for values that come from `files`. Nothing is kept if one of those changed while it was computed. */

@@ -91,6 +91,13 @@ export const scanCard = defineCard({
     const compute = await context.variations.plan(design.given.map((parameters) => ({ parameters, names })));
     return {
       product: undefined,
+      async partial() {
+        const { assemble } = await import("./assemble.ts");
+        const outcomes = context.variations.stored();
+        const done = outcomes.filter((outcome) => outcome && "results" in outcome).length;
+        if (done === 0) return undefined;
+        return { extent: `${done} of ${outcomes.length} points`, plots: scanPlots(assemble(design, outcomes)) };
+      },
       async run(run): Promise<ScanResult> {
         const { assemble } = await import("./assemble.ts");
         const outcomes: VariationOutcome[] = [];

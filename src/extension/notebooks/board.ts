@@ -42,7 +42,7 @@ const isAmong = (problems: Problem[], { message, span }: Problem): boolean =>
 
 /** What to show for each card of a notebook: its stored status, overlaid with the events of a run. */
 export class Board {
-  #status: NotebookStatus = { cards: [], problems: [], parameters: {}, files: [] };
+  #status: NotebookStatus = { cards: [], problems: [], parameters: {}, files: [], stamps: [] };
   /** What stopped the last run. Only running reveals some faults, such as a NaN weight. */
   #failures: Problem[] = [];
   readonly #running = new Map<string, Running>();

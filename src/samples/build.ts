@@ -2,10 +2,13 @@ import type { ColumnInfo } from "../events/columns.ts";
 import { callFormula, compileNumber, compileNumbers, type Formula } from "../events/expressions/compile.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
+import { withKey } from "../runtime/step.ts";
+import type { Work } from "../runtime/work.ts";
+import { loadEvents } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import { type Recipe, redrawn, type SampleWithRecipe, shiftedSelections } from "./recipe.ts";
-import type { Sample } from "./sample.ts";
-import { type Selection, scopeOf } from "./selection.ts";
+import type { Sample, SampleShape, Shifts } from "./sample.ts";
+import { type Selection, scopeOf, selectionKey } from "./selection.ts";
 
 function columnsOf({ dataset, defined }: Selection): ColumnInfo[] {
   const own = [...defined].map(
@@ -60,6 +63,23 @@ function meaningOf(expression: string, selection: Selection): string | undefined
   }
 }
 
+function shapeOf(recipe: Recipe, expressions: readonly string[], shifts: Shifts = {}): SampleShape {
+  const isShifted = Object.keys(shifts).length > 0;
+  const selections = isShifted ? shiftedSelections(recipe, shifts) : recipe.selections;
+  const { logDensity, redraw } = whenGenerated(recipe);
+  const meanings = selections.map((selection) => [
+    selectionKey(selection),
+    selection.weight?.key,
+    expressions.map((text) => meaningOf(text, selection)),
+  ]);
+  return withKey("samples/shape", [recipe.eventsKey, meanings, logDensity !== undefined], {
+    name: recipe.name,
+    load: (work: Work) => loadEvents(recipe, expressions, work, shifts),
+    logDensity: isShifted ? undefined : logDensity,
+    redraw: redraw && ((replica: number, factor: number) => redraw(replica, factor).shape(expressions, shifts)),
+  });
+}
+
 export function sampleOf(recipe: Recipe): SampleWithRecipe {
   const { name, shapeKey, normalisation, selections } = recipe;
   return {
@@ -72,6 +92,7 @@ export function sampleOf(recipe: Recipe): SampleWithRecipe {
         recipe.eventsKey,
         selections.map((selection) => expressions.map((text) => meaningOf(text, selection))),
       ),
+    shape: (expressions, shifts) => shapeOf(recipe, expressions, shifts),
     scale: normalisation.scale,
     normalised: normalisation.unit === "events",
     crossSectionFb: async (run) => (await import("./cross-section.ts")).crossSectionFbOf(recipe, run),

@@ -1,10 +1,10 @@
 import { sum } from "../numerics/vectors.ts";
+import type { Work } from "../runtime/work.ts";
 import type { Recipe } from "./recipe.ts";
-import type { SampleWork } from "./sample.ts";
 import { stepOf, weigh } from "./weighing.ts";
 
 /** Parts that share events, as two selections from one file do, have no sum. */
-async function sumOverParts({ selections, steps }: Recipe, parts: Recipe[], run: SampleWork): Promise<number> {
+async function sumOverParts({ selections, steps }: Recipe, parts: Recipe[], run: Work): Promise<number> {
   const areDistinct = new Set(selections.map(({ dataset }) => dataset.key)).size === selections.length;
   if (steps.weight !== undefined || !areDistinct) return Number.NaN;
   const each: number[] = [];
@@ -13,7 +13,7 @@ async function sumOverParts({ selections, steps }: Recipe, parts: Recipe[], run:
 }
 
 /** NaN where there is none. */
-async function beforeKFactor(recipe: Recipe, run: SampleWork): Promise<number> {
+async function beforeKFactor(recipe: Recipe, run: Work): Promise<number> {
   const { origin, normalisation } = recipe;
   const { statedFb, divisor } = normalisation;
   if (divisor === "after") return Number.NaN;
@@ -27,7 +27,7 @@ async function beforeKFactor(recipe: Recipe, run: SampleWork): Promise<number> {
 }
 
 /** Before any cut, with the K-factor and with any reweighting of a generator's events. */
-export async function crossSectionFbOf(recipe: Recipe, run: SampleWork): Promise<number | undefined> {
+export async function crossSectionFbOf(recipe: Recipe, run: Work): Promise<number | undefined> {
   const fb = (await beforeKFactor(recipe, run)) * (recipe.normalisation.kFactor ?? 1);
   return Number.isFinite(fb) ? fb : undefined;
 }

@@ -4,9 +4,11 @@ import { joinIds, joinShared } from "../events/select-part.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
+import { keptStep, withKey } from "../runtime/step.ts";
+import type { Work } from "../runtime/work.ts";
 import { type Recipe, shiftedSelections } from "./recipe.ts";
-import type { Events, SampleWork, Shifts } from "./sample.ts";
-import { type Selection, scopeOf } from "./selection.ts";
+import type { Events, Shifts } from "./sample.ts";
+import { type Selection, scopeOf, selectionKey } from "./selection.ts";
 import { SelectionReader } from "./selection-reader.ts";
 import { afterCut, type Weighing, weigh } from "./weighing.ts";
 
@@ -18,7 +20,7 @@ interface SelectionEvents {
   values: Numbers[];
 }
 
-async function readSelection(selection: Selection, formulas: Formula[], run: SampleWork): Promise<SelectionEvents> {
+async function readSelection(selection: Selection, formulas: Formula[], run: Work): Promise<SelectionEvents> {
   const reader = new SelectionReader(selection, run);
   const [identities, weights, values] = await Promise.all([
     reader.identities(),
@@ -48,11 +50,23 @@ function weightsOf(recipe: Recipe, selections: SelectionEvents[], { files }: Wei
   );
 }
 
+interface Joined {
+  recipe: Recipe;
+  read: SelectionEvents[];
+  weighing: Weighing;
+}
+
+const joinedWeights = keptStep("samples/joined weights", ({ recipe, read, weighing }: Joined) =>
+  weightsOf(recipe, read, weighing),
+);
+const joinedIds = keptStep("samples/joined ids", ({ read }: Joined) => joinIds(read.map(({ ids }) => ids)));
+const joinedValues = keptStep("samples/joined values", joinShared);
+
 /** Shifted events keep the nominal normalisation, so that a shift across the cut changes the yield. */
 export async function loadEvents(
   recipe: Recipe,
   expressions: readonly string[],
-  run: SampleWork,
+  run: Work,
   shifts: Shifts = {},
 ): Promise<Events> {
   const weighing = await weigh(recipe, run);
@@ -62,23 +76,25 @@ export async function loadEvents(
     const formulas = expressions.map((text) => compileNumber(text, scopeOf(selection)));
     read.push(await readSelection(selection, formulas, run));
   }
-  const key = ["events", recipe.shapeKey, shifts];
-  const weights = await run.kept([...key, "weights"], async () => weightsOf(recipe, read, weighing));
+  const events = selections.map((selection) => [selectionKey(selection), selection.weight?.key]);
+  const joined = withKey("samples/events", [recipe.eventsKey, events], { recipe, read, weighing });
+  const weights = await joinedWeights(joined, run);
   if (read.length === 1) return { count: weights.length, weights, ids: read[0].ids, values: read[0].values };
-  const ids = await run.kept([...key, "ids"], async () => joinIds(read.map((selection) => selection.ids)));
   const values = await Promise.all(
-    expressions.map((text, index) =>
-      run.kept([...key, "values", text], async () => joinShared(read.map((selection) => selection.values[index]))),
-    ),
+    expressions.map((text, index) => {
+      const keys = selections.map((selection) => compileNumber(text, scopeOf(selection)).key);
+      const pieces = read.map((selection) => selection.values[index]);
+      return joinedValues(withKey("samples/pieces", [events, keys], pieces), run);
+    }),
   );
-  return { count: weights.length, weights, ids, values };
+  return { count: weights.length, weights, ids: await joinedIds(joined, run), values };
 }
 
 /** `formulas` holds, for each selection, that of the values and, if they are lists, that of their lengths. */
 export async function loadEntries(
   recipe: Recipe,
   formulas: Formula[][],
-  run: SampleWork,
+  run: Work,
 ): Promise<{ values: Numbers; weights: Numbers }> {
   const { weights: ofEvents } = await loadEvents(recipe, [], run);
   const read: SelectionEvents[] = [];
@@ -96,7 +112,7 @@ export async function loadEntries(
   return { values, weights };
 }
 
-export async function expectedYield(recipe: Recipe, run: SampleWork): Promise<number> {
+export async function expectedYield(recipe: Recipe, run: Work): Promise<number> {
   const weighing = await weigh(recipe, run);
   const { ambiguity } = weighing;
   if (ambiguity) await recipe.at([], () => Promise.reject(new InputError(ambiguity)));

@@ -3,13 +3,13 @@ import { SLICE_ROWS } from "../events/expressions/evaluate.ts";
 import type { Generator } from "../events/generators/generator.ts";
 import { joinShared } from "../events/select-part.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
+import type { Work } from "../runtime/work.ts";
 import logDensityTask, { type Term } from "./log-density.task.ts";
 import type { Recipe } from "./recipe.ts";
-import type { SampleWork } from "./sample.ts";
 import { afterCut, weigh } from "./weighing.ts";
 
 /** Under a cut or a weight, the normalisation is the sample's own sum of weights, so it agrees with the events. */
-export async function logDensity(recipe: Recipe, points: readonly Numbers[], run: SampleWork): Promise<Float64Array> {
+export async function logDensity(recipe: Recipe, points: readonly Numbers[], run: Work): Promise<Float64Array> {
   const weighing = await weigh(recipe, run);
   const total = afterCut(recipe, weighing).sum;
   const terms = weighing.files.flat().map(({ selection, factor }): Term => {

@@ -1,14 +1,6 @@
 import type { ColumnInfo, Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
 
-type Memo = <Value>(key: unknown[], compute: () => Promise<Value>) => Promise<Value>;
-
-/** Threads and a seed, with the caches that hold events in memory and their totals on disk. */
-export interface SampleWork extends Work {
-  kept: Memo;
-  stored: Memo;
-}
-
 /** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
 export type Shifts = Record<string, string>;
 
@@ -26,6 +18,18 @@ export interface Events {
   values: Numbers[];
 }
 
+/**
+ * A sample's events with the values of some expressions, and without its yield. As a step's argument it is keyed by
+ * what the expressions and shifts compute, and by the events' relative weights.
+ */
+export interface SampleShape {
+  /** For messages alone: it is not in the key. */
+  name: string;
+  load(work: Work): Promise<Events>;
+  logDensity?: Sample["logDensity"];
+  redraw?(replica: number, factor: number): SampleShape;
+}
+
 /** What a `sample` card gives to other cards. */
 export interface Sample {
   name: string;
@@ -33,6 +37,7 @@ export interface Sample {
   shapeKey: string;
   /** The same, but of the defined columns it covers only what these expressions use. */
   shapeKeyFor(expressions: readonly string[]): string;
+  shape(expressions: readonly string[], shifts?: Shifts): SampleShape;
   /** The samples that this one only selects from, or its own name if it reads or normalises events itself. */
   wholes: string[];
   /** The factor from `Events.weights` to expected events. It is 1 without a normalisation. */
@@ -42,7 +47,7 @@ export interface Sample {
   /** Throws an InputError that asks for `yield` or `cross_section`, unless the sample is normalised. */
   requireNormalised(): void;
   /** That of the card or its files, before any cut and with the K-factor, for limits on σ × BR. */
-  crossSectionFb(run: SampleWork): Promise<number | undefined>;
+  crossSectionFb(run: Work): Promise<number | undefined>;
   /** Defined columns included. */
   columns: ColumnInfo[];
   /** The columns of a generated sample, which serve as features by default. */
@@ -55,16 +60,16 @@ export interface Sample {
   /** Throws an InputError unless these columns exist and the expressions can take their place. */
   checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. Only data may have no event. */
-  load(expressions: readonly string[], run: SampleWork, shifts?: Shifts): Promise<Events>;
+  load(expressions: readonly string[], run: Work, shifts?: Shifts): Promise<Events>;
   /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
-  entries(expression: string): (run: SampleWork) => Promise<{ values: Numbers; weights: Numbers }>;
+  entries(expression: string): (run: Work) => Promise<{ values: Numbers; weights: Numbers }>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
-  expectedYield(run: SampleWork): Promise<number>;
+  expectedYield(run: Work): Promise<number>;
   /**
    * For a generated sample, ln of the normalised density of its weighted events, at points given as the columns
    * `defaultFeatures`. It is -Infinity outside the cut.
    */
-  logDensity?(points: readonly Numbers[], run: SampleWork): Promise<Float64Array>;
+  logDensity?(points: readonly Numbers[], run: Work): Promise<Float64Array>;
   /** For a generated sample, `factor` times as many fresh events, whose weights give the same expected yield. */
   redraw?(replica: number, factor: number): Sample;
 }

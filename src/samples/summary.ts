@@ -1,12 +1,12 @@
 import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../events/totals.ts";
 import { sum } from "../numerics/vectors.ts";
+import type { Work } from "../runtime/work.ts";
 import { sharedColumnsOf } from "./build.ts";
 import { crossSectionFbOf } from "./cross-section.ts";
 import type { Dataset } from "./dataset.ts";
 import type { Recipe } from "./recipe.ts";
 import type { ColumnSummary, Count, SampleResult } from "./result.ts";
 import { disagreementOf } from "./runs.ts";
-import type { SampleWork } from "./sample.ts";
 import { generatorWeightsIn } from "./selection.ts";
 import { summarisedColumns } from "./selection-reader.ts";
 import { afterCut, stepOf, type WeighedFile, type Weighing, weigh } from "./weighing.ts";
@@ -62,7 +62,7 @@ function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
   ].filter((warning) => warning !== undefined);
 }
 
-export async function summarise(recipe: Recipe, run: SampleWork): Promise<SampleResult> {
+export async function summarise(recipe: Recipe, run: Work): Promise<SampleResult> {
   const { origin, steps, normalisation } = recipe;
   const weighing = await weigh(recipe, run);
   const known = normalisation.unit === "events" && !weighing.ambiguity;

@@ -1,9 +1,9 @@
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
+import type { Work } from "../runtime/work.ts";
 import type { Dataset } from "./dataset.ts";
 import type { Recipe } from "./recipe.ts";
 import { ambiguityOf, runFactors } from "./runs.ts";
-import type { SampleWork } from "./sample.ts";
 import type { Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
 
@@ -52,7 +52,7 @@ function generatorFactors({ name }: Recipe, dataset: Dataset, files: FileTotals[
   return { factors: [new Map(files.map(({ file }, index) => [file, factors[index]]))], ambiguity };
 }
 
-async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: SampleWork): Promise<Factors> {
+async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: Work): Promise<Factors> {
   const { origin, normalisation } = recipe;
   if (!Array.isArray(origin)) {
     if (origin.nominalWeight && normalisation.divisor !== "before") return generatorFactors(recipe, origin, totals[0]);
@@ -109,7 +109,7 @@ function divisorOf(recipe: Recipe, weighing: Weighing): number {
 }
 
 /** Counts a sample's events, checks them, and finds what each file's weights are multiplied by. */
-export async function weigh(recipe: Recipe, run: SampleWork): Promise<Weighing> {
+export async function weigh(recipe: Recipe, run: Work): Promise<Weighing> {
   const { selections, origin, normalisation, at } = recipe;
   const datasetKey = Array.isArray(origin) ? "from" : origin.origins[0].kind === "file" ? "file" : "generate";
   const totals: FileTotals[][] = [];

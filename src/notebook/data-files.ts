@@ -16,14 +16,18 @@ export interface StampedFile extends DataFile {
   stamp: string;
 }
 
-/** It names the target of a link, as two files may well agree in their sizes and times. */
 function stampOf(file: string): string {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
-  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${fs.realpathSync.native(file)}` : "gone";
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "gone";
 }
 
+/**
+ * Two files that were written together may agree in size and times, so the inode tells whether a link or a folder now
+ * leads to the other one. It is no part of a file's stamp, since some network file systems renumber files in use.
+ */
+const stampOfAll = (files: string[]): string =>
+  keyOf(files.map((file) => [file, stampOf(file), fs.statSync(file).ino]));
 const UNMATCHED = "unmatched";
-const stampOfAll = (files: string[]): string => keyOf(files.map((file) => [file, stampOf(file)]));
 
 export function requireUnchanged(files: readonly StampedFile[]): void {
   const changed = files.find((file) => stampOf(file.path) !== file.stamp);
@@ -117,7 +121,7 @@ export class DataFiles {
   async #identify(file: string): Promise<StampedFile> {
     this.found.add(file);
     const stamp = stampOf(file);
-    const key = keyOf("file", file, stamp);
+    const key = keyOf("file", stampOfAll([file]));
     const known = this.#store.read<string>(key)?.value;
     const { ctimeMs, size } = fs.statSync(file);
     const isSettled = Math.abs(Date.now() - ctimeMs) > SETTLING_MS;

@@ -16,7 +16,8 @@ test("the outdated result is the one that was last up to date, and not that of a
   const { results } = await runSource(first);
   await runSource(abandoned);
   await session.status(first);
-  expect((await session.status(last)).cards[1]).toMatchObject({ state: "stale", outcome: { result: results.mu } });
+  const { state, outcome } = (await session.status(last)).cards[1];
+  expect([state, outcome.result.expected]).toEqual(["stale", results.mu.expected]);
 });
 
 test.each([

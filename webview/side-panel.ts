@@ -46,17 +46,14 @@ function showSliders(origin: SliderOrigin | undefined): void {
   const { name, result } = selected;
   const subject = JSON.stringify([name, result?.key, origin]);
   if (subject === sliders?.subject) return;
-  const controls = new Sliders(origin, {
-    explore: (change) => send({ type: "explore", name, change }),
-    write: (change) => send({ type: "writeSliders", name, change }),
-  });
+  const controls = new Sliders(origin, (type, change) => send({ type, name, key: origin.key, change }));
   sliders = { subject, controls };
   fill(slidersPlace, controls.root);
 }
 
 function receive(message: ToSidePanel): void {
   if (message.type === "explored") {
-    if (message.name === selected?.name) sliders?.controls.receive(message.cards, message.error);
+    sliders?.controls.receive(message);
   } else if (message.type === "pinned") {
     Object.assign(pinsFold, { hidden: message.results.length === 0, open: true });
     fill(pins, ...pinnedResults(message.results, (index) => send({ type: "unpin", index })));

@@ -1,6 +1,6 @@
 import type { Exploration } from "../src/cards/card.ts";
-import { formatNumber } from "../src/cards/report.ts";
-import type { ExploredCard, SliderOrigin } from "../src/extension/messages.ts";
+import { formatNumber, formatQuantity, type Quantity } from "../src/cards/report.ts";
+import type { ExploredCard, SliderAnswer, SliderOrigin, SliderRequest } from "../src/extension/messages.ts";
 import { button } from "./controls.ts";
 import { element, fill } from "./dom.ts";
 import { PlotGrid } from "./plot-grid.ts";
@@ -48,27 +48,35 @@ function slider({ label, values, start, describe }: SliderOptions, onMove: () =>
   return { row, value, moved: () => value() !== start, reset };
 }
 
-export interface SliderActions {
-  explore(change: Exploration): void;
-  write(change: Exploration): void;
+/** Without the digits that the error makes meaningless. */
+function formatRoughly({ value, error, unit }: Quantity): string {
+  if (!error || !Number.isFinite(value / error)) return formatQuantity({ label: "", value, unit });
+  const decade = (size: number): number => Math.floor(Math.log10(Math.abs(size)));
+  const rounded = Number(error.toPrecision(1));
+  const digits = Math.min(4, Math.max(1, decade(value) - decade(rounded) + 1));
+  return `≈ ${formatQuantity({ label: "", value: Number(value.toPrecision(digits)), error: rounded, unit })}`;
 }
+
+type Ask = (type: SliderRequest["type"], change: Exploration) => void;
 
 /** Sliders for luminosity, signal yield and level, over the results that follow them. */
 export class Sliders {
   readonly root: HTMLElement;
-  readonly #actions: SliderActions;
-  readonly #origin: ExploredCard[];
+  readonly #ask: Ask;
+  readonly #origin: SliderOrigin;
   readonly #sliders: { luminosity: Slider; signal: Slider; level?: Slider };
-  readonly #headlines = element("div", "mll-explored");
+  readonly #numbers = element("dl", "mll-explored");
+  readonly #precision = Object.assign(element("p", "mll-reading"), { role: "status" });
   readonly #warnings = element("div");
   readonly #plots = new PlotGrid();
-  readonly #writeButton = button("Write to Notebook", () => this.#actions.write(this.#change()), {
+  readonly #writeButton = button("Write to Notebook", () => this.#ask("writeSliders", this.#change()), {
     appearance: "primary",
   });
 
-  constructor({ cards, luminosityInvFb, level }: SliderOrigin, actions: SliderActions) {
-    this.#actions = actions;
-    this.#origin = cards;
+  constructor(origin: SliderOrigin, ask: Ask) {
+    const { luminosityInvFb, level } = origin;
+    this.#ask = ask;
+    this.#origin = origin;
     const times = (factor: number): string => `× ${factor}`;
     const luminosity = (factor: number): string =>
       luminosityInvFb === undefined ? times(factor) : `${formatNumber(factor * luminosityInvFb)} fb⁻¹`;
@@ -82,26 +90,39 @@ export class Sliders {
     const rows = Object.values(this.#sliders).map(({ row }) => row);
     const reset = button("Reset", () => this.#reset(), { appearance: "secondary" });
     const buttons = element("div", "mll-buttons", this.#writeButton, reset);
-    this.root = element("section", "mll-sliders", ...rows, this.#headlines, this.#plots.root, this.#warnings, buttons);
+    const results = [this.#numbers, this.#precision, this.#plots.root, this.#warnings];
+    this.root = element("section", "mll-sliders", ...rows, ...results, buttons);
     // The first answer has to load the events, so it is asked for as soon as a slider is likely to move.
     for (const event of ["pointerenter", "focusin"]) {
-      this.root.addEventListener(event, () => actions.explore(this.#change()), { once: true });
+      this.root.addEventListener(event, () => ask("explore", this.#change()), { once: true });
     }
-    this.#follow();
+    this.#showPosition();
   }
 
-  /** Where the sliders are back at the start, the stored results stand: they come from more toys. */
-  receive(cards: ExploredCard[], error?: string): void {
-    if (this.#moved) this.#show(cards, error);
+  /** Where the sliders are back at the start, the stored results stand. */
+  receive({ key, change, cards, refined, error }: SliderAnswer): void {
+    if (key !== this.#origin.key || !this.#moved) return;
+    this.#show(cards, refined, error);
+    const isFinal = (refined || error !== undefined) && JSON.stringify(change) === JSON.stringify(this.#change());
+    if (isFinal) this.#setBusy(false, error ? "" : "Refined: a run gives these numbers.");
   }
 
   get #moved(): boolean {
     return Object.values(this.#sliders).some((each) => each.moved());
   }
 
-  #show(cards: ExploredCard[], error?: string): void {
-    const lines = cards.map(({ name, report }) => element("p", "", element("b", "", name), ` ${report.headline}`));
-    fill(this.#headlines, ...lines);
+  #setBusy(busy: boolean, note: string): void {
+    this.#numbers.ariaBusy = String(busy);
+    this.#precision.textContent = note;
+  }
+
+  #show(cards: ExploredCard[], refined: boolean, error?: string): void {
+    const measured = cards.flatMap(({ report }) => report.quantities).filter((each) => each.error !== undefined);
+    const format = refined ? formatQuantity : formatRoughly;
+    fill(
+      this.#numbers,
+      ...measured.flatMap((each) => [element("dt", "", each.label), element("dd", "", format(each))]),
+    );
     fill(this.#warnings, warningList(error ? [error] : []));
     this.#plots.show(cards.at(-1)?.report.plots.filter(({ id }) => id === "significance") ?? []);
   }
@@ -111,10 +132,16 @@ export class Sliders {
     return { luminosityFactor: luminosity.value(), signalFactor: signal.value(), level: level?.value() };
   }
 
+  #showPosition(): void {
+    const moved = this.#moved;
+    this.#writeButton.disabled = !moved;
+    this.#setBusy(moved, moved ? "A first estimate. Refining…" : "As the notebook stands.");
+    if (!moved) this.#show(this.#origin.cards, true);
+  }
+
   #follow(): void {
-    this.#writeButton.disabled = !this.#moved;
-    if (this.#moved) this.#actions.explore(this.#change());
-    else this.#show(this.#origin);
+    this.#showPosition();
+    this.#ask("explore", this.#change());
   }
 
   #reset(): void {

@@ -39,6 +39,8 @@ export type CardRequest =
 
 /** Where the sliders start from. */
 export interface SliderOrigin {
+  /** Changes whenever the results in `cards` do. */
+  key: string;
   cards: ExploredCard[];
   luminosityInvFb?: number;
   level?: number;
@@ -54,18 +56,35 @@ export interface ExploredCard {
   report: Report;
 }
 
+/** `name` is the selected card, and `key` that of the sliders' origin. */
+export interface SliderRequest {
+  type: "explore" | "writeSliders";
+  name: string;
+  key: string;
+  change: Exploration;
+}
+
+export interface SliderAnswer {
+  type: "explored";
+  key: string;
+  change: Exploration;
+  cards: ExploredCard[];
+  /** Whether these are the numbers that a run would give, and not those of a few toys. */
+  refined: boolean;
+  error?: string;
+}
+
 export type ToSidePanel =
   | { type: "cards"; cards?: CardHeading[]; selected?: CardView; sliders?: SliderOrigin }
   | { type: "pinned"; results: PinnedResult[] }
-  | { type: "explored"; name: string; cards: ExploredCard[]; error?: string };
+  | SliderAnswer;
 
 export type FromSidePanel =
   | CardRequest
   | { type: "select"; name: string }
   | { type: "pin"; name: string }
   | { type: "unpin"; index: number }
-  | { type: "explore"; name: string; change: Exploration }
-  | { type: "writeSliders"; name: string; change: Exploration }
+  | SliderRequest
   | { type: "start"; command: "newAnalysis" | "openExample" };
 
 export interface ToPlotPanel {

@@ -4,11 +4,11 @@ import { CARD_KINDS } from "../../src/cards/kinds.ts";
 import { complete } from "../../src/extension/language/completion.ts";
 import { explain } from "../../src/extension/language/hover.ts";
 import { mentionsAt, rename } from "../../src/extension/language/names.ts";
+import { edited } from "../../src/extension/language/position.ts";
 import { templatesFor } from "../../src/extension/language/templates.ts";
 import { replaceName } from "../../src/extension/language/words.ts";
 import { Session } from "../../src/notebook/session.ts";
 import { makeFolder, makeSource } from "../support/notebook.ts";
-import { edited } from "./edits.ts";
 
 const folder = makeFolder({ "events.csv": "pt,jet pt,eta\n1,2,3\n4,5,6\n", "runs/a.csv": "x\n1\n" });
 const SAMPLES = `parameters: {mass: 500, luminosity: 10 /fb}

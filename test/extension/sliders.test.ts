@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { edited } from "../../src/extension/language/position.ts";
 import { sliderEdits } from "../../src/extension/sliders/edits.ts";
 import { Session } from "../../src/notebook/session.ts";
 import { makeSource, runSource } from "../support/notebook.ts";
-import { edited } from "./edits.ts";
 
 const rows = (shift) => Array.from({ length: 2000 }, (_, row) => `${Math.sin(row) + shift},${1 + (row % 3)}`);
 const files = { "s.csv": ["x,w", ...rows(0.5)].join("\n"), "b.csv": ["x,w", ...rows(0)].join("\n") };

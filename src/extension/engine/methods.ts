@@ -10,7 +10,7 @@ import { explain } from "../language/hover.ts";
 import { mentionsAt, rename } from "../language/names.ts";
 import type { Position } from "../language/position.ts";
 import { templatesFor } from "../language/templates.ts";
-import { sliderEdits } from "../sliders/edits.ts";
+import { refine, sliderEdits } from "../sliders/edits.ts";
 import { analysisNotebook } from "../wizard/analysis.ts";
 import { surveyFile } from "../wizard/survey.ts";
 import type { ExportRequest } from "./exports.ts";
@@ -38,6 +38,7 @@ export const METHODS = {
     return { problems, notices };
   },
   explore: ({ source, name, change }: NamedCard & { change: Exploration }) => session.explore(source, name, change),
+  refine: ({ source, names, change }: NamedCards & { change: Exploration }) => refine(session, source, names, change),
   sliderEdits: ({ source, names, change }: NamedCards & { change: Exploration }) => sliderEdits(source, names, change),
   export: async (request: ExportRequest) => (await import("./exports.ts")).writeExport(session, request),
   clearResults,

@@ -1,12 +1,9 @@
 import * as vscode from "vscode";
-import type { Exploration } from "../../cards/card.ts";
-import { messageOf } from "../../runtime/errors.ts";
 import { reportingErrors } from "../errors.ts";
-import { latestOnly } from "../latest.ts";
 import type { FromSidePanel, PinnedResult, Ready, ToSidePanel } from "../messages.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
-import { takeSnapshot, workspaceEdit } from "../notebooks/snapshot.ts";
+import { SliderController } from "../sliders/controller.ts";
 import { cardsFollowing, sliderOrigin } from "../sliders/origin.ts";
 import { loadPage } from "./page.ts";
 import type { RequestHandler } from "./plot-panel.ts";
@@ -16,6 +13,7 @@ export class SidePanel implements vscode.WebviewViewProvider {
   readonly #extensionUri: vscode.Uri;
   readonly #notebooks: Notebooks;
   readonly #handle: RequestHandler;
+  readonly #sliders: SliderController;
   readonly #selected = new WeakMap<OpenNotebook, string>();
   /** Copies, so that a result can be compared with what became of it, or with another notebook's. */
   #pinned: PinnedResult[] = [];
@@ -25,6 +23,7 @@ export class SidePanel implements vscode.WebviewViewProvider {
     this.#extensionUri = extensionUri;
     this.#notebooks = notebooks;
     this.#handle = handle;
+    this.#sliders = new SliderController(notebooks, (answer) => this.#post(answer));
     notebooks.onDidChangeActive(() => this.#showCards());
   }
 
@@ -81,9 +80,8 @@ export class SidePanel implements vscode.WebviewViewProvider {
       case "unpin":
         return this.#setPinned(this.#pinned.toSpliced(message.index, 1));
       case "explore":
-        return this.#explore({ ...message, notebook: this.#notebooks.requireActive() });
       case "writeSliders":
-        return this.#writeSliders(message.name, message.change);
+        return this.#sliders.receive(message);
       default:
         return this.#handle(this.#notebooks.requireActive(), message);
     }
@@ -101,31 +99,5 @@ export class SidePanel implements vscode.WebviewViewProvider {
     const report = this.#notebooks.requireActive().view(name)?.result?.report;
     // The first pin is the baseline, so a third takes the place of the second.
     if (report) this.#setPinned([...this.#pinned.slice(0, 1), { label: name, report }]);
-  }
-
-  readonly #explore = latestOnly(async (request: { notebook: OpenNotebook; name: string; change: Exploration }) => {
-    const { notebook, name, change } = request;
-    const names = cardsFollowing(notebook.cards, name).map((card) => card.name);
-    try {
-      const { explorer, source } = notebook;
-      const cards = await Promise.all(
-        names.map(async (each) => ({
-          name: each,
-          report: await explorer.call("explore", { source, name: each, change }),
-        })),
-      );
-      this.#post({ type: "explored", name, cards });
-    } catch (error) {
-      this.#post({ type: "explored", name, cards: [], error: messageOf(error) });
-    }
-  });
-
-  async #writeSliders(name: string, change: Exploration): Promise<void> {
-    const notebook = this.#notebooks.requireActive();
-    const snapshot = takeSnapshot(notebook.document);
-    const names = cardsFollowing(notebook.cards, name).map((card) => card.name);
-    const edits = await this.#notebooks.helper.call("sliderEdits", { source: snapshot.source, names, change });
-    await vscode.workspace.applyEdit(workspaceEdit(snapshot, edits));
-    await notebook.run((card) => names.includes(card.name));
   }
 }

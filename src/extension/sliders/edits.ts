@@ -1,12 +1,16 @@
 import type { Exploration } from "../../cards/card.ts";
 import type { LikelihoodSettings } from "../../cards/likelihood/schema.ts";
+import type { Report } from "../../cards/report.ts";
 import type { SampleSettings } from "../../cards/sample/schema.ts";
+import { compute, reusableResult } from "../../notebook/execution.ts";
 import { type ReadyCard, withInputs } from "../../notebook/planned.ts";
-import { planCard } from "../../notebook/session.ts";
+import { planCard, type Session } from "../../notebook/session.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { Sample } from "../../samples/sample.ts";
-import type { SourceEdit } from "../language/position.ts";
+import { scannedParameters } from "../language/parameters.ts";
+import { edited, type SourceEdit } from "../language/position.ts";
+import type { ExploredCard } from "../messages.ts";
 import { surveyFile } from "../wizard/survey.ts";
 import { Rewriter } from "./rewriter.ts";
 
@@ -35,7 +39,7 @@ async function isInEvents({ settings, inputs, files }: ReadyCard): Promise<boole
 function scaleSample(rewriter: Rewriter, { syntax }: ReadyCard, factor: number): void {
   const key = ["yield", "k_factor"].find((candidate) => syntax.document.has(candidate));
   if (key) rewriter.scale(syntax, [key], factor);
-  else if (factor !== 1) rewriter.set(syntax, "k_factor", factor);
+  else if (factor !== 1) rewriter.add(syntax, "k_factor", factor);
 }
 
 function scaleCounts(rewriter: Rewriter, card: ReadyCard, factors: { signal: number; background: number }): void {
@@ -84,7 +88,34 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
     scaleCounts(rewriter, card, { signal: ownFactor(card) * luminosityFactor, background: luminosityFactor });
   }
   for (const { syntax, settings } of ofKind(explored, "limit")) {
-    if (level !== undefined && level !== (settings as { level: number }).level) rewriter.set(syntax, "level", level);
+    const written = (settings as { level: number }).level;
+    if (level === undefined || level === written) continue;
+    if (syntax.document.has("level")) rewriter.scale(syntax, ["level"], level / written);
+    else rewriter.add(syntax, "level", level);
   }
-  return rewriter.finish();
+  return rewriter.finish(() => scannedParameters(source));
+}
+
+/**
+ * The reports that a run gives once the sliders are written. They are stored under the keys of that text, so writing
+ * it then costs no second run. Where it cannot be written, the rates are scaled as for a moving slider.
+ */
+export async function refine(
+  session: Session,
+  source: NotebookSource,
+  names: string[],
+  change: Exploration,
+): Promise<ExploredCard[]> {
+  const edits = await sliderEdits(source, names, change).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  const reportOf = async (name: string): Promise<Report> => {
+    if (!edits) return session.explore(source, name, change);
+    const { workspace, card } = await planCard(edited(source, edits), name);
+    const { result } = reusableResult(workspace, card) ?? (await compute(workspace, card, session));
+    return workspace.reportOf(card, result);
+  };
+  const cards: ExploredCard[] = [];
+  for (const name of names) cards.push({ name, report: await reportOf(name) });
+  return cards;
 }

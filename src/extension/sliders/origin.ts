@@ -14,5 +14,6 @@ export function cardsFollowing(cards: CardStatus[], name: string): Outcome[] {
 export function sliderOrigin(following: Outcome[]): SliderOrigin | undefined {
   const result = following.at(-1)?.result as Partial<LimitResult> | undefined;
   const cards = following.map(({ name, report }) => ({ name, report }));
-  return result && { cards, luminosityInvFb: result.luminosityInvFb, level: result.level };
+  const key = following.map((outcome) => outcome.key).join();
+  return result && { key, cards, luminosityInvFb: result.luminosityInvFb, level: result.level };
 }

@@ -24,12 +24,8 @@ export class Rewriter {
     this.cards = source.cells.flatMap(parseCell);
   }
 
-  /** Gives a key of the card a value, adding the key if need be. */
-  set(card: CardSyntax, key: string, value: number): void {
-    if (card.document.has(key)) {
-      this.#edits.push({ span: spanOf(card, [key]), text: written(value) });
-      return;
-    }
+  /** Adds a key that the card lacks. */
+  add(card: CardSyntax, key: string, value: number): void {
     const { cell, document } = card;
     const text = this.#source.cells[cell];
     const entry = `${key}: ${written(value)}`;
@@ -58,9 +54,16 @@ export class Rewriter {
     if (card) this.scale(card, ["parameters", name], factor);
   }
 
-  finish(): SourceEdit[] {
+  /** A scan's own values take the place of a parameter's, and would stay as they are while all other rates changed. */
+  async finish(findScanned: () => Promise<Map<string, string>>): Promise<SourceEdit[]> {
+    const scanned = this.#parameterFactors.size > 0 ? await findScanned() : undefined;
     const uses = mentionsIn(this.#source).filter(({ of, defines }) => of === "parameter" && !defines);
     for (const [name, factors] of this.#parameterFactors) {
+      const scan = scanned?.get(name);
+      if (scan !== undefined) {
+        const remedy = `Multiply its values there by ${written(factors[0])} by hand, with the other rates.`;
+        throw new InputError(`Nothing was written, as ${scan} gives $${name} values of its own. ${remedy}`);
+      }
       if (new Set(factors).size > 1 || factors.length < uses.filter((use) => use.name === name).length) {
         throw new InputError(`$${name} also stands for values that must not change. Give each its own parameter.`);
       }

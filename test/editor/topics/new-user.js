@@ -74,14 +74,14 @@ describe("a new user", function () {
     for (let step = 0; step < 6; step++) await luminosity.press("ArrowRight");
     await panel.locator("output", { hasText: "12,000 fb⁻¹" }).waitFor();
     // A limit falls as 1/√L with much background and as 1/L with none.
-    const hasFallen = async (locator) => {
-      const ratio = (await limitIn(locator)) / firstLimit;
-      return ratio > 1 / 4 && ratio < 1 / Math.sqrt(3.5);
-    };
-    await until("the sliders' limit to fall", () => hasFallen(panel.locator(".mll-explored")));
+    const hasFallen = (limit) => limit / firstLimit > 1 / 4 && limit / firstLimit < 1 / Math.sqrt(3.5);
+    const explored = panel.locator('.mll-explored[aria-busy="false"] dd').first();
+    await until("the sliders' limit to fall", async () => hasFallen(Number.parseFloat(await explored.innerText())));
     await drawn(panel.locator(".mll-sliders"));
     await panel.getByText("Write to Notebook").click();
-    await until("the notebook's limit to fall", () => hasFallen(panel.locator('.mll-card[data-state="fresh"]')));
+    await until("the notebook's limit to fall", async () =>
+      hasFallen(await limitIn(panel.locator('.mll-card[data-state="fresh"]'))),
+    );
     await pin.click();
     await panel.locator(".mll-pins th", { hasText: "B / A" }).waitFor();
     await drawn(panel.locator(".mll-pins"));

@@ -5,8 +5,8 @@ import type { NotebookSource } from "./types.ts";
 /** The bytes around a cell's text, kept so that saving changes nothing that was not edited. */
 export interface CellLayout {
   kind: CellKind;
-  /** Blank lines before the cell. */
-  gap: string;
+  /** Blank lines before the cell. One that opens the file has none of its own, and gets one wherever it is moved. */
+  gap?: string;
   /** The lines of the fence with their endings, or "" for prose. */
   open: string;
   close: string;
@@ -127,7 +127,8 @@ export function parseNotebook(file: string): ParsedNotebook {
     const [open, close] = fenced ? [lines[start], lines[end]] : ["", ""];
     const written = lines.slice(start + fenced, end).join("");
     const text = textOf(written, open);
-    const layout: CellLayout = { kind, gap: lines.slice(taken, start).join(""), open, close };
+    const layout: CellLayout = { kind, open, close };
+    if (start > 0) layout.gap = lines.slice(taken, start).join("");
     if (written !== bodyOf(text, open, newline)) layout.written = written;
     cells.push({ kind, text, layout, line: start + fenced + 1 });
     taken = end + fenced;
@@ -168,20 +169,42 @@ export function decodeNotebook(bytes: Uint8Array): ParsedNotebook {
   return parseNotebook(text);
 }
 
+/** Which cell is the front matter, or -1. In an editor, other cells may have been put above it. */
+export const frontMatterIndex = (cells: readonly Cell[]): number =>
+  cells.findIndex(({ kind }) => kind === "frontMatter");
+
+/** Lines of dashes would end the front matter early. Spaces take their place, so that no offset moves. */
+const withoutDashes = (frontMatter: string): string => frontMatter.replace(/^---(?=[^\S\n]*$)/gm, "   ");
+
+/** The cells as the file holds them: the front matter first, and in a form that reads back as front matter. */
+function inFileOrder(given: readonly Cell[]): Cell[] {
+  const cells = given.map((cell) => ({ ...cell, text: cell.text.replace(/\r\n?/g, "\n") }));
+  const index = frontMatterIndex(cells);
+  if (index < 0) return cells;
+  const yaml = withoutDashes(cells[index].text);
+  // Four spaces make a fence plain text to Markdown, and change nothing to YAML.
+  const text = splitLines(yaml).some((line) => FENCE.test(line)) ? yaml.replace(/^/gm, "    ") : yaml;
+  return [{ ...cells[index], text }, ...cells.toSpliced(index, 1)];
+}
+
+function gapBefore({ kind, layout }: Cell, previous: Cell | undefined, newline: string): string {
+  if (!previous) return kind === "frontMatter" ? "" : (layout?.gap ?? "");
+  // Without a blank line between them, two paragraphs would become one.
+  if (kind === "prose" && previous.kind === "prose") return layout?.gap || newline;
+  return layout?.gap ?? newline;
+}
+
 /** A layout in which a new or edited cell reads back as itself, and leaves the cells after it alone. */
 function layoutFor({ kind, text, layout }: Cell, newline: string, isFirst: boolean): CellLayout {
   const old = layout?.kind === kind ? layout : undefined;
   const lines = splitLines(text);
-  const gap = old?.gap ?? (isFirst ? "" : newline);
-  if (kind === "frontMatter" && isFirst && !lines.some((line) => isDashes(line) || FENCE.test(line))) {
-    return old ?? { kind, gap, open: `---${newline}`, close: `---${newline}` };
-  }
-  if (kind === "prose") return { kind, gap, open: "", close: "", written: old?.written };
+  if (kind === "frontMatter" && isFirst) return old ?? { kind, open: `---${newline}`, close: `---${newline}` };
+  if (kind === "prose") return { kind, open: "", close: "", written: old?.written };
   const oldFence = old && blockOpenedBy(old.open);
   if (oldFence && !lines.some((line) => oldFence.closedBy(indentOf(old.open) + line))) return old;
   const longest = lines.reduce((most, line) => Math.max(most, /^\s*(`*)/.exec(line)?.[1].length ?? 0), 2);
   const marks = "`".repeat(longest + 1);
-  return { kind, gap, open: marks + (kind === "code" ? "mll" : "yaml") + newline, close: marks + newline };
+  return { kind, open: marks + (kind === "code" ? "mll" : "yaml") + newline, close: marks + newline };
 }
 
 /** The line that closes a fence or comment which this prose leaves open, and which would swallow what follows. */
@@ -191,12 +214,13 @@ function missingCloser(prose: string, isLast: boolean): string | undefined {
   return last?.end === lines.length && (last.block.isCode || !isLast) ? last.block.closer : undefined;
 }
 
-export function serializeNotebook({ cells, layout }: Notebook): string {
-  const { head = "", tail = "", newline = "\n" } = layout ?? {};
-  const pieces = cells.map((given, index) => {
-    const cell = { ...given, text: given.text.replace(/\r\n?/g, "\n") };
+export function serializeNotebook(notebook: Notebook): string {
+  const { head = "", tail = "", newline = "\n" } = notebook.layout ?? {};
+  const cells = inFileOrder(notebook.cells);
+  const pieces = cells.map((cell, index) => {
     const isLast = index === cells.length - 1;
-    const { gap, open, close, written } = layoutFor(cell, newline, index === 0);
+    const gap = gapBefore(cell, cells[index - 1], newline);
+    const { open, close, written } = layoutFor(cell, newline, index === 0);
     const unchanged = written !== undefined && textOf(written, open) === cell.text;
     const piece = gap + open + (unchanged ? written : bodyOf(cell.text, open, newline)) + close;
     const closer = cell.kind === "prose" ? missingCloser(cell.text, isLast) : undefined;
@@ -212,7 +236,7 @@ export function serializeNotebook({ cells, layout }: Notebook): string {
 export function sourceOf(path: string, cells: readonly Cell[]): NotebookSource {
   return {
     path,
-    frontMatter: cells[0]?.kind === "frontMatter" ? cells[0].text : "",
+    frontMatter: withoutDashes(cells[frontMatterIndex(cells)]?.text ?? ""),
     cells: cells.filter((cell) => cell.kind === "code").map((cell) => cell.text),
   };
 }

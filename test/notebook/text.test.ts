@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DamagedNotebook, decodeNotebook, parseNotebook, serializeNotebook } from "../../src/notebook/text.ts";
+import { parse } from "yaml";
+import {
+  DamagedNotebook,
+  decodeNotebook,
+  parseNotebook,
+  serializeNotebook,
+  sourceOf,
+} from "../../src/notebook/text.ts";
 
 const shapeOf = (text) => parseNotebook(text).cells.map(({ kind, text }) => [kind, text]);
 const codeOf = (text) => shapeOf(text).flatMap(([kind, code]) => (kind === "code" ? [code] : []));
@@ -91,6 +98,34 @@ describe("serializeNotebook", () => {
     };
     fc.assert(fc.property(fc.array(cell, { maxLength: 5 }), survives), { seed: 2, numRuns: 5000 });
   });
+
+  test.each(["\n", "\r\n"])("however cells are moved, the seed stays and no two paragraphs join", (newline) => {
+    const text = "---\nseed: 7\n---\nFirst\n```mll\na: 1\n```\nSecond\n\n```mll\nb: 2\n```\nThird".replaceAll(
+      "\n",
+      newline,
+    );
+    const { cells, layout } = parseNotebook(text);
+    const all = [...cells, { kind: "prose", text: "New" }, { kind: "code", text: "c: 3" }];
+    const survives = (moved) => {
+      const reopened = parseNotebook(serializeNotebook({ cells: moved, layout })).cells;
+      expect(sourceOf("", reopened)).toEqual(sourceOf("", moved));
+      expect(sourceOf("", moved).frontMatter).toBe("seed: 7");
+      const paragraphs = (list) => list.flatMap(({ kind, text }) => (kind === "prose" ? text.split("\n\n") : []));
+      expect(paragraphs(reopened)).toEqual(paragraphs(moved));
+    };
+    fc.assert(fc.property(fc.shuffledSubarray(all, { minLength: all.length }), survives), { seed: 3, numRuns: 500 });
+  });
+
+  test.each(["---\nseed: 7\n---", "title: a\n---\nseed: 7", "description: |\n  ```\n  x\n  ```\nseed: 7"])(
+    "front matter typed as %j keeps its seed",
+    (text) => {
+      const cells = [{ kind: "frontMatter", text }];
+      const [typed, saved] = [cells, parseNotebook(serializeNotebook({ cells })).cells].map((each) =>
+        parse(sourceOf("", each).frontMatter),
+      );
+      expect([typed.seed, saved]).toEqual([7, typed]);
+    },
+  );
 
   test("prose that holds broken cells, or starts with a rule, still opens as it was meant", () => {
     const cells = [

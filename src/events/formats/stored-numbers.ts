@@ -40,6 +40,8 @@ export function decodeNumbers(bytes: Uint8Array, type: NumberType, order: ByteOr
   if (values instanceof BigInt64Array || values instanceof BigUint64Array) return integersColumn(values);
   if (values instanceof Float32Array || values instanceof Float64Array) return numbersColumn(values);
   const numbers = new Float64Array(values);
+  // C++ and numpy take any byte but zero for true.
+  if (type === "bool") for (let row = 0; row < numbers.length; row++) if (numbers[row] > 1) numbers[row] = 1;
   return numbersColumn(type === "float16" ? numbers.map(halfFloat) : numbers);
 }
 

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { openEventFile, treesOf } from "../../../../src/events/formats/registry.ts";
+import { plainEncoding } from "../../../../src/events/formats/root/ttree/encodings.ts";
 import { cutShort, fileWith, readDamaged, withWrongByte } from "../../../support/damage.ts";
 import { runCards } from "../../../support/notebook.ts";
-import { readTable } from "../../../support/tables.ts";
+import { plain, readTable } from "../../../support/tables.ts";
 
 // The formulas are those of fixtures/make.C and fixtures/make.py.
 const fixture = (name) => path.join(import.meta.dirname, "fixtures", `${name}.root`);
@@ -105,6 +106,19 @@ describe("a TTree written by ROOT", () => {
     expect(causes.nested).toMatch(/vector<vector<float> >/);
     expect(causes.whole).toMatch(/Summary.*split/);
     expect(causes["Jet.Tau"]).toMatch(/_0 to _1/);
+  });
+
+  test("keeps two branches of one name apart, with the first under that name", async () => {
+    const bytes = fs.readFileSync(fixture("by-root-plain"), "latin1").replaceAll("\x03ids", "\x03Jet");
+    const table = await readTable(
+      fileWith("a.root", Buffer.from(bytes.replaceAll("\x05words", "\x05flags"), "latin1")),
+    );
+    expect([table.flags, table.flags_2]).toEqual([lists((_, k) => k % 2, 4), words.slice(0, 4)]);
+    expect([table["Jet.PT"], table["Jet_2.PT"]]).toEqual([undefined, pt.slice(0, 4)]);
+  });
+
+  test("takes any byte but zero for true", () => {
+    expect(plain(plainEncoding("bool").decode(Uint8Array.of(0, 1, 2, 255)))).toEqual([0, 1, 1, 1]);
   });
 
   test("must be named where a file has several", async () => {

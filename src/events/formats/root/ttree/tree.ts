@@ -19,15 +19,35 @@ interface NamedBranch {
   branch: Branch;
 }
 
+const nameOf = (branch: Branch): string => branch.fName.replace(/\[.*|\.$/, "");
+
+/** ROOT finds the first of several branches of one name. The others, and their members, become NAME_2, NAME_3, …. */
+function distinctNames(top: Branch[]): string[] {
+  const written = top.map(nameOf);
+  const taken = new Set(written);
+  const seen = new Set<string>();
+  return written.map((name) => {
+    let distinct = name;
+    for (let count = 2; seen.has(name) && taken.has(distinct); count++) distinct = `${name}_${count}`;
+    seen.add(name);
+    taken.add(distinct);
+    return distinct;
+  });
+}
+
 /** The branches that hold data. ROOT may name a member without its object, which is added where names clash. */
 function dataBranches(top: Branch[]): NamedBranch[] {
-  const walk = (branch: Branch, parent: string): (NamedBranch & { path: string })[] => {
-    const name = branch.fName.replace(/\[.*|\.$/, "");
-    const path = parent === "" || name.startsWith(`${parent}.`) ? name : `${parent}.${name}`;
-    if (branch.fBranches.length === 0) return [{ name, path, branch }];
-    return branch.fBranches.flatMap((child) => walk(child, parent || name));
-  };
-  const all = top.flatMap((branch) => walk(branch, ""));
+  const holders = (branch: Branch): Branch[] =>
+    branch.fBranches.length === 0 ? [branch] : branch.fBranches.flatMap(holders);
+  const all = distinctNames(top).flatMap((distinct, index) => {
+    const parent = nameOf(top[index]);
+    return holders(top[index]).map((branch) => {
+      const name = nameOf(branch);
+      const isUnder = branch === top[index] || name.startsWith(`${parent}.`);
+      const path = distinct + (isUnder ? name.slice(parent.length) : `.${name}`);
+      return { name: distinct === parent ? name : path, path, branch };
+    });
+  });
   const uses = new Map<string, number>();
   for (const { name } of all) uses.set(name, (uses.get(name) ?? 0) + 1);
   return all.map(({ name, path, branch }) => ({ name: uses.get(name) === 1 ? name : path, branch }));

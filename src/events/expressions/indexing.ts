@@ -117,7 +117,8 @@ export function indexingForm([list, index]: ValueType[]): string {
   }
   if (!index.list) return "list item";
   if (index.of === "position") return "take";
-  const remedy = "Write x[flags != 0] for a mask, or take(x, positions) for positions.";
+  const remedy =
+    "Write a condition such as x[bit(flags, 0)] or x[flags == 1] for a mask, or take(x, positions) for positions.";
   throw new InputError(`A list of numbers inside [ ] could be a mask or positions. ${remedy}`);
 }
 

@@ -38,6 +38,10 @@ const unequal: Loop = (out, a, b) => {
   not(out, out);
 };
 
+const bit: Loop = eachPair((mask, n) =>
+  Number.isInteger(mask) && Number.isInteger(n) && n >= 0 ? Math.abs(Math.floor(mask / 2 ** n) % 2) : MISSING,
+);
+
 const comparison = (name: string, loop: Loop, exact: (a: bigint, b: bigint) => boolean): Builtin =>
   elementwise(`${name}(a, b)`, "A comparison.", loop, { gives: "truth", exact });
 
@@ -134,6 +138,10 @@ export const LOGIC: Builtin[] = [
   ),
   shift("<<", 1),
   shift(">>", -1),
+  elementwise("bit(mask, n)", "Whether bit n of an integer is set. The lowest is bit 0.", bit, {
+    gives: "truth",
+    exact: (mask, n) => (n >= 0n ? (mask >> n) & 1n : undefined),
+  }),
   elementwise("where(condition, a, b)", "a where the condition holds, and b where it does not.", where, {
     gives: (args) => truthIfAll(args.slice(1)),
     exact: (condition, a, b) => (condition ? a : b),

@@ -27,3 +27,23 @@ export const filePath = (): z.ZodString =>
 /** One value or a list of them, always given as a list. */
 export const oneOrMany = <Item, Written>(item: z.ZodType<Item, Written>): z.ZodType<Item[], Written | Written[]> =>
   z.union([item.transform((one) => [one]), z.array(item).min(1)]);
+
+const lineNumber = z.int().min(1);
+
+const statedLayout = z.strictObject({
+  separator: z
+    .string()
+    .regex(/^(tab|blanks|[\t -!$-~])$/, 'A separator is one character in quotes, such as ";", or tab or blanks.')
+    .optional()
+    .describe("One character, `tab` or `blanks`."),
+  decimal: z.enum([".", ","]).optional().describe("The decimal mark."),
+  header: z
+    .union([lineNumber, z.literal(false)])
+    .optional()
+    .describe("The number of the line that names the columns, or false if none does."),
+  first_row: lineNumber.optional().describe("The number of the line where the rows start."),
+  names: z.array(z.string().min(1)).min(1).optional().describe("A name for each column, in place of the file's."),
+});
+
+/** How a text table is written. */
+export const tableLayout = (): typeof statedLayout => statedLayout;

@@ -1,6 +1,11 @@
+import { parse } from "yaml";
+import { tableLayout } from "../cards/fields.ts";
 import { formatNumber } from "../cards/report.ts";
+import { shortened } from "../events/column-summary.ts";
+import type { StatedLayout } from "../events/formats/format.ts";
 import { type InspectedColumn, type InspectedTable, inspectFile } from "../events/inspect.ts";
 import { tableText } from "../figures/text.ts";
+import { InputError } from "../runtime/errors.ts";
 import { memoryCache } from "../runtime/work.ts";
 import { type Command, parseCommand, print } from "./command.ts";
 import { makeSession } from "./run.ts";
@@ -25,23 +30,41 @@ function rowOf({
     list && longest !== undefined && `up to ${longest} an event`,
     missing && `${missing} missing`,
   ];
-  return [name, (list ? "list of " : "") + (stored ?? type), min ?? "", max ?? "", notes.filter(Boolean).join("; ")];
+  return [
+    shortened(name),
+    (list ? "list of " : "") + (stored ?? type),
+    min ?? "",
+    max ?? "",
+    notes.filter(Boolean).join("; "),
+  ];
 }
 
-function describe(file: string, { tree, events, columns, crossSection }: InspectedTable): string {
+function describe(file: string, { tree, events, columns, crossSection, warnings }: InspectedTable): string {
   const rate =
     crossSection?.kind === "known" ? `${formatNumber(crossSection.fb, 6)} fb` : `unknown (${crossSection?.why})`;
   const heading = `${tree ?? file}: ${formatNumber(events)} events${crossSection ? `, cross-section ${rate}` : ""}`;
-  return `${heading}\n${tableText({ columns: ["Column", "Type", "Min", "Max", ""], rows: columns.map(rowOf) })}`;
+  const table = tableText({ columns: ["Column", "Type", "Min", "Max", ""], rows: columns.map(rowOf) });
+  return [heading, table, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
+}
+
+function statedLayout(text: string): StatedLayout {
+  try {
+    return tableLayout().parse(parse(text));
+  } catch {
+    const keys = Object.keys(tableLayout().shape).join(", ");
+    throw new InputError(`--layout cannot be "${text}". Write it as in a card, such as "{header: 2}", with ${keys}.`);
+  }
 }
 
 export const inspect: Command = async (args) => {
   const { values, file } = parseCommand(args, {
     tree: { type: "string" },
+    layout: { type: "string" },
     threads: { type: "string" },
     json: { type: "boolean" },
   });
-  const inspection = await inspectFile(file, values, {
+  const options = { tree: values.tree, layout: values.layout === undefined ? undefined : statedLayout(values.layout) };
+  const inspection = await inspectFile(file, options, {
     seed: 0,
     threads: makeSession(values).threads,
     cache: memoryCache(),

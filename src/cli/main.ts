@@ -14,7 +14,7 @@ const HELP = `mll: from simulated events to an exclusion limit
                                     Write a report (.html), results (.json), tables (.tex), a HEPData
                                     submission (.zip), or one card's figure, model, events or workspace
       --figure ID                   Which of the card's figures; by default its first
-  mll inspect FILE [--tree NAME] [--json]
+  mll inspect FILE [--tree NAME] [--layout KEYS] [--json]
                                     List a data file's trees, columns, types and ranges
   mll submit NOTEBOOK SCAN          Run a scan's missing points on a batch farm
       --scheduler slurm|htcondor    By default, whichever is installed

@@ -7,19 +7,22 @@ export interface ColumnSummary {
   min?: number;
   max?: number;
   missing: number;
-  /** The first few different texts. */
+  /** The starts of the first few different texts. */
   labels?: string[];
   /** The most items in one event. */
   longest?: number;
 }
 
-const MOST_LABELS = 8;
+const [MOST_LABELS, LONGEST_LABEL] = [8, 60];
+
+export const shortened = (text: string): string =>
+  text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
 
 function summariseValues(column: FlatColumn): ColumnSummary {
   if (column.kind === "text") {
     const used = new Set(column.codes);
     const labels = column.labels.filter((_, code) => used.has(code)).slice(0, MOST_LABELS);
-    return { missing: column.codes.filter((code) => code < 0).length, labels };
+    return { missing: column.codes.filter((code) => code < 0).length, labels: labels.map(shortened) };
   }
   const values = numbersOf(column);
   let min = Number.POSITIVE_INFINITY;

@@ -2,12 +2,13 @@ import { sum } from "../numerics/vectors.ts";
 import { defineTask } from "../runtime/task.ts";
 import { type ColumnSummary, joinSummaries, summarise } from "./column-summary.ts";
 import type { Column, FlatColumn } from "./columns.ts";
+import type { OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { numbersOf } from "./rows.ts";
 
 export interface InspectionJob {
   path: string;
-  tree?: string;
+  options: OpenOptions;
   names: string[];
   /** Each index of the task reads this many parts, so that the file is not opened for every one. */
   partsEach: number;
@@ -32,8 +33,8 @@ export function joinTallies(first: Tally, second: Tally): Tally {
   };
 }
 
-export default defineTask<InspectionJob, Tally>("inspect", async ({ path, tree, names, partsEach }, index) => {
-  const file = await openEventFile(path, { tree });
+export default defineTask<InspectionJob, Tally>("inspect", async ({ path, options, names, partsEach }, index) => {
+  const file = await openEventFile(path, options);
   try {
     let tally = NO_EVENTS;
     for (let part = index * partsEach; part < Math.min(file.parts, (index + 1) * partsEach); part++) {

@@ -17,6 +17,7 @@ export interface InspectedTable {
   columns: InspectedColumn[];
   /** For a file with its own normalisation. */
   crossSection?: FileCrossSection;
+  warnings: string[];
 }
 
 export interface Inspection {
@@ -29,14 +30,15 @@ export interface Inspection {
 /** Enough for an even load and a moving progress bar. */
 const MOST_SHARES = 32;
 
-async function inspectTable(path: string, tree: string | undefined, work: Work): Promise<InspectedTable> {
-  const file = await openEventFile(path, { tree });
+async function inspectTable(path: string, options: OpenOptions, work: Work): Promise<InspectedTable> {
+  const { tree } = options;
+  const file = await openEventFile(path, options);
   file.close();
   const names = file.columns.filter((column) => !column.unsupported).map((column) => column.name);
   const partsEach = Math.max(1, Math.ceil(file.parts / MOST_SHARES));
   const shares = Math.ceil(file.parts / partsEach);
   let done = 0;
-  const tallies = await work.threads.map(inspectParts, { path, tree, names, partsEach }, shares, {
+  const tallies = await work.threads.map(inspectParts, { path, options, names, partsEach }, shares, {
     onResult: () => work.progress({ stage: `Reading ${tree ?? "events"}`, fraction: ++done / shares }),
   });
   const total = tallies.reduce(joinTallies, NO_EVENTS);
@@ -46,16 +48,17 @@ async function inspectTable(path: string, tree: string | undefined, work: Work):
     events: total.events,
     columns: file.columns.map((column) => ({ ...column, ...summaries.get(column.name) })),
     crossSection: file.generator?.crossSection(total),
+    warnings: file.doubt ? [`${path} ${file.doubt}`] : [],
   };
 }
 
 /** Reads a whole file of events, and describes it in plain data. */
-export async function inspectFile(path: string, { tree }: OpenOptions, work: Work): Promise<Inspection> {
+export async function inspectFile(path: string, { tree, layout }: OpenOptions, work: Work): Promise<Inspection> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`There is no file ${path}. Check the path.`);
   const trees = await treesOf(path);
   const tables: InspectedTable[] = [];
   for (const name of tree === undefined && trees.length > 0 ? trees : [tree])
-    tables.push(await inspectTable(path, name, work));
+    tables.push(await inspectTable(path, { tree: name, layout }, work));
   return { trees, tables };
 }

@@ -1,4 +1,4 @@
-import type { EventFile } from "./formats/format.ts";
+import type { EventFile, OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { type Generator, openGenerator } from "./generators/generator.ts";
 
@@ -10,7 +10,8 @@ export type Origin = {
   shown: string;
   parts: number;
   partRows?: number[];
-} & ({ kind: "file"; path: string; tree?: string } | { kind: "generator"; generator: Generator });
+  doubt?: string;
+} & (({ kind: "file"; path: string } & OpenOptions) | { kind: "generator"; generator: Generator });
 
 export const openOrigin = async (origin: Origin): Promise<EventFile> =>
-  origin.kind === "file" ? openEventFile(origin.path, { tree: origin.tree }) : openGenerator(origin.generator);
+  origin.kind === "file" ? openEventFile(origin.path, origin) : openGenerator(origin.generator);

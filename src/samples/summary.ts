@@ -49,6 +49,12 @@ function bareFactorIn(
   return `The weight replaces the file's own. To multiply that, write ${nominalWeight} * (${steps.weight}).`;
 }
 
+function doubtIn({ origins }: Dataset): string | undefined {
+  const [first, ...others] = origins.filter(({ doubt }) => doubt);
+  const more = others.length > 0 ? ` The same holds for ${others.length} more of the sample's files.` : "";
+  return first && `${first.shown} ${first.doubt}${more}`;
+}
+
 function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
   const { origin } = recipe;
   const { events, sum: total } = afterCut(recipe, weighing);
@@ -58,6 +64,7 @@ function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
     weighing.ambiguity ?? (dataset && disagreementOf(dataset, files)),
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
     dataset && copyIn(dataset, files),
+    dataset && doubtIn(dataset),
     dataset && bareFactorIn(recipe, dataset),
   ].filter((warning) => warning !== undefined);
 }

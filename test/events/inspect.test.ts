@@ -31,6 +31,11 @@ test("an LHE file gives its cross-section", async () => {
   expect(tables[0].crossSection).toEqual({ kind: "known", fb: 2500 });
 });
 
+test("a text of megabytes is shown by its start, even in the first row", async () => {
+  const { tables } = await inspectFile(fileWith("a.csv", `a,b,c\n1,${"x".repeat(3.6e6)},2\n3,y,4\n`), {}, makeWork());
+  expect(byName(tables[0]).b.labels).toEqual([`${"x".repeat(60)}…`, "y"]);
+});
+
 test("a file that is not there is named", async () => {
   await expect(inspectFile("absent.root", {}, makeWork())).rejects.toThrow(/no file absent.root/);
 });

@@ -11,8 +11,8 @@ export function plain(column) {
 }
 
 /** Reads a whole file as plain arrays by column name. By default it reads every column that can be read. */
-export async function readTable(path, { names, tree } = {}) {
-  const file = await openEventFile(path, { tree });
+export async function readTable(path, { names, ...options } = {}) {
+  const file = await openEventFile(path, options);
   try {
     const wanted = names ?? file.columns.filter((column) => !column.unsupported).map((column) => column.name);
     const pieces = wanted.map(() => []);

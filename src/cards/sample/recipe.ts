@@ -38,11 +38,12 @@ function partsOf(names: string[], context: PlanContext): Recipe[] {
 }
 
 async function planOrigin(settings: SampleSettings, context: PlanContext): Promise<Dataset | Recipe[] | undefined> {
-  const { file, tree, generate, from } = settings;
+  const { file, tree, layout, generate, from } = settings;
   const given = (["file", "generate", "from"] as const).filter((key) => settings[key]);
   if (given.length !== 1) context.problem(given.slice(1, 2), "Give a sample exactly one of file, generate and from.");
   if (tree !== undefined && !file) context.problem(["tree"], "Only a file has a tree. Remove this key.");
-  if (file) return planFiles(file, tree, context);
+  if (layout && !file) context.problem(["layout"], "Only a file has a layout. Remove this key.");
+  if (file) return planFiles(file, { tree, layout }, context);
   if (generate) return planGenerator(generate, context);
   return from && context.check(["from"], () => partsOf(from, context));
 }

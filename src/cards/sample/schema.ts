@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+import { expression, filePath, oneOrMany, reference, tableLayout } from "../fields.ts";
 
 const gaussian = z.strictObject({
   mean: z
@@ -35,6 +35,7 @@ export const sampleSchema = z.strictObject({
     .optional()
     .describe("A path, a glob or a list of them, relative to the notebook. The files are one process."),
   tree: z.string().optional().describe("The tree, group or array to read, where a file holds several."),
+  layout: tableLayout().optional().describe("How a text table is written, where its first rows do not show it."),
   generate: generate.optional().describe("Draws the events from a known density, into the columns x1, x2, …."),
   from: oneOrMany(reference("sample")).optional().describe("One sample or a list of them, joined with their weights."),
   define: z

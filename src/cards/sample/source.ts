@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { ColumnInfo } from "../../events/columns.ts";
+import type { OpenOptions } from "../../events/formats/format.ts";
 import { openEventFile } from "../../events/formats/registry.ts";
 import { compileDensity } from "../../events/generators/density.ts";
 import { gaussianOf } from "../../events/generators/gaussians.ts";
@@ -17,6 +18,7 @@ interface FileFacts {
   parts: number;
   partRows?: number[];
   bytes: number;
+  doubt?: string;
   nominalWeight?: string;
 }
 
@@ -55,11 +57,11 @@ export function planGenerator(settings: GenerateSettings, context: PlanContext):
   });
 }
 
-async function factsOf(path: string, tree: string | undefined): Promise<FileFacts> {
-  const file = await openEventFile(path, { tree });
+async function factsOf(path: string, options: OpenOptions): Promise<FileFacts> {
+  const file = await openEventFile(path, options);
   file.close();
-  const { columns, parts, partRows, generator } = file;
-  return { columns, parts, partRows, bytes: statSync(path).size, nominalWeight: generator?.weight };
+  const { columns, parts, partRows, generator, doubt } = file;
+  return { columns, parts, partRows, bytes: statSync(path).size, doubt, nominalWeight: generator?.weight };
 }
 
 /**
@@ -84,19 +86,20 @@ function sharedColumns(all: (DataFile & FileFacts)[]): ColumnInfo[] {
   });
 }
 
-function fileDataset(files: (DataFile & FileFacts)[], tree: string | undefined): Dataset {
+function fileDataset(files: (DataFile & FileFacts)[], options: OpenOptions): Dataset {
   const [{ nominalWeight, shown }] = files;
   const odd = files.find((file) => file.nominalWeight !== nominalWeight);
   if (odd) throw new InputError(`Only one of ${shown} and ${odd.shown} has its own cross-section. Make two samples.`);
   const origins = files.map(
-    ({ hash, shown, parts, partRows, path }): Origin => ({
+    ({ hash, shown, parts, partRows, path, doubt }): Origin => ({
       kind: "file",
-      key: keyOf(hash, tree),
+      key: keyOf(hash, options),
       shown,
       parts,
       partRows,
       path,
-      tree,
+      doubt,
+      ...options,
     }),
   );
   const cheap = files.reduce((bytes, file) => bytes + file.bytes, 0) <= CHEAP_BYTES;
@@ -107,7 +110,7 @@ function fileDataset(files: (DataFile & FileFacts)[], tree: string | undefined):
 /** A file that several patterns match is read once. */
 export async function planFiles(
   patterns: string[],
-  tree: string | undefined,
+  options: OpenOptions,
   context: PlanContext,
 ): Promise<Dataset | undefined> {
   const files = new Map<string, DataFile & FileFacts>();
@@ -115,12 +118,12 @@ export async function planFiles(
   for (const [index, pattern] of patterns.entries()) {
     const found = await context.check(patterns.length > 1 ? ["file", index] : ["file"], async () => {
       for (const file of await context.files(pattern)) {
-        const key = ["file facts", file.hash, file.shown, tree];
-        files.set(file.path, { ...file, ...(await context.stored(key, () => factsOf(file.path, tree))) });
+        const key = ["file facts", file.hash, file.shown, options];
+        files.set(file.path, { ...file, ...(await context.stored(key, () => factsOf(file.path, options))) });
       }
       return true;
     });
     complete &&= found === true;
   }
-  return complete ? context.check(["file"], () => fileDataset([...files.values()], tree)) : undefined;
+  return complete ? context.check(["file"], () => fileDataset([...files.values()], options)) : undefined;
 }

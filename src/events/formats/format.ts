@@ -1,8 +1,20 @@
 import type { Batch, ColumnInfo } from "../columns.ts";
 
+/** What the user says of a text table. The rest is judged from its first rows. Lines count from 1. */
+export interface StatedLayout {
+  /** One character, "tab" or "blanks". */
+  separator?: string;
+  decimal?: "." | ",";
+  /** The line of names, or false if there is none. */
+  header?: number | false;
+  first_row?: number;
+  names?: string[];
+}
+
 export interface OpenOptions {
   /** The tree, group or array to read, where a file holds several. */
   tree?: string;
+  layout?: StatedLayout;
 }
 
 /** The cross-section of one file, or why the file does not settle it. */
@@ -29,6 +41,8 @@ export interface EventFile {
     /** Given the totals of the nominal weights over the whole file. */
     crossSection(totals: { events: number; sumOfWeights: number }): FileCrossSection;
   };
+  /** A sign that the file is not whole, as the rest of a sentence that starts with its name. */
+  doubt?: string;
   close(): void;
 }
 

@@ -1,3 +1,4 @@
+import { InputError } from "../../runtime/errors.ts";
 import type { EventFile, EventFormat, OpenOptions } from "./format.ts";
 
 type FormatLoader = () => Promise<{ default: EventFormat }>;
@@ -20,9 +21,13 @@ async function formatOf(path: string): Promise<EventFormat> {
   return (await load()).default;
 }
 
+export const isTextTable = (path: string): boolean => !FORMATS.some(([ending]) => ending.test(path));
+
 /** Opens a file of events in the format that its name shows. The caller closes it. */
-export const openEventFile = async (path: string, options: OpenOptions = {}): Promise<EventFile> =>
-  (await formatOf(path)).open(path, options);
+export async function openEventFile(path: string, options: OpenOptions = {}): Promise<EventFile> {
+  if (options.layout && !isTextTable(path)) throw new InputError(`${path} is not a text table, so it takes no layout.`);
+  return (await formatOf(path)).open(path, options);
+}
 
 /** The names that `tree` may take. A format that holds one table has none. */
 export const treesOf = async (path: string): Promise<string[]> => (await (await formatOf(path)).trees?.(path)) ?? [];

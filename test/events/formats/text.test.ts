@@ -5,13 +5,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DecimalScanner } from "../../../src/events/formats/decimal.ts";
 import { openEventFile } from "../../../src/events/formats/registry.ts";
-import { makeFolder } from "../../support/notebook.ts";
+import { makeFolder, runCards } from "../../support/notebook.ts";
 import { readTable } from "../../support/tables.ts";
 
 const file = path.join(makeFolder(), "table.csv");
-function read(contents, names) {
+function read(contents, names, layout) {
   fs.writeFileSync(file, contents);
-  return readTable(file, { names });
+  return readTable(file, { names, layout });
 }
 
 const TABLE = { pt: [1234.5, 20.25], eta: [-0.25, 1.5], w: [0.0015, 2] };
@@ -42,6 +42,13 @@ test.each(
     "savetxt with spaces in the header and commas below": `# pt eta w\n${ROWS}`,
     "savetxt with commas in the header and spaces below": `#pt, eta, w\n${BLANK_ROWS}`,
     "a row of units": `pt,eta,w\nGeV,,[pb]\n${ROWS}`,
+    "a row of units with a pure number": `pt,eta,w\nGeV,1,pb\n${ROWS}`,
+    "units behind #": `# pt eta w\n# GeV - events\n${BLANK_ROWS}`,
+    "a comment of as many words under the header": `# pt eta w\n# generated with MadGraph\n${BLANK_ROWS}`,
+    "a comment of as many words over the header": `# generated with MadGraph\n# pt eta w\n${BLANK_ROWS}`,
+    "ROOT's list of leaves": `pt/F:eta/F:w/D\n${BLANK_ROWS}`,
+    "ROOT's list of leaves over commas, with one type": `pt/D:eta:w\n${ROWS}`,
+    "pandas' printed frame": "       pt   eta       w\n7  1234.5 -0.25  0.0015\n9   20.25  1.50  2.0000\n",
     "aligned columns under a rule":
       "    pt    eta       w\n------  -----  ------\n1234.5  -0.25  0.0015  \n 20.25    1.5       2 # odd\n",
     "tabs for alignment": "pt\teta\tw\n1234.5\t\t-0.25\t0.0015\n20.25\t1.5\t\t2\n",
@@ -78,6 +85,9 @@ test.each([
   ["a\tb\n1.5\trun 1 2\n2.5\trun 3 4\n", { a: [1.5, 2.5], b: ["run 1 2", "run 3 4"] }],
   ["id,x\n9007199254740993,1\n,2\n9007199254740995,3", { id: [2n ** 53n + 1n, null, 2n ** 53n + 3n], x: [1, 2, 3] }],
   ["run,x\n#1,1\n# a note\nlast,2\n", { run: ["#1", "last"], x: [1, 2] }],
+  ["nan,nan\n1,2\n", { x1: [GAP, 1], x2: [GAP, 2] }],
+  ["top,nan\nwz,2\n", { x1: ["top", "wz"], x2: [GAP, 2] }],
+  ["nb,mm\n1,2\n", { nb: [1], mm: [2] }],
   ["constructor,toString\n1,2\n", { constructor: [1], toString: [2] }],
 ])("reads %j", async (contents, table) => expect(await read(contents)).toEqual(table));
 
@@ -93,10 +103,45 @@ test.each([
   ["pt,eta,w\n1.5,2.5\n3.5,4.5\n", /line 2.*2 fields where the table has 3/],
   ["a\tb\n1,234\t5\n", /could be 1\.234 or 1234/],
   ['a,b\n1,x\n2,"y\n3,z\n', /line 3.*quote/],
+  ["mass,xsec\n1000,0,1\n2000,0,02\n", /line 2.*3 fields where the table has 2/],
+  ["\nHepMC::Version 3.02.05\nHepMC::Asciiv3-START_EVENT_LISTING\nE 0 1 4\n", /is a HepMC file/],
+  [`${"*".repeat(24)}\n*    Row   *        pt *\n${"*".repeat(24)}\n*        0 *       1.5 *\n`, /TTree::Scan/],
   ["", /holds no table/],
   [Buffer.from("\ufeffa,b\n1,2\n", "utf16le"), /not UTF-8/],
   [gzipSync(`pt,eta,w\n${ROWS}`).subarray(0, -10), /cut short/],
 ])("refuses a faulty table, case %#", async (contents, message) => expect(read(contents)).rejects.toThrow(message));
+
+test.each([
+  [{ header: 1 }, `pt,eta,w\nmomentum,angle,weight\n${ROWS}`.replace("momentum", "# momentum")],
+  [{ header: 2, first_row: 4 }, `\ufeff2,3,4\r\npt,eta,w\r\n1,1,1\r\n${ROWS}`],
+  [{ header: 1 }, `# pt eta w\n# toy run three\n${BLANK_ROWS}`],
+  [{ header: false, names: ["pt", "eta", "w"] }, `# toy run three\n${BLANK_ROWS}`],
+  [{ first_row: 1, names: ["pt", "eta", "w"] }, `\ufeff${ROWS}`],
+  [{ names: ["pt", "eta", "w"] }, `a,a,b\n${ROWS}`],
+  [{ separator: ":" }, `pt,eta,w\n${ROWS}`.replaceAll(",", ":")],
+])("reads a table of the stated layout %j", async (layout, contents) =>
+  expect(await read(contents, undefined, layout)).toEqual(TABLE),
+);
+
+test("a stated layout settles what the rows leave open, and is refused where they do not fit it", async () => {
+  expect(await read("a\tb\n1,234\t5\n", ["a"], { decimal: "." })).toEqual({ a: [1234] });
+  expect(await read("a;b\n1.234;5\n", ["a"], { decimal: "," })).toEqual({ a: [1234] });
+  expect(await read("1,5\n2,25\n", undefined, { decimal: "," })).toEqual({ x1: [1.5, 2.25] });
+  expect(await read("0,1\n2.5,3\n", undefined, { header: false })).toEqual({ x1: [0, 2.5], x2: [1, 3] });
+  await expect(read(ROWS, undefined, { names: ["a", "b"] })).rejects.toThrow(/line 1.*3 fields where/);
+  await expect(read(ROWS, undefined, { header: 9 })).rejects.toThrow(/line 9/);
+});
+
+test("a sample takes a layout, and warns of a table that has no last line end", async () => {
+  const files = { "a.csv": "1;1,5\n2;2,5\n", "b.csv": "1;1,5\n2;2,", "c.csv": `${manyRows.repeat(8)}1,2` };
+  const card = (name) => `{sample: ${name}, file: ${name}.csv, layout: {names: [x, w]}, weight: w}`;
+  const { a, b, c } = await runCards(["a", "b", "c"].map(card).join("\n---\n"), { files });
+  expect([a.yield, a.warnings]).toEqual([4, []]);
+  for (const { warnings } of [b, c]) expect(warnings).toEqual([expect.stringMatching(/no line end.*cut short/)]);
+});
+
+test("one heavy event at the end of a large table is no footer", async () =>
+  expect((await read(`x,w\n${manyRows}7,1e6\n`, ["w"])).w.at(-1)).toBe(1e6));
 
 test("a row of totals is refused even where its label is in a column that is not read", () =>
   expect(read("event,w\n1,2\n2,2\nTotal,4\n", ["w"])).rejects.toThrow(/line 4.*Total/));
@@ -112,6 +157,10 @@ test.each(
     ["x;w\n1;0,5\n2;0,25\n;0,75\n", 4],
     ["x,y,w\n1,1,1\n2,1,2\n3,2,2\n,1.33,1.67", 5],
     [`x,w\n${manyRows},40000\n`, 20_002],
+    ["x,w\n1,2\n2,2\n3,4\n4,2\n10,10\n", 6],
+    ["pt,w\n1633.1,0.75\n2861.3,1.5\n4494.4,2.25\n", 4],
+    ["pt,w\n1633.1,0.75\n2861.3,1.5\n2247.2,1.125\n", 4],
+    [`x,w\n${manyRows}200000000,40000\n`, 20_002],
     [gzipSync(`x,w\n${manyRows},40000\n`), 20_002],
   ].map(([contents, line]) => [line, contents]),
 )("a footer is refused with its line, %i", (line, contents) =>
@@ -121,6 +170,9 @@ test.each(
 test.each([
   ["kind,w\nsum,1\nother,2\nsum,3\n", [1, 2, 3]],
   ["kind,w\na,1\nb,2\ntotal_energy,3\n", [1, 2, 3]],
+  ["x,w\n0,0\n1,1\n2,2\n3,3\n", [0, 1, 2, 3]],
+  ["x,w\n1,1\n2,1\n3,1\n4,3\n", [1, 1, 1, 3]],
+  ["w\n1\n-1\n1\n1\n", [1, -1, 1, 1]],
   ["x,w\n1,1\n2,1\n,1\n", [1, 1, 1]],
   ["x,w\n1,1\n2,2\n,7\n", [1, 2, 7]],
   ["sum,w\n1,1\nsum,w\n2,2\n#Total,3\n", [1, 2]],

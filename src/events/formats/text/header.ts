@@ -1,18 +1,18 @@
-import { isMissing, isNumber } from "./cells.ts";
+import { isMissing, isNumber } from "./fields.ts";
 
-/** One of the first rows of a file. */
+/** One of the first lines of a file. Of a comment, `text` and `fields` are what follows its mark. */
 export interface Line {
   start: number;
   end: number;
-  /** A comment's are those behind its mark. */
-  cells: string[];
-  /** What follows the mark of a comment. */
-  comment?: string;
-  /** How many of the cells are numbers. */
+  text: string;
+  fields: string[];
+  isComment: boolean;
+  isIndented: boolean;
+  /** How many of the fields are numbers. */
   numbers: number;
 }
 
-/** What the rows with numbers have in common. */
+/** The rows of the commonest width. */
 export interface Body {
   rows: Line[];
   width: number;
@@ -25,77 +25,79 @@ export interface Header {
   names: string[];
 }
 
-const UNIT = /^([[(].*[\])]|[kMGT]?eV(\/c\S*)?|m?rad|deg|[mcuµμ]m|[np]s|[afpn]b|%)$/;
-const LIKE_A_NUMBER = /^[-+.]*\d/;
-const RULE = /^[-=_+:| ]+$/;
-/** Ways to divide a header that is not written as the rows are, such as "# pt eta" or "pt [GeV]   eta". */
-const OTHER_DIVISIONS = [/\s*[,;]\s*/, /\s{2,}|\t/, /\s+(?![[(])/];
+const UNIT = /^([[(].*[\])]|[kMGT]?e[Vv](\W\S*)?|[MGT]EV|m?rad|deg|[mcuµμ]m|[np]s|(1?\/)?[afpnuµμm]b(\W\S*)?|%)$/;
+export const NO_UNIT = /^(|1|-+|none|unitless|dimensionless|events|counts|a\.u\.|arb.*)$/i;
+const RULE = /^[-=_+:|,;\s]+$/;
+/** What a sentence or a program's banner has, and a column's name seldom does. */
+const PROSE = /^(with|by|from|of|the|for|and|after|at|on|in|using|generated|events|sample|madgraph.*|pythia.*)$|[:=@]/i;
+/** Ways to divide a header that is not written as the rows are: "# pt eta", "pt [GeV]   eta" or ROOT's "pt/F:eta/F". */
+const OTHER_DIVISIONS = [/\s*[,;]\s*/, /\s{2,}|\t/, /\s+(?![[(])/, /(?:\/[a-z])?(?::|$)/i];
 
-/** A row of units or of dashes, under the names. */
-export const isUnderline = ({ cells }: Line): boolean =>
-  cells.some((cell) => UNIT.test(cell) || RULE.test(cell)) &&
-  cells.every((cell) => cell === "" || UNIT.test(cell) || RULE.test(cell));
+export const isRule = ({ text }: Line): boolean => RULE.test(text);
 
-/** R and pandas leave out the name above row labels. */
-function startsWithLabels({ rows, numeric }: Body): boolean {
-  const labels = rows.map((row) => row.cells[0]);
-  return new Set(labels).size === labels.length && (!numeric[0] || labels.every((label) => /^\d+$/.test(label)));
+export const isUnits = ({ fields }: Line): boolean =>
+  fields.some((field) => UNIT.test(field)) &&
+  2 * fields.filter((field) => UNIT.test(field) || NO_UNIT.test(field)).length > fields.length;
+
+/** Whether a line has the table's width, and nothing but numbers and gaps where its rows have numbers. */
+export function isRow(line: Line, { width, numeric }: Body): boolean {
+  const values = line.fields.filter((field, column) => numeric[column] && field !== "");
+  const fits = !line.isComment && line.fields.length === width && !isRule(line);
+  return fits && values.length > 0 && values.every((field) => isNumber(field) || isMissing(field));
 }
 
-/** The cells as one name for each column, if they can be that. */
-function asNames(cells: string[], body: Body): string[] | undefined {
+/** R and pandas leave out the name above row labels. Other numbers in a first column may be a column that lacks one. */
+function isOverLabels({ isIndented }: Line, { rows, numeric }: Body): boolean {
+  const labels = rows.map((row) => row.fields[0]);
+  const isCounted = [0, 1].some((first) => labels.every((label, row) => label === String(first + row)));
+  const isMarked = !numeric[0] || rows[0].text.startsWith('"') || isIndented;
+  return isCounted || (isMarked && new Set(labels).size === labels.length);
+}
+
+/** The line as one name for each column, if it can be that. */
+export function namesIn(line: Line, body: Body): string[] | undefined {
   const { width, numeric } = body;
-  const written = cells.slice(0, cells.findLastIndex(Boolean) + 1);
-  const short =
-    cells.length === numeric.length - 1 &&
-    written.length === cells.length &&
-    written.length > 1 &&
-    startsWithLabels(body);
-  const names = short ? ["", ...written] : written;
-  if (Math.max(names.length, cells.length) < numeric.length || names.length > width) return undefined;
-  const isWord = (name: string): boolean => !(isNumber(name) || isMissing(name) || LIKE_A_NUMBER.test(name));
-  const overNumbers = names.filter((name, column) => numeric[column] && name !== "");
-  const isWordy = 2 * overNumbers.filter(isWord).length > overNumbers.length;
-  if (!isWordy || 2 * names.filter(Boolean).length < numeric.length) return undefined;
-  return Array.from({ length: Math.max(names.length, numeric.length) }, (_, column) => names[column] ?? "");
-}
-
-/** pandas numbers the columns of a table without names from 0, after an empty cell if it writes the index. */
-function numberedNames({ cells }: Line, { rows }: Body): string[] | undefined {
-  const indexed = cells[0] === "";
-  const numbers = cells.slice(Number(indexed));
-  if (numbers.some((cell, column) => cell !== String(column))) return undefined;
-  // Without an index, such a row differs from data only in that the first column has no other bare integer.
-  const others = rows.slice(1).map((row) => row.cells[0]);
-  if (!indexed && (numbers.length < 2 || others.length === 0 || others.some((cell) => /^-?\d+$/.test(cell))))
-    return undefined;
-  return cells.map((cell) => cell && `x${Number(cell) + 1}`);
-}
-
-/** The row that is surely the first of data, or at least not before it. */
-function firstFullRow({ rows, numeric }: Body): Line | undefined {
-  const isFull = ({ cells }: Line): boolean => {
-    const values = cells.filter((_, column) => numeric[column]);
-    return (
-      values.every((cell) => isNumber(cell) || isMissing(cell)) && 2 * values.filter(isNumber).length > values.length
-    );
-  };
-  return rows.find(isFull) ?? rows[0];
-}
-
-/** The names nearest above the data. A comment serves only where no plain line does. */
-export function findHeader(lines: Line[], body: Body, textOf: (line: Line) => string): Header | undefined {
-  const [first] = body.rows;
-  if (!body.numeric.includes(true)) return first && { line: first, names: first.cells };
-  const above = lines.slice(0, lines.indexOf(firstFullRow(body) as Line)).reverse();
-  const candidates = above.filter((line) => !isUnderline(line));
-  for (const isComment of [false, true]) {
-    for (const line of candidates.filter((one) => (one.comment !== undefined) === isComment)) {
-      const others = line.numbers > 0 ? [] : OTHER_DIVISIONS.map((division) => textOf(line).trim().split(division));
-      const names = [line.cells, ...others].map((cells) => asNames(cells, body)).find(Boolean);
-      if (names) return { line, names };
-    }
+  const isWord = (name: string): boolean => !(isNumber(name) || isMissing(name) || /^[-+.]*\d/.test(name));
+  const others = line.numbers > 0 ? [] : OTHER_DIVISIONS.map((division) => line.text.trim().split(division));
+  for (const fields of [line.fields, ...others]) {
+    const written = fields.slice(0, fields.findLastIndex(Boolean) + 1);
+    const isShort = written.length > 1 && fields.length === numeric.length - 1 && isOverLabels(line, body);
+    const names = isShort ? ["", ...written] : written;
+    const overNumbers = names.filter((name, column) => numeric[column] && name !== "");
+    const fits = Math.max(names.length, fields.length) >= numeric.length && names.length <= width;
+    const isWordy = 2 * overNumbers.filter(isWord).length > overNumbers.length;
+    if (fits && isWordy && 2 * names.filter(Boolean).length >= numeric.length)
+      return Array.from({ length: Math.max(names.length, numeric.length) }, (_, column) => names[column] ?? "");
   }
-  const names = numberedNames(first, body);
-  return names && { line: first, names };
+  return undefined;
+}
+
+/** pandas numbers the columns of a table without names from 0. Only floats below tell such a row from data. */
+function isNumbering({ fields }: Line, { rows }: Body): boolean {
+  const numbers = fields.slice(fields[0] === "" ? 1 : 0);
+  const overFloats =
+    numbers.length > 1 && rows.length > 1 && rows.slice(1).every((row) => /[^-\d]/.test(row.fields[0]));
+  return numbers.every((field, column) => field === String(column)) && (fields[0] === "" || overFloats);
+}
+
+/**
+ * The header is the plain line nearest above the rows that names each column, or else the comment that does and reads
+ * least like a sentence. A row of units serves only where nothing else does.
+ */
+export function findHeader(above: Line[], body: Body): Header | undefined {
+  const [first] = body.rows;
+  if (!body.numeric.includes(true)) return first && { line: first, names: first.fields };
+  const rank = ({ line, names }: Header): number =>
+    isUnits(line) ? 2 : line.isComment ? 1 + names.filter((name) => PROSE.test(name)).length / (names.length + 1) : 0;
+  const fitting = above.toReversed().flatMap((line) => {
+    const names = namesIn(line, body);
+    return names && !isRule(line) ? { line, names } : [];
+  });
+  if (fitting.length > 0) return fitting.sort((a, b) => rank(a) - rank(b))[0];
+  if (isNumbering(first, body))
+    return { line: first, names: first.fields.map((field) => field && `x${Number(field) + 1}`) };
+  // Names right above the rows are a header even if there are too few or too many, so that the rows are refused.
+  const line = above[above.length - 1];
+  const isNames = line?.numbers === 0 && !line.isComment && line.fields.length > 1 && line.fields.every(Boolean);
+  return isNames && /[,;\t|]/.test(first.text) ? { line, names: line.fields } : undefined;
 }

@@ -1,179 +1,165 @@
+import { InputError } from "../../../runtime/errors.ts";
 import type { ColumnInfo } from "../../columns.ts";
-import { type DecimalMark, isMissing, isNumber, isTruth, marksShownBy, startsWithError } from "./cells.ts";
+import type { StatedLayout } from "../format.ts";
 import { BLANKS, FieldScanner } from "./field-scanner.ts";
-import { type Body, findHeader, type Header, isUnderline, type Line } from "./header.ts";
+import { type DecimalMark, isMissing, isNumber, isTruth, markShownBy, startsWithError } from "./fields.ts";
+import { type Body, findHeader, type Header, isRow, isRule, isUnits, type Line, NO_UNIT, namesIn } from "./header.ts";
 
 export interface TextColumn {
   info: ColumnInfo;
   /** Absent where the first rows do not show it. */
   mark?: DecimalMark;
-  /** Whether the first rows, or all but one, have a number or a gap here. */
-  clean: boolean;
+  /** From a row of units. It is the whole row where that has no field for each column. */
+  unit?: string;
 }
 
-/** How a table is written, as judged from its first rows. */
-export interface Layout {
+/** How a table is written. */
+export interface TableLayout {
   separator: string;
-  /** The byte where the data start. */
+  /** The byte where the rows start. */
   start: number;
   columns: TextColumn[];
   /** The header's own bytes, which come again where files were joined end to end. */
   header?: Buffer;
-  /** Whether quotes hold line ends, so that a row's start cannot be told from the middle of the file. */
-  spansLines: boolean;
+  /** Whether the first rows, or all but one, start with a number or a gap. */
+  startsWithNumbers: boolean;
+  /** The lines above the header, and the rows that the layout was judged from. */
+  above: Line[];
+  rows: Line[];
 }
 
 /** In order of preference. The last, which no line holds, is that of a single column. */
 const SEPARATORS = ["\t", ";", ",", "|", BLANKS, "\0"];
-const COMMENT_MARK = /^(#|%|\/\/|!)+/;
-/** Rows with numbers that are looked at to choose the separator, and then the columns' types. */
-const [ROWS_FOR_SEPARATOR, ROWS_FOR_TYPES] = [60, 300];
-const MOST_LINES = 5000;
+const NAMED_SEPARATORS: Record<string, string> = { tab: "\t", blanks: BLANKS };
+const COMMENT_MARK = /^(#|%|\/\/|!)+ */;
+const [ROWS_FOR_SEPARATOR, ROWS_FOR_TYPES, MOST_WORDY_LINES] = [60, 300, 5000];
 
-function lineAt(scanner: FieldScanner, separator: string): Line {
-  const start = scanner.at;
-  const text = scanner.restOfLine();
-  if (COMMENT_MARK.test(text) && !startsWithError(text)) {
-    const comment = text.replace(COMMENT_MARK, "").replace(/^ +/, "");
-    return {
-      start,
-      end: scanner.at,
-      comment,
-      cells: new FieldScanner(Buffer.from(comment), separator).texts(),
-      numbers: 0,
-    };
-  }
-  scanner.at = start;
-  const cells = scanner.texts();
-  return { start, end: scanner.at, cells, numbers: cells.filter(isNumber).length };
-}
-
-function linesOf(head: Buffer, start: number, separator: string, rowsWanted: number): Line[] {
+function linesOf(head: Buffer, separator: string, from: number, rowsWanted: number): Line[] {
   const scanner = new FieldScanner(head, separator);
-  scanner.at = start;
+  if (head.toString("utf8", 0, 3) === "\ufeff") scanner.at = 3;
   const lines: Line[] = [];
-  for (let rows = 0; rows < rowsWanted && lines.length < MOST_LINES && scanner.startRow(); ) {
-    lines.push(lineAt(scanner, separator));
-    if (lines[lines.length - 1].numbers > 0) rows++;
+  for (let rows = 0; rows < rowsWanted && lines.length - rows < MOST_WORDY_LINES && scanner.startRow(); ) {
+    const start = scanner.at;
+    const whole = scanner.restOfLine();
+    const text = startsWithError(whole) ? whole : whole.replace(COMMENT_MARK, "");
+    const isComment = text !== whole;
+    if (!isComment) scanner.at = start;
+    const fields = (isComment ? new FieldScanner(Buffer.from(text), separator) : scanner).texts();
+    const numbers = isComment ? 0 : fields.filter(isNumber).length;
+    lines.push({ start, end: scanner.at, text, fields, isComment, isIndented: head[start - 1] === 32, numbers });
+    if (numbers > 0 && start >= from) rows++;
   }
   return lines;
 }
 
-/** The commonest width. Later rows count for more, since the first may be a block of settings. */
-function usualWidth(rows: Line[]): number {
-  const votes = new Map<number, number>();
-  for (const [index, { cells }] of rows.entries()) votes.set(cells.length, (votes.get(cells.length) ?? 0) + index + 1);
-  return [...votes].sort(([a, forA], [b, forB]) => forB - forA || b - a)[0]?.[0] ?? 0;
-}
-
 const valuesIn = (rows: Line[], column: number): string[] =>
-  rows.map((row) => row.cells[column] ?? "").filter((cell) => !isMissing(cell));
+  rows.map((row) => row.fields[column] ?? "").filter((field) => !isMissing(field));
 
 const areMostlyNumbers = (values: string[]): boolean => 2 * values.filter(isNumber).length >= values.length;
 
-/** The rows that may be data: those with a number, or else all. numpy saves no events as a comment alone. */
-function candidateRows(lines: Line[]): Line[] {
-  const plain = lines.filter((line) => line.comment === undefined);
-  if (plain.length === 0) return lines.slice(-1);
-  return plain.some((line) => line.numbers > 0) ? plain.filter((line) => line.numbers > 0) : plain;
-}
-
+/** Later rows have more votes on the width, since the first may be settings. numpy saves no events as a lone comment. */
 function bodyOf(lines: Line[]): Body {
-  const candidates = candidateRows(lines);
-  const width = usualWidth(candidates);
-  const rows = candidates.filter((line) => line.cells.length === width);
-  const length = rows.reduce((most, row) => Math.max(most, row.cells.findLastIndex(Boolean) + 1), 0);
-  const hasNumbers = rows.some((row) => row.numbers > 0);
-  return {
-    rows,
-    width,
-    numeric: Array.from({ length }, (_, at) => hasNumbers && areMostlyNumbers(valuesIn(rows, at))),
-  };
+  const kinds = [lines.filter((line) => line.numbers > 0), lines.filter((line) => !line.isComment), lines.slice(-1)];
+  const candidates = kinds.find((kind) => kind.length > 0) ?? [];
+  const votes = new Map<number, number>();
+  for (const [at, { fields }] of candidates.entries())
+    votes.set(fields.length, (votes.get(fields.length) ?? 0) + at + 1);
+  const [[width] = [0]] = [...votes].sort(([a, forA], [b, forB]) => forB - forA || b - a);
+  const rows = candidates.filter((line) => line.fields.length === width);
+  const length = rows.reduce((most, row) => Math.max(most, row.fields.findLastIndex(Boolean) + 1), 0);
+  const isNumeric = (column: number): boolean => rows[0].numbers > 0 && areMostlyNumbers(valuesIn(rows, column));
+  return { rows, width, numeric: Array.from({ length }, (_, column) => isNumeric(column)) };
 }
 
-interface Reading {
+/** A file's first lines, as one separator divides them. */
+interface Division {
   separator: string;
   lines: Line[];
   body: Body;
   header?: Header;
+  /** The first line that is surely a row. */
+  first?: Line;
 }
 
-function readingOf(head: Buffer, start: number, separator: string, rowsWanted: number): Reading {
-  const lines = linesOf(head, start, separator, rowsWanted);
-  const body = bodyOf(lines);
-  const header = findHeader(lines, body, (line) => line.comment ?? head.toString("utf8", line.start, line.end));
-  return { separator, lines, body, header };
+function startOfLine(head: Buffer, line: number): number {
+  const before = head.toString("latin1").split(/(?<=\n|\r(?!\n))/, line);
+  if (before.length === line) return before.slice(0, -1).join("").length;
+  throw new InputError(`The layout names line ${line}, which is past the end of the table or its first megabyte.`);
+}
+
+function divide(head: Buffer, separator: string, stated: StatedLayout, rowsWanted: number): Division {
+  const headerStart = stated.header ? startOfLine(head, stated.header) : 0;
+  const from = stated.first_row ? startOfLine(head, stated.first_row) : headerStart;
+  const lines = linesOf(head, separator, from, rowsWanted);
+  const given = stated.header ? lines.find((line) => line.start >= headerStart) : undefined;
+  const below = lines.filter((line) => line.start >= from && line !== given);
+  const body = bodyOf(below);
+  const first = stated.first_row ? below[0] : (below.find((line) => isRow(line, body)) ?? body.rows[0]);
+  const guessed = stated.header === undefined ? findHeader(lines.slice(0, lines.indexOf(first)), body) : undefined;
+  const header = given ? { line: given, names: namesIn(given, body) ?? given.fields } : guessed;
+  return { separator, lines, body, header, first };
 }
 
 /** The right separator gives rows of one width, under a header of that width, and leaves numbers whole. */
-function scoreOf({ separator, lines, body: { rows, width }, header }: Reading): number {
+function scoreOf({ separator, lines, body: { rows, width, numeric }, header }: Division): number {
   const isSingle = separator === "\0";
   if (rows.length === 0 || (width === 1) !== isSingle) return -1;
-  if (isSingle && /[,;\t]/.test((header?.line ?? rows[0]).cells[0])) return 0;
-  const values = rows.reduce((count, row) => count + row.cells.filter((cell) => !isMissing(cell)).length, 0);
+  if (isSingle && /[,;\t]/.test((header?.line ?? rows[0]).text)) return 0;
+  const values = rows.flatMap((row) => row.fields).filter((field) => !isMissing(field)).length;
   const numbers = rows.reduce((count, row) => count + row.numbers, 0);
-  const below = lines.filter((line) => line.start >= rows[0].start && line.comment === undefined);
-  const regular = rows.length / Math.max(1, below.length);
-  return regular * (numbers > 0 ? 1 + numbers / values + (header ? 0.5 : 0) : 0.5);
+  const regular =
+    rows.length / Math.max(1, lines.filter((line) => line.start >= rows[0].start && !line.isComment).length);
+  const isNamed = header && header.names.length >= numeric.length && header.names.length <= width;
+  return regular * (numbers > 0 ? 1 + numbers / values + (isNamed ? 0.5 : 0) : 0.5);
 }
 
-/** Names right above the data are a header even if there are too few or too many, so that the rows are refused. */
-function misfitHeader({ separator, lines, body }: Reading): Header | undefined {
-  const line = lines[lines.indexOf(body.rows[0]) - 1];
-  const isNames =
-    line?.comment === undefined && line?.numbers === 0 && line.cells.length > 1 && line.cells.every(Boolean);
-  return isNames && separator !== BLANKS ? { line, names: line.cells } : undefined;
-}
-
-/** Without a header, only lines that are plainly not data are passed over, so that a damaged first row is refused. */
-function dataStart({ lines, body, header }: Reading, end: number): number {
-  const isData = (line: Line): boolean =>
-    header
-      ? line.start > header.line.start && !isUnderline(line)
-      : line === body.rows[0] || 2 * line.numbers > line.cells.filter(Boolean).length;
+/** Only lines that are plainly not rows are passed over, so that a damaged first row is refused. */
+function firstRow({ lines, body, header, first }: Division): Line | undefined {
+  const isNumeric = (line: Line): boolean => 2 * line.numbers > line.fields.filter(Boolean).length;
+  if (!header) return lines.find((line) => line === first || line === body.rows[0] || isNumeric(line));
   // In a first column of text, what looks like a comment may be a label such as #1. The rows' parser tells them apart.
-  const mayBeLabel = header !== undefined && body.numeric[0] === false;
-  return lines.find((line) => (line.comment === undefined || mayBeLabel) && isData(line))?.start ?? end;
+  const isNote = (line: Line): boolean => (line.isComment && body.numeric[0]) || isRule(line) || isUnits(line);
+  return lines.find((line) => line.start > header.line.start && (isRow(line, body) || !isNote(line)));
 }
 
-function columnsOf({ separator, body, header }: Reading, rows: Line[]): TextColumn[] {
-  const length = header?.names.length ?? body.numeric.length;
-  const values = Array.from({ length }, (_, column) => valuesIn(rows, column));
-  const marks = values.map((own) => (areMostlyNumbers(own) ? marksShownBy(own) : undefined));
-  const allMarks = [...new Set(marks.flatMap((own) => own ?? []))];
-  const names = values.map((_, column) => {
+function columnsOf(names: string[], units: Line | undefined, rows: Line[], usualMark?: DecimalMark): TextColumn[] {
+  const values = names.map((_, column) => valuesIn(rows, column));
+  const numeric = values.map(areMostlyNumbers);
+  const marks = values.map((own, column) => (numeric[column] ? markShownBy(own) : undefined));
+  const shown = [...new Set(marks)].filter(Boolean);
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return values.map((own, column) => {
+    const stored = !numeric[column] ? "text" : own.length > 0 && own.every(isTruth) ? "bool" : "number";
+    const info: ColumnInfo = { name: names[column], type: numeric[column] ? "number" : "text", list: false, stored };
+    if (counts.get(info.name) !== 1) info.unsupported = "the header has that name twice";
+    const usual = shown.length === 0 && own.some((field) => field.includes(",")) ? usualMark : undefined;
+    const written = units?.fields.length === names.length ? units.fields[column] : units?.text;
+    const unit = written?.replace(/^[[(]([^[(]*)[\])]$/, "$1");
+    const mark = marks[column] ?? (shown.length === 1 ? shown[0] : usual);
+    return { info, mark, unit: unit && !NO_UNIT.test(unit) ? unit : undefined };
+  });
+}
+
+/** `head` is whole lines from the start of the file. What is not `stated` is judged from its first rows. */
+export function layoutOf(head: Buffer, stated: StatedLayout = {}, rowsWanted = ROWS_FOR_TYPES): TableLayout {
+  const usual = SEPARATORS.filter((choice) => choice !== stated.decimal || head.includes('"'));
+  const choices = stated.separator ? [NAMED_SEPARATORS[stated.separator] ?? stated.separator] : usual;
+  const scores = choices.map((choice) => scoreOf(divide(head, choice, stated, ROWS_FOR_SEPARATOR)));
+  const division = divide(head, choices[scores.indexOf(Math.max(...scores))], stated, rowsWanted);
+  const { separator, lines, body, header } = division;
+  const start = (stated.first_row ? division.first : firstRow(division))?.start ?? head.length;
+  const rows = lines.filter((line) => line.start >= start && !line.isComment && line.text !== header?.line.text);
+  const above = lines.filter((line) => line.start < (header?.line.start ?? start));
+  const units = lines.find((line, at) => at > above.length && line.start < start && isUnits(line));
+  const names = Array.from({ length: header?.names.length ?? body.numeric.length }, (_, column) => {
     const written = header?.names[column]?.replace(/[,;]$/, "").replace(/^(["'])(.*)\1$/, "$2");
     return written || (header && column === 0 ? "index" : `x${column + 1}`);
   });
-  const lastPlaces = new Map(names.map((name, column) => [name, column]));
-  const repeated = new Set(names.filter((name, column) => lastPlaces.get(name) !== column));
-  return values.map((own, column) => {
-    const name = names[column];
-    const shown = marks[column]?.length ? marks[column] : allMarks;
-    const stored = !marks[column] ? "text" : own.length > 0 && own.every(isTruth) ? "bool" : "number";
-    const info: ColumnInfo = { name, type: marks[column] ? "number" : "text", list: false, stored };
-    if (repeated.has(name)) info.unsupported = "the header has that name twice";
-    const usual = separator === ";" && shown.length === 0 && own.some((cell) => cell.includes(",")) ? "," : undefined;
-    return {
-      info,
-      mark: shown.length === 1 ? shown[0] : usual,
-      clean: own.length > 2 && own.filter((cell) => !isNumber(cell)).length <= 1,
-    };
-  });
-}
-
-/** `head` is whole lines from the start of the file. */
-export function layoutOf(head: Buffer): Layout {
-  const first = head.toString("utf8", 0, 3) === "\ufeff" ? 3 : 0;
-  const scores = SEPARATORS.map((separator) => scoreOf(readingOf(head, first, separator, ROWS_FOR_SEPARATOR)));
-  const separator = SEPARATORS[scores.indexOf(Math.max(...scores))];
-  const reading = readingOf(head, first, separator, ROWS_FOR_TYPES);
-  reading.header ??= misfitHeader(reading);
-  const start = dataStart(reading, head.length);
-  const header = reading.header && head.subarray(reading.header.line.start, reading.header.line.end);
-  const rows = reading.lines.filter(
-    (line) => line.start >= start && line.comment === undefined && !header?.equals(head.subarray(line.start, line.end)),
-  );
-  const spansLines = rows.some((row) => row.cells.some((cell) => /[\r\n]/.test(cell)));
-  return { separator, start, columns: columnsOf(reading, rows), header, spansLines };
+  const columns = columnsOf(stated.names ?? names, units, rows, separator === ";" ? "," : undefined);
+  for (const column of columns) column.mark = stated.decimal ?? column.mark;
+  const firsts = valuesIn(rows, 0);
+  const startsWithNumbers = firsts.length > 2 && firsts.filter((field) => !isNumber(field)).length <= 1;
+  const headerBytes = header && head.subarray(header.line.start, header.line.end);
+  return { separator, start, columns, header: headerBytes, startsWithNumbers, above, rows };
 }

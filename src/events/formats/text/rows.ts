@@ -2,9 +2,9 @@ import { numbersColumn, textColumn, withExactRows } from "../../build-columns.ts
 import type { Batch, FlatColumn } from "../../columns.ts";
 import { joinInto } from "../../rows.ts";
 import { ScanError } from "../number-scanner.ts";
-import { isMissing, numberWith, startsWithError } from "./cells.ts";
 import { FieldScanner, isLineEnd } from "./field-scanner.ts";
-import type { Layout, TextColumn } from "./layout.ts";
+import { isMissing, numberWith, startsWithError } from "./fields.ts";
+import type { TableLayout, TextColumn } from "./layout.ts";
 
 const HASH = 35;
 const NO_NUMBERS = new Float64Array(0);
@@ -28,18 +28,20 @@ const withIntegers = (rounded: Float64Array, exact: Map<number, bigint>): FlatCo
 export class RowParser {
   parsedTo: number;
   readonly #scanner: FieldScanner;
-  readonly #layout: Layout;
+  readonly #layout: TableLayout;
+  readonly #wanted: readonly TextColumn[];
   readonly #sinks: Sink[];
   #rows = 0;
   #capacity = 0;
 
-  constructor(bytes: Buffer, layout: Layout, names: readonly string[]) {
+  constructor(bytes: Buffer, layout: TableLayout, wanted: readonly TextColumn[]) {
     this.parsedTo = bytes.length;
     this.#scanner = new FieldScanner(bytes, layout.separator);
     this.#layout = layout;
+    this.#wanted = wanted;
+    // A first column of numbers is checked even when it is not in use, since that is where a row says "Total".
     this.#sinks = layout.columns.map((column, index) => {
-      // The first column is checked even when it is not in use, since that is where a row says "Total".
-      const isRead = names.includes(column.info.name) || (index === 0 && column.clean);
+      const isRead = wanted.includes(column) || (index === 0 && layout.startsWithNumbers);
       const action = isRead ? column.info.type : "skip";
       const mark = (column.mark ?? ".").charCodeAt(0);
       return { column, action, mark, numbers: NO_NUMBERS, texts: [], integers: new Map() };
@@ -59,7 +61,7 @@ export class RowParser {
     const rows = this.#rows;
     const columnOf = ({ action, numbers, texts, integers }: Sink): FlatColumn =>
       action === "text" ? textColumn(texts.slice(0, rows)) : withIntegers(numbers.subarray(0, rows), integers);
-    const read = this.#sinks.filter((sink) => sink.action !== "skip");
+    const read = this.#sinks.filter((sink) => this.#wanted.includes(sink.column));
     return { rows, columns: new Map(read.map((sink) => [sink.column.info.name, columnOf(sink)])) };
   }
 
@@ -83,9 +85,9 @@ export class RowParser {
       scanner.at = start;
     }
     if (byte !== HASH) return false;
-    const cells = new FieldScanner(Buffer.from(scanner.restOfLine()), this.#layout.separator).texts();
-    const isLabel = columns[0].info.type === "text" && /^#\d+$/.test(cells[0]) && cells.length === columns.length;
-    if (!(isLabel || startsWithError(cells[0]))) return true;
+    const fields = new FieldScanner(Buffer.from(scanner.restOfLine()), this.#layout.separator).texts();
+    const isLabel = columns[0].info.type === "text" && /^#\d+$/.test(fields[0]) && fields.length === columns.length;
+    if (!(isLabel || startsWithError(fields[0]))) return true;
     scanner.at = start;
     return false;
   }
@@ -122,17 +124,14 @@ export class RowParser {
     const scanner = this.#scanner;
     scanner.at = start;
     if (scanner.atFieldEnd) return Number.NaN;
-    const cell = scanner.text();
-    if (isMissing(cell) || scanner.unclosed) return Number.NaN;
-    const [withPoint, withComma] = [numberWith(".", cell), numberWith(",", cell)];
+    const field = scanner.text();
+    if (isMissing(field) || scanner.unclosed) return Number.NaN;
+    const [withPoint, withComma] = [numberWith(".", field), numberWith(",", field)];
     const value = mark === "," ? (withComma ?? withPoint) : (withPoint ?? withComma);
-    const quoted = `${JSON.stringify(cell.slice(0, 40))} in column "${info.name}"`;
+    const quoted = `${JSON.stringify(field.slice(0, 40))} in column "${info.name}"`;
     if (value === undefined) throw new ScanError(`${quoted} is not a number`, start);
-    if (!mark && cell.includes(",") && withComma !== undefined && value !== withComma) {
-      throw new ScanError(
-        `${quoted} could be ${withComma} or ${value}, so it needs a decimal point or no comma`,
-        start,
-      );
+    if (!mark && field.includes(",") && withComma !== undefined && value !== withComma) {
+      throw new ScanError(`${quoted} could be ${withComma} or ${value}, so state its decimal mark under layout`, start);
     }
     if (typeof value === "bigint") integers.set(this.#rows, value);
     return Number(value);

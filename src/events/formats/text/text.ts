@@ -1,84 +1,77 @@
 import { InputError } from "../../../runtime/errors.ts";
 import type { Batch } from "../../columns.ts";
-import { byteChunks } from "../chunks.ts";
 import type { EventFormat } from "../format.ts";
 import { ScanError } from "../number-scanner.ts";
-import { LONGEST_RECORD_BYTES, lineAt, type RecordChunk, scanning, TextRecords } from "../text-records.ts";
-import { isLineEnd } from "./field-scanner.ts";
+import { endsWithinLine, headOf } from "../text-file.ts";
+import { LONGEST_RECORD_BYTES, lineAt, type RecordChunk, TextRecords } from "../text-records.ts";
+import { rowStartFinder } from "./field-scanner.ts";
 import { findFooter } from "./footer.ts";
-import { type Layout, layoutOf } from "./layout.ts";
-import { rowStartFinder } from "./row-start.ts";
+import { layoutOf, type TableLayout, type TextColumn } from "./layout.ts";
 import { RowParser } from "./rows.ts";
 
-const HEAD_BYTES = 2 ** 20;
-
-/** The first lines of a file, whole. */
-async function headOf(path: string): Promise<{ head: Buffer; isAll: boolean }> {
-  let head = Buffer.alloc(0);
-  for await (const chunk of byteChunks(path)) {
-    head = Buffer.concat([head, chunk]);
-    if (head.length < HEAD_BYTES) continue;
-    return { head: head.subarray(0, head.findLastIndex(isLineEnd) + 1 || head.length), isAll: false };
+/** Reads the rows of some columns. A row that the bytes end in the middle of, within quotes, is left in `rest`. */
+export async function parseRows(
+  path: string,
+  layout: TableLayout,
+  wanted: readonly TextColumn[],
+  { bytes, offset, endsFile }: RecordChunk,
+): Promise<{ batch: Batch; rest: Buffer }> {
+  const refuse = async (at: number, fault: string): Promise<never> => {
+    throw new InputError(`In ${path}, line ${await lineAt(path, offset + at)} ${fault}.`);
+  };
+  const footer = endsFile && findFooter(bytes, layout, offset === layout.start);
+  if (footer) {
+    const remedy = `Delete it or put # before it. If it is a row of data, ${footer.otherwise}`;
+    await refuse(footer.start, `looks like a row of totals, as ${footer.sign}. ${remedy}`);
   }
-  return { head, isAll: true };
-}
-
-function requireText(path: string, head: Buffer): void {
-  if (!head.includes(0)) return;
-  const formats = ".parquet, .root, .lhe, .lhco, .h5, .npy or .npz";
-  const remedy = `Save a table as CSV in UTF-8 (not UTF-16 or .xlsx), or end the file's name in ${formats}.`;
-  throw new InputError(`${path} is not UTF-8 text, and its name shows no other format. ${remedy}`);
-}
-
-interface Table {
-  path: string;
-  layout: Layout;
-  records: TextRecords;
-}
-
-async function refuseFooter({ path, layout }: Table, { bytes, offset }: RecordChunk): Promise<void> {
-  const footer = findFooter(bytes, layout, offset === layout.start);
-  if (!footer) return;
-  const fault = `line ${await lineAt(path, offset + footer.start)} looks like a row of totals, as ${footer.sign}`;
-  throw new InputError(`In ${path}, ${fault}. Delete it or put # before it. If it is an event, ${footer.otherwise}.`);
-}
-
-/** Reads consecutive parts, and carries a row over where a chunk ends within its quotes. */
-async function* batchesOf(table: Table, parts: number[], names: readonly string[]): AsyncGenerator<Batch> {
-  const { path, layout, records } = table;
-  let carried: Buffer = Buffer.alloc(0);
-  let carriedFrom = 0;
-  const unclosed = (): never => {
-    throw new ScanError("a quote in this row is not closed", 0);
-  };
-  const parse = async ({ bytes, offset, endsFile }: RecordChunk): Promise<Batch> => {
-    const whole = carried.length > 0 ? Buffer.concat([carried, bytes]) : bytes;
-    if (endsFile) await refuseFooter(table, { bytes: whole, offset: offset - carried.length, endsFile });
-    const parser = new RowParser(whole, layout, names);
-    const batch = parser.parse();
-    carriedFrom = offset - carried.length + parser.parsedTo;
-    carried = whole.subarray(parser.parsedTo);
-    if (carried.length > LONGEST_RECORD_BYTES) unclosed();
-    return batch;
-  };
-  for (const part of parts) yield* records.read(part, parse);
-  if (carried.length > 0) await scanning(path, carriedFrom, unclosed);
+  try {
+    const parser = new RowParser(bytes, layout, wanted);
+    const [batch, rest] = [parser.parse(), bytes.subarray(parser.parsedTo)];
+    if (rest.length <= (endsFile ? 0 : LONGEST_RECORD_BYTES)) return { batch, rest };
+    throw new ScanError("a quote in this row is not closed", parser.parsedTo);
+  } catch (error) {
+    if (!(error instanceof ScanError)) throw error;
+    const remedy = "Mend the line, or copy the file again if it was cut short. If the table is sound, state its layout";
+    return refuse(error.at, `cannot be read: ${error.message}. ${remedy}`);
+  }
 }
 
 /** Tables of text as people save them, plain or gzipped. */
 const text: EventFormat = {
-  async open(path) {
+  async open(path, options) {
     const { head, isAll } = await headOf(path);
-    requireText(path, head);
-    const layout = layoutOf(head);
+    const layout = layoutOf(head, options.layout);
     if (layout.columns.length === 0) throw new InputError(`${path} holds no table. Check that it was written in full.`);
-    const table = { path, layout, records: new TextRecords(path, layout.start, rowStartFinder(layout.separator)) };
-    const all = Array.from({ length: table.records.parts }, (_, part) => part);
+    const records = new TextRecords(path, layout.start, rowStartFinder(layout.separator));
+    // Where quotes hold line ends, a row's start cannot be told from the middle of the file.
+    const spansLines = layout.rows.some((row) => row.fields.some((field) => /[\r\n]/.test(field)));
+    const isEmpty = isAll && layout.start === head.length;
+    const isOpen = !isEmpty && (await endsWithinLine(path, head, isAll));
     return {
       columns: layout.columns.map((column) => column.info),
-      parts: layout.spansLines ? 1 : all.length,
-      partRows: isAll && layout.start === head.length ? [0] : undefined,
-      read: (part, names) => batchesOf(table, layout.spansLines ? all : [part], names),
+      parts: spansLines ? 1 : records.parts,
+      partRows: isEmpty ? [0] : undefined,
+      doubt: isOpen
+        ? "has no line end after its last row, so it may be cut short. If it is whole, add one."
+        : undefined,
+      async *read(first, names) {
+        const wanted = layout.columns.filter(({ info }) => names.includes(info.name));
+        let rest: Buffer = Buffer.alloc(0);
+        let end = 0;
+        const parse = async ({ bytes, offset, endsFile }: RecordChunk): Promise<Batch> => {
+          const whole = rest.length > 0 ? Buffer.concat([rest, bytes]) : bytes;
+          const parsed = await parseRows(path, layout, wanted, {
+            bytes: whole,
+            offset: offset - rest.length,
+            endsFile,
+          });
+          [rest, end] = [parsed.rest, offset + bytes.length];
+          return parsed.batch;
+        };
+        for (let part = first; part < (spansLines ? records.parts : first + 1); part++)
+          yield* records.read(part, parse);
+        if (rest.length > 0) await parse({ bytes: Buffer.alloc(0), offset: end, endsFile: true });
+      },
       close(): void {},
     };
   },

@@ -1,13 +1,17 @@
 import * as z from "zod";
+import { type Ingredients, ingredientsOf, ROLES, samplesOf, shapesKey } from "../../learning/classifier/classes.ts";
+import { classifierOf } from "../../learning/classifier/classifier.ts";
+import { readClassifier, saveClassifier } from "../../learning/classifier/saved.ts";
+import { exactScorer, fittedScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
+import type { LearningCurve, TrainingWork } from "../../learning/learner.ts";
+import type { Classes } from "../../numerics/ranking.ts";
 import { InputError } from "../../runtime/errors.ts";
-import { keyOf } from "../../runtime/hash.ts";
+import { keptStep, storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { type Artifact, defineCard, type PlanContext } from "../card.ts";
+import { type Artifact, type DataFile, defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
-import { type Ingredients, planClasses, samplesOf, shapesKey } from "./classes.ts";
-import { classifierOf, exactScorer, fittedScorer, type Scorer, trainedScorer } from "./classifier.ts";
+import { learningPlot } from "./plots.ts";
 import { classifierReport } from "./report.ts";
-import type { SavedClassifier } from "./saved.ts";
 import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
 
 const schema = z.strictObject({
@@ -41,6 +45,22 @@ function refuseBeside(key: keyof Settings, others: (keyof Settings)[], settings:
   }
 }
 
+async function planClasses(names: Classes<string[]>, context: PlanContext): Promise<Ingredients> {
+  const named = new Set<string>();
+  for (const role of ROLES) {
+    for (const [index, name] of names[role].entries()) {
+      if (named.has(name)) context.problem([role, index], `Sample "${name}" is named twice. Remove one of them.`);
+      named.add(name);
+      // Only their yields can say how several samples mix.
+      if (names[role].length > 1) await context.check([role, index], context.input<Sample>(name).requireNormalised);
+    }
+  }
+  const [signal, background] = ROLES.map((role) =>
+    ingredientsOf(names[role].map((name) => context.input<Sample>(name))),
+  );
+  return { signal, background };
+}
+
 async function planScorer(settings: Settings, classes: Ingredients, context: PlanContext): Promise<Scorer> {
   const samples = samplesOf([...classes.signal, ...classes.background]);
   const { score, load, folds = SCORE_FOLDS } = settings;
@@ -63,6 +83,20 @@ async function planScorer(settings: Settings, classes: Ingredients, context: Pla
   return trainedScorer(classes, { features, settings: training, key }, context.seed);
 }
 
+interface SavedFile {
+  hash: string;
+  file: Unkeyed<DataFile>;
+}
+
+const savedFeatures = storedStep(
+  "cards/saved features",
+  async ({ file }: SavedFile) => (await readClassifier(file.value)).features,
+);
+const savedModels = keptStep(
+  "cards/saved models",
+  async ({ file }: SavedFile) => (await readClassifier(file.value)).fitted,
+);
+
 async function planLoading(
   pattern: string,
   settings: Settings,
@@ -70,33 +104,39 @@ async function planLoading(
   context: PlanContext,
 ): Promise<Scorer> {
   const file = await oneFile(pattern, context);
-  const read = async (): Promise<SavedClassifier> => (await import("./saved.ts")).readClassifier(file);
-  const saved = await context.stored(["saved features", file.hash], async () => (await read()).features);
+  const source = { hash: file.hash, file: unkeyed(file) };
+  const saved = await savedFeatures(source, context);
   const { features = saved } = settings;
   if (features.length !== saved.length) {
     throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
   }
   await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
-  return fittedScorer(
-    features,
-    keyOf(file.hash, features),
-    async (run) => (await run.kept(["saved", file.hash], read)).fitted,
-  );
+  return fittedScorer([file.hash, features], { features, fitted: (work) => savedModels(source, work) });
 }
 
 function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
   const { fitted, features } = scorer;
   const parquet: Artifact = {
     title: "Scored events",
-    write: async (path, run) => (await import("./scored-table.ts")).writeScoredEvents(path, classes, scorer, run),
+    write: async (path, run) =>
+      (await import("../../learning/classifier/scored-table.ts")).writeScoredEvents(path, classes, scorer, run),
   };
   if (!fitted || !heldOut) return { parquet };
   const mllmodel: Artifact = {
     title: "Trained classifier",
-    write: async (path, run) =>
-      (await import("./saved.ts")).saveClassifier(path, { features, fitted: await fitted(run) }),
+    write: async (path, run) => saveClassifier(path, { features, fitted: await fitted(run) }),
   };
   return { mllmodel, parquet };
+}
+
+/** Draws the learning curves as they grow. */
+function watched(run: RunContext): RunContext & TrainingWork {
+  const curves: LearningCurve[] = [];
+  const learning = (fold: number, curve: LearningCurve): void => {
+    curves[fold] = curve;
+    run.preview(() => [learningPlot(curves)]);
+  };
+  return { ...run, learning };
 }
 
 export const classifierCard = defineCard({
@@ -112,7 +152,13 @@ export const classifierCard = defineCard({
     return {
       product: classifierOf(context.name, classes, scorer, heldOut),
       dependsOn: [scorer.key, shapesKey(classes, scorer.features)],
-      run: async (run) => (await import("./evaluate.ts")).evaluate(classes, scorer, settings.load === undefined, run),
+      run: async (run) =>
+        (await import("../../learning/classifier/evaluate.ts")).evaluate(
+          classes,
+          scorer,
+          settings.load === undefined,
+          watched(run),
+        ),
       artifacts: artifactsOf(classes, scorer, heldOut),
     };
   },

@@ -1,8 +1,8 @@
+import { ROLES } from "../../learning/classifier/classes.ts";
+import type { ClassifierResult, ScoreHistograms } from "../../learning/classifier/evaluate.ts";
 import type { LearningCurve } from "../../learning/learner.ts";
 import { binCentres, type Histogram } from "../../numerics/histogram.ts";
 import type { Axis, Layer, Plot, Tone } from "../plot.ts";
-import { ROLES } from "./classes.ts";
-import type { ClassifierResult, ScoreHistograms } from "./result.ts";
 
 const NAMES = { signal: "Signal", background: "Background" };
 const LEAST_EFFICIENCY_SHOWN = 0.005;

@@ -1,8 +1,8 @@
+import { ROLES } from "../../learning/classifier/classes.ts";
+import type { ClassifierResult } from "../../learning/classifier/evaluate.ts";
 import type { Overtraining } from "../../learning/diagnostics/overtraining.ts";
 import { formatNumber, type Quantity, type Report } from "../report.ts";
-import { ROLES } from "./classes.ts";
 import { calibrationPlot, closurePlots, importancePlot, learningPlot, rocPlot, scorePlots } from "./plots.ts";
-import type { ClassifierResult } from "./result.ts";
 
 function aucQuantity({ auc, aucError }: ClassifierResult): Quantity {
   const reading =

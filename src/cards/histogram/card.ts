@@ -1,8 +1,7 @@
+import { fillHistograms, type PlottedSample } from "../../analysis/histogram/fill.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { defineCard, type PlanContext } from "../card.ts";
-import type { Ingredient } from "./fill.ts";
-import { reportHistogram } from "./report.ts";
-import type { HistogramResult } from "./result.ts";
+import { type HistogramResult, reportHistogram } from "./report.ts";
 import { type HistogramSettings, histogramSchema } from "./schema.ts";
 
 function checkBins({ bins, range, log_x: log }: HistogramSettings, context: PlanContext): void {
@@ -38,12 +37,16 @@ export const histogramCard = defineCard<HistogramSettings, HistogramResult, unde
       const fault = "Observed data were taken at the luminosity written in the notebook, and cannot follow another.";
       context.problem(["observed"], `${fault} For a projection, plot without them.`);
     }
-    const ingredients = await context.check(["of"], () =>
-      roles.map((one): Ingredient => ({ ...one, load: one.sample.entries(settings.of) })),
+    const plotted = await context.check(["of"], () =>
+      roles.map((one): PlottedSample => ({ ...one, load: one.sample.entries(settings.of) })),
     );
     return {
       product: undefined,
-      run: async (run) => (await import("./fill.ts")).fillHistograms({ ...settings, shapes }, ingredients ?? [], run),
+      async run(run) {
+        const { of, label = of, bins, range, overflow, magnify, log_x, log_y } = settings;
+        const histograms = await fillHistograms({ bins, range, log: log_x, shapes, overflow }, plotted ?? [], run);
+        return { label, ...histograms, shapes, magnify, log_x, log_y, warnings: [] };
+      },
     };
   },
   report: reportHistogram,

@@ -1,8 +1,18 @@
+import type { Filled, Histograms } from "../../analysis/histogram/fill.ts";
 import { binCentres } from "../../numerics/histogram.ts";
 import { sum } from "../../numerics/vectors.ts";
+import type { CardResult } from "../card.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Report } from "../report.ts";
-import type { Filled, HistogramResult } from "./result.ts";
+
+export interface HistogramResult extends CardResult, Histograms {
+  label: string;
+  shapes: boolean;
+  /** The factor by which the signals are drawn. Their values are without it. */
+  magnify: number;
+  log_x: boolean;
+  log_y?: boolean;
+}
 
 /** A signal whose peak is below this share of the background's is lost on a linear axis. */
 const VISIBLE_SHARE = 0.05;

@@ -1,15 +1,6 @@
+import type { ErrorBudget } from "../../analysis/inference/budget.ts";
 import type { MethodUsed } from "../../statistics/results.ts";
 import { formatNumber, type Table } from "../report.ts";
-
-/** The standard deviation of a number from each source of chance. */
-export interface ErrorBudget {
-  toys: number;
-  /** Absent for a likelihood with no simulated events behind it. */
-  simulation?: number;
-  /** Absent unless the card asks for `seeds`. */
-  training?: number;
-  total: number;
-}
 
 const SOURCES = { toys: "Toys", simulation: "Finite simulation", training: "Training seeds", total: "Total" };
 

@@ -1,12 +1,15 @@
 import { writeFile } from "node:fs/promises";
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { requireFixedLuminosity } from "../../analysis/likelihood.ts";
+import { modelOf } from "../../analysis/simulation-error.ts";
+import { summarise } from "../../analysis/summary.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { writeWorkspace } from "../../statistics/pyhf/write.ts";
 import { defineCard, type PlanContext, type RunContext } from "../card.ts";
-import { requireFixedLuminosity } from "./exposure.ts";
 import { fromClassifier } from "./from-classifier.ts";
 import { fromCombination } from "./from-combination.ts";
 import { fromCounts } from "./from-counts.ts";
 import { fromWorkspace } from "./from-workspace.ts";
-import type { Likelihood } from "./product.ts";
 import { likelihoodReport } from "./report.ts";
 import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
 
@@ -45,8 +48,6 @@ function planSource(settings: LikelihoodSettings, context: PlanContext): Promise
 }
 
 async function exportWorkspace(likelihood: Likelihood, path: string, run: RunContext): Promise<void> {
-  const { modelOf } = await import("../../statistics/densities/assembly.ts");
-  const { writeWorkspace } = await import("../../statistics/pyhf/write.ts");
   await writeFile(path, `${JSON.stringify(writeWorkspace(modelOf(await likelihood.regions(run))), null, 2)}\n`);
 }
 
@@ -62,7 +63,7 @@ export const likelihoodCard = defineCard({
     if (!settings.combine) await context.check([], () => requireFixedLuminosity(likelihood, scale));
     return {
       product: likelihood,
-      run: async (run) => (await import("./summary.ts")).summarise(likelihood, invFb, run),
+      run: (run) => summarise(likelihood, invFb, run),
       artifacts: {
         "pyhf.json": { title: "pyhf workspace", write: (path, run) => exportWorkspace(likelihood, path, run) },
       },

@@ -1,8 +1,8 @@
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { inTurn } from "../../analysis/templates/views.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { PlanContext } from "../card.ts";
 import { requireSeparate } from "./overlap.ts";
-import type { Likelihood } from "./product.ts";
-import { inTurn } from "./views.ts";
 
 function combined(members: Likelihood[]): Likelihood {
   const reseeded = (replica: number): Likelihood => combined(members.map((one) => one.reseeded?.(replica) ?? one));

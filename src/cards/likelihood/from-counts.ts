@@ -1,9 +1,10 @@
-import { regionOf, rescaled, signalStrength } from "../../statistics/densities/region.ts";
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { regionOf, rescaled, signalStrength } from "../../analysis/region.ts";
+import { withFlatSystematics } from "../../analysis/templates/systematics.ts";
 import type { Modifier } from "../../statistics/model.ts";
 import type { PlanContext } from "../card.ts";
-import type { Likelihood } from "./product.ts";
 import type { Counts, LikelihoodSettings } from "./schema.ts";
-import { planSystematics, withFlatSystematics } from "./systematics.ts";
+import { planSystematics } from "./systematics.ts";
 
 function checkCounts(counts: Counts, context: PlanContext): void {
   const bins = counts.signal.length;

@@ -1,9 +1,17 @@
 import { readFile } from "node:fs/promises";
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { isObserved, rescaled } from "../../analysis/region.ts";
 import { InputError } from "../../runtime/errors.ts";
-import { isObserved, rescaled } from "../../statistics/densities/region.ts";
+import { storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
+import { readWorkspace } from "../../statistics/pyhf/read.ts";
 import type { PlanContext } from "../card.ts";
-import type { Likelihood } from "./product.ts";
 import type { LikelihoodSettings } from "./schema.ts";
+
+const workspaceModel = storedStep(
+  "cards/workspace",
+  async ({ path, measurement }: { hash: string; measurement?: string; path: Unkeyed<string> }) =>
+    readWorkspace(new TextDecoder().decode(await readFile(path.value)), measurement),
+);
 
 export async function fromWorkspace(
   pattern: string,
@@ -17,10 +25,7 @@ export async function fromWorkspace(
     );
   }
   const [{ path, hash }] = files;
-  const model = await context.stored(["workspace", hash, measurement], async () => {
-    const { readWorkspace } = await import("../../statistics/pyhf/read.ts");
-    return readWorkspace(new TextDecoder().decode(await readFile(path)), measurement);
-  });
+  const model = await workspaceModel({ hash, measurement, path: unkeyed(path) }, context);
   const { name } = context;
   const { scale } = context.luminosity();
   const region = rescaled({ name, model }, { signal: scale, background: scale });

@@ -1,13 +1,14 @@
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { type View, viewWeights } from "../../analysis/templates/views.ts";
 import { InputError } from "../../runtime/errors.ts";
-import type { RunContext } from "../card.ts";
-import type { Likelihood } from "./product.ts";
-import { type View, viewKey, viewWeights } from "./views.ts";
+import { keptStep } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
 
-async function sortedIds(view: View, run: RunContext): Promise<Uint32Array> {
+const sortedIds = keptStep("cards/sorted ids", async (view: View, run: Work) => {
   const { ids, weights } = await view.sample.load([], run);
   const selected = await viewWeights(view, weights, run);
   return ids.filter((_, event) => selected[event] !== 0).sort();
-}
+});
 
 /** The events in both lists, or 0 if chance explains them: ids have 32 bits, so a few of many match by accident. */
 function countShared(first: Uint32Array, second: Uint32Array): number {
@@ -20,18 +21,18 @@ function countShared(first: Uint32Array, second: Uint32Array): number {
   return shared > chance + 6 * Math.sqrt(chance) + 3 ? shared : 0;
 }
 
+const sharedEvents = keptStep("cards/shared events", async ([first, second]: View[], run: Work) =>
+  countShared(await sortedIds(first, run), await sortedIds(second, run)),
+);
+
 /** Refuses channels whose cuts let the same events into both, which would overstate the sensitivity. */
-export async function requireSeparate(parts: Likelihood["parts"], run: RunContext): Promise<void> {
+export async function requireSeparate(parts: Likelihood["parts"], run: Work): Promise<void> {
   const all = parts.flatMap(({ name, views = [] }) => views.map((view) => ({ name, view })));
-  const idsOf = (view: View): Promise<Uint32Array> =>
-    run.kept(["sorted ids", viewKey(view)], () => sortedIds(view, run));
   for (const [index, first] of all.entries()) {
     for (const second of all.slice(index + 1)) {
       const whole = first.view.sample.wholes.find((name) => second.view.sample.wholes.includes(name));
       if (whole === undefined || first.name === second.name) continue;
-      const shared = await run.kept(["shared events", viewKey(first.view), viewKey(second.view)], async () =>
-        countShared(await idsOf(first.view), await idsOf(second.view)),
-      );
+      const shared = await sharedEvents([first.view, second.view], run);
       if (shared === 0) continue;
       throw new InputError(
         `"${first.name}" and "${second.name}" share ${shared} events of "${whole}", which would be counted twice. ` +

@@ -1,17 +1,17 @@
+import { coarsened } from "../../analysis/coarsen.ts";
+import type { LikelihoodResult, SystematicSummary } from "../../analysis/summary.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { Pull } from "../../statistics/results.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import { cellPlots } from "./cell-plots.ts";
-import { coarsened } from "./coarsen.ts";
-import type { LikelihoodResult, SystematicSummary } from "./result.ts";
+import { binPlots } from "./bin-plots.ts";
 
 const MOST_RANKED = 20;
-/** Factors on single cells are many and alike, so only the first few are ranked. */
-const MOST_CELL_FACTORS = 3;
+/** Factors on single bins are many and alike, so only the first few are ranked. */
+const MOST_BIN_FACTORS = 3;
 
 function leading(pulls: Pull[]): Pull[] {
-  const minor = pulls.filter(({ name }) => /\[\d+\]$/.test(name)).slice(MOST_CELL_FACTORS);
+  const minor = pulls.filter(({ name }) => /\[\d+\]$/.test(name)).slice(MOST_BIN_FACTORS);
   return pulls.filter((pull) => !minor.includes(pull)).slice(0, MOST_RANKED);
 }
 
@@ -84,7 +84,7 @@ function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[]): 
 
 export function likelihoodReport(result: LikelihoodResult): Report {
   const { signalYield, backgroundYield, channels, fit } = result;
-  const cells = sum(channels.map(({ templates }) => templates[0].yields.length));
+  const bins = sum(channels.map(({ templates }) => templates[0].yields.length));
   const quantities: Quantity[] = [
     { label: "Signal", value: signalYield, unit: "events", reading: "Expected at a signal strength of μ = 1." },
     { label: "Background", value: backgroundYield, unit: "events", reading: "Expected before any fit." },
@@ -99,12 +99,12 @@ export function likelihoodReport(result: LikelihoodResult): Report {
   const totals = `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)}`;
   const ranked = leading(fit?.pulls ?? []);
   return {
-    headline: `${totals} in ${cells} cell${cells > 1 ? "s" : ""}`,
+    headline: `${totals} in ${bins} bin${bins > 1 ? "s" : ""}`,
     quantities,
     tables: tablesOf(result, ranked),
     plots: [
       ...channels.flatMap((channel, index) =>
-        cellPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : ""),
+        binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : ""),
       ),
       ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked)] : []),
     ],

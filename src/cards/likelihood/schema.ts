@@ -36,15 +36,15 @@ const effect = z.strictObject({
   free: z.literal(true).optional().describe("Leaves the yield free, to be fitted, as from a control region."),
 });
 
-export type Effect = z.output<typeof effect>;
+export type EffectSettings = z.output<typeof effect>;
 
-const cells = oneOrMany(z.number().min(0));
+const bins = oneOrMany(z.number().min(0));
 
 const counts = z.strictObject({
-  signal: cells.describe("The expected signal in each bin, at μ = 1."),
-  background: cells.describe("The expected background in each bin."),
-  background_error: cells.optional().describe("The absolute error of each bin's background, as pyhf's `shapesys`."),
-  observed: cells.optional().describe("The observed count in each bin."),
+  signal: bins.describe("The expected signal in each bin, at μ = 1."),
+  background: bins.describe("The expected background in each bin."),
+  background_error: bins.optional().describe("The absolute error of each bin's background, as pyhf's `shapesys`."),
+  observed: bins.optional().describe("The observed count in each bin."),
 });
 
 export type Counts = z.output<typeof counts>;
@@ -60,7 +60,7 @@ export const likelihoodSchema = z.strictObject({
     ])
     .optional()
     .describe(
-      "How the score's densities are estimated: `adaptive` cells of the logit (the default), `kde`, or `{bins: N}`.",
+      "How the score's densities are estimated: `adaptive` bins of the logit (the default), `kde`, or `{bins: N}`.",
     ),
   observed: reference("sample").optional().describe("The observed data, for a classifier."),
   cut: expression()

@@ -1,34 +1,14 @@
+import type { ByRole } from "../../analysis/bins/grid.ts";
+import { SIGNAL_STRENGTH } from "../../analysis/region.ts";
+import { type Effect, flatModifier, type Systematic } from "../../analysis/templates/systematics.ts";
 import { InputError, type KeyPath, unknownName } from "../../runtime/errors.ts";
-import type { ByRole } from "../../statistics/densities/grid.ts";
-import { mapTemplates, type Region, SIGNAL_STRENGTH, withModifiers } from "../../statistics/densities/region.ts";
-import type { Modifier } from "../../statistics/model.ts";
+import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
-import type { Effect, LikelihoodSettings } from "./schema.ts";
-
-/** What one nuisance parameter does to one sample. */
-export interface Systematic {
-  name: string;
-  sample: string;
-  effect: Effect;
-  path: KeyPath;
-  /** Present if the effect is one factor on the whole yield, and so needs no events. */
-  flat?: Modifier;
-}
+import type { EffectSettings, LikelihoodSettings } from "./schema.ts";
 
 const KINDS = ["rate", "factor", "shift", "replace", "free"] as const;
 
-function flatModifier(name: string, { rate, factor, free }: Effect): Modifier | undefined {
-  if (free) return { name, type: "normfactor" };
-  if (rate !== undefined) return { name, type: "normsys", up: 1 + rate, down: 1 / (1 + rate) };
-  if (!factor) return undefined;
-  const up = Number(factor.up);
-  const down = factor.down === undefined ? 1 / up : Number(factor.down);
-  if (Number.isNaN(up) || Number.isNaN(down)) return undefined;
-  if (up > 0 && down > 0) return { name, type: "normsys", up, down };
-  throw new InputError(`The factors of "${name}" multiply a yield, so they must be above zero: 0.95 is 5% less.`);
-}
-
-function samplesOf({ samples = ["signal", "background"] }: Effect, known: ByRole<string[]>): string[] {
+function samplesOf({ samples = ["signal", "background"] }: EffectSettings, known: ByRole<string[]>): string[] {
   const all = [...known.signal, ...known.background];
   const named = samples.flatMap((name) => {
     if (all.includes(name)) return [name];
@@ -38,7 +18,14 @@ function samplesOf({ samples = ["signal", "background"] }: Effect, known: ByRole
   return [...new Set(named)];
 }
 
-function resolve(name: string, effect: Effect, path: KeyPath, known: ByRole<string[]>): Systematic[] {
+function effectOf({ samples: _, replace, ...effect }: EffectSettings, context: PlanContext): Effect {
+  if (!replace) return effect;
+  const down = replace.down === undefined ? undefined : context.input<Sample>(replace.down);
+  return { ...effect, replace: { up: context.input<Sample>(replace.up), down } };
+}
+
+/** The samples that an effect moves. */
+function targetsOf(name: string, effect: EffectSettings, known: ByRole<string[]>): string[] {
   if (name === SIGNAL_STRENGTH) throw new InputError(`"${name}" is the signal strength. Rename this systematic.`);
   if (KINDS.filter((kind) => effect[kind] !== undefined).length !== 1) {
     throw new InputError(`Give systematic "${name}" exactly one of ${KINDS.join(", ")}.`);
@@ -54,7 +41,7 @@ function resolve(name: string, effect: Effect, path: KeyPath, known: ByRole<stri
       `A free factor on the signal would hide μ. Name the backgrounds of "${name}" under "samples".`,
     );
   }
-  return samples.map((sample) => ({ name, sample, effect, path, flat: flatModifier(name, effect) }));
+  return samples;
 }
 
 /** Each systematic on each of its samples. Those at fault are recorded as problems and left out. */
@@ -65,9 +52,19 @@ export async function planSystematics(
 ): Promise<Systematic[]> {
   const planned: Systematic[] = [];
   for (const [name, effects] of Object.entries(systematics)) {
-    for (const [index, effect] of effects.entries()) {
+    for (const [index, written] of effects.entries()) {
       const path = effects.length > 1 ? ["systematics", name, index] : ["systematics", name];
-      for (const systematic of (await context.check(path, () => resolve(name, effect, path, known))) ?? []) {
+      const effect = effectOf(written, context);
+      const resolved = await context.check(path, () =>
+        targetsOf(name, written, known).map((sample) => ({
+          name,
+          sample,
+          effect,
+          path,
+          flat: flatModifier(name, effect),
+        })),
+      );
+      for (const systematic of resolved ?? []) {
         if (planned.some((other) => other.name === name && other.sample === systematic.sample)) {
           context.problem(path, `"${name}" has two effects on "${systematic.sample}". Keep one, or name them apart.`);
         }
@@ -78,10 +75,40 @@ export async function planSystematics(
   return planned;
 }
 
-export const withFlatSystematics = (region: Region, systematics: Systematic[]): Region =>
-  mapTemplates(region, (template) =>
-    withModifiers(
-      template,
-      systematics.flatMap(({ sample, flat }) => (flat && sample === template.name ? [flat] : [])),
-    ),
-  );
+/** The samples that a likelihood reads. */
+interface SampleUses {
+  /** The key of the card that brings in the simulated ones. */
+  source: string;
+  simulated: Sample[];
+  observed?: Sample;
+  cut?: string;
+  systematics: Systematic[];
+}
+
+/** Records a problem for each sample that cannot be cut, varied or binned. `checkBinning` throws for the last. */
+export async function checkSamples(
+  { source, simulated, observed, cut, systematics }: SampleUses,
+  checkBinning: (sample: Sample) => void,
+  context: PlanContext,
+): Promise<void> {
+  const checkUse = async (sample: Sample, path: KeyPath): Promise<void> => {
+    await context.check(path, () => checkBinning(sample));
+    if (cut !== undefined) await context.check(["cut"], () => sample.checkExpression(cut));
+  };
+  const checkSimulated = async (sample: Sample, path: KeyPath): Promise<void> => {
+    await context.check(path, () => sample.requireNormalised());
+    await checkUse(sample, path);
+  };
+  for (const sample of simulated) {
+    await checkSimulated(sample, [source]);
+    for (const { effect, path } of systematics.filter((one) => one.sample === sample.name && !one.flat)) {
+      for (const end of ["up", "down"] as const) {
+        const [factor, shifts, replacement] = [effect.factor?.[end], effect.shift?.[end], effect.replace?.[end]];
+        if (factor !== undefined) await context.check(path, () => sample.checkExpression(factor));
+        if (shifts) await context.check(path, () => sample.checkShifts(shifts));
+        if (replacement) await checkSimulated(replacement, path);
+      }
+    }
+  }
+  if (observed) await checkUse(observed, ["observed"]);
+}

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { computeLimit } from "../../analysis/inference/limit.ts";
 import { defineCard } from "../card.ts";
 import { inferenceSchema, planInference } from "../likelihood/inference.ts";
 import { limitReport } from "./report.ts";
@@ -19,8 +20,8 @@ export const limitCard = defineCard({
       .describe("The confidence level."),
   }),
   plan: async (settings, context) =>
-    planInference(settings, context, async (analysis, run) =>
-      (await import("./compute.ts")).computeLimit(analysis, analysis.change?.level ?? settings.level, run),
+    planInference(settings, context, (search, run, change) =>
+      computeLimit(search, change?.level ?? settings.level, run),
     ),
   report: limitReport,
 });

@@ -1,9 +1,9 @@
+import type { LimitResult } from "../../analysis/inference/limit.ts";
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
 import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { isWide, paperLimitMark, percent, significancePlot } from "../significance/curve-plot.ts";
-import type { LimitResult } from "./result.ts";
 
 const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
 

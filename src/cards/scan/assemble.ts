@@ -1,6 +1,6 @@
+import type { LimitResult } from "../../analysis/inference/limit.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
-import type { LimitResult } from "../limit/result.ts";
 import { contoursOf } from "./contours.ts";
 import { crossingsOf } from "./crossing.ts";
 import { type Dimension, describePoint, isSameValue, type Slice, slicesAlong } from "./geometry.ts";

@@ -1,6 +1,6 @@
+import type { LimitResult } from "../../analysis/inference/limit.ts";
+import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import { levelLines, type Paths, regionWithin, triangulate } from "../../numerics/contours.ts";
-import type { LimitResult } from "../limit/result.ts";
-import type { SignificanceResult } from "../significance/result.ts";
 import type { Dimension, Slice } from "./geometry.ts";
 import { type Contours, type ScanPoint, valuesAt } from "./result.ts";
 import { EXCLUSION_THRESHOLD } from "./significance-plots.ts";

@@ -1,4 +1,4 @@
-import type { LimitResult } from "../limit/result.ts";
+import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber } from "../report.ts";
 import { describePoint } from "./geometry.ts";

@@ -1,7 +1,7 @@
-import type { LimitResult } from "../limit/result.ts";
+import type { LimitResult } from "../../analysis/inference/limit.ts";
+import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import type { SignificanceResult } from "../significance/result.ts";
 import { describePoint, describeValue } from "./geometry.ts";
 import { contourPlot, limitPlots } from "./limit-plots.ts";
 import { curve, positionsOn, shownLines } from "./lines.ts";

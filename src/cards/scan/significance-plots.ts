@@ -1,5 +1,5 @@
+import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { Layer, Plot } from "../plot.ts";
-import type { SignificanceResult } from "../significance/result.ts";
 import { curve, curveForEachLine, envelope, type Look, showsOneLine, type Values } from "./lines.ts";
 import { type ScanResult, valuesAt } from "./result.ts";
 

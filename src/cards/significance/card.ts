@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { computeSignificance } from "../../analysis/inference/significance.ts";
 import { defineCard } from "../card.ts";
 import { inferenceSchema, planInference } from "../likelihood/inference.ts";
 import { significanceReport } from "./report.ts";
@@ -14,16 +15,14 @@ const schema = inferenceSchema.extend({
     ),
 });
 
-export type SignificanceSettings = z.output<typeof schema>;
-
 export const significanceCard = defineCard({
   kind: "significance",
   summary: "The median exclusion and discovery significances of a signal, beside simpler methods.",
   example: "significance: z\nlikelihood: search",
   schema,
   plan: async (settings, context) =>
-    planInference(settings, context, async (analysis, run) =>
-      (await import("./compute.ts")).computeSignificance(analysis, settings, run),
+    planInference(settings, context, (search, run) =>
+      computeSignificance(search, { mu: settings.mu, wanted: settings.needed_luminosity }, run),
     ),
   report: significanceReport,
 });

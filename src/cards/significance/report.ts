@@ -1,10 +1,10 @@
+import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import { normalQuantile, normalTail } from "../../numerics/normal.ts";
 import type { BestFit, ObservedSignificance } from "../../statistics/results.ts";
 import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { paperLimitMark, significancePlot } from "./curve-plot.ts";
-import type { SignificanceResult } from "./result.ts";
 
 const LEVEL = 0.95;
 

@@ -1,4 +1,4 @@
-import type { LimitResult } from "../../cards/limit/result.ts";
+import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { CardStatus, Outcome } from "../../notebook/types.ts";
 import type { SliderOrigin } from "../messages.ts";
 

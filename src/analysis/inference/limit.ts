@@ -1,0 +1,44 @@
+import { normalQuantile } from "../../numerics/normal.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
+import type { Work } from "../../runtime/work.ts";
+import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
+import { limitOf } from "../../statistics/limit.ts";
+import type { Limit } from "../../statistics/results.ts";
+import type { Exposure } from "../likelihood.ts";
+import { modelOf } from "../simulation-error.ts";
+import type { ErrorBudget } from "./budget.ts";
+import { alternativesOf, assess, type Measure, scarcityWarnings } from "./budget.ts";
+import { requireSensitivity, type Search } from "./search.ts";
+
+/** Upper limits on the signal strength μ. */
+export interface LimitResult extends Exposure, Omit<Limit, "kind"> {
+  /** The median CLs limit with the simulation's statistical error profiled, where the headline leaves it out. */
+  supported?: number;
+  /** Of the median CLs limit. */
+  budget: ErrorBudget;
+  warnings: string[];
+}
+
+/** Asymptotically the median CLs is 2Φ(−Z). */
+function medianLimit(level: number, guess: number): Measure {
+  const needed = normalQuantile((1 + level) / 2);
+  return {
+    valueIn: (experiment) =>
+      findPositiveRoot((mu) => Math.sqrt(experiment.asimov(0).statistic(mu)) - needed, guess, 1e-5) ?? Infinity,
+    testAt: (mu) => ({ trueMu: 0, testedMu: mu }),
+    slopeAt: (_, { signal }) => signal.slope,
+  };
+}
+
+export async function computeLimit(search: Search, level: number, work: Work): Promise<LimitResult> {
+  const { regions, exposure, options } = search;
+  const { kind: _, ...found } = requireSensitivity(await limitOf(modelOf(regions), { ...options, level }, work));
+  const median = { value: found.expected[MEDIAN_BAND], error: found.errors.expected[MEDIAN_BAND] };
+  const measure = medianLimit(level, median.value);
+  return {
+    ...found,
+    ...exposure,
+    ...assess(median, await alternativesOf(search, work), measure),
+    warnings: [...found.warnings, ...scarcityWarnings(regions, [measure.testAt(median.value)])],
+  };
+}

@@ -1,0 +1,103 @@
+import { normalQuantile, zOfLogTail } from "../../numerics/normal.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { Work } from "../../runtime/work.ts";
+import { asymptoticDiscovery, asymptoticExclusion } from "../../statistics/asymptotic.ts";
+import { Experiment } from "../../statistics/experiment.ts";
+import { type ExclusionTest, MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
+import { chooseMethod } from "../../statistics/method.ts";
+import { ToyCalculator } from "../../statistics/toys/calculator.ts";
+import { rescaled, withoutData } from "../region.ts";
+import { modelOf } from "../simulation-error.ts";
+import type { Search } from "./search.ts";
+
+/**
+ * As multiples of the result's luminosity. Each is null where systematics put the goal out of reach, and absent where it
+ * would take toys that the card did not ask for.
+ */
+export interface NeededLuminosity {
+  /** For a median CLs of 5%. */
+  exclusion?: number | null;
+  /** For a median significance of 5σ. */
+  discovery?: number | null;
+}
+
+export interface LuminosityRequest {
+  mu: number;
+  /** Whether the luminosity needed is wanted even if it takes toys, or not at all. */
+  wanted?: boolean;
+}
+
+/** A significance to reach, by formulae and by toys. Either rises about as the root of the luminosity. */
+interface Goal {
+  target: number;
+  byFormulae(experiment: Experiment, mu: number): number;
+  byToys(toys: ToyCalculator, mu: number): Promise<number>;
+}
+
+/** The median CLs as a significance: asymptotically CLs = 2Φ(−Z). */
+const clsSignificance = ({ expected }: ExclusionTest): number => zOfLogTail(expected[MEDIAN_BAND].value - Math.LN2);
+
+const EXCLUSION: Goal = {
+  target: normalQuantile(1 - 0.05 / 2),
+  byFormulae: (experiment, mu) => clsSignificance(asymptoticExclusion(experiment, mu)),
+  byToys: async (toys, mu) => clsSignificance((await toys.exclusionTester({ drawAt: [mu] })([mu]))[0]),
+};
+
+const DISCOVERY: Goal = {
+  target: 5,
+  byFormulae: asymptoticDiscovery,
+  byToys: async (toys, mu) => (await toys.discovery(mu)).byTail.value,
+};
+
+/** A goal that needs more than this many times the luminosity is out of reach. */
+const MOST_FACTOR = 1e8;
+const BRACKET_STEP = 1.5;
+const TOLERANCE = 0.005;
+/** Each step of the search draws its own, so they are fewer than for a result. */
+const TOYS = 10_000;
+
+/** Where `reaches` turns true, by bisection, since whole counts make a significance rise in steps. */
+async function threshold(reaches: (factor: number) => Promise<boolean>, guess: number): Promise<number | null> {
+  let [low, high] = [0, Infinity];
+  for (let factor = guess; high > low * (1 + TOLERANCE); ) {
+    if (factor > MOST_FACTOR) return null;
+    if (factor < guess / MOST_FACTOR) return 0;
+    if (await reaches(factor)) high = factor;
+    else low = factor;
+    if (low === 0) factor /= BRACKET_STEP;
+    else factor = high === Infinity ? factor * BRACKET_STEP : Math.sqrt(low * high);
+  }
+  return high;
+}
+
+/**
+ * Solves for each luminosity with the likelihood's own systematics and method, and without its data. Unless they are
+ * `wanted`, one that takes toys is left out, and so is one whose fits fail far from the luminosity of the result.
+ */
+export async function neededLuminosity(
+  { regions, options }: Search,
+  { mu, wanted }: LuminosityRequest,
+  work: Work,
+): Promise<NeededLuminosity> {
+  const experimentAt = (factor: number): Experiment => {
+    const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
+    return Experiment.of(modelOf(scaled)) as Experiment;
+  };
+  const solve = async ({ target, byFormulae, byToys }: Goal): Promise<number | null | undefined> => {
+    const shortfall = (factor: number): number => byFormulae(experimentAt(factor), mu) - target;
+    if (shortfall(MOST_FACTOR) < 0) return null;
+    const guess = findPositiveRoot(shortfall, 1, 1e-4);
+    const there = experimentAt(guess ?? 1);
+    if (guess !== undefined && chooseMethod(there, mu, options).asymptotic) return guess;
+    const toys = options.toys ?? (there.isOneCount ? undefined : TOYS);
+    if (toys !== undefined && !wanted) return undefined;
+    const reaches = async (factor: number): Promise<boolean> =>
+      (await byToys(new ToyCalculator(experimentAt(factor), { toys }, work), mu)) >= target;
+    return threshold(reaches, guess ?? 1);
+  };
+  const leaveOut = (error: unknown): undefined => {
+    if (wanted || !(error instanceof InputError)) throw error;
+  };
+  return { exclusion: await solve(EXCLUSION).catch(leaveOut), discovery: await solve(DISCOVERY).catch(leaveOut) };
+}

@@ -1,0 +1,41 @@
+import { InputError } from "../../runtime/errors.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { InferenceOptions, NoSensitivity } from "../../statistics/results.ts";
+import { type Exposure, exposureOf, type Likelihood, requireFixedLuminosity } from "../likelihood.ts";
+import { type Region, rescaled } from "../region.ts";
+
+/** How a likelihood is to be tested. */
+export interface Conditions extends InferenceOptions {
+  /** The number of trainings whose spread enters the error budget. */
+  seeds?: number;
+  luminosityInvFb?: number;
+  luminosityFactor?: number;
+  signalFactor?: number;
+}
+
+/** A likelihood under the conditions in which it is tested. A `quick` test gives the main numbers, and nothing slower. */
+export interface Search {
+  likelihood: Likelihood;
+  regions: Region[];
+  exposure: Exposure;
+  options: InferenceOptions;
+  seeds?: number;
+}
+
+export async function searchOf(likelihood: Likelihood, conditions: Conditions, work: Work): Promise<Search> {
+  const { seeds, luminosityInvFb, luminosityFactor = 1, signalFactor = 1, ...options } = conditions;
+  requireFixedLuminosity(likelihood, luminosityFactor);
+  const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
+  const regions = (await likelihood.regions(work)).map((region) => rescaled(region, factors));
+  const crossSectionFb = await likelihood.crossSectionFb?.(work);
+  const exposure = exposureOf(regions, {
+    crossSectionFb: crossSectionFb && crossSectionFb * signalFactor,
+    luminosityInvFb: luminosityInvFb && luminosityInvFb * luminosityFactor,
+  });
+  return { likelihood, regions, exposure, options, seeds };
+}
+
+export function requireSensitivity<Found extends { kind: "found" }>(outcome: Found | NoSensitivity): Found {
+  if (outcome.kind === "found") return outcome;
+  throw new InputError(`${outcome.reason} Check the likelihood's signal and systematics.`);
+}

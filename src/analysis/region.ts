@@ -1,0 +1,67 @@
+import {
+  type BinnedModel,
+  type Channel,
+  isCellModifier,
+  isSignal,
+  type Modifier,
+  type Template,
+} from "../statistics/model.ts";
+import type { ByRole, Grid, Role } from "./bins/grid.ts";
+
+/** One likelihood that is not a combination, with what is known of its bins beyond the model. It is plain data. */
+export interface Region {
+  name: string;
+  /** Without the simulation's statistical error. */
+  model: BinnedModel;
+  /** Where a classifier made the model, which then has one channel. */
+  grid?: Grid;
+  /** The relative statistical error of each of those bins. */
+  simulation?: ByRole<number[]>;
+  /** Whether that error is profiled without observed data too. */
+  profiled?: boolean;
+  /** Where the densities are not quite those that were asked for. */
+  warnings?: string[];
+}
+
+export const SIGNAL_STRENGTH = "mu";
+
+export const signalStrength = (template: Template): Template =>
+  withModifiers(template, [{ name: SIGNAL_STRENGTH, type: "normfactor" }]);
+
+export const withModifiers = (template: Template, added: Modifier[]): Template => ({
+  ...template,
+  modifiers: [...template.modifiers, ...added],
+});
+
+export const regionOf = (channel: Channel): Region => ({
+  name: channel.name,
+  model: { poi: SIGNAL_STRENGTH, channels: [channel] },
+});
+
+export const roleOf = (template: Template, model: BinnedModel): Role =>
+  isSignal(model, template) ? "signal" : "background";
+
+export function mapTemplates(region: Region, change: (template: Template) => Template): Region {
+  const channels = region.model.channels.map((channel) => ({ ...channel, templates: channel.templates.map(change) }));
+  return { ...region, model: { ...region.model, channels } };
+}
+
+/** Multiplies the yields of each class. Every uncertainty keeps its relative size. */
+export function rescaled(region: Region, factors: ByRole<number>): Region {
+  return mapTemplates(region, (template) => {
+    const factor = factors[roleOf(template, region.model)];
+    const scale = (values: number[]): number[] => values.map((value) => value * factor);
+    const modifiers = template.modifiers.map((modifier) => {
+      if (modifier.type === "histosys") return { ...modifier, up: scale(modifier.up), down: scale(modifier.down) };
+      return isCellModifier(modifier) ? { ...modifier, errors: scale(modifier.errors) } : modifier;
+    });
+    return { name: template.name, yields: scale(template.yields), modifiers };
+  });
+}
+
+export const isObserved = ({ model }: Region): boolean => model.channels[0].observed !== undefined;
+
+export function withoutData(region: Region): Region {
+  const channels = region.model.channels.map(({ name, templates }) => ({ name, templates }));
+  return { ...region, model: { ...region.model, channels } };
+}

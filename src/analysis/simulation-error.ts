@@ -1,0 +1,54 @@
+import { sum } from "../numerics/vectors.ts";
+import { combineModels } from "../statistics/combine.ts";
+import type { BinnedModel } from "../statistics/model.ts";
+import { isSignal, type Modifier, signalAndBackground, type Template } from "../statistics/model.ts";
+import type { ByRole } from "./bins/grid.ts";
+import { addBins } from "./bins/sums.ts";
+import { isObserved, mapTemplates, type Region, withModifiers } from "./region.ts";
+
+/** The signal's statistical error is left out below this, where it moves a limit by less than a part in a thousand. */
+const LEAST_SIGNAL_ERROR = 0.01;
+
+/** The relative error of the signal's rate, with each bin counted by its s²/b, so that its size does not matter. */
+function signalRateError({ signal, background }: ByRole<number[]>, errors: number[]): number {
+  const influences = signal.map((s, bin) => (s / background[bin]) * s);
+  return Math.hypot(...influences.map((influence, bin) => influence * errors[bin])) / sum(influences);
+}
+
+/**
+ * Adds the simulation's statistical error: a Poisson-constrained factor on each bin of the background (Barlow and
+ * Beeston), and one rate on the signal.
+ *
+ * A bin of n effective events has its variance raised by 1/√n. Its true distribution is skewed and its τ is itself
+ * an estimate, and without this allowance a 95% limit covers 94% when the data outnumber the simulation.
+ */
+export function withSimulationError(region: Region): Region {
+  const { model, simulation } = region;
+  if (!simulation) return region;
+  const totals = signalAndBackground(model);
+  const backgrounds = model.channels[0].templates.filter((template) => !isSignal(model, template));
+  const sizes = addBins(backgrounds.map(({ yields }) => yields.map(Math.abs)));
+  const errors = simulation.background.map((error, bin) => totals.background[bin] * error * Math.sqrt(1 + error));
+  const backgroundModifier = ({ yields }: Template): Modifier => ({
+    name: `${region.name}_background_simulation`,
+    type: "shapesys",
+    errors: yields.map((value, bin) => errors[bin] * Math.sqrt(Math.abs(value) / sizes[bin])),
+  });
+  const up = 1 + signalRateError(totals, simulation.signal);
+  const signalModifiers: Modifier[] =
+    up > 1 + LEAST_SIGNAL_ERROR
+      ? [{ name: `${region.name}_signal_simulation`, type: "normsys", up, down: 1 / up }]
+      : [];
+  return mapTemplates(region, (template) =>
+    withModifiers(template, isSignal(model, template) ? signalModifiers : [backgroundModifier(template)]),
+  );
+}
+
+/** Data are always compared with the simulation within its error. A projection takes the templates as known. */
+export const profilesSimulation = (region: Region): boolean => region.profiled === true || isObserved(region);
+
+/** The one model of all these regions, with their channels in order. */
+export function modelOf(regions: readonly Region[]): BinnedModel {
+  const parts = regions.map((region) => (profilesSimulation(region) ? withSimulationError(region) : region));
+  return parts.length === 1 ? parts[0].model : combineModels(parts);
+}

@@ -1,0 +1,65 @@
+import { binCentres } from "../../numerics/histogram.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { Template } from "../../statistics/model.ts";
+import type { ByRole, Grid, Role } from "../bins/grid.ts";
+import { kernelEstimator } from "../bins/kde.ts";
+import { holdsEnough, LEAST_EVENTS, mergeBins, relativeErrors } from "../bins/merging.ts";
+import { type BinSums, effectiveEvents, regroup, regroupSums } from "../bins/sums.ts";
+import { type Region, regionOf, signalStrength } from "../region.ts";
+import { type FilledProcess, mapSums, templateOf, totalOf, variedTotals } from "./fill.ts";
+
+export interface FineBins extends ByRole<FilledProcess[]> {
+  grid: Grid;
+  observed?: number[];
+}
+
+/** Every density as a kernel estimate, all with one bandwidth. Undefined if smoothing would falsify them. */
+export function kernelEstimated(fine: FineBins): FineBins | undefined {
+  const estimate = kernelEstimator(totalOf(fine.background), { hasData: fine.observed !== undefined });
+  if (!estimate) return undefined;
+  const smoothed = (process: FilledProcess): FilledProcess =>
+    mapSums(process, ({ yields, variances }) => ({ yields: estimate(yields), variances }));
+  return { ...fine, signal: fine.signal.map(smoothed), background: fine.background.map(smoothed) };
+}
+
+function requireUsable(processes: ByRole<FilledProcess[]>, totals: ByRole<BinSums>): void {
+  const named = (role: Role): string => processes[role].map(({ name }) => `"${name}"`).join(" + ");
+  if (sum(totals.signal.yields) < 0) {
+    throw new InputError(`The signal ${named("signal")} has a negative total yield. Check its weights.`);
+  }
+  const [total, variance] = [sum(totals.background.yields), sum(totals.background.variances)];
+  if (total < 0) {
+    throw new InputError(`The background ${named("background")} has a negative total yield. Check its weights.`);
+  }
+  if (holdsEnough(total, variance)) return;
+  const events = Number(effectiveEvents(total, variance).toPrecision(2));
+  throw new InputError(
+    `The background ${named("background")} has ${events} effective simulated events, (Σw)²/Σw², and a density needs ` +
+      `at least ${LEAST_EVENTS}. Simulate more, loosen the cut, or state the yields under "counts".`,
+  );
+}
+
+/** Merges the fine bins as far as the simulation demands, and gives each process its template. */
+export function buildRegion(name: string, fine: FineBins): Region {
+  const { grid, signal, background, observed } = fine;
+  const totals = { signal: totalOf(signal), background: totalOf(background) };
+  requireUsable(fine, totals);
+  const borders = mergeBins(totals.background, [...variedTotals(signal), ...variedTotals(background)]);
+  const edges = borders.map((border) => grid.edges[border]);
+  const centres = binCentres(edges);
+  const merged = (process: FilledProcess): Template =>
+    templateOf(
+      mapSums(process, (sums) => regroupSums(sums, borders)),
+      centres,
+    );
+  const templates = [...signal.map(merged).map(signalStrength), ...background.map(merged)];
+  return {
+    ...regionOf({ name, templates, observed: observed && regroup(observed, borders) }),
+    grid: { axis: grid.axis, edges },
+    simulation: {
+      signal: relativeErrors(totals.signal, borders),
+      background: relativeErrors(totals.background, borders),
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { KeyPath } from "../../runtime/errors.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { Sample } from "../../samples/sample.ts";
+import type { Systematic, UpAndDown } from "./systematics.ts";
+import { unscaled, type View } from "./views.ts";
+
+export interface VariedViews extends UpAndDown<View> {
+  name: string;
+  path: KeyPath;
+}
+
+/** Every set of events behind one template. It can be an argument of a stored step. */
+export interface Process {
+  nominal: View;
+  variations: VariedViews[];
+}
+
+/** Rounded, so that scaling two samples alike leaves their ratio the same to the last bit. */
+const relativeScale = ({ scale }: Sample, unit: number): number =>
+  unit > 0 ? Number((scale / unit).toPrecision(12)) : 1;
+
+function varied(nominal: View, { name, path, effect }: Systematic, unit: number): VariedViews {
+  const viewAt = (end: "up" | "down"): View => {
+    const replacement = effect.replace?.[end];
+    if (!replacement) return { ...nominal, factor: effect.factor?.[end], shifts: effect.shift?.[end] };
+    return { ...nominal, sample: unscaled(replacement), scale: relativeScale(replacement, unit) };
+  };
+  const hasDown = (effect.factor ?? effect.shift ?? effect.replace)?.down !== undefined;
+  return { name, path, up: viewAt("up"), down: hasDown ? viewAt("down") : undefined };
+}
+
+/**
+ * The samples after a cut, each with the variations that need its events. Their scales are in a `unit` of expected
+ * events, the largest among them, so what is computed from the processes outlives a change of their total yield.
+ */
+export function processesOf(
+  samples: Sample[],
+  { cut, systematics }: { cut?: string; systematics: Systematic[] },
+): { unit: number; processes: Process[] } {
+  const unit = Math.max(...samples.map(({ scale }) => Math.abs(scale)));
+  const processes = samples.map((sample) => {
+    const nominal = { sample: unscaled(sample), scale: relativeScale(sample, unit), cut };
+    const own = systematics.filter((systematic) => systematic.sample === sample.name && !systematic.flat);
+    return { nominal, variations: own.map((systematic) => varied(nominal, systematic, unit)) };
+  });
+  return { unit, processes };
+}
+
+export const dataView = (data: Sample, cut?: string): View => ({ sample: unscaled(data), scale: data.scale, cut });
+
+/** Throws an InputError if the files of a sample, or of one that replaces it, turn out not to settle its yield. */
+export async function requireYields(samples: Sample[], systematics: Systematic[], work: Work): Promise<void> {
+  const replacements = systematics.flatMap(({ effect }) => [effect.replace?.up, effect.replace?.down]);
+  for (const sample of [...samples, ...replacements]) await sample?.expectedYield(work);
+}

@@ -1,0 +1,72 @@
+import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
+import { storedStep, type Unkeyed } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import { cellCountOf } from "../../statistics/model.ts";
+import { type ByRole, type Grid, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
+import { LEAST_EVENTS } from "../bins/merging.ts";
+import { type BinSums, fillScores, type WeightedScores } from "../bins/sums.ts";
+import type { Region } from "../region.ts";
+import { fillProcess, type Locate, requireCounts } from "./fill.ts";
+import { buildRegion, type FineBins, kernelEstimated } from "./merged-region.ts";
+import type { Process } from "./processes.ts";
+import { inTurn, type View, viewWeights } from "./views.ts";
+
+/** How a score's densities are estimated. */
+export type Density = "adaptive" | "kde" | { bins: number };
+
+/** All that the templates of a score depend on. */
+export interface ScoredProcesses extends ByRole<Process[]> {
+  name: string;
+  scorer: Scorer;
+  density: Density;
+  observed?: View;
+  at: Unkeyed<Locate>;
+}
+
+export async function scoreView(view: View, scorer: Scorer, work: Work): Promise<WeightedScores> {
+  const { logits, weights } = await scoreSample(scorer, view.sample, work, view.shifts);
+  return { logits, weights: await viewWeights(view, weights, work), scale: view.scale };
+}
+
+/** Sixty-four bins of the logit keep 99.9% of the optimal significance. A kernel needs finer ones to sum over. */
+const LOGIT_BINS = { adaptive: 64, kde: 256 };
+
+async function gridOf(processes: ScoredProcesses, work: Work): Promise<Grid> {
+  const { scorer, density } = processes;
+  if (typeof density === "object") return scoreGrid(density.bins);
+  const logitsOf = (role: Role) =>
+    inTurn(processes[role], async ({ nominal }) => (await scoreSample(scorer, nominal.sample, work)).logits);
+  return logitGrid({ signal: await logitsOf("signal"), background: await logitsOf("background") }, LOGIT_BINS[density]);
+}
+
+const NOT_SMOOTHED =
+  "The score's density has finer structure than a kernel can follow, as that of trees has, so its bins were left " +
+  'as counted. Use the default "density", or a network for a smooth score.';
+
+function estimate(name: string, fine: FineBins, density: Density): Region {
+  const smoothed = density === "kde" ? kernelEstimated(fine) : fine;
+  const region = buildRegion(name, smoothed ?? fine);
+  if (!smoothed) return { ...region, warnings: [NOT_SMOOTHED] };
+  const left = cellCountOf(region.model.channels[0]);
+  if (typeof density !== "object" || left === density.bins) return region;
+  const reason = `each has ${LEAST_EVENTS} effective simulated background events and no negative yield`;
+  return { ...region, warnings: [`The ${density.bins} bins were merged into ${left}, so that ${reason}.`] };
+}
+
+/** Scores every view, and gives the region in the units of the processes. */
+export const scoreRegion = storedStep("analysis/templates", async (processes: ScoredProcesses, work: Work) => {
+  const { name, scorer, density, observed: data } = processes;
+  const at = processes.at.value;
+  const grid = await gridOf(processes, work);
+  const fill = async (view: View): Promise<BinSums> => fillScores(await scoreView(view, scorer, work), grid);
+  const filled = (role: Role) => inTurn(processes[role], (process) => fillProcess(process, fill, at));
+  const fine = {
+    grid,
+    signal: await filled("signal"),
+    background: await filled("background"),
+    observed: data && (await at(["observed"], () => fill(data))).yields,
+  };
+  const region = estimate(name, fine, density);
+  if (data) await at(["observed"], () => requireCounts(region.model.channels[0].observed ?? [], data.sample.name));
+  return region;
+});

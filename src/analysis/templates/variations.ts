@@ -1,0 +1,69 @@
+import { sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { Modifier } from "../../statistics/model.ts";
+import { crossValidatedSmoothing } from "../bins/smoothing.ts";
+import type { BinSums } from "../bins/sums.ts";
+
+/** A process at +1σ of a systematic and at −1σ, which by default mirrors it. */
+export interface VariedSums<Sums = BinSums> {
+  name: string;
+  up: Sums;
+  down?: Sums;
+  /** Whether events move or are replaced, so that the difference from the nominal bins is noisy. */
+  noisy: boolean;
+}
+
+/**
+ * The varied yields, with their relative difference from the nominal ones smoothed. A fit would take the noise of
+ * that difference for a shape that the data rule out, and shrink the systematic to nothing.
+ */
+function denoise(varied: BinSums, nominal: BinSums, positions: number[]): number[] {
+  const means = nominal.yields.map((value, bin) => (Math.abs(value) + Math.abs(varied.yields[bin])) / 2);
+  const relative = (value: number, bin: number): number => (means[bin] > 0 ? value / means[bin] : 0);
+  const values = nominal.yields.map((value, bin) => relative(varied.yields[bin] - value, bin));
+  const variances = means.map(
+    (_, bin) => relative(Math.sqrt(nominal.variances[bin] + varied.variances[bin]), bin) ** 2,
+  );
+  const weights = variances.map((variance) => (variance > 0 ? 1 / variance : 0));
+  const smoothing = crossValidatedSmoothing({ positions, values, variances, weights });
+  if (!smoothing?.fits) return varied.yields;
+  return smoothing.smooth(values).map((difference, bin) => {
+    const floor = Math.min(0, nominal.yields[bin], varied.yields[bin]);
+    return Math.max(floor, nominal.yields[bin] + difference * means[bin]);
+  });
+}
+
+const SAME_SHAPE = 1e-9;
+
+/** A variation as HistFactory has it: a log-normal factor on the total, and a shape with the nominal total. */
+export function modifiersOf(
+  { name, up, down, noisy }: VariedSums,
+  process: { name: string; nominal: BinSums },
+  positions?: number[],
+): Modifier[] {
+  const nominal = process.nominal.yields;
+  const total = sum(nominal);
+  if (total === 0) return [];
+  const split = (varied: BinSums): { factor: number; shape: number[] } => {
+    const factor = sum(varied.yields) / total;
+    if (!(factor > 0)) {
+      const fault = `Systematic "${name}" leaves sample "${process.name}" with ${factor.toPrecision(3)} of its yield.`;
+      throw new InputError(`${fault} A variation must keep a positive part of it: check its weights and cuts.`);
+    }
+    const alike = {
+      yields: varied.yields.map((value) => value / factor),
+      variances: varied.variances.map((value) => value / factor ** 2),
+    };
+    const shape = noisy && positions ? denoise(alike, process.nominal, positions) : alike.yields;
+    const stretch = total / sum(shape);
+    return { factor, shape: shape.map((value) => value * stretch) };
+  };
+  const high = split(up);
+  const mirrored = nominal.map((value, bin) => Math.max(Math.min(0, value), 2 * value - high.shape[bin]));
+  const low = down ? split(down) : { factor: 1 / high.factor, shape: mirrored };
+  const rate: Modifier = { name, type: "normsys", up: high.factor, down: low.factor };
+  const isNominal = (value: number, bin: number): boolean =>
+    Math.abs(value - nominal[bin]) <= SAME_SHAPE * Math.abs(value);
+  if (high.shape.every(isNominal) && low.shape.every(isNominal)) return [rate];
+  return [rate, { name, type: "histosys", up: high.shape, down: low.shape }];
+}

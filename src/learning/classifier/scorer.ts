@@ -1,0 +1,98 @@
+import type { Numbers } from "../../events/columns.ts";
+import { randomStream } from "../../runtime/random.ts";
+import { contentKey, storedStep, withKey } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { Events, Sample, SampleShape, Shifts } from "../../samples/sample.ts";
+import { type CrossFitted, crossFit, scoreEvents } from "../crossfit.ts";
+import type { TrainingSettings, TrainingWork } from "../learner.ts";
+import { reclaimSharedArrays } from "../reclaim.task.ts";
+import { countEvents } from "../training-set.ts";
+import { type ClassShapes, classShapes, type Ingredients } from "./classes.ts";
+import { exactLogits } from "./exact.ts";
+
+/** A way from features to logits. It can be an argument of a stored step. */
+export interface Scorer {
+  features: string[];
+  /** Changes only when the logits do. */
+  key: string;
+  /** Absent for the true ratio. */
+  fitted?(work: Work): Promise<CrossFitted>;
+  logits(events: Events, work: Work): Promise<Float32Array>;
+  /** The same trained with another seed, for the error budget. Absent if nothing is trained. */
+  reseeded?(replica: number): Scorer;
+}
+
+const keyed = (contents: unknown, scorer: Omit<Scorer, "key">): Scorer =>
+  withKey("learning/scorer", contents, { ...scorer, key: contentKey("learning/scorer key", contents) });
+
+/** `contents` names the models, as the hash of their file does. */
+export const fittedScorer = (
+  contents: unknown,
+  models: Pick<Scorer, "features" | "reseeded"> & Required<Pick<Scorer, "fitted">>,
+): Scorer =>
+  keyed(contents, { ...models, logits: async (events, work) => scoreEvents(await models.fitted(work), events, work) });
+
+/** From this size, what reading and training leave behind is worth the few milliseconds that it takes to free. */
+const MANY_VALUES = 20_000_000;
+
+const train = storedStep(
+  "learning/classifier",
+  async ({ classes, settings }: { classes: ClassShapes; settings: TrainingSettings }, work: TrainingWork) => {
+    if (settings.method !== "score") work.threads.warm(settings.method === "trees" ? "team" : "map");
+    const events = await classes.load(work);
+    const isLarge =
+      countEvents([...events.signal, ...events.background]) * events.signal[0].values.length > MANY_VALUES;
+    if (isLarge) await reclaimSharedArrays(work.threads);
+    const fitted = await crossFit(events, settings, work);
+    if (isLarge) await reclaimSharedArrays(work.threads);
+    return fitted;
+  },
+);
+
+export interface Training {
+  features: string[];
+  settings: TrainingSettings;
+  /** Names the settings, with the contents of a model's files in place of their path. */
+  key: unknown;
+}
+
+export function trainedScorer(classes: Ingredients, training: Training, seed: number): Scorer {
+  const { features } = training;
+  const settings = withKey("learning/settings", training.key, { ...training.settings });
+  const lesson = { classes: classShapes(classes, features), settings };
+  return fittedScorer([lesson, seed], {
+    features,
+    fitted: (work) => train(lesson, { ...work, seed }),
+    reseeded: (replica) => trainedScorer(classes, training, randomStream(seed, "replica", replica).uint32()),
+  });
+}
+
+export function exactScorer(classes: Ingredients, features: string[]): Scorer {
+  const shapes = classShapes(classes, features);
+  return keyed([shapes, "exact"], { features, logits: (events, work) => exactLogits(shapes, events, work) });
+}
+
+export interface ScoredEvents extends Pick<Events, "count" | "weights" | "ids"> {
+  /** ln(o / (1 − o)), each from the model of the fold that held the event out. Never NaN, but may be ±Infinity. */
+  logits: Numbers;
+}
+
+const logitsOf = storedStep(
+  "learning/logits",
+  async ({ scorer, sample }: { scorer: Scorer; sample: SampleShape }, work: Work) => {
+    work.progress({ stage: `Scoring ${sample.name}` });
+    return scorer.logits(await sample.load(work), work);
+  },
+);
+
+/** Scores any sample as the training samples are scored: simulation, a variation or observed data. */
+export async function scoreSample(
+  scorer: Scorer,
+  sample: Pick<Sample, "shape">,
+  work: Work,
+  shifts?: Shifts,
+): Promise<ScoredEvents> {
+  const features = sample.shape(scorer.features, shifts);
+  const { count, weights, ids } = await features.load(work);
+  return { count, weights, ids, logits: await logitsOf({ scorer, sample: features }, work) };
+}

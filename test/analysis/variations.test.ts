@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { fillScores } from "../../src/analysis/bins/sums.ts";
+import { buildRegion } from "../../src/analysis/templates/merged-region.ts";
+import { modifiersOf } from "../../src/analysis/templates/variations.ts";
+import { randomStream } from "../../src/runtime/random.ts";
+import { asimovExclusion } from "../statistics/models.ts";
+import { drawLogits, gaussianBins, trueShares } from "./gaussians.ts";
+
+const exact = (yields) => ({ yields, variances: yields.map(() => 0) });
+const process = { name: "top", nominal: exact([60, 40]) };
+
+test("a variation is a rate and a shape of the nominal total, mirrored if it has one side", () => {
+  const [rate, shape] = modifiersOf({ name: "jes", up: exact([110, 90]), noisy: false }, process, [0, 1]);
+  expect(rate).toEqual({ name: "jes", type: "normsys", up: 2, down: 0.5 });
+  expect(shape).toEqual({ name: "jes", type: "histosys", up: [55, 45], down: [65, 35] });
+  expect(modifiersOf({ name: "jes", up: exact([66, 44]), noisy: false }, process, [0, 1])).toHaveLength(1);
+});
+
+test("a variation with no positive yield names its sample", () => {
+  const variation = { name: "jes", up: exact([10, -30]), noisy: false };
+  expect(() => modifiersOf(variation, process, [0, 1])).toThrow(/"jes" leaves sample "top" with -0.200/);
+});
+
+test("the noise of a replacement sample does not constrain its systematic away", () => {
+  const background = { sign: -1, separation: 0.6 * Math.SQRT2, events: 100_000, total: 50_000 };
+  const SHIFT = 0.03;
+  const exclusionWith = (seed, vary) => {
+    const fine = gaussianBins({ dim: 2, events: background.events, seed });
+    fine.background[0].variations = [{ name: "generator", ...vary(fine) }];
+    return asimovExclusion(buildRegion("l", fine).model, 1);
+  };
+  const noiseless = ({ grid, background: [{ nominal }] }) => {
+    const [from, to] = [0, SHIFT].map((by) =>
+      trueShares(
+        grid.edges.map((edge) => edge - by),
+        background,
+      ),
+    );
+    return { up: exact(nominal.yields.map((value, bin) => (value * to[bin]) / from[bin])), noisy: false };
+  };
+  for (const seed of [1, 2, 3]) {
+    const other = drawLogits(background, randomStream(seed, "other"));
+    const replaced = ({ grid }) => fillScores({ ...other, logits: other.logits.map((logit) => logit + SHIFT) }, grid);
+    const truth = exclusionWith(seed, noiseless);
+    const [smoothed, raw] = [true, false].map((noisy) =>
+      exclusionWith(seed, (fine) => ({ up: replaced(fine), noisy })),
+    );
+    expect(Math.abs(smoothed / truth - 1)).toBeLessThan(Math.abs(raw / truth - 1));
+    expect(smoothed / truth).toBeCloseTo(1, 1);
+  }
+});

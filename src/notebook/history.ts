@@ -1,13 +1,13 @@
 import { keyOf } from "../runtime/hash.ts";
 import { provenanceOf, type StoredResult, storedResult } from "./execution.ts";
-import { type Ingredients, type PlannedCard, problemsOf, type ReadyCard } from "./planned.ts";
+import { type KeyParts, type PlannedCard, problemsOf, type ReadyCard } from "./planned.ts";
 import type { CardState, Outcome } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** A card's latest outcome, with its report, so that any later release can show it. */
+/** A card's latest outcome, with its report. Any later release must be able to show it, so its fields keep their names. */
 interface Latest {
   outcome: Outcome;
-  ingredients: Ingredients;
+  ingredients: KeyParts;
 }
 
 const latestKey = (name: string): string => keyOf("latest", name);
@@ -25,7 +25,7 @@ export function outcomeOf(workspace: Workspace, card: ReadyCard, stored: StoredR
   };
 }
 
-export function remember({ store }: Workspace, { ingredients }: ReadyCard, outcome: Outcome): void {
+export function remember({ store }: Workspace, { keyParts: ingredients }: ReadyCard, outcome: Outcome): void {
   const latest = store.read<Latest>(latestKey(outcome.name))?.value;
   const isKnown =
     latest &&
@@ -38,7 +38,7 @@ function firstChanged(before: [string, string][], now: [string, string][]): stri
   return [...now, ...before].find(([name]) => old.get(name) !== current.get(name))?.[0];
 }
 
-function whyStale(before: Ingredients, now: Ingredients): string {
+function whyStale(before: KeyParts, now: KeyParts): string {
   if (before.engine !== now.engine) return "MLL was updated";
   if (before.seed !== now.seed) return "the seed changed";
   if (before.settings !== now.settings)
@@ -68,5 +68,5 @@ export function stateOf(workspace: Workspace, card: PlannedCard): CardState {
   }
   const latest = workspace.store.read<Latest>(latestKey(card.name))?.value;
   if (latest?.outcome.kind !== card.kind.kind) return { state: "new" };
-  return { state: "stale", outcome: latest.outcome, reason: whyStale(latest.ingredients, card.ingredients) };
+  return { state: "stale", outcome: latest.outcome, reason: whyStale(latest.ingredients, card.keyParts) };
 }

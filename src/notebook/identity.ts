@@ -1,10 +1,10 @@
 import { ENGINE } from "../runtime/engine.ts";
 import { keyOf } from "../runtime/hash.ts";
 import type { PlanRecord } from "./plan-context.ts";
-import type { Ingredients, PlannedVariation, ReadyCard } from "./planned.ts";
+import type { KeyParts, PlannedVariation, ReadyCard } from "./planned.ts";
 import type { Workspace } from "./workspace.ts";
 
-type Identity = Pick<ReadyCard, "inputs" | "files" | "ingredients" | "key" | "resultKey">;
+type Identity = Pick<ReadyCard, "inputs" | "files" | "keyParts" | "key" | "resultKey">;
 
 const keyOverPoints = (variations: PlannedVariation[], name: string): string =>
   keyOf(
@@ -22,8 +22,9 @@ export function identify(
 ): Identity {
   const isScan = variations.length > 0;
   // A scan quotes the line at the notebook's own values, and gives those values to points that leave them out.
-  const ownValues = [...record.scanned].map((parameter) => setting.values[parameter]);
-  const ingredients: Ingredients = {
+  const scanned = new Set(record.points.flatMap(Object.keys));
+  const ownValues = [...scanned].map((parameter) => setting.values[parameter]);
+  const keyParts: KeyParts = {
     engine: ENGINE.fingerprints.notebook,
     seed: workspace.outline.seed,
     written: keyOf(syntax.value),
@@ -33,10 +34,11 @@ export function identify(
     files: record.files.map((file) => [file.shown, file.hash]),
     inputs: named.map((input) => [input.name, isScan ? keyOverPoints(variations, input.name) : input.key]),
   };
-  const key = workspace.key({ ...ingredients, written: undefined });
-  const resultKey = plan.dependsOn === undefined ? key : workspace.key(ingredients.settings, plan.dependsOn);
+  // `dependsOn` may hold what is in no card, such as the trust that decides which library trains a model.
+  const key = workspace.key({ ...keyParts, written: undefined }, record.points, plan.dependsOn);
+  const resultKey = plan.dependsOn === undefined ? key : workspace.key(keyParts.settings, plan.dependsOn);
   const used = isScan ? variations.flatMap((point) => ("cards" in point ? point.cards : [])) : named;
   const all = [...record.files, ...used.flatMap((input) => input.files)];
   const files = [...new Map(all.map((file) => [file.path, file])).values()];
-  return { inputs: isScan ? [] : named, files, ingredients, key, resultKey };
+  return { inputs: isScan ? [] : named, files, keyParts, key, resultKey };
 }

@@ -1,4 +1,4 @@
-import type { Luminosity, PlanContext, Variations } from "../cards/card.ts";
+import type { Luminosity, ParameterValues, PlanContext, Variations } from "../cards/card.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import type { StampedFile } from "./data-files.ts";
 import type { Setting } from "./outline.ts";
@@ -11,8 +11,8 @@ export interface PlanRecord {
   files: StampedFile[];
   luminosity?: Luminosity;
   observed?: boolean;
-  /** The parameters that it varies. */
-  scanned: Set<string>;
+  /** The values that it gives to parameters. */
+  points: ParameterValues[];
   faults: Fault[];
   /** Set when planning is over. What is asked for later would be missing from the card's key. */
   sealed: boolean;

@@ -5,7 +5,7 @@ import type { NamedCard, Setting } from "./outline.ts";
 import type { Problem } from "./types.ts";
 
 /** What a card's key is made from, kept apart so that a stale result can say which part changed. */
-export interface Ingredients {
+export interface KeyParts {
   engine: string;
   seed: number;
   written: string;
@@ -31,7 +31,7 @@ export interface ReadyCard extends NamedCard {
   variations: PlannedVariation[];
   /** Through all its inputs. */
   files: StampedFile[];
-  ingredients: Ingredients;
+  keyParts: KeyParts;
   /** Of everything that the card and its product come from. */
   key: string;
   /** Of what its own result comes from, which may be less. */

@@ -100,7 +100,7 @@ export class Planner {
     chain: string[],
   ): Promise<PlannedCard> {
     const workspace = this.#workspace;
-    const record: PlanRecord = { files: [], scanned: new Set(), faults, sealed: false };
+    const record: PlanRecord = { files: [], points: [], faults, sealed: false };
     const variations: PlannedVariation[] = [];
     const surroundings = {
       workspace,
@@ -148,7 +148,7 @@ export class Planner {
         requireFewPoints(variations.length * pointsIn(named));
         let count = 0;
         for (const variation of variations) {
-          for (const name of Object.keys(variation.parameters)) record.scanned.add(name);
+          record.points.push(variation.parameters);
           const point = await this.#planVariation(variation, chain);
           planned.push(point);
           // The size of an inner scan may itself be a parameter.

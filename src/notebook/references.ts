@@ -1,6 +1,7 @@
 import { InputError, unknownName } from "../runtime/errors.ts";
 import type { NamedCard, Outline } from "./outline.ts";
-import type { Reference } from "./schema.ts";
+import { parameterLookUp, substitute } from "./parameters.ts";
+import { type Reference, referencesIn } from "./schema.ts";
 
 const MOST_CARDS_DEEP = 200;
 
@@ -19,4 +20,20 @@ export function faultIn({ cards }: Outline, { name, kinds }: Reference, chain: s
   if (!chain.includes(name)) return undefined;
   const cycle = [...chain.slice(chain.indexOf(name)), name].join(" → ");
   return new InputError(`These cards depend on each other in a cycle: ${cycle}. Remove one of the references.`);
+}
+
+/** The samples that serve as data alone: named by an `observed` key, directly or through `from`, and by no other. */
+export function observedSamples({ cards, parameters, source }: Outline): Set<string> {
+  const lookUp = parameterLookUp({ ...parameters, ...source.overrides });
+  const uses = [...cards.values()].flatMap(({ name: user, kind, syntax }) =>
+    (kind ? referencesIn(kind, substitute(syntax.value, lookUp).value) : [])
+      .filter(({ kinds }) => kinds.includes("sample"))
+      .map(({ name, path: [key] }) => ({ name, user, key })),
+  );
+  const observed = new Set(uses.filter(({ key }) => key === "observed").map(({ name }) => name));
+  for (const whole of observed) {
+    for (const { name, user, key } of uses) if (user === whole && key === "from") observed.add(name);
+  }
+  for (const { name, key } of uses) if (key !== "observed" && key !== "from") observed.delete(name);
+  return observed;
 }

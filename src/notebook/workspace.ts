@@ -9,9 +9,9 @@ import { keyOf } from "../runtime/hash.ts";
 import type { Cache } from "../runtime/work.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { memory } from "./memory.ts";
-import { observedSamples } from "./observed.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
+import { observedSamples } from "./references.ts";
 import { Store } from "./store.ts";
 import type { NotebookSource } from "./types.ts";
 

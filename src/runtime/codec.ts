@@ -29,8 +29,11 @@ const padding = (length: number): Uint8Array => new Uint8Array((8 - (length % 8)
 export function encode(value: unknown): Uint8Array[] {
   const contents: Uint8Array[] = [];
   let offset = 0;
-  const json = JSON.stringify({ value }, (_key, item) => {
+  const json = JSON.stringify({ value }, (key, item) => {
     if (typeof item === "number" && !Number.isFinite(item)) return { [TAG]: "number", text: String(item) };
+    if (item instanceof Map || item instanceof Set || typeof item === "function") {
+      throw new TypeError(`"${key}" is a ${item.constructor.name}, which would be lost in storing. Use plain data.`);
+    }
     if (!ArrayBuffer.isView(item)) return item;
     const tag = { [TAG]: item.constructor.name, offset, length: (item as Uint8Array).length };
     contents.push(new Uint8Array(item.buffer, item.byteOffset, item.byteLength), padding(item.byteLength));

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { assetPath } from "./assets.ts";
 
 /** The folders of src/ whose code can change a result. */
-export type Layer =
+export type CodeLayer =
   | "runtime"
   | "numerics"
   | "events"
@@ -15,6 +15,6 @@ export type Layer =
   | "notebook";
 
 /** The release, and for each layer a hash of its code and of all that it imports. The build writes both. */
-export const ENGINE: { version: string; fingerprints: Record<Layer, string> } = JSON.parse(
+export const ENGINE: { version: string; fingerprints: Record<CodeLayer, string> } = JSON.parse(
   fs.readFileSync(assetPath("node/engine.json"), "utf8"),
 );

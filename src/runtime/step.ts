@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { ENGINE, type Layer } from "./engine.ts";
+import { type CodeLayer, ENGINE } from "./engine.ts";
 import { keyOf } from "./hash.ts";
 import type { Cache, Work } from "./work.ts";
 
 /** A name that starts with the folder of src/ in which it is written, such as "learning/classifier". */
-export type LayerName = `${Layer}/${string}`;
+export type LayerName = `${CodeLayer}/${string}`;
 
 /** The least that a step needs. A plan's context is one too. */
 export type StepContext = Pick<Work, "seed" | "cache">;
@@ -39,7 +39,7 @@ function spell(value: unknown, place: string): string {
 
 /** A key of plain data and keyed objects, and of the code of the layer that `name` starts with. */
 export const contentKey = (name: LayerName, contents: unknown): string =>
-  keyOf(name, ENGINE.fingerprints[name.slice(0, name.indexOf("/")) as Layer], spell(contents, name));
+  keyOf(name, ENGINE.fingerprints[name.slice(0, name.indexOf("/")) as CodeLayer], spell(contents, name));
 
 /**
  * Lets an object with methods be a step's argument. `contents` must settle all that can be read from it, so give a

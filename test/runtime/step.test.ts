@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
+import { encode } from "../../src/runtime/codec.ts";
 import { contentKey, keptStep, storedStep, unkeyed, withKey } from "../../src/runtime/step.ts";
 import { memoryCache } from "../../src/runtime/work.ts";
 
@@ -83,4 +84,9 @@ describe("a content key", () => {
   test("leaves out only what is marked as unkeyed", () => {
     expect(keyOf({ hash: "1", path: unkeyed("a.csv") })).toBe(keyOf({ hash: "1", path: unkeyed("b.csv") }));
   });
+});
+
+test("a value that storing would lose a part of is refused", () => {
+  expect(() => encode({ bySample: new Map([["a", 1]]) })).toThrow('"bySample" is a Map');
+  expect(() => encode({ score() {} })).toThrow('"score" is a Function');
 });

@@ -19,9 +19,11 @@ export function combineModels(parts: NamedModel[]): BinnedModel {
       throw new InputError(`"${part}" is combined twice, which would count its events twice. Remove one.`);
     }
     const others = parts.filter((_, other) => other !== index).flatMap((other) => modifierNames(other.model));
+    // All of a part's channels are renamed or none, since their order by name numbers a shared `staterror`.
+    const hasClash = model.channels.some(({ name }) => channelNames.indexOf(name) < channelNames.lastIndexOf(name));
     return model.channels.map((channel) => ({
       ...channel,
-      name: channelNames.filter((name) => name === channel.name).length > 1 ? `${part}_${channel.name}` : channel.name,
+      name: hasClash ? `${part}_${channel.name}` : channel.name,
       templates: channel.templates.map((template) => ({
         ...template,
         modifiers: template.modifiers.map((modifier) => {

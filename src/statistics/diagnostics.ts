@@ -47,7 +47,9 @@ function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Arra
   const refit = (index: number, side: number): number => {
     const { lower, upper } = layout.parameters[index];
     const moved = x.with(index, Math.min(upper, Math.max(lower, x[index] + side * errors[index])));
-    const value = fitter.holding(index, moved[index], () => fitter.fit(profile.data, moved, lowest, Infinity));
+    const value = fitter.holding([[index, moved[index]]], () =>
+      fitter.fitMuWithin(profile.data, moved, lowest, Infinity),
+    );
     return value !== undefined && value < Infinity ? moved[MU] - x[MU] : side * firstOrder[index];
   };
   return [...layout.parameters.entries()]

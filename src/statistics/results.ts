@@ -92,6 +92,16 @@ export interface Limit extends Limits {
   warnings: string[];
 }
 
+/** The test of a fit against the saturated model, in which every bin equals its data. */
+export interface GoodnessOfFit {
+  p: number;
+  /** −2 ln of the ratio of the two likelihoods, constraints included. */
+  deviance: number;
+  degrees_of_freedom: number;
+  /** Present where the counts are too small for χ². */
+  toys?: number;
+}
+
 export interface Pull {
   /** A parameter with one value for each cell is listed as `name[cell]`. */
   name: string;

@@ -1,50 +1,135 @@
 import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
 import { MU } from "./layout.ts";
 import type { Likelihood } from "./likelihood.ts";
+import type { Prediction } from "./prediction.ts";
+import { otherStart } from "./second-minima.ts";
+
+/** Parameters by index, each with the value at which it is held. */
+export type Held = readonly (readonly [parameter: number, value: number])[];
+
+/** On −ln L. Toys and drawings ask for less, and do without the search for pairs of parameters that change sides. */
+const FULL_PRECISION = 1e-9;
+/** A move to another minimum may open the way to a further one. */
+const MOST_MOVES = 4;
+/** A second parameter is tried from a minimum of the first that is at most this much higher, in −ln L. */
+const MOST_DETOUR = 10;
+/** A share of the way from zero to the new start. */
+const CLEAR_OF_RIDGE = 0.1;
 
 /** Fits a model's parameters to any data. Fits of the same data in a row are the quickest. */
 export class Fitter {
   readonly likelihood: Likelihood;
+  /** They start as the model's, and may be changed between fits. */
+  readonly bounds: Bounds;
+  tolerance: number;
   readonly #minimiser: Minimiser;
-  readonly #bounds: Bounds;
   readonly #initial: Float64Array;
-  readonly #tolerance: number;
+  readonly #asymmetric: Prediction[];
+  readonly #evenSlopes: Float64Array;
   #data?: Float64Array;
 
-  constructor(likelihood: Likelihood, tolerance = 1e-9) {
+  constructor(likelihood: Likelihood, tolerance = FULL_PRECISION) {
+    const size = likelihood.layout.parameters.length;
     this.likelihood = likelihood;
-    this.#minimiser = new Minimiser(this.likelihood, this.likelihood.layout.parameters.length);
-    this.#bounds = this.likelihood.bounds();
-    this.#initial = this.likelihood.initial(0);
-    this.#tolerance = tolerance;
+    this.bounds = likelihood.bounds();
+    this.tolerance = tolerance;
+    this.#minimiser = new Minimiser(likelihood, size);
+    this.#initial = likelihood.initial(0);
+    this.#asymmetric = likelihood.predictions.filter(({ isSymmetric }) => !isSymmetric);
+    this.#evenSlopes = new Float64Array(size);
   }
 
   /**
-   * Moves `x` to the best fit with μ in the given range, and gives −ln L there. That is Infinity if the data are
-   * impossible, and undefined if the fit fails both from `x` and from the nominal values.
+   * Moves `x` to the best fit within the bounds, and gives −ln L there. That is Infinity if the data are impossible,
+   * and undefined if the fit fails both from `x` and from the nominal values.
    */
-  fit(data: Float64Array, x: Float64Array, lowestMu: number, highestMu: number): number | undefined {
-    const bounds = this.#bounds;
+  fit(data: Float64Array, x: Float64Array): number | undefined {
     const mu = x[MU];
-    bounds.lower[MU] = lowestMu;
-    bounds.upper[MU] = highestMu;
     const sameData = this.#data === data;
     this.#data = this.likelihood.data = data;
-    const value = this.#minimiser.minimise(x, bounds, this.#tolerance, sameData);
-    if (value !== undefined && value < Infinity) return value;
-    x.set(this.#initial);
-    x[MU] = mu;
-    return this.#minimiser.minimise(x, bounds, this.#tolerance);
+    let value = this.#minimiser.minimise(x, this.bounds, this.tolerance, sameData);
+    if (value === undefined || value === Infinity) {
+      x.set(this.#initial);
+      x[MU] = mu;
+      value = this.#minimiser.minimise(x, this.bounds, this.tolerance);
+    }
+    if (this.#asymmetric.length === 0 || value === undefined || value === Infinity) return value;
+    for (let move = 0; move < MOST_MOVES; move++) {
+      const lower = this.#lowerMinimum(x, value, this.tolerance <= FULL_PRECISION ? 2 : 1);
+      if (lower === undefined) break;
+      value = lower;
+    }
+    return value;
   }
 
-  /** Runs fits with one parameter held at a value. */
-  holding<Result>(parameter: number, value: number, fits: () => Result): Result {
-    const { lower, upper } = this.#bounds;
-    const before = [lower[parameter], upper[parameter]];
-    lower[parameter] = upper[parameter] = value;
+  /** The same with μ in another range. */
+  fitMuWithin(data: Float64Array, x: Float64Array, lowest: number, highest: number): number | undefined {
+    return this.within(MU, lowest, highest, () => this.fit(data, x));
+  }
+
+  /** Runs fits with other bounds on one parameter. */
+  within<Result>(parameter: number, lowest: number, highest: number, fits: () => Result): Result {
+    const { lower, upper } = this.bounds;
+    const [below, above] = [lower[parameter], upper[parameter]];
+    lower[parameter] = lowest;
+    upper[parameter] = highest;
     const result = fits();
-    [lower[parameter], upper[parameter]] = before;
+    lower[parameter] = below;
+    upper[parameter] = above;
     return result;
+  }
+
+  holding<Result>(held: Held, fits: () => Result): Result {
+    if (held.length === 0) return fits();
+    const [[parameter, value], ...others] = held;
+    return this.within(parameter, value, value, () => this.holding(others, fits));
+  }
+
+  /**
+   * Moves `x` from a minimum to a lower one that up to `together` parameters reach by changing sides, if there is one.
+   * The likelihood is left evaluated at `x`.
+   */
+  #lowerMinimum(x: Float64Array, value: number, together: number): number | undefined {
+    const { likelihood, bounds } = this;
+    const starts = this.#otherStarts(x);
+    for (const [at, start] of starts) {
+      const trial = x.with(at, start);
+      const descend = (): number | undefined => this.#minimiser.minimise(trial, bounds, this.tolerance, true);
+      // A first step could leap back over the ridge, so the parameter is kept on its new side until the rest follow.
+      const edge = CLEAR_OF_RIDGE * start;
+      const isAcross = start * x[at] <= 0;
+      const [lower, upper] = [
+        isAcross && start > 0 ? edge : bounds.lower[at],
+        isAcross && start < 0 ? edge : bounds.upper[at],
+      ];
+      this.within(at, lower, upper, () => {
+        const there = descend() ?? Infinity;
+        if (together > 1 && there >= value && there < value + MOST_DETOUR)
+          this.#lowerMinimum(trial, there, together - 1);
+      });
+      const found = descend();
+      if (found === undefined || !(found < value - 10 * this.tolerance)) continue;
+      x.set(trial);
+      return found;
+    }
+    if (starts.length > 0) likelihood.value(x, this.#evenSlopes);
+    return undefined;
+  }
+
+  /** The parameters that may have a lower minimum elsewhere, each with a value to look from. */
+  #otherStarts(x: Float64Array): Held {
+    const { likelihood, bounds } = this;
+    const evenSlopes = this.#evenSlopes.fill(0);
+    for (const prediction of this.#asymmetric) prediction.addEvenSlopes(likelihood.cells.slopes, evenSlopes);
+    const starts: [number, number][] = [];
+    for (let at = 0; at < x.length; at++) {
+      const { constraint } = likelihood.layout.parameters[at];
+      if (evenSlopes[at] === 0 || !constraint || bounds.lower[at] === bounds.upper[at]) continue;
+      const measured = likelihood.data[constraint.datum];
+      const start = otherStart({ value: x[at], even: evenSlopes[at], measured, width: constraint.scale });
+      if (start !== undefined && start >= bounds.lower[at] && start <= bounds.upper[at]) starts.push([at, start]);
+    }
+    return starts;
   }
 }
 

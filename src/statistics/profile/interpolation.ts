@@ -1,6 +1,9 @@
 // HistFactory's interpolation between variations (Cranmer et al., CERN-OPEN-2012-016), in the codes that pyhf uses.
 import { dot } from "../../numerics/vectors.ts";
 
+/** A relative asymmetry of two variations that is only rounding. */
+export const ROUNDING = 1e-9;
+
 /** A factor on a template's whole yield. `update` sets its value and its slope in the parameter. */
 export class Scaling {
   readonly parameter: number;
@@ -10,12 +13,15 @@ export class Scaling {
   readonly #polynomial?: Float64Array;
   readonly #logUp: number;
   readonly #logDown: number;
+  /** The logarithm of the factor is about α × odd + bend(α) × even. */
+  readonly even: number;
 
   constructor(parameter: number, variation?: { up: number; down: number }) {
     this.parameter = parameter;
     this.#polynomial = variation && code4Polynomial(variation.up, variation.down);
     this.#logUp = Math.log(variation?.up ?? 1);
     this.#logDown = Math.log(variation?.down ?? 1);
+    this.even = (this.#logUp + this.#logDown) / 2;
   }
 
   update(x: Float64Array): void {
@@ -58,7 +64,18 @@ export interface Variation {
   down: number[];
 }
 
-/** Code 4p: a variation moves a yield by α × odd + bend(α) × even, where bend is |α| rounded off within ±1. */
+/** |α|, rounded off within ±1. */
+export function bend(a: number): number {
+  const square = a * a;
+  return square < 1 ? (square * (15 + square * (3 * square - 10))) / 8 : Math.abs(a);
+}
+
+export function bendSlope(a: number): number {
+  const square = a * a;
+  return square < 1 ? (a * (30 + square * (18 * square - 40))) / 8 : Math.sign(a);
+}
+
+/** Code 4p: a variation moves a yield by α × odd + bend(α) × even. */
 export class Shifts {
   readonly #parameters: Int32Array;
   readonly #nominal: Float64Array;
@@ -89,10 +106,9 @@ export class Shifts {
     const amounts = this.#amounts;
     for (let k = 0; k < this.#parameters.length; k++) {
       const a = x[this.#parameters[k]];
-      const square = a * a;
       amounts[2 * k] = a;
-      amounts[2 * k + 1] = square < 1 ? (square * (15 + square * (3 * square - 10))) / 8 : Math.abs(a);
-      this.#bendSlopes[k] = square < 1 ? (a * (30 + square * (18 * square - 40))) / 8 : Math.sign(a);
+      amounts[2 * k + 1] = bend(a);
+      this.#bendSlopes[k] = bendSlope(a);
     }
     for (let cell = 0; cell < yields.length; cell++)
       yields[cell] = this.#nominal[cell] + dot(amounts, this.#parts[cell]);
@@ -106,5 +122,18 @@ export class Shifts {
     for (let k = 0; k < parameters.length; k++) {
       slopes[parameters[k]] += weight * (parts[2 * k] + bendSlopes[k] * parts[2 * k + 1]);
     }
+  }
+
+  /** The same by bend(α) of each parameter. */
+  addEvenSlopes(cell: number, weight: number, slopes: Float64Array): void {
+    const parameters = this.#parameters;
+    const parts = this.#parts[cell];
+    for (let k = 0; k < parameters.length; k++) slopes[parameters[k]] += weight * parts[2 * k + 1];
+  }
+
+  get isSymmetric(): boolean {
+    return this.#parts.every((parts, cell) =>
+      parts.every((part, at) => at % 2 === 0 || Math.abs(part) <= ROUNDING * Math.abs(this.#nominal[cell])),
+    );
   }
 }

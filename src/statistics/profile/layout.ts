@@ -1,3 +1,4 @@
+import { sum } from "../../numerics/vectors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import {
   type BinnedModel,
@@ -63,8 +64,6 @@ export class Layout {
   readonly templates: PlacedTemplate[] = [];
   readonly #model: BinnedModel;
   readonly #indexOf = new Map<string, number>();
-  /** A name that has cell factors in several channels numbers them on, as pyhf does. */
-  readonly #cellsNamed = new Map<string, number>();
 
   constructor(model: BinnedModel) {
     this.#model = model;
@@ -104,9 +103,8 @@ export class Layout {
 
   #placeCellModifier(modifier: Modifier, channel: Channel, firstCell: number): CellPlaces {
     const { name } = modifier;
-    const offset = this.#cellsNamed.get(name) ?? 0;
-    this.#cellsNamed.set(name, offset + cellCountOf(channel));
-    const priors = cellPriors(this.#model, channel, modifier, offset);
+    const offset = firstFactorIn(this.#model, channel, name);
+    const priors = cellPriors(this.#model, channel, modifier);
     const { bounds, fixed } = settingsOf(this.#model, name);
     // Only one factor of a template can be solved within its cell, and that one must be free to take any value.
     const comesSecond = channel.templates.some(
@@ -155,13 +153,19 @@ export class Layout {
   }
 }
 
+/** The factors of a name that several channels share are numbered on, in the order of the channels' names as in pyhf. */
+export function firstFactorIn({ channels }: BinnedModel, channel: Channel, name: string): number {
+  const isEarlier = (other: Channel, index: number): boolean =>
+    other.name === channel.name ? index < channels.indexOf(channel) : other.name < channel.name;
+  const hasName = ({ modifiers }: Template): boolean => modifiers.some((modifier) => modifier.name === name);
+  return sum(
+    channels.filter((other, index) => isEarlier(other, index) && other.templates.some(hasName)).map(cellCountOf),
+  );
+}
+
 /** The constraint on a `shapesys` or `staterror` in each cell of a channel. A cell with no yield or error has none. */
-export function cellPriors(
-  model: BinnedModel,
-  channel: Channel,
-  { name, type }: Modifier,
-  offset = 0,
-): (Prior | undefined)[] {
+export function cellPriors(model: BinnedModel, channel: Channel, { name, type }: Modifier): (Prior | undefined)[] {
+  const offset = firstFactorIn(model, channel, name);
   const { auxdata, sigmas, factors } = settingsOf(model, name);
   const errors = channel.templates
     .flatMap(({ modifiers }) => modifiers.filter(isCellModifier))

@@ -1,4 +1,4 @@
-import { Scaling, Shifts, type Variation } from "./interpolation.ts";
+import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
 import type { PlacedTemplate } from "./layout.ts";
 
 /** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each cell. */
@@ -72,6 +72,23 @@ export class Prediction {
         slopes[parameters[cell]] += weights[slots[cell]] * scale * shape[cell] * this.#productAt(x, cell, parameters);
       }
     }
+  }
+
+  /** Whether each variation down is the mirror image of that up. */
+  get isSymmetric(): boolean {
+    return this.#scalings.every(({ even }) => Math.abs(even) <= ROUNDING) && (this.#shifts?.isSymmetric ?? true);
+  }
+
+  /** Adds to `slopes` the derivatives of Σ weights[slot] × yield by bend(α) of each parameter. */
+  addEvenSlopes(weights: Float64Array, slopes: Float64Array): void {
+    const { slots, yields } = this;
+    let total = 0;
+    for (let cell = 0; cell < slots.length; cell++) {
+      const weight = weights[slots[cell]];
+      total += weight * yields[cell];
+      this.#shifts?.addEvenSlopes(cell, weight * this.#cellProduct[cell] * this.#scale, slopes);
+    }
+    for (const { parameter, even } of this.#scalings) slopes[parameter] += total * even;
   }
 
   /** A factor may be zero, so the slopes come from the products before and after each and not from a division. */

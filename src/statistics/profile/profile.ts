@@ -37,7 +37,7 @@ export class Profile {
 
   fitWithin(start: Float64Array, lowestMu: number, highestMu: number): Fit {
     const x = start.slice();
-    const value = this.fitter.fit(this.data, x, lowestMu, highestMu);
+    const value = this.fitter.fitMuWithin(this.data, x, lowestMu, highestMu);
     if (value !== undefined) return { x, value };
     throw fitFailure(lowestMu === highestMu ? `The fit at μ = ${lowestMu.toPrecision(3)}` : "The fit of μ");
   }

@@ -1,6 +1,6 @@
 import { Experiment } from "../experiment.ts";
 import { type BinnedModel, type Channel, cellCountOf, type Modifier, settingsOf } from "../model.ts";
-import { cellPriors, MU } from "../profile/layout.ts";
+import { cellPriors, firstFactorIn, MU } from "../profile/layout.ts";
 import { Likelihood } from "../profile/likelihood.ts";
 import type { Workspace, WorkspaceModifier } from "./schema.ts";
 
@@ -62,16 +62,14 @@ function withoutSharedShapesys(model: BinnedModel): BinnedModel {
   const uses = model.channels.flatMap(shapesysOf).map(({ name }) => name);
   const parameters = new Map(Object.entries(model.parameters ?? {}));
   const constraints: Channel[] = [];
-  const cellsNamed = new Map<string, number>();
   const channels = model.channels.map((channel) => {
     const replacements = new Map<string, Modifier>();
     for (const shared of shapesysOf(channel)) {
       if (uses.indexOf(shared.name) === uses.lastIndexOf(shared.name) || replacements.has(shared.name)) continue;
-      const offset = cellsNamed.get(shared.name) ?? 0;
-      cellsNamed.set(shared.name, offset + cellCountOf(channel));
+      const offset = firstFactorIn(model, channel, shared.name);
       const name = offset === 0 ? shared.name : `${shared.name}_from_${offset}`;
       const factor: Modifier = { name, type: "shapefactor" };
-      const priors = cellPriors(model, channel, shared, offset);
+      const priors = cellPriors(model, channel, shared);
       replacements.set(shared.name, factor);
       const { fixed } = settingsOf(model, shared.name);
       parameters.set(name, { fixed, bounds: priors.map((prior) => (prior ? FACTOR_BOUNDS : [1, 1])) });

@@ -1,4 +1,5 @@
 import { normalCdf, zOfLogTail } from "../../numerics/normal.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Experiment } from "../experiment.ts";
@@ -13,7 +14,7 @@ import {
 } from "../hypothesis-test.ts";
 import { hasOnlyMu } from "../model.ts";
 import { MU } from "../profile/layout.ts";
-import { fitFailure, type Profile } from "../profile/profile.ts";
+import { fitFailure, Profile } from "../profile/profile.ts";
 import type { InferenceOptions } from "../results.ts";
 import { fitCost, toyCount } from "./cost.ts";
 import { Densities } from "./densities.ts";
@@ -51,6 +52,8 @@ const MOST_OUTCOMES = { usual: 100_000, quick: 4000 };
 const MOST_STATISTICS = 20_000_000;
 const LEAST_ROUGH_TOYS = 1000;
 const MOST_FAILED = 0.01;
+/** Past a deficit of this many standard deviations, toys are drawn about the data themselves. */
+const MOST_TILT = 4;
 
 /** Hypothesis tests by the distribution of the statistic itself: over toys, or over all outcomes where they are few. */
 export class ToyCalculator {
@@ -96,10 +99,10 @@ export class ToyCalculator {
     return significanceOf(median);
   }
 
-  /** The significance of an observed excess, from toys drawn at μ̂. */
+  /** The significance of an observed excess, from toys drawn near μ̂. */
   async observedDiscovery(observed: Profile): Promise<Estimate> {
     const [mu, q] = [observed.best.x[MU], observed.statistic(0)];
-    const design = discoveryDesign("observed", { mu, means: observed.expectedAt(mu), q }, observed);
+    const design = discoveryDesign("observed", { mu, means: this.#meansLike(observed, 0), q }, observed);
     const [tail] = await this.#summarise(design, [0], (each) => tailsOf(each, [], q).observed);
     return significanceOf(tail as Tail).byTail;
   }
@@ -109,12 +112,28 @@ export class ToyCalculator {
     return [`The fits of ${(100 * this.#failedShare).toPrecision(2)}% of the toys failed, and they were left out.`];
   }
 
-  /** A hypothesis under which the observed data are typical, however far they lie from the background. */
-  #meansLike(observed: Profile, limit: number): Float64Array {
-    const muHat = observed.best.x[MU];
-    if (muHat > 0) return observed.expectedAt(muHat);
-    const densities = new Densities(this.#experiment.layout, observed.expectedAt(0));
-    return densities.tiltedTo(observed.data, observed.expectedAt(limit));
+  /**
+   * A hypothesis under which the observed statistic of this μ is typical, however far the data lie from the background.
+   * The best fit is not one if it describes the data badly.
+   */
+  #meansLike(observed: Profile, mu: number): Float64Array {
+    const { likelihood, layout, scale, mostMu } = this.#experiment;
+    const background = this.#experiment.asimov(0);
+    const { x } = background.best;
+    const excessOver = (means: Float64Array): number =>
+      (mu === 0 ? 1 : -1) * (new Profile(likelihood, means, x.with(MU, scale)).statistic(mu) - observed.statistic(mu));
+    const ofBackground = excessOver(background.data);
+    if (Math.abs(ofBackground) < 1e-6) return background.data;
+    if (ofBackground < 0) {
+      const signal = (strength: number): Float64Array => observed.expectedAt(strength);
+      const start = observed.best.x[MU] || scale;
+      return signal(findPositiveRoot((strength) => excessOver(signal(strength)), start, 1e-3, mostMu) ?? start);
+    }
+    const tilted = new Densities(layout, background.data).tiltAwayFrom(background.expectedAt(mu));
+    const sigma = 1 / Math.sqrt(background.statistic(mu));
+    const by =
+      sigma > 0 ? findPositiveRoot((trial) => -excessOver(tilted(trial)), sigma, 1e-3, MOST_TILT * sigma) : undefined;
+    return by === undefined ? observed.data : tilted(by);
   }
 
   async #summarise<Summary>(

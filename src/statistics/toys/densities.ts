@@ -1,5 +1,4 @@
 import { logPoisson } from "../../numerics/gamma.ts";
-import { findPositiveRoot } from "../../numerics/roots.ts";
 import { dot } from "../../numerics/vectors.ts";
 import type { Layout } from "../profile/layout.ts";
 
@@ -64,17 +63,14 @@ export class Densities {
     return Math.min(under(this.#reference), under(means));
   }
 
-  /** Means tilted from the reference, away from `alternative`, until a deficit as deep as that in `data` is typical. */
-  tiltedTo(data: Float64Array, alternative: Float64Array): Float64Array {
+  /** Means that lie on the far side of the reference from `alternative`, at any multiple of its distance. */
+  tiltAwayFrom(alternative: Float64Array): (by: number) => Float64Array {
     const { slopes } = this.logRatio(alternative);
-    const tilted = (by: number): Float64Array =>
+    return (by) =>
       this.#reference.map((mean, datum) => {
         const width = this.widths[datum];
+        if (width === 0 && mean === LEAST_MEAN) return 0;
         return width > 0 ? mean - by * slopes[datum] * width ** 2 : mean * Math.exp(-by * slopes[datum]);
       });
-    const target = dot(slopes, data);
-    if (target >= dot(slopes, this.#reference)) return this.#reference;
-    const by = findPositiveRoot((trial) => target - dot(slopes, tilted(trial)), 1, 0.01);
-    return by === undefined ? data : tilted(by);
   }
 }

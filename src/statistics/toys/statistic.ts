@@ -29,11 +29,11 @@ function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
   const fitAt = (data: Float64Array, mu: number): number => {
     startOnLine(before, x, before, mu);
     [x, before] = [before, x];
-    return fitter.fit(data, x, mu, mu) ?? Number.NaN;
+    return fitter.fitMuWithin(data, x, mu, mu) ?? Number.NaN;
   };
   return (data, q) => {
     x.set(start);
-    const best = fitter.fit(data, x, 0, Infinity) ?? Number.NaN;
+    const best = fitter.fit(data, x) ?? Number.NaN;
     const muHat = x[MU];
     before.set(x);
     for (let test = 0; test < mus.length; test++) {

@@ -93,7 +93,8 @@ function fileDataset(files: (DataFile & FileFacts)[], options: OpenOptions): Dat
   const origins = files.map(
     ({ hash, shown, parts, partRows, path, doubt }): Origin => ({
       kind: "file",
-      key: keyOf(hash, options),
+      // Events' ids come from this key, and saved classifiers rely on them, so it keeps its form without a layout.
+      key: keyOf(hash, options.tree, ...(options.layout ? [options.layout] : [])),
       shown,
       parts,
       partRows,

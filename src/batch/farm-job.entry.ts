@@ -3,6 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { runErrand } from "../notebook/errands.ts";
 import { Workspace } from "../notebook/workspace.ts";
+import { ALLOWANCE } from "../runtime/address-space.ts";
+import { runWithNodeFlags } from "../runtime/relaunch.ts";
 import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import type { Stage } from "./scheduler.ts";
@@ -13,7 +15,7 @@ async function runJob(folder: string, stage: Stage, index: string): Promise<void
   if (!work) throw new Error(`${folder} is gone, or this machine does not share its file system.`);
 
   const workspace = new Workspace(work.source);
-  const threads = new Threads(work.threads);
+  const threads = new Threads(Math.min(work.threads, ALLOWANCE.threads));
   const errors: Record<string, string> = {};
   for (const errand of work.jobs[stage][Number(index)]) {
     workspace.store.trouble = undefined;
@@ -29,4 +31,4 @@ async function runJob(folder: string, stage: Stage, index: string): Promise<void
   }
 }
 
-void runJob(...(process.argv.slice(2) as [string, Stage, string]));
+void runWithNodeFlags(() => runJob(...(process.argv.slice(2) as [string, Stage, string])));

@@ -1,4 +1,5 @@
-import os from "node:os";
+import { isMainThread } from "node:worker_threads";
+import { ALLOWANCE } from "../runtime/address-space.ts";
 
 const MOST_ENTRIES = 5000;
 
@@ -51,9 +52,8 @@ export class Memory {
   }
 }
 
-/** The memory that this process may use, which a batch job's limit makes less than the machine's. */
-export const usableMemory = (): number =>
-  Math.min(os.totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+/** The workers, which each keep what their points of a scan need, have as much between them as the main thread. */
+const room = ALLOWANCE.memoryBytes / 4 / (isMainThread ? 1 : Math.max(1, ALLOWANCE.threads - 1));
 
 /** This thread's cache. Keys name contents, so all notebooks can share it. */
-export const memory = new Memory(Math.min(usableMemory() / 4, 4e9));
+export const memory = new Memory(Math.min(room, 4e9));

@@ -1,8 +1,8 @@
-import os from "node:os";
 import type { Exploration, PartialResult } from "../cards/card.ts";
 import type { Report } from "../cards/report.ts";
 import { type Style, styleCard } from "../cards/style/card.ts";
 import type { ColumnInfo } from "../events/columns.ts";
+import { ALLOWANCE } from "../runtime/address-space.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
@@ -78,7 +78,7 @@ export class Session {
 
   /** `previews` makes runs send plots of unfinished work. */
   constructor({ threads, previews = true }: { threads?: number; previews?: boolean } = {}) {
-    this.threads = new Threads(Math.min(threads || Number.POSITIVE_INFINITY, os.availableParallelism()));
+    this.threads = new Threads(Math.min(threads || Number.POSITIVE_INFINITY, ALLOWANCE.threads));
     this.#previews = previews;
   }
 

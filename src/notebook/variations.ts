@@ -1,7 +1,7 @@
 import type { CardResult, ParameterValues, RunContext, VariationOutcome } from "../cards/card.ts";
+import { ALLOWANCE } from "../runtime/address-space.ts";
 import { loadTask } from "../runtime/task.ts";
 import { type Bench, compute, reusableResult } from "./execution.ts";
-import { usableMemory } from "./memory.ts";
 import { asInputError, type PlannedVariation, type ReadyCard, withInputs } from "./planned.ts";
 import { pointProgress } from "./point-progress.ts";
 import type { NotebookSource } from "./types.ts";
@@ -88,7 +88,7 @@ export async function runVariations(
   const task = await loadTask<ErrandList, VariationOutcome>("errand");
   const errands = missing.map(({ cards, overrides }) => errandFor(cards, overrides));
   await run.threads.map(task, { source: workspace.outline.source, errands }, errands.length, {
-    mostThreads: Math.max(1, Math.floor((0.7 * usableMemory()) / process.memoryUsage.rss())),
+    mostThreads: Math.max(1, Math.floor((0.7 * ALLOWANCE.memoryBytes) / process.memoryUsage.rss())),
     onResult: (outcome, position) => finish(outcome, missing[position].index),
   });
   return outcomes;

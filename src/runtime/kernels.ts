@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { assetPath } from "./assets.ts";
 import { InputError } from "./errors.ts";
+import { MOST_PAGES, PAGE_BYTES } from "./library-memory.ts";
+import { countKernelMemory } from "./shared-array.ts";
 
-const PAGE_BYTES = 65_536;
-const MOST_PAGES = 65_536;
 /** A cache line, so that threads which write to neighbouring regions do not slow each other. */
 const ALIGNMENT = 64;
 
@@ -25,6 +25,9 @@ export interface Region<Type extends ElementType = ElementType> {
   length: number;
 }
 
+/** The memories that this thread has made, or has been sent and has used. */
+const counted = new WeakSet<WebAssembly.Memory>();
+
 /** Plans a kernel's memory: reserve every array, then allocate once. */
 export class Layout {
   /** The first page holds the compiler's constants, such as the tables of Math.exp. */
@@ -45,7 +48,10 @@ export class Layout {
       const needed = `${work}${size} needs ${(this.#end / 2 ** 30).toFixed(1)} GB of working memory`;
       throw new InputError(`${needed}, past WebAssembly's limit of 4 GB. Use fewer events or fewer features.`);
     }
-    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+    countKernelMemory(this.#end);
+    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+    counted.add(memory);
+    return memory;
   }
 }
 
@@ -61,6 +67,8 @@ const modules = new Map<string, WebAssembly.Module>();
 
 /** The exports of NAME/kernels/index.ts, working on this memory. Each call gives an instance with its own globals. */
 export function loadKernels<Exports>(name: string, memory: WebAssembly.Memory): Exports {
+  if (!counted.has(memory)) countKernelMemory(memory.buffer.byteLength);
+  counted.add(memory);
   const module = modules.get(name) ?? new WebAssembly.Module(fs.readFileSync(assetPath(`kernels/${name}.wasm`)));
   modules.set(name, module);
   return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports;

@@ -1,7 +1,12 @@
+// Every process and thread of the engine starts here.
 import fs from "node:fs";
 import path from "node:path";
 import { Script } from "node:vm";
+import { ALLOWANCE } from "./address-space.ts";
 import { assetPath, loadBuilt } from "./assets.ts";
+import { capLibraryMemories } from "./library-memory.ts";
+
+capLibraryMemories(ALLOWANCE.libraryBytes);
 
 const file = assetPath("node/engine.js");
 const engine: { exports: Record<string, () => Promise<unknown>> } = { exports: {} };

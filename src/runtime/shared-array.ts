@@ -1,26 +1,44 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { ALLOWANCE } from "./address-space.ts";
 
 interface ArrayType<Values> {
   new (buffer: SharedArrayBuffer): Values;
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** V8 does not count shared arrays when it decides to collect garbage, so each thread counts its own. */
+/** V8 does not count shared memory when it decides to collect garbage, so each thread counts its own. */
 const BYTES_BETWEEN_COLLECTIONS = 2 ** 27;
-let bytesMade = 0;
+let sinceCollection = { bytes: 0, kernelMemories: 0 };
+let gc: (() => void) | undefined;
 
-/** The flag is put back, since new threads ignore the engine's bytecode while any flag is set. */
 export function collectGarbage(): void {
-  setFlagsFromString("--expose-gc");
-  runInNewContext("globalThis.gc?.()");
-  setFlagsFromString("--no-expose-gc");
-  bytesMade = 0;
+  if (!gc) {
+    // The flag is put back, since new threads ignore the engine's bytecode while any flag is set. Another thread may
+    // put it back too soon for this one, which then tries again at its next allocation.
+    setFlagsFromString("--expose-gc");
+    gc = runInNewContext("globalThis.gc");
+    setFlagsFromString("--no-expose-gc");
+    if (!gc) return;
+  }
+  gc();
+  sinceCollection = { bytes: 0, kernelMemories: 0 };
+}
+
+function countBytes(bytes: number): void {
+  if (sinceCollection.bytes > BYTES_BETWEEN_COLLECTIONS) collectGarbage();
+  sinceCollection.bytes += bytes;
+}
+
+/** Call this as the thread takes up a WebAssembly memory, whose address space is free only once it is collected. */
+export function countKernelMemory(bytes: number): void {
+  if (sinceCollection.kernelMemories >= ALLOWANCE.kernelMemories) collectGarbage();
+  countBytes(bytes);
+  sinceCollection.kernelMemories++;
 }
 
 /** A zeroed typed array that reaches other threads without a copy. */
 export function sharedArray<Values>(type: ArrayType<Values>, length: number): Values {
-  if (bytesMade > BYTES_BETWEEN_COLLECTIONS) collectGarbage();
-  bytesMade += length * type.BYTES_PER_ELEMENT;
+  countBytes(length * type.BYTES_PER_ELEMENT);
   return new type(new SharedArrayBuffer(length * type.BYTES_PER_ELEMENT));
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { ALLOWANCE } from "./address-space.ts";
 import { assetPath } from "./assets.ts";
 import { InputError, messageOf } from "./errors.ts";
 import { sharedArray } from "./shared-array.ts";
@@ -9,6 +10,9 @@ interface OpenJob {
   receive(message: WorkerMessage): void;
   fail(error: unknown): void;
 }
+
+/** By default, each worker reserves 512 MB of address space for its compiled code, and uses a few. */
+const RESOURCE_LIMITS = ALLOWANCE.checksBounds ? { codeRangeSizeMb: 64 } : {};
 
 /** A pool of worker threads, started when first needed. With a count of 1, everything runs on the calling thread. */
 export class Threads {
@@ -120,7 +124,7 @@ export class Threads {
 
   #hire(count: number): Worker[] {
     while (this.#workers.length < count) {
-      const worker = new Worker(assetPath("node/worker.js"), { execArgv: [] });
+      const worker = new Worker(assetPath("node/worker.js"), { execArgv: [], resourceLimits: RESOURCE_LIMITS });
       const died = (cause: string): void => {
         if (!this.#workers.includes(worker)) return;
         const remedy = "Run again, with fewer threads or fewer events if memory ran short; finished results are kept.";

@@ -37,10 +37,9 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     const sizes = groupSizes(data);
     const [events, features] = [Math.max(...sizes.map(sum)), data.features.length];
     const { crews, members } = formCrews(work.threads.count, data.foldCount, events * features);
-    const workshops = Array.from({ length: crews }, () =>
-      makeWorkshop({ events, features, depth: settings.depth, members }),
-    );
-    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), workshops };
+    const size = { events, features, depth: settings.depth, members };
+    const workshops = Array.from({ length: crews }, () => (members > 1 ? makeWorkshop(size) : undefined));
+    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), size, workshops };
     const onNote = ({ fold, curve }: CurveNote): void => {
       const done = Math.floor(fold / crews) + curve.training.length / settings.trees;
       work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / crews) });

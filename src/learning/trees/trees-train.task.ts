@@ -6,15 +6,19 @@ import { boost } from "./boosting.ts";
 import { loadTreeKernels } from "./chunks.ts";
 import type { BoostingSettings, Forest } from "./forest.ts";
 import type { Objective } from "./objective.ts";
-import type { Workshop } from "./workshop.ts";
+import { makeWorkshop, type Workshop, type WorkshopSize } from "./workshop.ts";
 
 interface Input {
   data: TrainingSet;
   settings: BoostingSettings;
   groupSizes: number[][];
   objective: Objective;
-  /** One for each crew. Of n crews, crew c trains the folds c, c + n, c + 2n and so on. */
-  workshops: Workshop[];
+  size: WorkshopSize;
+  /**
+   * One for each crew. Of n crews, crew c trains the folds c, c + n, c + 2n and so on. A thread that works alone makes
+   * its own, as a memory is freed only when every thread that was sent it has collected its garbage.
+   */
+  workshops: (Workshop | undefined)[];
 }
 
 export interface CurveNote {
@@ -28,7 +32,7 @@ const NOTE_INTERVAL_MS = 100;
 export default defineTask<Input, FoldModel<Forest>[], CurveNote>("trees-train", (input, thread, send) => {
   const { data, settings, groupSizes, objective, workshops } = input;
   const [crewIndex, rank] = [thread % workshops.length, Math.floor(thread / workshops.length)];
-  const workshop = workshops[crewIndex];
+  const workshop = workshops[crewIndex] ?? makeWorkshop(input.size);
   const { memory, benches } = workshop;
   const crew = new Crew(view(memory, workshop.crewState), benches.length, rank);
   const member = { crew, workshop, bench: benches[rank], kernels: loadTreeKernels(memory) };

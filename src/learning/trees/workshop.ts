@@ -51,8 +51,14 @@ export function groupSizes({ labels, folds, validation, foldCount }: TrainingSet
   );
 }
 
-export function makeWorkshop(size: { events: number; features: number; depth: number; members: number }): Workshop {
-  const { events, features, depth, members } = size;
+export interface WorkshopSize {
+  events: number;
+  features: number;
+  depth: number;
+  members: number;
+}
+
+export function makeWorkshop({ events, features, depth, members }: WorkshopSize): Workshop {
   const chunks = Math.ceil(events / CHUNK_ROWS) + GROUPS;
   const leaves = Math.min(2 ** (depth - 1), MOST_LEAVES);
   const layout = new Layout();

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { type Ingredients, ingredientsOf, ROLES, samplesOf, shapesKey } from "../../learning/classifier/classes.ts";
+import { classShapes, type Ingredients, ingredientsOf, ROLES, samplesOf } from "../../learning/classifier/classes.ts";
 import { classifierOf } from "../../learning/classifier/classifier.ts";
-import { readClassifier, saveClassifier } from "../../learning/classifier/saved.ts";
-import { exactScorer, fittedScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
+import { loadedScorer, saveClassifier, savedFeatures } from "../../learning/classifier/saved.ts";
+import { exactScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
 import type { LearningCurve, TrainingWork } from "../../learning/learner.ts";
 import type { Classes } from "../../numerics/ranking.ts";
 import { InputError } from "../../runtime/errors.ts";
-import { keptStep, storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
+import { unkeyed } from "../../runtime/step.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { type Artifact, type DataFile, defineCard, type PlanContext, type RunContext } from "../card.ts";
+import { type Artifact, defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
 import { learningPlot } from "./plots.ts";
 import { classifierReport } from "./report.ts";
@@ -76,42 +76,29 @@ async function planScorer(settings: Settings, classes: Ingredients, context: Pla
   }
   if (load !== undefined) {
     refuseBeside("load", TUNING_KEYS, settings, context);
-    return context.at(["load"], () => planLoading(load, settings, samples, context));
+    return context.at(["load"], () => planLoading(load, settings, classes, context));
   }
   const { features, settings: training, key } = await planTraining(settings, samples, context);
   if (!training) return exactScorer(classes, features);
   return trainedScorer(classes, { features, settings: training, key }, context.seed);
 }
 
-interface SavedFile {
-  hash: string;
-  file: Unkeyed<DataFile>;
-}
-
-const savedFeatures = storedStep(
-  "cards/saved features",
-  async ({ file }: SavedFile) => (await readClassifier(file.value)).features,
-);
-const savedModels = keptStep(
-  "cards/saved models",
-  async ({ file }: SavedFile) => (await readClassifier(file.value)).fitted,
-);
-
 async function planLoading(
   pattern: string,
   settings: Settings,
-  samples: Sample[],
+  classes: Ingredients,
   context: PlanContext,
 ): Promise<Scorer> {
   const file = await oneFile(pattern, context);
-  const source = { hash: file.hash, file: unkeyed(file) };
+  const source = { hash: file.hash, place: unkeyed(file) };
   const saved = await savedFeatures(source, context);
   const { features = saved } = settings;
   if (features.length !== saved.length) {
     throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
   }
+  const samples = samplesOf([...classes.signal, ...classes.background]);
   await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
-  return fittedScorer([file.hash, features], { features, fitted: (work) => savedModels(source, work) });
+  return loadedScorer(source, classShapes(classes, features), features);
 }
 
 function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
@@ -124,7 +111,8 @@ function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Re
   if (!fitted || !heldOut) return { parquet };
   const mllmodel: Artifact = {
     title: "Trained classifier",
-    write: async (path, run) => saveClassifier(path, { features, fitted: await fitted(run) }),
+    write: async (path, run) =>
+      saveClassifier(path, { features, fitted: await fitted(run), trainedOn: await scorer.trainedOn?.(run) }),
   };
   return { mllmodel, parquet };
 }
@@ -151,7 +139,7 @@ export const classifierCard = defineCard({
     const heldOut = settings.folds !== 1;
     return {
       product: classifierOf(context.name, classes, scorer, heldOut),
-      dependsOn: [scorer.key, shapesKey(classes, scorer.features)],
+      dependsOn: scorer.key,
       run: async (run) =>
         (await import("../../learning/classifier/evaluate.ts")).evaluate(
           classes,

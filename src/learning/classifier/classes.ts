@@ -1,7 +1,6 @@
 import type { Classes } from "../../numerics/ranking.ts";
-import { withKey } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { Events, Sample } from "../../samples/sample.ts";
+import type { Events, Sample, SampleShape } from "../../samples/sample.ts";
 
 /** A sample of a class. `scale` is relative to the class's other samples, and so free of the luminosity. */
 export interface Ingredient {
@@ -24,28 +23,28 @@ export function ingredientsOf(samples: Sample[]): Ingredient[] {
 
 export const samplesOf = (ingredients: Ingredient[]): Sample[] => ingredients.map(({ sample }) => sample);
 
-/** Names the two classes' densities in these features, and not their yields. */
-export const shapesKey = (classes: Ingredients, features: string[]): unknown =>
-  ROLES.map((role) => classes[role].map(({ sample, scale }) => [sample.shapeKeyFor(features), scale]));
+/** A sample's events in some features, with its scale within its class. It has no way to the sample's yield. */
+interface ShapeInClass {
+  shape: SampleShape;
+  scale: number;
+}
 
-export type LoadedIngredient = Ingredient & Events;
+/** The two classes as an argument of a stored step. */
+export type ClassShapes = Classes<ShapeInClass[]>;
 
-export async function loadClasses(
-  classes: Ingredients,
-  features: string[],
-  work: Work,
-): Promise<Classes<LoadedIngredient[]>> {
-  const loaded: Classes<LoadedIngredient[]> = { signal: [], background: [] };
+export function classShapes(classes: Ingredients, features: string[]): ClassShapes {
+  const [signal, background] = ROLES.map((role) =>
+    classes[role].map(({ sample, scale }) => ({ shape: sample.shape(features), scale })),
+  );
+  return { signal, background };
+}
+
+export type LoadedShape = ShapeInClass & Events;
+
+export async function loadClasses(classes: ClassShapes, work: Work): Promise<Classes<LoadedShape[]>> {
+  const loaded: Classes<LoadedShape[]> = { signal: [], background: [] };
   for (const role of ROLES) {
-    for (const part of classes[role]) loaded[role].push({ ...part, ...(await part.sample.load(features, work)) });
+    for (const part of classes[role]) loaded[role].push({ ...part, ...(await part.shape.load(work)) });
   }
   return loaded;
 }
-
-/** The two classes in some features, as an argument of a stored step. */
-export interface ClassShapes {
-  load(work: Work): Promise<Classes<LoadedIngredient[]>>;
-}
-
-export const classShapes = (classes: Ingredients, features: string[]): ClassShapes =>
-  withKey("learning/classes", shapesKey(classes, features), { load: (work) => loadClasses(classes, features, work) });

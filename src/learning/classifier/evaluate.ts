@@ -14,8 +14,8 @@ import summaryTask from "../diagnostics/score-summary.task.ts";
 import { effectiveCount, mapClasses, type ScoredPart, thin } from "../diagnostics/thinning.ts";
 import type { LearningCurve, ModelDescription } from "../learner.ts";
 import { countEvents, normaliseInto } from "../training-set.ts";
-import { type Ingredients, type LoadedIngredient, loadClasses, ROLES } from "./classes.ts";
-import { type Scorer, scoreSample } from "./scorer.ts";
+import { classShapes, type Ingredients, type LoadedShape, loadClasses, ROLES } from "./classes.ts";
+import { type Scorer, scoreShape } from "./scorer.ts";
 
 /** Each class sums to 1. */
 export interface ScoreHistograms {
@@ -63,12 +63,12 @@ interface ScoredClass extends WeightedValues {
   few: ScoredPart;
 }
 
-async function scoreClass(scorer: Scorer, parts: LoadedIngredient[], work: Work): Promise<ScoredClass> {
+async function scoreClass(scorer: Scorer, parts: LoadedShape[], work: Work): Promise<ScoredClass> {
   const count = countEvents(parts);
   const weights = normaliseInto(sharedArray(Float32Array, count), parts, 1);
   const all: ScoredPart[] = [];
   for (const part of parts) {
-    const { logits } = await scoreSample(scorer, part.sample, work);
+    const { logits } = await scoreShape(scorer, part.shape, work);
     const start = countEvents(all);
     all.push({ ...part, logits, weights: weights.subarray(start, start + part.count) });
   }
@@ -153,7 +153,7 @@ export async function evaluate(
 ): Promise<ClassifierResult> {
   const { features } = scorer;
   const fitted = await scorer.fitted?.(work);
-  const loaded = await loadClasses(classes, features, work);
+  const loaded = await loadClasses(classShapes(classes, features), work);
   // Side by side, so that the workers score one class while this thread stores and thins the other.
   const [signal, background] = await Promise.all(ROLES.map((role) => scoreClass(scorer, loaded[role], work)));
   const scored = { signal, background };

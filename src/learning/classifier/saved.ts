@@ -2,7 +2,12 @@ import fs from "node:fs/promises";
 import * as z from "zod";
 import { decode, encode } from "../../runtime/codec.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { keptStep, storedStep, type Unkeyed } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
 import type { CrossFitted } from "../crossfit.ts";
+import type { ClassShapes } from "./classes.ts";
+import { fittedScorer, type Scorer } from "./scorer.ts";
+import { holdsCopies, type TrainingRecord } from "./training-record.ts";
 
 const FORMAT = "mll-classifier";
 /** Raise this with any change to what a learner's model means, or to how events are dealt into folds. */
@@ -11,6 +16,8 @@ const VERSION = 1;
 export interface SavedClassifier {
   features: string[];
   fitted: CrossFitted;
+  /** Absent from the files of MLL 0.1.0. */
+  trainedOn?: TrainingRecord;
 }
 
 const envelope = z.looseObject({ format: z.literal(FORMAT), version: z.int() });
@@ -18,7 +25,13 @@ const envelope = z.looseObject({ format: z.literal(FORMAT), version: z.int() });
 export const saveClassifier = (path: string, classifier: SavedClassifier): Promise<void> =>
   fs.writeFile(path, encode({ format: FORMAT, version: VERSION, ...classifier }));
 
-export async function readClassifier({ path, shown }: { path: string; shown: string }): Promise<SavedClassifier> {
+export interface SavedFile {
+  hash: string;
+  place: Unkeyed<{ path: string; shown: string }>;
+}
+
+async function readClassifier({ place }: SavedFile): Promise<SavedClassifier> {
+  const { path, shown } = place.value;
   const bytes = new Uint8Array(await fs.readFile(path));
   const { data } = envelope.safeParse(decode(bytes.buffer)?.value);
   if (!data) {
@@ -30,4 +43,33 @@ export async function readClassifier({ path, shown }: { path: string; shown: str
     throw new InputError(`${shown} has format version ${data.version}, but this MLL reads ${VERSION}. ${remedy}`);
   }
   return data as unknown as SavedClassifier;
+}
+
+export const savedFeatures = storedStep(
+  "learning/saved features",
+  async (file: SavedFile) => (await readClassifier(file)).features,
+);
+
+const loadFor = keptStep(
+  "learning/saved classifier",
+  async ({ file, classes }: { file: SavedFile; classes: ClassShapes }, work: Work) => {
+    const saved = await readClassifier(file);
+    for (const { shape } of [...classes.signal, ...classes.background]) {
+      if (!(saved.trainedOn && holdsCopies(saved.trainedOn, await shape.load(work)))) continue;
+      throw new InputError(
+        `Sample "${shape.name}" holds copies of events that ${file.place.value.shown} was trained on. It cannot ` +
+          "hold those out, and would invent sensitivity. Use the files that it was trained on, or train on this sample.",
+      );
+    }
+    return saved;
+  },
+);
+
+/** A saved classifier, to be used on these classes. */
+export function loadedScorer(file: SavedFile, classes: ClassShapes, features: string[]): Scorer {
+  return fittedScorer([file, classes, features], {
+    features,
+    fitted: async (work) => (await loadFor({ file, classes }, work)).fitted,
+    trainedOn: async (work) => (await loadFor({ file, classes }, work)).trainedOn,
+  });
 }

@@ -3,7 +3,8 @@ import { writeParquet } from "../../events/formats/parquet/write.ts";
 import { joinInto, lengthOf } from "../../events/rows.ts";
 import { joinShared } from "../../events/select-part.ts";
 import type { Work } from "../../runtime/work.ts";
-import { type Ingredients, loadClasses, ROLES } from "./classes.ts";
+import type { Events, Sample } from "../../samples/sample.ts";
+import { type Ingredients, ROLES } from "./classes.ts";
 import { type Scorer, scoreSample } from "./scorer.ts";
 
 /**
@@ -11,10 +12,14 @@ import { type Scorer, scoreSample } from "./scorer.ts";
  * and features. A feature that has the name of another column gets "feature_" before it.
  */
 export async function writeScoredEvents(path: string, classes: Ingredients, scorer: Scorer, work: Work): Promise<void> {
-  const loaded = await loadClasses(classes, scorer.features, work);
-  const parts = ROLES.flatMap((role) => loaded[role].map((part) => ({ ...part, label: Number(role === "signal") })));
+  const parts: (Events & { sample: Sample; label: number })[] = [];
   const scored: Numbers[] = [];
-  for (const { sample } of parts) scored.push((await scoreSample(scorer, sample, work)).logits);
+  for (const role of ROLES) {
+    for (const { sample } of classes[role]) {
+      parts.push({ ...(await sample.load(scorer.features, work)), sample, label: Number(role === "signal") });
+      scored.push((await scoreSample(scorer, sample, work)).logits);
+    }
+  }
 
   const logits = joinShared(scored);
   const names = parts.map(({ sample, count }) => new Array<string>(count).fill(sample.name));

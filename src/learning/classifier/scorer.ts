@@ -7,8 +7,9 @@ import { type CrossFitted, crossFit, scoreEvents } from "../crossfit.ts";
 import type { TrainingSettings, TrainingWork } from "../learner.ts";
 import { reclaimSharedArrays } from "../reclaim.task.ts";
 import { countEvents } from "../training-set.ts";
-import { type ClassShapes, classShapes, type Ingredients } from "./classes.ts";
+import { type ClassShapes, classShapes, type Ingredients, loadClasses } from "./classes.ts";
 import { exactLogits } from "./exact.ts";
+import { recordTraining, type TrainingRecord } from "./training-record.ts";
 
 /** A way from features to logits. It can be an argument of a stored step. */
 export interface Scorer {
@@ -17,6 +18,8 @@ export interface Scorer {
   key: string;
   /** Absent for the true ratio. */
   fitted?(work: Work): Promise<CrossFitted>;
+  /** What a saved copy keeps of the training events. */
+  trainedOn?(work: Work): Promise<TrainingRecord | undefined>;
   logits(events: Events, work: Work): Promise<Float32Array>;
   /** The same trained with another seed, for the error budget. Absent if nothing is trained. */
   reseeded?(replica: number): Scorer;
@@ -28,7 +31,7 @@ const keyed = (contents: unknown, scorer: Omit<Scorer, "key">): Scorer =>
 /** `contents` names the models, as the hash of their file does. */
 export const fittedScorer = (
   contents: unknown,
-  models: Pick<Scorer, "features" | "reseeded"> & Required<Pick<Scorer, "fitted">>,
+  models: Pick<Scorer, "features" | "reseeded" | "trainedOn"> & Required<Pick<Scorer, "fitted">>,
 ): Scorer =>
   keyed(contents, { ...models, logits: async (events, work) => scoreEvents(await models.fitted(work), events, work) });
 
@@ -39,7 +42,7 @@ const train = storedStep(
   "learning/classifier",
   async ({ classes, settings }: { classes: ClassShapes; settings: TrainingSettings }, work: TrainingWork) => {
     if (settings.method !== "score") work.threads.warm(settings.method === "trees" ? "team" : "map");
-    const events = await classes.load(work);
+    const events = await loadClasses(classes, work);
     const isLarge =
       countEvents([...events.signal, ...events.background]) * events.signal[0].values.length > MANY_VALUES;
     if (isLarge) await reclaimSharedArrays(work.threads);
@@ -60,9 +63,13 @@ export function trainedScorer(classes: Ingredients, training: Training, seed: nu
   const { features } = training;
   const settings = withKey("learning/settings", training.key, { ...training.settings });
   const lesson = { classes: classShapes(classes, features), settings };
-  return fittedScorer([lesson, seed], {
+  return fittedScorer([lesson, features, seed], {
     features,
     fitted: (work) => train(lesson, { ...work, seed }),
+    async trainedOn(work) {
+      const { signal, background } = await loadClasses(lesson.classes, work);
+      return recordTraining([...signal, ...background]);
+    },
     reseeded: (replica) => trainedScorer(classes, training, randomStream(seed, "replica", replica).uint32()),
   });
 }
@@ -86,13 +93,15 @@ const logitsOf = storedStep(
 );
 
 /** Scores any sample as the training samples are scored: simulation, a variation or observed data. */
-export async function scoreSample(
+export const scoreSample = (
   scorer: Scorer,
   sample: Pick<Sample, "shape">,
   work: Work,
   shifts?: Shifts,
-): Promise<ScoredEvents> {
-  const features = sample.shape(scorer.features, shifts);
-  const { count, weights, ids } = await features.load(work);
-  return { count, weights, ids, logits: await logitsOf({ scorer, sample: features }, work) };
+): Promise<ScoredEvents> => scoreShape(scorer, sample.shape(scorer.features, shifts), work);
+
+/** `sample` is a shape in the scorer's features. */
+export async function scoreShape(scorer: Scorer, sample: SampleShape, work: Work): Promise<ScoredEvents> {
+  const { count, weights, ids } = await sample.load(work);
+  return { count, weights, ids, logits: await logitsOf({ scorer, sample }, work) };
 }

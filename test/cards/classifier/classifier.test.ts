@@ -108,6 +108,30 @@ describe("exports", () => {
     },
   );
 
+  test("a saved classifier refuses a rewritten copy of its training events, also once it is saved again", async () => {
+    const folder = makeFolder();
+    await exported("method: trees", "mllmodel", folder);
+    await exported("method: trees", "parquet", folder);
+    const onCopy = (cut) =>
+      runCards(
+        `sample: copy
+        file: c.parquet
+        cut: ${cut}
+        ---
+        sample: new
+        generate: {events: 2000, gaussian: {dim: 3}}
+        ---
+        classifier: again
+        signal: copy
+        background: new
+        load: c.mllmodel`.replace(/^ +/gm, ""),
+        { folder },
+      );
+    await expect(onCopy("label == 1")).rejects.toThrow(/"copy" holds copies of events that c.mllmodel was trained on/);
+    await exported("load: c.mllmodel", "mllmodel", folder);
+    await expect(onCopy("label == 0 and x1 > 1")).rejects.toThrow(/holds copies/);
+  });
+
   test("a damaged, foreign or newer file is refused", async () => {
     const folder = makeFolder({
       "text.mllmodel": "{}",

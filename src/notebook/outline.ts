@@ -3,8 +3,9 @@ import { CARD_KINDS } from "../cards/kinds.ts";
 import { parseLuminosityInvFb } from "../events/units.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { isParameterName, type LookUp, parameterLookUp, unknownParameter } from "./parameters.ts";
+import { parseCellLeniently } from "./repairs.ts";
 import { isMapping } from "./schema.ts";
-import { type CardSyntax, parseCell, spanOf } from "./syntax.ts";
+import { type CardSyntax, parseCell, problemIn } from "./syntax.ts";
 import { FRONT_MATTER, type NotebookSource, type Problem } from "./types.ts";
 import type { Fault } from "./validation.ts";
 
@@ -31,16 +32,15 @@ export interface Outline {
   stray: Problem[];
 }
 
-function problemAt(syntax: CardSyntax, { path, part, error }: Fault): Problem {
-  const { suggestion } = error.details;
-  return { span: spanOf(syntax, path, part), message: error.message, card: syntax.name, suggestion };
-}
+const problemAt = (syntax: CardSyntax, { path, part, error }: Fault): Problem => problemIn(syntax, path, error, part);
 
-/** A fault as a problem in the text. An error that names its own place, perhaps in another card, goes there. */
-export function placeFault(outline: Outline, card: NamedCard, fault: Fault): Problem {
-  const { place } = fault.error.details;
+/** A fault as problems in the text. An error that names its own place, perhaps in another card, goes there. */
+export function placeFault(outline: Outline, card: NamedCard, fault: Fault): Problem[] {
+  const { place, others = [] } = fault.error.details;
   const owner = place && outline.cards.get(place.card);
-  return owner ? problemAt(owner.syntax, { path: place.path, error: fault.error }) : problemAt(card.syntax, fault);
+  return [fault.error, ...others].map((error) =>
+    owner ? problemIn(owner.syntax, place.path, error) : problemAt(card.syntax, { ...fault, error }),
+  );
 }
 
 function readFrontMatter(outline: Outline): void {
@@ -131,7 +131,7 @@ function readNamedCard(outline: Outline, syntax: CardSyntax): void {
 
 export function outlineOf(source: NotebookSource): Outline {
   const outline: Outline = { source, seed: DEFAULT_SEED, parameters: {}, cards: new Map(), blocking: [], stray: [] };
-  const cards = source.cells.flatMap(parseCell);
+  const cards = source.cells.flatMap(parseCellLeniently);
   readFrontMatter(outline);
   readParameters(
     outline,

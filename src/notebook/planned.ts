@@ -45,6 +45,8 @@ export interface InvalidCard extends NamedCard {
   inputs: PlannedCard[];
   /** Where planning got this far, the cards that use this one are still checked against it. */
   plan?: Plan;
+  /** Whether that plan lacks some of the settings of this card or its inputs, which were at fault. */
+  isIncomplete?: boolean;
 }
 
 export type PlannedCard = ReadyCard | InvalidCard;

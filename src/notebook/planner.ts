@@ -2,16 +2,29 @@ import type { CardKind, ParameterValues, Variation, Variations } from "../cards/
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
+import { type Draft, draftOf, faultsAsWritten } from "./draft.ts";
 import { identify } from "./identity.ts";
 import { type NamedCard, placeFault, type Setting, settingOf } from "./outline.ts";
 import { substitute } from "./parameters.ts";
 import { makePlanContext, type PlanRecord } from "./plan-context.ts";
-import { asInputError, isReady, type PlannedCard, type PlannedVariation, problemsOf } from "./planned.ts";
+import {
+  asInputError,
+  type InvalidCard,
+  isReady,
+  type PlannedCard,
+  type PlannedVariation,
+  problemsOf,
+} from "./planned.ts";
 import { faultIn } from "./references.ts";
 import { fieldsAt, referencesIn } from "./schema.ts";
+import type { Problem } from "./types.ts";
 import { type Fault, validate } from "./validation.ts";
 import { runVariations, storedOutcome } from "./variations.ts";
 import type { Workspace } from "./workspace.ts";
+
+type KnownCard = NamedCard & { kind: CardKind };
+
+const isIncomplete = (card: PlannedCard): boolean => !isReady(card) && card.isIncomplete === true;
 
 /** One, or the points of the scans among these cards, with those of the scans within them. */
 function pointsIn(cards: readonly PlannedCard[]): number {
@@ -66,13 +79,9 @@ export class Planner {
       [path, [...path, 0]].some((at) => fieldsAt(kind, at).some((form) => form.role === "expression")),
     );
     const unfilled = new Set(faults.map((fault) => String(fault.path)));
-    const named: string[] = [];
-    for (const reference of referencesIn(kind, value)) {
-      const error = faultIn(this.#workspace.outline, reference, chain);
-      if (!error) named.push(reference.name);
-      else if (!unfilled.has(String(reference.path))) faults.push({ ...reference, error });
-    }
-    const inputs = await this.plan(named, chain);
+    const references = this.#references(kind, value, chain);
+    faults.push(...references.faults.filter((fault) => !unfilled.has(String(fault.path))));
+    const inputs = await this.plan(references.named, chain);
 
     const isSound = faults.length + syntax.problems.length === 0 && inputs.every(isReady);
     const content = keyOf(
@@ -86,19 +95,55 @@ export class Planner {
 
     const checked = validate(kind, value);
     faults.push(...checked.faults.filter((fault) => !unfilled.has(String(fault.path))));
-    const planned = await this.#consult({ ...card, kind }, checked.settings, inputs, faults, chain);
+    if (faults.length > 0 || inputs.some(isIncomplete)) {
+      return { ...(await this.#planDraft({ ...card, kind }, value, faults, chain)), inputs };
+    }
+    const planned = await this.#consult({ ...card, kind }, checked.settings, inputs, chain);
     if (isReady(planned) && planned.variations.length === 0) this.#workspace.planned.set(content, planned);
     return planned;
   }
 
+  #references(kind: CardKind, value: unknown, chain: string[]): { named: string[]; faults: Fault[] } {
+    const [named, faults]: [string[], Fault[]] = [[], []];
+    for (const reference of referencesIn(kind, value)) {
+      const error = faultIn(this.#workspace.outline, reference, chain);
+      if (error) faults.push({ ...reference, error });
+      else named.push(reference.name);
+    }
+    return { named, faults };
+  }
+
+  /** Finds the further faults of a card that cannot be planned as it is written. */
+  async #planDraft(card: KnownCard, value: unknown, faults: Fault[], chain: string[]): Promise<InvalidCard> {
+    const { kind, syntax } = card;
+    const problems = [...syntax.problems, ...this.#place(card, faults)];
+    const faultsIn = (tried: unknown): Fault[] => [
+      ...this.#references(kind, tried, chain).faults,
+      ...validate(kind, tried).faults,
+    ];
+    const draft = draftOf(kind, value, faults, faultsIn);
+    if (!draft) return { ...card, state: "invalid", problems, inputs: [] };
+    const inputs = await this.plan(this.#references(kind, draft.value, chain).named, chain);
+    draft.isIncomplete ||= inputs.some(isIncomplete);
+    const marked = { ...card, syntax: { ...syntax, problems } };
+    const planned = await this.#consult(marked, validate(kind, draft.value).settings, inputs, chain, draft);
+    // A key that was left out as unknown may have been meant as one that other cards need.
+    return { ...(planned as InvalidCard), syntax, isIncomplete: true };
+  }
+
+  #place(card: NamedCard, faults: Fault[]): Problem[] {
+    return faults.flatMap((fault) => placeFault(this.#workspace.outline, card, fault));
+  }
+
   /** Lets the card's kind plan it, and makes its key from what the kind asked for. */
   async #consult(
-    card: NamedCard & { kind: CardKind },
+    card: KnownCard,
     settings: unknown,
     named: PlannedCard[],
-    faults: Fault[],
     chain: string[],
+    draft?: Draft,
   ): Promise<PlannedCard> {
+    const faults: Fault[] = [];
     const workspace = this.#workspace;
     const record: PlanRecord = { files: [], points: [], faults, sealed: false };
     const variations: PlannedVariation[] = [];
@@ -110,7 +155,7 @@ export class Planner {
     };
     let plan: PlannedCard["plan"];
     try {
-      if (faults.length === 0 && named.every((input) => input.plan)) {
+      if (named.every((input) => input.plan)) {
         plan = await card.kind.plan(settings, makePlanContext(card.name, record, surroundings));
       }
     } catch (error) {
@@ -118,7 +163,8 @@ export class Planner {
       if (error instanceof InputError || named.every(isReady)) faults.push({ path: [], error: asInputError(error) });
     }
     record.sealed = true;
-    const problems = [...card.syntax.problems, ...faults.map((fault) => placeFault(workspace.outline, card, fault))];
+    const own = draft ? faultsAsWritten(card, draft, faults) : faults;
+    const problems = [...card.syntax.problems, ...this.#place(card, own)];
     if (!plan || problems.length > 0 || !named.every(isReady))
       return { ...card, state: "invalid", problems, inputs: named, plan };
 

@@ -72,9 +72,9 @@ export async function runCards(workspace: Workspace, targets: PlannedCard[], opt
       outcomes.set(name, outcome);
       listener({ type: "finished", name, outcome, reused: stored !== undefined });
     } catch (error) {
-      const problem = placeFault(workspace.outline, card, { path: [], error: asInputError(error) });
-      problems.push(problem);
-      listener({ type: "failed", name, problems: [problem] });
+      const placed = placeFault(workspace.outline, card, { path: [], error: asInputError(error) });
+      problems.push(...placed);
+      listener({ type: "failed", name, problems: placed });
     }
   };
 

@@ -1,7 +1,6 @@
 import type { CardResult, ParameterValues } from "../cards/card.ts";
 import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
-import type { Suggestion } from "../runtime/errors.ts";
 import type { Progress } from "../runtime/work.ts";
 
 /** What the runner needs of a notebook, whether it comes from a file or from an editor with unsaved changes. */
@@ -27,13 +26,20 @@ export interface Span {
   end: number;
 }
 
+/** Replaces a stretch of one text. */
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
 export interface Problem {
   span: Span;
   /** What is wrong and what to do. */
   message: string;
   card?: string;
-  /** `wrong` stands within the span. */
-  suggestion?: Suggestion;
+  /** What the editor offers as a quick fix. Its edits are in the span's cell. */
+  fix?: { title: string; edits: TextEdit[] };
 }
 
 export interface Provenance {

@@ -31,7 +31,7 @@ function shown(value: unknown): string {
 const labelOf = (path: KeyPath): string =>
   path.map((step, i) => (typeof step === "number" ? `[${step}]` : i > 0 ? `.${step}` : step)).join("");
 
-const valueAt = (settings: unknown, path: KeyPath): unknown =>
+export const valueAt = (settings: unknown, path: KeyPath): unknown =>
   path.reduce((value, step) => (value as Record<string | number, unknown> | undefined)?.[step], settings);
 
 function wrongValue(kind: CardKind, path: KeyPath, value: unknown, expected?: string): InputError {
@@ -69,6 +69,15 @@ function intendedBranch(branches: Issue[][]): Issue[] | undefined {
   return branches.filter((issues) => !issues.some(isMismatch)).sort((a, b) => a.length - b.length)[0];
 }
 
+function unknownKey(owner: string, key: string, known: string[]): InputError {
+  const complaint = `${owner} has no key "${key}".`;
+  // Within braces, YAML takes `events:5` for one key without a value.
+  const [before] = key.split(":");
+  if (before === key || !known.includes(before)) return unknownName(complaint, key, known);
+  const suggestion = { wrong: key, right: key.replace(":", ": ") };
+  return new InputError(`${complaint} Put a space after the colon.`, { suggestion });
+}
+
 function faultsOf(kind: CardKind, settings: unknown, issue: Issue, within: KeyPath): Fault[] {
   const path = [...within, ...(issue.path as KeyPath)];
   const value = valueAt(settings, path);
@@ -81,7 +90,7 @@ function faultsOf(kind: CardKind, settings: unknown, issue: Issue, within: KeyPa
       return issue.keys.map((key) => ({
         path: [...path, key],
         part: "key",
-        error: unknownName(`${owner} has no key "${key}".`, key, known),
+        error: unknownKey(owner, key, known),
       }));
     }
     case "invalid_union": {
@@ -107,9 +116,10 @@ export function validate(kind: CardKind, written: unknown): { settings?: unknown
   if (parsed.success) return { settings: parsed.data, faults: [] };
   const faults = parsed.error.issues.flatMap((issue) => faultsOf(kind, written, issue, []));
   // A misspelt key is one slip, and not a missing key as well.
-  const misspelt = faults.flatMap(({ path, part, error }) =>
-    part === "key" && error.details.suggestion ? [labelOf([...path.slice(0, -1), error.details.suggestion.right])] : [],
-  );
+  const misspelt = faults.flatMap(({ path, part, error }) => {
+    const meant = part === "key" ? error.details.suggestion?.right.split(":")[0] : undefined;
+    return meant === undefined ? [] : labelOf([...path.slice(0, -1), meant]);
+  });
   return {
     faults: faults.filter(({ path }) => !misspelt.includes(labelOf(path)) || valueAt(written, path) !== undefined),
   };

@@ -10,7 +10,13 @@ export interface Suggestion {
 }
 
 export interface InputErrorDetails {
+  /** The word at fault, which is marked in place of the whole value. */
+  word?: string;
   suggestion?: Suggestion;
+  /** The key of the card that holds `word`, where it may be another than the one being checked. */
+  key?: string;
+  /** Further faults of the same value. */
+  others?: InputError[];
   /** The card and key at fault. Code below the cards leaves it out, and `PlanContext.at` fills it in. */
   place?: { card: string; path: KeyPath };
 }
@@ -48,11 +54,27 @@ export function nearest(wrong: string, known: readonly string[]): string | undef
 const MOST_NAMES_LISTED = 12;
 
 /** An error for a name that is not among `known`: `complaint`, then the near miss or else the choices. */
-export function unknownName(complaint: string, wrong: string, known: readonly string[]): InputError {
+export function unknownName(complaint: string, wrong: string, known: readonly string[], key?: string): InputError {
   const right = nearest(wrong, known);
+  const details = { word: wrong, key };
   if (right !== undefined)
-    return new InputError(`${complaint} Did you mean "${right}"?`, { suggestion: { wrong, right } });
-  if (known.length === 0) return new InputError(complaint);
+    return new InputError(`${complaint} Did you mean "${right}"?`, { ...details, suggestion: { wrong, right } });
+  if (known.length === 0) return new InputError(complaint, details);
   const more = known.length > MOST_NAMES_LISTED ? `, and ${known.length - MOST_NAMES_LISTED} more` : "";
-  return new InputError(`${complaint} Choose from: ${known.slice(0, MOST_NAMES_LISTED).join(", ")}${more}.`);
+  return new InputError(`${complaint} Choose from: ${known.slice(0, MOST_NAMES_LISTED).join(", ")}${more}.`, details);
+}
+
+/**
+ * The offsets at which a name or an operator stands whole, so that `pt` is found in neither `pt2` nor `jet.pt`, and `=`
+ * not in `>=`. A call of a function of that name counts only if there is nothing else.
+ */
+export function occurrencesOf(word: string, text: string): number[] {
+  if (word === "") return [];
+  const edges = /^[=<>!]+$/.test(word)
+    ? ["(?<![=<>!])", "(?![=<>])"]
+    : [/^\w/.test(word) ? "(?<![\\w.])" : "", /\w$/.test(word) ? "(?!\\.?\\w)" : ""];
+  const pattern = new RegExp(edges.join(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")), "g");
+  const all = [...text.matchAll(pattern)].map(({ index }) => index);
+  const uncalled = all.filter((at) => !/\w\(/.test(text.slice(at + word.length - 1, at + word.length + 1)));
+  return uncalled.length > 0 ? uncalled : all;
 }

@@ -6,7 +6,6 @@ import { explain } from "../../src/extension/language/hover.ts";
 import { mentionsAt, rename } from "../../src/extension/language/names.ts";
 import { edited } from "../../src/extension/language/position.ts";
 import { templatesFor } from "../../src/extension/language/templates.ts";
-import { replaceName } from "../../src/extension/language/words.ts";
 import { Session } from "../../src/notebook/session.ts";
 import { makeFolder, makeSource } from "../support/notebook.ts";
 
@@ -131,12 +130,6 @@ describe("names", () => {
 
   it.each(["bkg", "two words", "null", "1st"])("refuses the name %j", (name) => {
     expect(() => renamed("classifier: c\nsignal: s|ig", name)).toThrow(name);
-  });
-
-  it("mends a near miss only where it is a whole name", () => {
-    expect(replaceName("pt + pt2 + jet.pt + abs(pt)", { wrong: "pt", right: "pt1" })).toBe(
-      "pt1 + pt2 + jet.pt + abs(pt1)",
-    );
   });
 });
 

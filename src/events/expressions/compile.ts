@@ -3,6 +3,7 @@ import { keyOf } from "../../runtime/hash.ts";
 import { LIMITS } from "../../runtime/limits.ts";
 import type { ValueType } from "./builtin.ts";
 import { BUILTINS, builtinFor } from "./functions.ts";
+import { withFurtherMistakes } from "./mistakes.ts";
 import { parseExpression, quoted, type Syntax, tooDeep } from "./syntax.ts";
 
 /** A checked expression over a file's own columns, as plain data that can be sent to another thread. */
@@ -80,8 +81,7 @@ function lookUp(name: string, scope: Scope): Formula {
   return constantFormula(constant);
 }
 
-/** Parses an expression and checks its names and types. */
-export function compile(text: string, scope: Scope): Formula {
+function formulaOf(text: string, scope: Scope): Formula {
   // The middle of a chained comparison appears twice.
   const done = new Map<Syntax, Formula>();
   const visit = (syntax: Syntax): Formula => {
@@ -92,6 +92,26 @@ export function compile(text: string, scope: Scope): Formula {
     return formula;
   };
   return visit(parseExpression(text));
+}
+
+/** Parses an expression and checks its names and types. */
+export function compile(text: string, scope: Scope): Formula {
+  const errorIn = (other: string, assumed: string[]): InputError | undefined => {
+    // A list serves in more places than a single value does.
+    const standIn = (name: string): Formula => columnFormula(name, { of: "number", list: true });
+    const find: Scope["find"] = (name) => scope.find(name) ?? (assumed.includes(name) ? standIn(name) : undefined);
+    try {
+      return void formulaOf(other, { find, unknown: (name) => scope.unknown(name) });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return error;
+    }
+  };
+  try {
+    return formulaOf(text, scope);
+  } catch (error) {
+    throw error instanceof InputError ? withFurtherMistakes(error, text, errorIn) : error;
+  }
 }
 
 /** Compiles an expression that must give a number, or a list of numbers, for each event. */

@@ -8,6 +8,6 @@ export function chooseTable(path: string, names: string[], noun: string, tree: s
     throw unknownName(`${path} holds more than one ${noun}, so say which to read with "tree".`, "", names);
   }
   const chosen = [tree, tree.replace(/^\/|\/$/g, "")].find((name) => names.includes(name));
-  if (chosen === undefined) throw unknownName(`${path} has no ${noun} "${tree}".`, tree, names);
+  if (chosen === undefined) throw unknownName(`${path} has no ${noun} "${tree}".`, tree, names, "tree");
   return chosen;
 }

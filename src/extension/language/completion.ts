@@ -8,9 +8,8 @@ import { choicesAt, type Field, fieldsAt, formsOf, keysAt } from "../../notebook
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { columnExpression } from "../wizard/features.ts";
 import { type Cursor, cursorAt, takesParameter } from "./cursor.ts";
-import type { Position } from "./position.ts";
+import { type Position, wordAround } from "./position.ts";
 import { templatesFor } from "./templates.ts";
-import { wordAround } from "./words.ts";
 
 export interface Completion {
   label: string;

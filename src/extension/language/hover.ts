@@ -6,9 +6,8 @@ import type { Span } from "../../notebook/types.ts";
 import { type ColumnSource, describeColumn } from "./completion.ts";
 import { type Cursor, cursorAt } from "./cursor.ts";
 import { mentionsAt } from "./names.ts";
-import type { Position } from "./position.ts";
+import { type Position, wordAround } from "./position.ts";
 import { PARAMETERS } from "./templates.ts";
-import { wordAround } from "./words.ts";
 
 /** `code` may hold the user's text. `documentation` is our own Markdown. */
 export interface Explanation {

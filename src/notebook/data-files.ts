@@ -5,6 +5,7 @@ import path from "node:path";
 import type { DataFile } from "../cards/card.ts";
 import { InputError, messageOf, nearest } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
+import { entryAt, globFiles } from "./glob.ts";
 import type { Store } from "./store.ts";
 
 /** Some file systems keep times in steps of up to two seconds, within which a second change would not show. */
@@ -108,14 +109,12 @@ export class DataFiles {
     }
     const local = pattern.replaceAll("\\", "/").replace(/^~(?=\/)/, () => os.homedir().replaceAll("\\", "/"));
     const absolute = path.resolve(this.#folder, local);
-    const stats = fs.statSync(absolute, { throwIfNoEntry: false });
+    const stats = /[*?]/.test(local) && !fs.existsSync(absolute) ? undefined : entryAt(absolute);
     if (stats?.isFile()) return [absolute];
     if (stats) throw new InputError(`"${pattern}" is not a file. For a folder's files, write "${pattern}/*.parquet".`);
-    const { globSync, isDynamicPattern } = await import("tinyglobby");
-    const options = { cwd: this.#folder, absolute: true, expandDirectories: false };
-    const matches = isDynamicPattern(local) ? globSync(local, options) : [];
+    const matches = globFiles(this.#folder, local);
     if (matches.length === 0) throw missingFile(pattern, absolute);
-    return matches.map((match) => path.resolve(match)).sort();
+    return matches;
   }
 
   async #identify(file: string): Promise<StampedFile> {

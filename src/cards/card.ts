@@ -99,6 +99,8 @@ export interface PlanContext {
   luminosity(): Luminosity;
   /** Whether the other cards use this sample as `observed` data, and as nothing else. */
   isObserved(): boolean;
+  /** What follows each use of a parameter in the notebook, such as the unit in `$xsec fb`. It is only for checks. */
+  textsAfter(parameter: string): string[];
   /** The files that a path or glob matches, in order. It is an error to match none. */
   files(pattern: string): Promise<DataFile[]>;
   /** For steps that remember something small about a file, such as its columns, so that a rerun need not open it. */

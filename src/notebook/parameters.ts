@@ -91,3 +91,10 @@ export function parameterLookUp(written: ParameterValues): LookUp {
   };
   return lookUp;
 }
+
+/** The rest of each text in `written` that uses this parameter, from just after its name. */
+export function textsAfter(name: string, written: unknown): string[] {
+  if (typeof written === "object") return Object.values(written ?? {}).flatMap((item) => textsAfter(name, item));
+  const uses = [...String(written).matchAll(PLACEHOLDER)].filter(([, bare, braced]) => (bare ?? braced) === name);
+  return uses.map((use) => use.input.slice(use.index + use[0].length));
+}

@@ -2,6 +2,7 @@ import type { Luminosity, ParameterValues, PlanContext, Variations } from "../ca
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import type { StampedFile } from "./data-files.ts";
 import type { Setting } from "./outline.ts";
+import { textsAfter } from "./parameters.ts";
 import { asInputError, type PlannedCard } from "./planned.ts";
 import type { Fault } from "./validation.ts";
 import type { Workspace } from "./workspace.ts";
@@ -57,6 +58,10 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
       requireUnsealed();
       record.observed = workspace.isObserved(name);
       return record.observed;
+    },
+    textsAfter(parameter) {
+      const { parameters, cards } = workspace.outline;
+      return textsAfter(parameter, [parameters, [...cards.values()].map(({ syntax }) => syntax.value)]);
     },
     async files(pattern) {
       requireUnsealed();

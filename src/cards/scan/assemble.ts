@@ -10,7 +10,7 @@ import { type Crossing, type ScanPoint, type ScanResult, type Track, valuesAt } 
 const MOST_FAILURES_LISTED = 10;
 
 /** A scan before any point is computed. */
-export interface ScanDesign extends Pick<ScanResult, "dimensions" | "band" | "overlays"> {
+export interface ScanDesign extends Pick<ScanResult, "dimensions" | "band" | "overlays" | "warnings"> {
   cards: { name: string; kind: CardKind }[];
   /** As the user gave them, and with the notebook's values for what a point leaves out. */
   given: ParameterValues[];
@@ -108,7 +108,7 @@ export function assemble(design: ScanDesign, outcomes: readonly (VariationOutcom
   const tracks = design.cards.flatMap(({ name, kind }) => (isExclusion(kind.kind) ? [] : tracksOf(name, kind, points)));
   const warnings = warningsOf(points, crossing, dimensions[0].name);
   return {
-    warnings,
+    warnings: [...warnings, ...design.warnings],
     cards,
     points,
     dimensions,

@@ -2,11 +2,11 @@ import { InputError, unknownName } from "../../runtime/errors.ts";
 import { defineCard, type ParameterValues, type PlanContext, type VariationOutcome } from "../card.ts";
 import type { ScanDesign } from "./assemble.ts";
 import { type Dimension, dimensionOf, distinctValues, independentOf } from "./geometry.ts";
+import { overlayOf } from "./overlay.ts";
 import { pointsOf } from "./points.ts";
 import { scanPlots, scanReport } from "./report.ts";
 import type { ScanResult } from "./result.ts";
 import { type ScanSettings, scanSchema } from "./schema.ts";
-import { tableRows } from "./table.ts";
 
 /** Fewer values of a second parameter are drawn as one curve each, and not as contours. */
 const FEWEST_FOR_CONTOURS = 3;
@@ -35,26 +35,9 @@ async function dimensionsOf(
   return [dimensions[0]];
 }
 
-async function overlayOf(
-  overlay: ScanSettings["overlay"][number],
-  index: number,
-  context: PlanContext,
-): Promise<ScanResult["overlays"][number]> {
-  const { label, file, figure, x, y } = overlay;
-  const look = { label, tone: [6, 3, 7, 4][index % 4] };
-  if (Array.isArray(x) && Array.isArray(y)) return { figure, layer: { mark: "line", x, y, ...look } };
-  if (!file) return { figure, layer: { mark: "rule", axis: x === undefined ? "y" : "x", at: Number(x ?? y), ...look } };
-  const rows = (await tableRows(context, file, "overlay", (columns) => columns.slice(0, 2))).map((row) =>
-    row.map(([, value]) => Number(value)),
-  );
-  if (rows.some((row) => row.length < 2 || !row.every(Number.isFinite)))
-    throw new InputError(`The first two columns of ${file} must be numbers. Put x first and y second.`);
-  return { figure, layer: { mark: "line", x: rows.map((row) => row[0]), y: rows.map((row) => row[1]), ...look } };
-}
-
 async function designOf(settings: ScanSettings, context: PlanContext): Promise<ScanDesign> {
   const { parameters: notebook, kindOf } = context.variations;
-  const given = await pointsOf(settings, context);
+  const { points: given, warnings } = await pointsOf(settings, context);
   const scanned = [...new Set(given.flatMap(Object.keys))];
   if (scanned.length === 0) throw new InputError("These points set no parameter. Write each as {name: value}.");
   const complete = given.map((point) =>
@@ -68,7 +51,7 @@ async function designOf(settings: ScanSettings, context: PlanContext): Promise<S
     overlays.push(await context.at(["overlay", index], () => overlayOf(overlay, index, context)));
   }
   const cards = [...new Set(settings.of)].map((name) => ({ name, kind: kindOf(name) }));
-  return { cards, given, complete, notebook, dimensions, band: settings.band, overlays };
+  return { cards, given, complete, notebook, dimensions, band: settings.band, overlays, warnings };
 }
 
 /** Whether a point failed, in this scan or in one within it. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../../runtime/limits.ts";
-import { filePath, oneOrMany, reference } from "../fields.ts";
+import { filePath, oneOrMany, reference, tableLayout } from "../fields.ts";
 
 const value = z.union([z.number(), z.string(), z.boolean(), z.array(z.union([z.number(), z.string()]))]);
 
@@ -14,23 +14,29 @@ const range = z
   })
   .refine(({ from, to, log }) => !log || from * to > 0, "With log: true, from and to must have one sign and not be 0.");
 
-const position = z.union([z.number(), z.array(z.number()).min(1)]);
+const position = z.union([z.number(), z.array(z.number()).min(1), z.string()]);
 
 const overlay = z
   .strictObject({
     label: z.string().describe("The legend's entry."),
-    x: position.optional().describe("A list for a curve, or one number for a vertical line."),
-    y: position.optional().describe("A list for a curve, or one number for a horizontal line."),
-    file: filePath().optional().describe("A table whose first two columns are x and y."),
+    x: position.optional().describe("A list for a curve, one number for a vertical line, or a column of the file."),
+    y: position.optional().describe("A list for a curve, one number for a horizontal line, or a column of the file."),
+    file: filePath().optional().describe("A table of x and y, such as the CSV of pandas, HEPData or WebPlotDigitizer."),
+    curve: z
+      .union([z.int().min(1), z.string()])
+      .optional()
+      .describe("The name or number of one of the file's curves."),
+    layout: tableLayout().optional().describe("How the file is written, where its first rows do not show it."),
     figure: z.string().optional().describe("The id of the figure to draw on. By default, the first."),
   })
-  .refine(
-    ({ x, y, file }) =>
-      Array.isArray(x) || Array.isArray(y)
-        ? Array.isArray(x) && Array.isArray(y) && x.length === y.length && !file
-        : [x, y, file].filter((given) => given !== undefined).length === 1,
-    "Give an overlay lists x and y of one length, or one number as x or as y, or a file.",
-  );
+  .refine(({ x, y, file, curve, layout }) => {
+    const given = [x, y].filter((value) => value !== undefined);
+    if (file) return given.every((value) => typeof value === "string");
+    if (curve || layout) return false;
+    return Array.isArray(x) && Array.isArray(y)
+      ? x.length === y.length
+      : given.length === 1 && typeof given[0] === "number";
+  }, "Give an overlay lists x and y of one length, or one number as x or as y, or a file and perhaps its columns' names.");
 
 export const scanSchema = z
   .strictObject({
@@ -43,6 +49,9 @@ export const scanSchema = z
       .union([filePath(), z.array(z.record(z.string(), value)).min(1)])
       .optional()
       .describe("A list of parameter sets, or a table file with a column for each parameter. `over` multiplies them."),
+    layout: tableLayout()
+      .optional()
+      .describe("How the file of `points` is written, where its first rows do not show it."),
     along: oneOrMany(z.string())
       .refine((names) => names.length <= 2, "along takes one parameter, or two for contours.")
       .optional()

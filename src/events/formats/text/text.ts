@@ -9,6 +9,16 @@ import { findFooter } from "./footer.ts";
 import { layoutOf, type TableLayout, type TextColumn } from "./layout.ts";
 import { RowParser } from "./rows.ts";
 
+const faultAt = async (path: string, offset: number, fault: string): Promise<InputError> =>
+  new InputError(`In ${path}, line ${await lineAt(path, offset)} ${fault}.`);
+
+export async function refuseFooter(path: string, layout: TableLayout, { bytes, offset }: RecordChunk): Promise<void> {
+  const footer = findFooter(bytes, layout, offset === layout.start);
+  if (!footer) return;
+  const remedy = `Delete it or put # before it. If it is a row of data, ${footer.otherwise}`;
+  throw await faultAt(path, offset + footer.start, `looks like a row of totals, as ${footer.sign}. ${remedy}`);
+}
+
 /** Reads the rows of some columns. A row that the bytes end in the middle of, within quotes, is left in `rest`. */
 export async function parseRows(
   path: string,
@@ -16,14 +26,6 @@ export async function parseRows(
   wanted: readonly TextColumn[],
   { bytes, offset, endsFile }: RecordChunk,
 ): Promise<{ batch: Batch; rest: Buffer }> {
-  const refuse = async (at: number, fault: string): Promise<never> => {
-    throw new InputError(`In ${path}, line ${await lineAt(path, offset + at)} ${fault}.`);
-  };
-  const footer = endsFile && findFooter(bytes, layout, offset === layout.start);
-  if (footer) {
-    const remedy = `Delete it or put # before it. If it is a row of data, ${footer.otherwise}`;
-    await refuse(footer.start, `looks like a row of totals, as ${footer.sign}. ${remedy}`);
-  }
   try {
     const parser = new RowParser(bytes, layout, wanted);
     const [batch, rest] = [parser.parse(), bytes.subarray(parser.parsedTo)];
@@ -32,7 +34,7 @@ export async function parseRows(
   } catch (error) {
     if (!(error instanceof ScanError)) throw error;
     const remedy = "Mend the line, or copy the file again if it was cut short. If the table is sound, state its layout";
-    return refuse(error.at, `cannot be read: ${error.message}. ${remedy}`);
+    throw await faultAt(path, offset + error.at, `cannot be read: ${error.message}. ${remedy}`);
   }
 }
 
@@ -60,11 +62,9 @@ const text: EventFormat = {
         let end = 0;
         const parse = async ({ bytes, offset, endsFile }: RecordChunk): Promise<Batch> => {
           const whole = rest.length > 0 ? Buffer.concat([rest, bytes]) : bytes;
-          const parsed = await parseRows(path, layout, wanted, {
-            bytes: whole,
-            offset: offset - rest.length,
-            endsFile,
-          });
+          const chunk = { bytes: whole, offset: offset - rest.length, endsFile };
+          if (endsFile) await refuseFooter(path, layout, chunk);
+          const parsed = await parseRows(path, layout, wanted, chunk);
           [rest, end] = [parsed.rest, offset + bytes.length];
           return parsed.batch;
         };

@@ -1,7 +1,7 @@
 import {
   type BinnedModel,
   type Channel,
-  isCellModifier,
+  isBinModifier,
   isSignal,
   type Modifier,
   type Template,
@@ -35,7 +35,7 @@ export const withModifiers = (template: Template, added: Modifier[]): Template =
 
 export const regionOf = (channel: Channel): Region => ({
   name: channel.name,
-  model: { poi: SIGNAL_STRENGTH, channels: [channel] },
+  model: { pois: [SIGNAL_STRENGTH], channels: [channel] },
 });
 
 export const roleOf = (template: Template, model: BinnedModel): Role =>
@@ -53,7 +53,7 @@ export function rescaled(region: Region, factors: ByRole<number>): Region {
     const scale = (values: number[]): number[] => values.map((value) => value * factor);
     const modifiers = template.modifiers.map((modifier) => {
       if (modifier.type === "histosys") return { ...modifier, up: scale(modifier.up), down: scale(modifier.down) };
-      return isCellModifier(modifier) ? { ...modifier, errors: scale(modifier.errors) } : modifier;
+      return isBinModifier(modifier) ? { ...modifier, errors: scale(modifier.errors) } : modifier;
     });
     return { name: template.name, yields: scale(template.yields), modifiers };
   });

@@ -24,12 +24,13 @@ const channelsOf = ({ model, grid, simulation }: Region): ChannelSummary[] =>
 function systematicsOn(
   { name: sample, yields, modifiers }: Template,
   channel: string,
-  poi: string,
+  pois: string[],
 ): SystematicSummary[] {
   const summaries = new Map<string, SystematicSummary>();
   for (const modifier of modifiers) {
     const { name, type } = modifier;
-    if (type === "normfactor" && name !== poi) summaries.set(name, { name, channel, sample, changesShape: false });
+    if (type === "normfactor" && !pois.includes(name))
+      summaries.set(name, { name, channel, sample, changesShape: false });
     if (type !== "normsys" && type !== "histosys") continue;
     const known = summaries.get(name);
     const factorAt = (end: "up" | "down"): number =>
@@ -70,8 +71,8 @@ export async function summarise(
   return {
     ...exposure,
     channels: regions.flatMap(channelsOf).map((channel, index) => ({ ...channel, name: model.channels[index].name })),
-    systematics: regions.flatMap(({ model: { channels, poi } }) =>
-      channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, poi))),
+    systematics: regions.flatMap(({ model: { channels, pois } }) =>
+      channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
     fit,
     warnings: [...regions.flatMap((region) => region.warnings ?? []), ...warnings],

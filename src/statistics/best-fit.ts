@@ -10,12 +10,12 @@ const PROFILE_POINTS = 31;
 /** The profile is given out to this −2 ln λ. */
 const PROFILE_HEIGHT = 10;
 
-/** μ may go negative until it cancels the fitted background of some cell. */
+/** μ may go negative until it cancels the fitted background of some bin. */
 export function lowestMu(experiment: Experiment, profile: Profile): number {
   const { signal } = signalAndBackground(experiment.model);
   const background = profile.expectedAt(0);
-  const bound = (lowest: number, events: number, cell: number): number =>
-    events > 0 ? Math.max(lowest, 0 - background[cell] / events) : lowest;
+  const bound = (lowest: number, events: number, bin: number): number =>
+    events > 0 ? Math.max(lowest, 0 - background[bin] / events) : lowest;
   return signal.reduce(bound, -experiment.mostMu);
 }
 

@@ -1,9 +1,9 @@
 import { InputError, unknownName } from "../runtime/errors.ts";
 import {
   type BinnedModel,
+  binCountOf,
   type Channel,
-  cellCountOf,
-  isCellModifier,
+  isBinModifier,
   isSignal,
   type Modifier,
   settingsOf,
@@ -11,11 +11,11 @@ import {
   totalYields,
 } from "./model.ts";
 
-/** Refuses a model that is no likelihood, naming the template or parameter at fault. Cells are counted from 1. */
+/** Refuses a model that is no likelihood, naming the template or parameter at fault. Bins are counted from 1. */
 export function checkModel(model: BinnedModel): void {
   for (const channel of model.channels) {
-    if (channel.templates.length === 0 || cellCountOf(channel) === 0) {
-      throw new InputError(`Channel "${channel.name}" is empty. Give it a sample with at least one cell.`);
+    if (channel.templates.length === 0 || binCountOf(channel) === 0) {
+      throw new InputError(`Channel "${channel.name}" is empty. Give it a sample with at least one bin.`);
     }
     for (const template of channel.templates) checkTemplate(template, channel);
     checkBackground(model, channel);
@@ -25,25 +25,25 @@ export function checkModel(model: BinnedModel): void {
 }
 
 function checkList(values: number[], channel: Channel, what: string): void {
-  const cells = cellCountOf(channel);
-  if (values.length !== cells) {
-    throw new InputError(`${what} has ${values.length} values, but channel "${channel.name}" has ${cells} cells.`);
+  const bins = binCountOf(channel);
+  if (values.length !== bins) {
+    throw new InputError(`${what} has ${values.length} values, but channel "${channel.name}" has ${bins} bins.`);
   }
-  const cell = values.findIndex((value) => !Number.isFinite(value));
-  if (cell >= 0) throw new InputError(`${what} is ${values[cell]} in cell ${cell + 1}. It must be a finite number.`);
+  const bin = values.findIndex((value) => !Number.isFinite(value));
+  if (bin >= 0) throw new InputError(`${what} is ${values[bin]} in bin ${bin + 1}. It must be a finite number.`);
 }
 
 function checkCounts(values: number[], channel: Channel, what: string): void {
   checkList(values, channel, what);
-  const cell = values.findIndex((value) => value < 0);
-  if (cell >= 0) throw new InputError(`${what} is ${values[cell]} in cell ${cell + 1}. It cannot be negative.`);
+  const bin = values.findIndex((value) => value < 0);
+  if (bin >= 0) throw new InputError(`${what} is ${values[bin]} in bin ${bin + 1}. It cannot be negative.`);
 }
 
 function checkTemplate(template: Template, channel: Channel): void {
   checkList(template.yields, channel, `The yield of "${template.name}"`);
   for (const modifier of template.modifiers) {
     const what = `"${modifier.name}" on "${template.name}"`;
-    if (isCellModifier(modifier)) checkCounts(modifier.errors, channel, `The error ${what}`);
+    if (isBinModifier(modifier)) checkCounts(modifier.errors, channel, `The error ${what}`);
     if (modifier.type === "histosys") {
       checkList(modifier.up, channel, `The upward variation ${what}`);
       checkList(modifier.down, channel, `The downward variation ${what}`);
@@ -58,12 +58,12 @@ function checkTemplate(template: Template, channel: Channel): void {
 
 function checkBackground(model: BinnedModel, channel: Channel): void {
   const isBackground = (template: Template): boolean => !isSignal(model, template);
-  const cell = totalYields(channel, isBackground).findIndex((total) => total < 0);
-  if (cell < 0) return;
-  const culprit = channel.templates.find((template) => isBackground(template) && template.yields[cell] < 0);
+  const bin = totalYields(channel, isBackground).findIndex((total) => total < 0);
+  if (bin < 0) return;
+  const culprit = channel.templates.find((template) => isBackground(template) && template.yields[bin] < 0);
   throw new InputError(
-    `"${culprit?.name}" makes the background negative in cell ${cell + 1} of "${channel.name}". ` +
-      "Merge that cell with a neighbour, or simulate more events.",
+    `"${culprit?.name}" makes the background negative in bin ${bin + 1} of "${channel.name}". ` +
+      "Merge that bin with a neighbour, or simulate more events.",
   );
 }
 
@@ -75,18 +75,18 @@ function checkObserved(model: BinnedModel, channel: Channel): void {
     throw new InputError(`"${other.name}" has observed data and "${name}" has none. Give data to all or to none.`);
   }
   checkCounts(observed, channel, `The observed count of "${name}"`);
-  const cell = observed.findIndex((count, at) => count > 0 && templates.every(({ yields }) => yields[at] <= 0));
-  if (cell < 0) return;
+  const bin = observed.findIndex((count, at) => count > 0 && templates.every(({ yields }) => yields[at] <= 0));
+  if (bin < 0) return;
   throw new InputError(
-    `Cell ${cell + 1} of "${name}" has observed events, but neither signal nor background is expected there. ` +
-      "Add the missing background, or merge that cell with a neighbour.",
+    `Bin ${bin + 1} of "${name}" has observed events, but neither signal nor background is expected there. ` +
+      "Add the missing background, or merge that bin with a neighbour.",
   );
 }
 
 /** Modifiers may share a name if they have the same kind of parameter. */
 function parameterKind(modifier: Modifier, channel: Channel): string {
   if (modifier.type === "normsys" || modifier.type === "histosys") return "normsys or histosys";
-  return modifier.type === "shapefactor" ? `shapefactor of ${cellCountOf(channel)} cells` : modifier.type;
+  return modifier.type === "shapefactor" ? `shapefactor of ${binCountOf(channel)} bins` : modifier.type;
 }
 
 function checkParameters(model: BinnedModel): void {
@@ -101,9 +101,10 @@ function checkParameters(model: BinnedModel): void {
       kinds.set(modifier.name, kind);
     }
   }
-  if (kinds.get(model.poi) !== "normfactor") {
+  const [poi] = model.pois;
+  if (kinds.get(poi) !== "normfactor") {
     const normfactors = [...kinds].filter(([, kind]) => kind === "normfactor").map(([name]) => name);
-    throw unknownName(`The signal strength "${model.poi}" is not a normfactor of any sample.`, model.poi, normfactors);
+    throw unknownName(`The signal strength "${poi}" is not a normfactor of any sample.`, poi, normfactors);
   }
   for (const [name, kind] of kinds) {
     const { sigmas, bounds, fixed } = settingsOf(model, name);

@@ -1,5 +1,5 @@
 import { InputError } from "../runtime/errors.ts";
-import { type BinnedModel, type Channel, isCellModifier, type ParameterSettings, settingsOf } from "./model.ts";
+import { type BinnedModel, type Channel, isBinModifier, type ParameterSettings, settingsOf } from "./model.ts";
 
 export interface NamedModel {
   name: string;
@@ -11,7 +11,7 @@ export interface NamedModel {
  * statistical errors of templates, which belong to their own channel.
  */
 export function combineModels(parts: NamedModel[]): BinnedModel {
-  const { poi } = parts[0].model;
+  const [poi] = parts[0].model.pois;
   const parameters = new Map<string, ParameterSettings>();
   const channelNames = parts.flatMap(({ model }) => model.channels.map(({ name }) => name));
   const channels = parts.flatMap(({ name: part, model }, index): Channel[] => {
@@ -27,8 +27,8 @@ export function combineModels(parts: NamedModel[]): BinnedModel {
       templates: channel.templates.map((template) => ({
         ...template,
         modifiers: template.modifiers.map((modifier) => {
-          if (modifier.name === model.poi) return { ...modifier, name: poi };
-          const isOwn = modifier.name === poi || (isCellModifier(modifier) && others.includes(modifier.name));
+          if (modifier.name === model.pois[0]) return { ...modifier, name: poi };
+          const isOwn = modifier.name === poi || (isBinModifier(modifier) && others.includes(modifier.name));
           const name = isOwn ? `${part}_${modifier.name}` : modifier.name;
           addSettings(parameters, name, settingsOf(model, modifier.name));
           return { ...modifier, name };
@@ -36,7 +36,7 @@ export function combineModels(parts: NamedModel[]): BinnedModel {
       })),
     }));
   });
-  return { channels, poi, parameters: Object.fromEntries(parameters) };
+  return { channels, pois: [poi], parameters: Object.fromEntries(parameters) };
 }
 
 const modifierNames = ({ channels }: BinnedModel): string[] =>

@@ -2,7 +2,7 @@ import { dot, sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { lowestMu, unboundedFit } from "./best-fit.ts";
 import { Experiment, NO_SIGNAL } from "./experiment.ts";
-import { type BinnedModel, cellCountOf } from "./model.ts";
+import { type BinnedModel, binCountOf } from "./model.ts";
 import { covarianceAt } from "./profile/covariance.ts";
 import { priorWidth } from "./profile/deviance.ts";
 import { type Constraint, MU } from "./profile/layout.ts";
@@ -14,7 +14,7 @@ const MOST_REFITTED = 20;
 
 /** Pulls, impacts and yields at the best fit to the observed data or, without any, to the expected data at μ = 1. */
 export function diagnose(model: BinnedModel): FitDiagnostics {
-  const experiment = Experiment.of(model, { keepCells: true });
+  const experiment = Experiment.of(model, { keepBins: true });
   if (!experiment) throw new InputError(`${NO_SIGNAL.reason} There is nothing to fit.`);
   const profile = experiment.observed ?? experiment.asimov(1);
   const { likelihood } = experiment;
@@ -24,9 +24,9 @@ export function diagnose(model: BinnedModel): FitDiagnostics {
   const covariance = covarianceAt(likelihood, x, bounds);
 
   // These read the likelihood's state at the best fit, so they come before the fits that find the impacts.
-  const cells = likelihood.layout.cellFactors.map((_, cell) => fittedCell(likelihood, x, covariance, cell));
-  const channels = fittedChannels(model, likelihood, cells);
-  const pulls = [...parameterPulls(experiment, profile, x, covariance), ...cells.flatMap((cell) => cell.pulls)];
+  const bins = likelihood.layout.binFactors.map((_, bin) => fittedBin(likelihood, x, covariance, bin));
+  const channels = fittedChannels(model, likelihood, bins);
+  const pulls = [...parameterPulls(experiment, profile, x, covariance), ...bins.flatMap((bin) => bin.pulls)];
   const size = ({ impact }: Pull): number => Math.max(Math.abs(impact.up), Math.abs(impact.down));
   return { mu: x[MU], channels, pulls: pulls.sort((first, second) => size(second) - size(first)) };
 }
@@ -62,48 +62,48 @@ function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Arra
     });
 }
 
-interface FittedCell {
+interface FittedBin {
   error: number;
   pulls: Pull[];
 }
 
-/** A cell's factors have a spread of their own, and also follow the parameters so as to keep its mean near the data. */
-function fittedCell(likelihood: Likelihood, x: Float64Array, covariance: Float64Array[], cell: number): FittedCell {
-  const { cells, data, layout } = likelihood;
-  const slopes = likelihood.slopesOfCell(x, cell);
+/** A bin's factors have a spread of their own, and also follow the parameters so as to keep its mean near the data. */
+function fittedBin(likelihood: Likelihood, x: Float64Array, covariance: Float64Array[], bin: number): FittedBin {
+  const { terms, data, layout } = likelihood;
+  const slopes = likelihood.slopesOfBin(x, bin);
   const withParameters = new Float64Array(covariance.map((row) => dot(row, slopes)));
   const throughParameters = Math.max(0, dot(slopes, withParameters));
-  const stiffness = cells.curvature(cell, data);
-  const levers = layout.cellFactors[cell].map((factor) => {
-    const variance = cells.priorVariance(factor, data);
-    const amount = Math.max(0, cells.amounts[factor.datum]);
-    return { factor, variance, lever: variance * amount, spread: variance * amount ** 2 };
+  const stiffness = terms.curvature(bin, data);
+  const factors = layout.binFactors[bin].map((factor) => {
+    const variance = terms.priorVariance(factor, data);
+    const events = Math.max(0, terms.yields[factor.datum]);
+    return { factor, variance, withYield: variance * events, spread: variance * events ** 2 };
   });
-  const pulls = levers.map(({ factor, variance, lever }): Pull => {
-    const value = cells.factors[factor.datum];
-    const error = Math.sqrt(variance - lever ** 2 * stiffness * (1 - stiffness * throughParameters));
-    const up = error > 0 ? (-lever * stiffness * withParameters[MU]) / error : 0;
+  const pulls = factors.map(({ factor, variance, withYield }): Pull => {
+    const value = terms.factors[factor.datum];
+    const error = Math.sqrt(variance - withYield ** 2 * stiffness * (1 - stiffness * throughParameters));
+    const up = error > 0 ? (-withYield * stiffness * withParameters[MU]) / error : 0;
     return { name: factor.name, value, error, ...againstPrior(value, error, factor), impact: { up, down: -up } };
   });
-  const spread = sum(levers.map((each) => each.spread));
+  const spread = sum(factors.map((each) => each.spread));
   const kept = Math.max(0, 1 - spread * stiffness);
   return { error: Math.sqrt(spread * kept + kept ** 2 * throughParameters), pulls };
 }
 
-function fittedChannels(model: BinnedModel, likelihood: Likelihood, cells: FittedCell[]): FittedChannel[] {
-  const { factors, means } = likelihood.cells;
+function fittedChannels(model: BinnedModel, likelihood: Likelihood, bins: FittedBin[]): FittedChannel[] {
+  const { factors, means } = likelihood.terms;
   const predictions = [...likelihood.predictions];
   return model.channels.map((channel) => {
     const own = predictions.splice(0, channel.templates.length);
-    const range = [own[0].firstCell, own[0].firstCell + cellCountOf(channel)] as const;
+    const range = [own[0].firstBin, own[0].firstBin + binCountOf(channel)] as const;
     return {
       name: channel.name,
       templates: own.map(({ yields, slots }, index) => ({
         name: channel.templates[index].name,
-        yields: Array.from(yields, (events, cell) => events * factors[slots[cell]]),
+        yields: Array.from(yields, (events, bin) => events * factors[slots[bin]]),
       })),
       total: Array.from(means.subarray(...range), (mean) => Math.max(0, mean)),
-      errors: cells.slice(...range).map(({ error }) => error),
+      errors: bins.slice(...range).map(({ error }) => error),
     };
   });
 }

@@ -3,12 +3,12 @@ import { sum } from "../numerics/vectors.ts";
 import { checkModel } from "./check.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "./model.ts";
 import { poissonDeviance } from "./profile/deviance.ts";
-import type { Layout } from "./profile/layout.ts";
+import type { ParameterLayout } from "./profile/layout.ts";
 import { Likelihood } from "./profile/likelihood.ts";
 import { Profile } from "./profile/profile.ts";
 import type { NoSensitivity } from "./results.ts";
 
-export const NO_SIGNAL: NoSensitivity = { kind: "noSensitivity", reason: "The signal has no events in any cell." };
+export const NO_SIGNAL: NoSensitivity = { kind: "noSensitivity", reason: "The signal has no events in any bin." };
 
 const observedCounts = ({ channels }: BinnedModel): number[] => channels.flatMap(({ observed = [] }) => observed);
 
@@ -36,21 +36,21 @@ export class Experiment {
     this.observed = new Profile(likelihood, data, likelihood.initial(scale));
   }
 
-  /** Undefined if the model has no signal. Unless `keepCells`, it has as few cells as give the same inference on μ. */
-  static of(model: BinnedModel, { keepCells = false } = {}): Experiment | undefined {
+  /** Undefined if the model has no signal. Unless `keepBins`, it has as few bins as give the same inference on μ. */
+  static of(model: BinnedModel, { keepBins = false } = {}): Experiment | undefined {
     checkModel(model);
     const scale = statisticalScale(model);
     if (scale === undefined) return undefined;
-    return new Experiment(!keepCells && hasOnlyMu(model) ? merged(model) : model, scale);
+    return new Experiment(!keepBins && hasOnlyMu(model) ? merged(model) : model, scale);
   }
 
-  get layout(): Layout {
+  get layout(): ParameterLayout {
     return this.likelihood.layout;
   }
 
   /** Whether all that the data say of μ is in a single Poisson count. */
   get isOneCount(): boolean {
-    return hasOnlyMu(this.model) && this.layout.cellCount === 1;
+    return hasOnlyMu(this.model) && this.layout.binCount === 1;
   }
 
   /** The median experiment if μ is true. As in pyhf, nuisance parameters take their fit to any observed data. */
@@ -76,33 +76,33 @@ function statisticalScale(model: BinnedModel): number | undefined {
   const total = sum(signal.map(Math.abs));
   if (total === 0) return undefined;
   const q = (mu: number): number =>
-    2 * sum(background.map((b, cell) => poissonDeviance(b, b + mu * Math.abs(signal[cell]))));
+    2 * sum(background.map((b, bin) => poissonDeviance(b, b + mu * Math.abs(signal[bin]))));
   const scale = findPositiveRoot((mu) => q(mu) - 1, 1 / total, 0.01) ?? 1 / total;
-  // A negative signal, as from interference, must leave every cell's mean positive.
+  // A negative signal, as from interference, must leave every bin's mean positive.
   return signal.reduce(
-    (most, s, cell) => (s < 0 && background[cell] > 0 ? Math.min(most, -background[cell] / s / 2) : most),
+    (most, s, bin) => (s < 0 && background[bin] > 0 ? Math.min(most, -background[bin] / s / 2) : most),
     scale,
   );
 }
 
-/** Without nuisance parameters, cells of equal s/b act as one, and cells with no signal say nothing. */
+/** Without nuisance parameters, bins of equal s/b act as one, and bins with no signal say nothing. */
 function merged(model: BinnedModel): BinnedModel {
   const { signal, background } = signalAndBackground(model);
   const counts = observedCounts(model);
-  const cells = new Map<string, { s: number; b: number; n: number }>();
-  signal.forEach((events, cell) => {
+  const bins = new Map<string, { s: number; b: number; n: number }>();
+  signal.forEach((events, bin) => {
     if (events === 0) return;
-    const ratio = (events / background[cell]).toPrecision(12);
-    const { s, b, n } = cells.get(ratio) ?? { s: 0, b: 0, n: 0 };
-    cells.set(ratio, { s: s + events, b: b + background[cell], n: n + (counts[cell] ?? 0) });
+    const ratio = (events / background[bin]).toPrecision(12);
+    const { s, b, n } = bins.get(ratio) ?? { s: 0, b: 0, n: 0 };
+    bins.set(ratio, { s: s + events, b: b + background[bin], n: n + (counts[bin] ?? 0) });
   });
-  const column = (key: "s" | "b" | "n"): number[] => [...cells.values()].map((cell) => cell[key]);
+  const column = (key: "s" | "b" | "n"): number[] => [...bins.values()].map((bin) => bin[key]);
   const templates = [
-    { name: "signal", yields: column("s"), modifiers: [{ name: model.poi, type: "normfactor" as const }] },
+    { name: "signal", yields: column("s"), modifiers: [{ name: model.pois[0], type: "normfactor" as const }] },
     { name: "background", yields: column("b"), modifiers: [] },
   ];
   return {
-    poi: model.poi,
+    pois: model.pois,
     channels: [{ name: "all", templates, observed: counts.length > 0 ? column("n") : undefined }],
   };
 }

@@ -29,11 +29,11 @@ export function goodnessOfFit(
   x: Float64Array,
   seed: number,
 ): GoodnessOfFit {
-  const { parameters, cellCount } = likelihood.layout;
+  const { parameters, binCount } = likelihood.layout;
   likelihood.data = data;
   const deviance = Math.max(0, 2 * likelihood.value(x, new Float64Array(x.length)));
   const means = likelihood.expected(x, data);
-  const filled = means.subarray(0, cellCount).filter((mean) => mean > 0);
+  const filled = means.subarray(0, binCount).filter((mean) => mean > 0);
   // A parameter that rests on its bound takes up no degree of freedom.
   const free = parameters.filter(({ constraint, lower, upper }, at) => !constraint && x[at] > lower && x[at] < upper);
   const degrees = Math.max(0, filled.length - free.length);

@@ -4,8 +4,8 @@
  */
 export interface BinnedModel {
   channels: Channel[];
-  /** The name of the `normfactor` that is the signal strength μ. */
-  poi: string;
+  /** The parameters of interest. A search has one: the `normfactor` that is its signal strength μ. */
+  pois: string[];
   /** Settings that differ from HistFactory's defaults, by parameter name, as in a pyhf measurement. */
   parameters?: Record<string, ParameterSettings>;
 }
@@ -13,14 +13,14 @@ export interface BinnedModel {
 export interface Channel {
   name: string;
   templates: Template[];
-  /** Counts in each cell. Either all channels have them or none does. */
+  /** Counts in each bin. Either all channels have them or none does. */
   observed?: number[];
 }
 
-/** One process in one channel. A signal is a template with the model's `poi` among its modifiers. */
+/** One process in one channel. A signal is a template with a parameter of interest among its modifiers. */
 export interface Template {
   name: string;
-  /** Expected events in each cell. */
+  /** Expected events in each bin. */
   yields: number[];
   modifiers: Modifier[];
 }
@@ -33,15 +33,15 @@ export type Modifier = { name: string } & (
   /** Yields at ±1σ, interpolated by code 4p. */
   | { type: "histosys"; up: number[]; down: number[] }
   /**
-   * A factor for each cell, given this template's absolute errors. Templates that share it add their yields and
+   * A factor for each bin, given this template's absolute errors. Templates that share it add their yields and
    * squared errors. Its constraint is Poisson for `shapesys` (Barlow-Beeston) and Gaussian for `staterror`.
    */
   | { type: "shapesys" | "staterror"; errors: number[] }
 );
 
-export type CellModifier = Extract<Modifier, { errors: number[] }>;
+export type BinModifier = Extract<Modifier, { errors: number[] }>;
 
-/** Each list has one entry, or one for each cell. A parameter has no bounds but those of sense unless given some. */
+/** Each list has one entry, or one for each bin. A parameter has no bounds but those of sense unless given some. */
 export interface ParameterSettings {
   inits?: number[];
   bounds?: [number, number][];
@@ -52,30 +52,32 @@ export interface ParameterSettings {
   fixed?: boolean;
 }
 
-export const isCellModifier = (modifier: Modifier): modifier is CellModifier => "errors" in modifier;
+export const isBinModifier = (modifier: Modifier): modifier is BinModifier => "errors" in modifier;
 
 export const isSignal = (model: BinnedModel, template: Template): boolean =>
-  template.modifiers.some(({ name }) => name === model.poi);
+  template.modifiers.some(({ name }) => model.pois.includes(name));
 
-export const cellCountOf = (channel: Channel): number => channel.templates[0].yields.length;
+export const binCountOf = (channel: Channel): number => channel.templates[0].yields.length;
 
-/** The sum of some of a channel's templates in each of its cells. */
+/** The sum of some of a channel's templates in each of its bins. */
 export const totalYields = (channel: Channel, chosen: (template: Template) => boolean): number[] =>
   channel.templates
     .filter(chosen)
     .reduce(
-      (total, { yields }) => total.map((sum, cell) => sum + yields[cell]),
-      new Array<number>(cellCountOf(channel)).fill(0),
+      (total, { yields }) => total.map((sum, bin) => sum + yields[bin]),
+      new Array<number>(binCountOf(channel)).fill(0),
     );
 
 export const settingsOf = ({ parameters = {} }: BinnedModel, name: string): ParameterSettings =>
   Object.hasOwn(parameters, name) ? parameters[name] : {};
 
 /** Whether the model has no nuisance parameters. */
-export const hasOnlyMu = ({ channels, poi }: BinnedModel): boolean =>
-  channels.every(({ templates }) => templates.every(({ modifiers }) => modifiers.every(({ name }) => name === poi)));
+export const hasOnlyMu = ({ channels, pois }: BinnedModel): boolean =>
+  channels.every(({ templates }) =>
+    templates.every(({ modifiers }) => modifiers.every(({ name }) => name === pois[0])),
+  );
 
-/** The nominal signal, at μ = 1, and background in the cells of all channels. */
+/** The nominal signal, at μ = 1, and background in the bins of all channels. */
 export function signalAndBackground(model: BinnedModel): { signal: number[]; background: number[] } {
   const total = (ofSignal: boolean): number[] =>
     model.channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));

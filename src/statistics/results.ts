@@ -30,7 +30,7 @@ export interface SignificancePoint {
   paper: number;
 }
 
-/** Discovery significances are Infinity where the events would fall in a cell with no background at all. */
+/** Discovery significances are Infinity where the events would fall in a bin with no background at all. */
 export interface Significances {
   /** Φ⁻¹(1 − p) of the median experiment. */
   exclusion: number;
@@ -103,7 +103,7 @@ export interface GoodnessOfFit {
 }
 
 export interface Pull {
-  /** A parameter with one value for each cell is listed as `name[cell]`. */
+  /** A parameter with one value for each bin is listed as `name[bin]`. */
   name: string;
   value: number;
   error: number;

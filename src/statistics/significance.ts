@@ -64,7 +64,7 @@ export async function significanceOf(
   };
 }
 
-/** A strong signal shows in the bulk of the events, while a small excess may lie in a cell with almost none. */
+/** A strong signal shows in the bulk of the events, while a small excess may lie in a bin with almost none. */
 function headlineMethod(experiment: Experiment, mu: number, options: InferenceOptions): Choice {
   const muHat = experiment.observed?.best.x[MU] ?? 0;
   const choices = (muHat > 0 ? [mu, muHat] : [mu]).map((each) => chooseMethod(experiment, each, options));

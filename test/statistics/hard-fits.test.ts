@@ -88,7 +88,7 @@ describe("data far from the model", () => {
 
 describe("the goodness of fit", () => {
   function judge(counts, seed = 0) {
-    const { likelihood, observed } = Experiment.of(counting(counts), { keepCells: true });
+    const { likelihood, observed } = Experiment.of(counting(counts), { keepBins: true });
     return goodnessOfFit(likelihood, observed.data, observed.best.x, seed);
   }
 
@@ -139,7 +139,7 @@ test("a staterror that channels share is numbered by their names, in a combinati
     { name: "b", model: plain },
   ]);
   for (const each of [model, combined]) {
-    const widths = new Likelihood(each).layout.cellFactors.flat().map(({ name, scale }) => [name, scale]);
+    const widths = new Likelihood(each).layout.binFactors.flat().map(({ name, scale }) => [name, scale]);
     expect(widths).toEqual([
       ["st[1]", 0.3],
       ["st[0]", 0.01],

@@ -3,18 +3,18 @@ import { logPoisson } from "../../src/numerics/gamma.ts";
 import { normalCdf, normalQuantile } from "../../src/numerics/normal.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { counting, expectNear, limit, significance } from "./models.ts";
-import { bisect, bruteForce, onOff, poisson, twoCells } from "./poisson-sums.ts";
+import { bisect, bruteForce, onOff, poisson, twoBins } from "./poisson-sums.ts";
 
 const SHARES = [-2, -1, 0, 1, 2].map(normalCdf);
 const asymptotic = { method: "asymptotic" };
 const atMost = (count, mean) => Array.from({ length: count + 1 }, (_, k) => poisson(k, mean)).reduce((a, b) => a + b);
 const poissonLimit = (count, b) => bisect((s) => 0.05 - atMost(count, b + s) / atMost(count, b), 0, 400);
 
-/** Sixty cells whose background falls from hundreds of events to almost none. */
-const background = Array.from({ length: 60 }, (_, cell) => 200 * Math.exp(-cell / 6));
-const spectrum = { background, signal: background.map((_, cell) => Math.exp(-(((cell - 38) / 9) ** 2))) };
+/** Sixty bins whose background falls from hundreds of events to almost none. */
+const background = Array.from({ length: 60 }, (_, bin) => 200 * Math.exp(-bin / 6));
+const spectrum = { background, signal: background.map((_, bin) => Math.exp(-(((bin - 38) / 9) ** 2))) };
 
-describe("one cell", () => {
+describe("one bin", () => {
   test("with no background excludes 3.0 events by CLs and 1.35 by the paper's rule", async () => {
     const model = counting({ signal: [1], background: [0] });
     const { expected, paper } = await limit(model);
@@ -59,13 +59,13 @@ describe("one cell", () => {
 });
 
 describe("toys agree with a brute-force sum", () => {
-  test.each([undefined, 50_000])("where a signal lies partly in a cell with almost no background: %s", async (toys) => {
+  test.each([undefined, 50_000])("where a signal lies partly in a bin with almost no background: %s", async (toys) => {
     const [signal, background, observed] = [
       [0.85, 0.15],
       [6.3, 1e-5],
       [4, 1],
     ];
-    const truth = bruteForce(twoCells(signal, background, [50, 14]), observed);
+    const truth = bruteForce(twoBins(signal, background, [50, 14]), observed);
     const result = await limit(counting({ signal, background, observed }), { toys });
     expectNear(
       [...result.expected, result.observed],
@@ -141,7 +141,7 @@ describe("the choice of method", () => {
   test("is toys for a very uncertain signal among dozens of systematics too", async () => {
     const rate = (name, up) => ({ name, type: "normsys", up, down: 1 / up });
     const model = counting({
-      signal: Array.from({ length: 20 }, (_, cell) => 1 + cell),
+      signal: Array.from({ length: 20 }, (_, bin) => 1 + bin),
       background: Array(20).fill(1e4),
       onSignal: [rate("theory", 1.3)],
       onBackground: Array.from({ length: 40 }, (_, index) => rate(`rate${index}`, 1.001)),
@@ -157,7 +157,7 @@ describe("the choice of method", () => {
     expectNear(observed, wanted, 5e-4);
   });
 
-  test("is not the formulae for a small excess in a pure cell, however strong the tested signal", async () => {
+  test("is not the formulae for a small excess in a pure bin, however strong the tested signal", async () => {
     const model = counting({ signal: [1e4, 100], background: [1e4, 0.01], observed: [1e4, 1] });
     const { method, observed } = await significance(model);
     expect(method.name).not.toBe("asymptotic");
@@ -194,7 +194,7 @@ describe("there is no search range", () => {
     );
   });
 
-  test("a negative signal is excluded before its cell's mean reaches zero", async () => {
+  test("a negative signal is excluded before its bin's mean reaches zero", async () => {
     const { paper } = await limit(counting({ signal: [-1], background: [400] }), asymptotic);
     expectNear(2 * (-paper - 400 * Math.log(1 - paper / 400)), normalQuantile(0.95) ** 2, 1e-3);
   });
@@ -222,6 +222,6 @@ describe("no number is given", () => {
 
   test("for events where none can be", () =>
     expect(limit(counting({ signal: [1, 0], background: [1, 0], observed: [1, 2] }))).rejects.toThrow(
-      /Cell 2 of "counts"/,
+      /Bin 2 of "counts"/,
     ));
 });

@@ -31,12 +31,12 @@ describe("the likelihood", () => {
     fc.assert(property, { seed: 1 });
   });
 
-  test("is the same whether cell factors are solved in their cells or left to the minimiser", () => {
+  test("is the same whether bin factors are solved in their bins or left to the minimiser", () => {
     const type = fc.constantFrom("shapesys", "staterror");
-    const cells = (values) => list(values, 3);
-    const inputs = [cells(between(0.1, 30)), cells(between(0.02, 0.9)), cells(fc.nat(40)), type, type, between(0, 3)];
+    const bins = (values) => list(values, 3);
+    const inputs = [bins(between(0.1, 30)), bins(between(0.02, 0.9)), bins(fc.nat(40)), type, type, between(0, 3)];
     const property = fc.property(...inputs, (background, errors, observed, first, second, mu) => {
-      const onBackground = [{ name: "b", type: first, errors: errors.map((error, cell) => error * background[cell]) }];
+      const onBackground = [{ name: "b", type: first, errors: errors.map((error, bin) => error * background[bin]) }];
       const onSignal = [{ name: "s", type: second, errors: [0.3, 1, 4] }];
       const model = counting({ signal: [2, 5, 9], background, observed, onBackground, onSignal });
       const wide = { bounds: observed.map(() => [0, 1e6]) };
@@ -108,7 +108,7 @@ describe("the best fit", () => {
     const { mu, pulls, channels } = diagnose(model);
     expectNear(mu, 2, 1e-4);
     expect(pulls.map(({ name }) => name)).toEqual(["large", "error[0]", "small"]);
-    // One cell measures μ alone, so it constrains nothing, and the fitted total has the error of the count.
+    // One bin measures μ alone, so it constrains nothing, and the fitted total has the error of the count.
     expectNear(
       pulls.map(({ impact }) => impact.up),
       [-4, -2, -1],

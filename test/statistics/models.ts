@@ -9,7 +9,7 @@ const mu = { name: "mu", type: "normfactor" };
 
 /** One channel with a signal and a background. */
 export const counting = ({ signal, background, observed, errors, onSignal = [], onBackground = [] }) => ({
-  poi: "mu",
+  pois: ["mu"],
   channels: [
     {
       name: "counts",

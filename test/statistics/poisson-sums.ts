@@ -17,10 +17,10 @@ export function bisect(rising, low, high) {
 const logTerm = (count, mean) => (count > 0 ? count * Math.log(mean) : 0) - mean;
 const pairs = (first, second) => Array.from({ length: first * second }, (_, k) => [k % first, Math.floor(k / first)]);
 
-/** Two cells with known backgrounds. */
-export function twoCells(signal, background, sizes) {
-  const means = (mu) => background.map((b, cell) => b + mu * signal[cell]);
-  const slope = (data, mu) => data.reduce((total, n, cell) => total + signal[cell] * (1 - n / means(mu)[cell]), 0);
+/** Two bins with known backgrounds. */
+export function twoBins(signal, background, sizes) {
+  const means = (mu) => background.map((b, bin) => b + mu * signal[bin]);
+  const slope = (data, mu) => data.reduce((total, n, bin) => total + signal[bin] * (1 - n / means(mu)[bin]), 0);
   return { outcomes: pairs(...sizes), means, muHat: (data) => bisect((mu) => slope(data, mu), 1e-12, 100) };
 }
 

@@ -34,7 +34,7 @@ export async function alternativesOf(search: Search, work: Work): Promise<Altern
   if (options.quick || !regions.some(({ simulation }) => simulation)) return undefined;
   const experimentOf = (parts: Region[], profiled = profilesSimulation): Experiment => {
     const model = modelOf(parts.map((part) => ({ ...withoutData(part), profiled: profiled(part) })));
-    return Experiment.of(model, { keepCells: true }) as Experiment;
+    return Experiment.of(model, { keepBins: true }) as Experiment;
   };
   const others = Array.from({ length: seeds - 1 }, (_, replica) => likelihood.reseeded?.(replica + 1) ?? likelihood);
   const isProfiled = regions.every((region) => !region.simulation || profilesSimulation(region));

@@ -1,7 +1,7 @@
 import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
-import { cellCountOf } from "../../statistics/model.ts";
+import { binCountOf } from "../../statistics/model.ts";
 import { type ByRole, type Grid, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
 import { LEAST_EVENTS } from "../bins/merging.ts";
 import { type BinSums, fillScores, type WeightedScores } from "../bins/sums.ts";
@@ -47,7 +47,7 @@ function estimate(name: string, fine: FineBins, density: Density): Region {
   const smoothed = density === "kde" ? kernelEstimated(fine) : fine;
   const region = buildRegion(name, smoothed ?? fine);
   if (!smoothed) return { ...region, warnings: [NOT_SMOOTHED] };
-  const left = cellCountOf(region.model.channels[0]);
+  const left = binCountOf(region.model.channels[0]);
   if (typeof density !== "object" || left === density.bins) return region;
   const reason = `each has ${LEAST_EVENTS} effective simulated background events and no negative yield`;
   return { ...region, warnings: [`The ${density.bins} bins were merged into ${left}, so that ${reason}.`] };

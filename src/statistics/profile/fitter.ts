@@ -120,7 +120,7 @@ export class Fitter {
   #otherStarts(x: Float64Array): Held {
     const { likelihood, bounds } = this;
     const evenSlopes = this.#evenSlopes.fill(0);
-    for (const prediction of this.#asymmetric) prediction.addEvenSlopes(likelihood.cells.slopes, evenSlopes);
+    for (const prediction of this.#asymmetric) prediction.addEvenSlopes(likelihood.terms.slopes, evenSlopes);
     const starts: [number, number][] = [];
     for (let at = 0; at < x.length; at++) {
       const { constraint } = likelihood.layout.parameters[at];

@@ -79,23 +79,23 @@ export function bendSlope(a: number): number {
 export class Shifts {
   readonly #parameters: Int32Array;
   readonly #nominal: Float64Array;
-  /** For each cell, the odd and the even part of every variation in turn. */
+  /** For each bin, the odd and the even part of every variation in turn. */
   readonly #parts: Float64Array[];
   /** α and bend(α) of every variation in turn. */
-  readonly #amounts: Float64Array;
+  readonly #coefficients: Float64Array;
   readonly #bendSlopes: Float64Array;
 
   constructor(nominal: number[], variations: Variation[]) {
     this.#parameters = Int32Array.from(variations, ({ parameter }) => parameter);
     this.#nominal = new Float64Array(nominal);
-    this.#amounts = new Float64Array(2 * variations.length);
+    this.#coefficients = new Float64Array(2 * variations.length);
     this.#bendSlopes = new Float64Array(variations.length);
-    this.#parts = nominal.map((middle, cell) => {
+    this.#parts = nominal.map((middle, bin) => {
       const parts = new Float64Array(2 * variations.length);
       for (let k = 0; k < variations.length; k++) {
         const { up, down } = variations[k];
-        parts[2 * k] = (up[cell] - down[cell]) / 2;
-        parts[2 * k + 1] = (up[cell] + down[cell]) / 2 - middle;
+        parts[2 * k] = (up[bin] - down[bin]) / 2;
+        parts[2 * k + 1] = (up[bin] + down[bin]) / 2 - middle;
       }
       return parts;
     });
@@ -103,37 +103,37 @@ export class Shifts {
 
   /** Writes the shifted yields. */
   update(x: Float64Array, yields: Float64Array): void {
-    const amounts = this.#amounts;
+    const coefficients = this.#coefficients;
     for (let k = 0; k < this.#parameters.length; k++) {
       const a = x[this.#parameters[k]];
-      amounts[2 * k] = a;
-      amounts[2 * k + 1] = bend(a);
+      coefficients[2 * k] = a;
+      coefficients[2 * k + 1] = bend(a);
       this.#bendSlopes[k] = bendSlope(a);
     }
-    for (let cell = 0; cell < yields.length; cell++)
-      yields[cell] = this.#nominal[cell] + dot(amounts, this.#parts[cell]);
+    for (let bin = 0; bin < yields.length; bin++)
+      yields[bin] = this.#nominal[bin] + dot(coefficients, this.#parts[bin]);
   }
 
-  /** Adds `weight` times the gradient of one cell's shifted yield, as of the latest `update`. */
-  addSlopes(cell: number, weight: number, slopes: Float64Array): void {
+  /** Adds `weight` times the gradient of one bin's shifted yield, as of the latest `update`. */
+  addSlopes(bin: number, weight: number, slopes: Float64Array): void {
     const parameters = this.#parameters;
     const bendSlopes = this.#bendSlopes;
-    const parts = this.#parts[cell];
+    const parts = this.#parts[bin];
     for (let k = 0; k < parameters.length; k++) {
       slopes[parameters[k]] += weight * (parts[2 * k] + bendSlopes[k] * parts[2 * k + 1]);
     }
   }
 
   /** The same by bend(α) of each parameter. */
-  addEvenSlopes(cell: number, weight: number, slopes: Float64Array): void {
+  addEvenSlopes(bin: number, weight: number, slopes: Float64Array): void {
     const parameters = this.#parameters;
-    const parts = this.#parts[cell];
+    const parts = this.#parts[bin];
     for (let k = 0; k < parameters.length; k++) slopes[parameters[k]] += weight * parts[2 * k + 1];
   }
 
   get isSymmetric(): boolean {
-    return this.#parts.every((parts, cell) =>
-      parts.every((part, at) => at % 2 === 0 || Math.abs(part) <= ROUNDING * Math.abs(this.#nominal[cell])),
+    return this.#parts.every((parts, bin) =>
+      parts.every((part, at) => at % 2 === 0 || Math.abs(part) <= ROUNDING * Math.abs(this.#nominal[bin])),
     );
   }
 }

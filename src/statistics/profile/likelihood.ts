@@ -1,32 +1,32 @@
 import type { Bounds, Objective } from "../../numerics/minimiser.ts";
 import { OuterProducts } from "../../numerics/outer-products.ts";
 import type { BinnedModel } from "../model.ts";
-import { Cells } from "./cells.ts";
+import { BinTerms } from "./bin-terms.ts";
 import { auxiliaryMean, constraintDeviance } from "./deviance.ts";
-import { Layout, MU } from "./layout.ts";
+import { MU, ParameterLayout } from "./layout.ts";
 import { Prediction } from "./prediction.ts";
 
 /**
- * −ln L of `data` as a function of the parameters, with the cell factors profiled. It is measured from the saturated
+ * −ln L of `data` as a function of the parameters, with the bin factors profiled. It is measured from the saturated
  * model, so it is zero for data that equal their expectation and keeps its digits at any count.
  */
 export class Likelihood implements Objective {
-  readonly layout: Layout;
+  readonly layout: ParameterLayout;
   readonly predictions: Prediction[];
-  readonly cells: Cells;
+  readonly terms: BinTerms;
   data: Float64Array;
   readonly #predictionsAt: Prediction[][];
   readonly #row: Float64Array;
   readonly #products: OuterProducts;
 
   constructor(model: BinnedModel) {
-    const layout = new Layout(model);
+    const layout = new ParameterLayout(model);
     this.layout = layout;
     this.predictions = layout.templates.map((placed) => new Prediction(placed));
-    this.cells = new Cells(layout);
+    this.terms = new BinTerms(layout);
     this.data = new Float64Array(layout.dataSize);
-    this.#predictionsAt = layout.cellFactors.map((_, cell) =>
-      this.predictions.filter(({ firstCell, slots }) => cell >= firstCell && cell < firstCell + slots.length),
+    this.#predictionsAt = layout.binFactors.map((_, bin) =>
+      this.predictions.filter(({ firstBin, slots }) => bin >= firstBin && bin < firstBin + slots.length),
     );
     this.#row = new Float64Array(layout.parameters.length);
     this.#products = new OuterProducts(layout.parameters.length);
@@ -45,12 +45,12 @@ export class Likelihood implements Objective {
   }
 
   value(x: Float64Array, gradient: Float64Array): number {
-    const { cells, data } = this;
+    const { terms, data } = this;
     this.#predict(x);
-    let total = cells.solve(data);
+    let total = terms.solve(data);
     gradient.fill(0);
     for (const prediction of this.predictions) {
-      prediction.addSlopes(x, cells.slopes, 0, prediction.slots.length, gradient);
+      prediction.addSlopes(x, terms.slopes, 0, prediction.slots.length, gradient);
     }
     const { parameters } = this.layout;
     for (let index = 0; index < parameters.length; index++) {
@@ -66,10 +66,10 @@ export class Likelihood implements Objective {
 
   /** The Gauss-Newton estimate, which leaves out the second derivatives of the yields. */
   curvature(x: Float64Array, matrix: Float64Array): void {
-    const { parameters, cellCount } = this.layout;
+    const { parameters, binCount } = this.layout;
     const size = parameters.length;
-    for (let cell = 0; cell < cellCount; cell++) {
-      this.#products.add(matrix, this.cells.curvature(cell, this.data), this.slopesOfCell(x, cell));
+    for (let bin = 0; bin < binCount; bin++) {
+      this.#products.add(matrix, this.terms.curvature(bin, this.data), this.slopesOfBin(x, bin));
     }
     this.#products.flush(matrix);
     for (let index = 0; index < size; index++) {
@@ -81,29 +81,29 @@ export class Likelihood implements Objective {
     }
   }
 
-  /** The gradient of one cell's mean with its factors held, as of the latest `value`. The array is reused. */
-  slopesOfCell(x: Float64Array, cell: number): Float64Array {
+  /** The gradient of one bin's mean with its factors held, as of the latest `value`. The array is reused. */
+  slopesOfBin(x: Float64Array, bin: number): Float64Array {
     const row = this.#row.fill(0);
-    for (const prediction of this.#predictionsAt[cell]) {
-      const own = cell - prediction.firstCell;
-      prediction.addSlopes(x, this.cells.factors, own, own + 1, row);
+    for (const prediction of this.#predictionsAt[bin]) {
+      const own = bin - prediction.firstBin;
+      prediction.addSlopes(x, this.terms.factors, own, own + 1, row);
     }
     return row;
   }
 
-  /** The expected data at `x`, with the cell factors that best fit `data` or, without any, at 1. */
+  /** The expected data at `x`, with the bin factors that best fit `data` or, without any, at 1. */
   expected(x: Float64Array, data?: Float64Array): Float64Array {
-    const { amounts, factors } = this.cells;
+    const { yields, factors } = this.terms;
     this.#predict(x);
-    if (data) this.cells.solve(data);
+    if (data) this.terms.solve(data);
     else factors.fill(1);
-    const means = amounts.slice();
-    this.layout.cellFactors.forEach((own, cell) => {
+    const means = yields.slice();
+    this.layout.binFactors.forEach((own, bin) => {
       for (const factor of own) {
-        means[cell] += factors[factor.datum] * amounts[factor.datum];
+        means[bin] += factors[factor.datum] * yields[factor.datum];
         means[factor.datum] = auxiliaryMean(factor, factors[factor.datum]);
       }
-      means[cell] = Math.max(0, means[cell]);
+      means[bin] = Math.max(0, means[bin]);
     });
     this.layout.parameters.forEach(({ constraint }, index) => {
       if (constraint) means[constraint.datum] = auxiliaryMean(constraint, x[index]);
@@ -112,7 +112,7 @@ export class Likelihood implements Objective {
   }
 
   #predict(x: Float64Array): void {
-    const amounts = this.cells.amounts.fill(0);
-    for (const prediction of this.predictions) prediction.update(x, amounts);
+    const yields = this.terms.yields.fill(0);
+    for (const prediction of this.predictions) prediction.update(x, yields);
   }
 }

@@ -1,32 +1,32 @@
 import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
 import type { PlacedTemplate } from "./layout.ts";
 
-/** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each cell. */
+/** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each bin. */
 export class Prediction {
-  readonly firstCell: number;
+  readonly firstBin: number;
   readonly slots: Int32Array;
-  /** As of the latest `update`, and before any cell factor. */
+  /** As of the latest `update`, and before any bin factor. */
   readonly yields: Float64Array;
   readonly #scalings: Scaling[] = [];
   readonly #scaleParameters: Int32Array;
   readonly #shifts?: Shifts;
-  readonly #cellParameters: Int32Array[] = [];
+  readonly #binParameters: Int32Array[] = [];
   readonly #shape: Float64Array;
-  readonly #cellProduct: Float64Array;
+  readonly #binProduct: Float64Array;
   readonly #scaleSlopes: Float64Array;
   #scale = Number.NaN;
 
-  constructor({ template, firstCell, slots, parameters }: PlacedTemplate) {
-    this.firstCell = firstCell;
+  constructor({ template, firstBin, slots, parameters }: PlacedTemplate) {
+    this.firstBin = firstBin;
     this.slots = slots;
     this.#shape = new Float64Array(template.yields);
     this.yields = new Float64Array(slots.length);
-    this.#cellProduct = new Float64Array(slots.length).fill(1);
+    this.#binProduct = new Float64Array(slots.length).fill(1);
     const variations: Variation[] = [];
     template.modifiers.forEach((modifier, index) => {
       const parameter = parameters[index];
       if (typeof parameter !== "number") {
-        if (parameter.length > 0) this.#cellParameters.push(parameter);
+        if (parameter.length > 0) this.#binParameters.push(parameter);
       } else if (modifier.type === "histosys") variations.push({ parameter, up: modifier.up, down: modifier.down });
       else this.#scalings.push(new Scaling(parameter, modifier.type === "normsys" ? modifier : undefined));
     });
@@ -35,41 +35,41 @@ export class Prediction {
     this.#scaleSlopes = new Float64Array(this.#scalings.length);
   }
 
-  /** Computes the yields at `x`, and adds each to its slot of `amounts`. */
-  update(x: Float64Array, amounts: Float64Array): void {
+  /** Computes the yields at `x`, and adds each to its slot of `slotYields`. */
+  update(x: Float64Array, slotYields: Float64Array): void {
     const { slots, yields } = this;
     const shape = this.#shape;
-    const cellProduct = this.#cellProduct;
+    const binProduct = this.#binProduct;
     this.#updateScale(x);
     this.#shifts?.update(x, shape);
-    if (this.#cellParameters.length > 0) {
-      for (let cell = 0; cell < slots.length; cell++) cellProduct[cell] = this.#productAt(x, cell);
+    if (this.#binParameters.length > 0) {
+      for (let bin = 0; bin < slots.length; bin++) binProduct[bin] = this.#productAt(x, bin);
     }
     const scale = this.#scale;
-    for (let cell = 0; cell < slots.length; cell++) {
-      yields[cell] = scale * shape[cell] * cellProduct[cell];
-      amounts[slots[cell]] += yields[cell];
+    for (let bin = 0; bin < slots.length; bin++) {
+      yields[bin] = scale * shape[bin] * binProduct[bin];
+      slotYields[slots[bin]] += yields[bin];
     }
   }
 
-  /** Adds to `slopes` the gradient of Σ weights[slot] × yield, over this template's cells in [from, to). */
+  /** Adds to `slopes` the gradient of Σ weights[slot] × yield, over this template's bins in [from, to). */
   addSlopes(x: Float64Array, weights: Float64Array, from: number, to: number, slopes: Float64Array): void {
     const { slots } = this;
     const shape = this.#shape;
     const scale = this.#scale;
     let total = 0;
-    for (let cell = from; cell < to; cell++) {
-      const weight = weights[slots[cell]] * this.#cellProduct[cell];
-      total += weight * shape[cell];
-      this.#shifts?.addSlopes(cell, weight * scale, slopes);
+    for (let bin = from; bin < to; bin++) {
+      const weight = weights[slots[bin]] * this.#binProduct[bin];
+      total += weight * shape[bin];
+      this.#shifts?.addSlopes(bin, weight * scale, slopes);
     }
     const scaleParameters = this.#scaleParameters;
     const scaleSlopes = this.#scaleSlopes;
     for (let k = 0; k < scaleSlopes.length; k++) slopes[scaleParameters[k]] += total * scaleSlopes[k];
-    for (const parameters of this.#cellParameters) {
-      for (let cell = from; cell < to; cell++) {
-        if (parameters[cell] < 0) continue;
-        slopes[parameters[cell]] += weights[slots[cell]] * scale * shape[cell] * this.#productAt(x, cell, parameters);
+    for (const parameters of this.#binParameters) {
+      for (let bin = from; bin < to; bin++) {
+        if (parameters[bin] < 0) continue;
+        slopes[parameters[bin]] += weights[slots[bin]] * scale * shape[bin] * this.#productAt(x, bin, parameters);
       }
     }
   }
@@ -83,10 +83,10 @@ export class Prediction {
   addEvenSlopes(weights: Float64Array, slopes: Float64Array): void {
     const { slots, yields } = this;
     let total = 0;
-    for (let cell = 0; cell < slots.length; cell++) {
-      const weight = weights[slots[cell]];
-      total += weight * yields[cell];
-      this.#shifts?.addEvenSlopes(cell, weight * this.#cellProduct[cell] * this.#scale, slopes);
+    for (let bin = 0; bin < slots.length; bin++) {
+      const weight = weights[slots[bin]];
+      total += weight * yields[bin];
+      this.#shifts?.addEvenSlopes(bin, weight * this.#binProduct[bin] * this.#scale, slopes);
     }
     for (const { parameter, even } of this.#scalings) slopes[parameter] += total * even;
   }
@@ -104,10 +104,10 @@ export class Prediction {
     for (let k = scalings.length - 1, after = 1; k >= 0; after *= scalings[k--].value) this.#scaleSlopes[k] *= after;
   }
 
-  #productAt(x: Float64Array, cell: number, without?: Int32Array): number {
+  #productAt(x: Float64Array, bin: number, without?: Int32Array): number {
     let product = 1;
-    for (const parameters of this.#cellParameters) {
-      if (parameters !== without && parameters[cell] >= 0) product *= x[parameters[cell]];
+    for (const parameters of this.#binParameters) {
+      if (parameters !== without && parameters[bin] >= 0) product *= x[parameters[bin]];
     }
     return product;
   }

@@ -18,7 +18,7 @@ export function readWorkspace(text: string, measurement?: string): BinnedModel {
   refuseRepeats(namesOf(observations), "The workspace has two observations");
   refuseRepeats(namesOf(chosen.config.parameters), "The measurement has two parameters");
   const model = {
-    poi: chosen.config.poi,
+    pois: [chosen.config.poi],
     parameters: Object.fromEntries(chosen.config.parameters.map(({ name, ...settings }) => [name, settings])),
     channels: channels.map((channel) => channelOf(channel, observations)),
   };

@@ -1,6 +1,6 @@
 import { Experiment } from "../experiment.ts";
-import { type BinnedModel, type Channel, cellCountOf, type Modifier, settingsOf } from "../model.ts";
-import { cellPriors, firstFactorIn, MU } from "../profile/layout.ts";
+import { type BinnedModel, binCountOf, type Channel, type Modifier, settingsOf } from "../model.ts";
+import { binPriors, firstFactorIn, MU } from "../profile/layout.ts";
 import { Likelihood } from "../profile/likelihood.ts";
 import type { Workspace, WorkspaceModifier } from "./schema.ts";
 
@@ -15,7 +15,7 @@ export function writeWorkspace(original: BinnedModel): Workspace {
   const muSettings = settingsOfMu(original);
   const model = withoutSharedShapesys(withObservations(original));
   const channelNames = distinct(model.channels.map(({ name }) => name));
-  const parameters = Object.entries({ ...model.parameters, [model.poi]: muSettings });
+  const parameters = Object.entries({ ...model.parameters, [model.pois[0]]: muSettings });
   return {
     version: "1.0.0",
     channels: model.channels.map(({ templates }, channel) => ({
@@ -28,7 +28,10 @@ export function writeWorkspace(original: BinnedModel): Workspace {
     })),
     observations: model.channels.map(({ observed = [] }, channel) => ({ name: channelNames[channel], data: observed })),
     measurements: [
-      { name: "mll", config: { poi: model.poi, parameters: parameters.map(([name, rest]) => ({ name, ...rest })) } },
+      {
+        name: "mll",
+        config: { poi: model.pois[0], parameters: parameters.map(([name, rest]) => ({ name, ...rest })) },
+      },
     ],
   };
 }
@@ -47,7 +50,7 @@ function withObservations(model: BinnedModel): BinnedModel {
   const expected = [...likelihood.expected(likelihood.initial(0))];
   const channels = model.channels.map((channel) => ({
     ...channel,
-    observed: expected.splice(0, cellCountOf(channel)),
+    observed: expected.splice(0, binCountOf(channel)),
   }));
   return { ...model, channels };
 }
@@ -69,7 +72,7 @@ function withoutSharedShapesys(model: BinnedModel): BinnedModel {
       const offset = firstFactorIn(model, channel, shared.name);
       const name = offset === 0 ? shared.name : `${shared.name}_from_${offset}`;
       const factor: Modifier = { name, type: "shapefactor" };
-      const priors = cellPriors(model, channel, shared);
+      const priors = binPriors(model, channel, shared);
       replacements.set(shared.name, factor);
       const { fixed } = settingsOf(model, shared.name);
       parameters.set(name, { fixed, bounds: priors.map((prior) => (prior ? FACTOR_BOUNDS : [1, 1])) });

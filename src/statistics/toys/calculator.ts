@@ -194,10 +194,10 @@ interface Excess {
   q: number;
 }
 
-/** Weaker signals are drawn too: a background may reach the same q₀ with fewer events, in purer cells. */
+/** Weaker signals are drawn too: a background may reach the same q₀ with fewer events, in purer bins. */
 function discoveryDesign(purpose: string, { mu, means, q }: Excess, fittedTo: Profile): Design {
   const weaker = [2, 8].map((by) => ({ means: fittedTo.expectedAt(mu / by), share: 0.1 }));
-  // An infinite q₀ comes from a cell with no background, which the median experiment may well leave empty.
+  // An infinite q₀ comes from a bin with no background, which the median experiment may well leave empty.
   const z = q < Infinity ? Math.sqrt(q) : 0;
   return { purpose, sources: [{ means, share: 0.8 }, ...weaker], fittedTo, start: fittedTo.at(mu).x, z };
 }

@@ -1,17 +1,17 @@
 import { clamp, sum } from "../../numerics/vectors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
-import type { Layout } from "../profile/layout.ts";
+import type { ParameterLayout } from "../profile/layout.ts";
 import type { InferenceOptions } from "../results.ts";
 
 /** About how many microseconds one fit of one toy takes. It depends on the model alone, as the results must. */
-export function fitCost({ parameters, templates, cellCount, constraints }: Layout): number {
-  if (parameters.length === 1 && constraints.length === 0) return 0.3 + 0.005 * cellCount;
+export function fitCost({ parameters, templates, binCount, constraints }: ParameterLayout): number {
+  if (parameters.length === 1 && constraints.length === 0) return 0.3 + 0.005 * binCount;
   const shifts = templates.map(
     ({ template, slots }) => slots.length * (3 + template.modifiers.filter(({ type }) => type === "histosys").length),
   );
-  const evaluation = 0.5 + 0.04 * (cellCount + constraints.length) + 0.003 * sum(shifts);
+  const evaluation = 0.5 + 0.04 * (binCount + constraints.length) + 0.003 * sum(shifts);
   const size = parameters.length;
-  return size === 1 ? 1.5 * evaluation : 6 * evaluation + 0.001 * size * size * (cellCount / 2 + size / 6);
+  return size === 1 ? 1.5 * evaluation : 6 * evaluation + 0.001 * size * size * (binCount / 2 + size / 6);
 }
 
 const inHundreds = (toys: number): number => 100 * Math.round(toys / 100);

@@ -1,6 +1,6 @@
 import { logPoisson } from "../../numerics/gamma.ts";
 import { dot } from "../../numerics/vectors.ts";
-import type { Layout } from "../profile/layout.ts";
+import type { ParameterLayout } from "../profile/layout.ts";
 
 /** Stands for a mean of zero, so that logarithms stay finite. */
 const LEAST_MEAN = 1e-150;
@@ -22,7 +22,7 @@ export class Densities {
   readonly widths: Float64Array;
   readonly #reference: Float64Array;
 
-  constructor({ dataSize, constraints }: Layout, reference: Float64Array) {
+  constructor({ dataSize, constraints }: ParameterLayout, reference: Float64Array) {
     this.widths = new Float64Array(dataSize);
     for (const { datum, gaussian, scale } of constraints) this.widths[datum] = gaussian ? scale : 0;
     this.#reference = reference.map((mean, datum) => (this.widths[datum] > 0 ? mean : Math.max(LEAST_MEAN, mean)));
@@ -41,12 +41,12 @@ export class Densities {
 
   /** ln p(counts | reference), where all the data are counts. */
   logProbability(counts: Float64Array): number {
-    return counts.reduce((total, count, cell) => total + logPoisson(count, this.#reference[cell]), 0);
+    return counts.reduce((total, count, bin) => total + logPoisson(count, this.#reference[bin]), 0);
   }
 
   /**
    * The mean of the one Poisson count that is as skewed as the log ratio between these means and the reference,
-   * under whichever of the two makes it smaller. For one cell it is the background.
+   * under whichever of the two makes it smaller. For one bin it is the background.
    */
   effectiveCount(means: Float64Array): number {
     const { slopes } = this.logRatio(means);

@@ -1,11 +1,11 @@
 import { clamp, sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { Block, Source, ToyJob } from "./toys.task.ts";
+import type { Block, ToyJob, ToySource } from "./toys.task.ts";
 import toysTask from "./toys.task.ts";
 
 /** Outcomes are cut into blocks of a fixed size, each with its own random stream. */
-export function blocksOf(sources: Pick<Source, "count">[], cost: number): Block[] {
+export function blocksOf(sources: Pick<ToySource, "count">[], cost: number): Block[] {
   const most = Math.round(clamp(5000 / cost, 50, 2500));
   const blocks: Block[] = [];
   let first = 0;

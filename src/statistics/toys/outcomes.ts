@@ -50,7 +50,7 @@ function stratify(random: Random, mean: number, order: Int32Array, column: Float
   }
 }
 
-/** The counts that an exact sum runs over in one cell. */
+/** The counts that an exact sum runs over in one bin. */
 export interface CountRange {
   least: number;
   size: number;
@@ -58,7 +58,7 @@ export interface CountRange {
 
 const LOG_NEGLIGIBLE = Math.log(1e-8);
 
-/** For each cell, the counts that are not negligible under one of the hypotheses. */
+/** For each bin, the counts that are not negligible under one of the hypotheses. */
 export function countRanges(hypotheses: Float64Array[]): CountRange[] {
   const edge = (mean: number, side: number): number => {
     const step = side * Math.ceil(Math.sqrt(mean + 1) / 8);
@@ -69,8 +69,8 @@ export function countRanges(hypotheses: Float64Array[]): CountRange[] {
     }
     return Math.max(0, count);
   };
-  return Array.from(hypotheses[0], (_, cell) => {
-    const means = hypotheses.map((hypothesis) => hypothesis[cell]);
+  return Array.from(hypotheses[0], (_, bin) => {
+    const means = hypotheses.map((hypothesis) => hypothesis[bin]);
     const least = edge(Math.min(...means), -1);
     return { least, size: edge(Math.max(...means), 1) - least + 1 };
   });
@@ -81,8 +81,8 @@ export function listOutcomes(ranges: CountRange[], first: number, count: number)
   const outcomes = new Float64Array(count * ranges.length);
   for (let outcome = 0; outcome < count; outcome++) {
     let rest = first + outcome;
-    ranges.forEach(({ least, size }, cell) => {
-      outcomes[outcome * ranges.length + cell] = least + (rest % size);
+    ranges.forEach(({ least, size }, bin) => {
+      outcomes[outcome * ranges.length + bin] = least + (rest % size);
       rest = Math.floor(rest / size);
     });
   }

@@ -49,14 +49,14 @@ function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
 function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
   const yields = signalAndBackground(model);
   const total = sum(yields.signal);
-  // Each cell's mean is measured in units of its background, if it has any, which keeps the digits of a weak signal.
+  // Each bin's mean is measured in units of its background, if it has any, which keeps the digits of a weak signal.
   const floor = Float64Array.from(yields.background, (b) => (b > 0 ? 1 : 0));
-  const rise = Float64Array.from(yields.signal, (s, cell) => s / (yields.background[cell] || 1));
-  const logMean = (mu: number, cell: number): number =>
-    Math.log(Math.max(Number.MIN_VALUE, floor[cell] + mu * rise[cell]));
-  const firstLogMeans = rise.map((_, cell) => logMean(mus[0], cell));
+  const rise = Float64Array.from(yields.signal, (s, bin) => s / (yields.background[bin] || 1));
+  const logMean = (mu: number, bin: number): number =>
+    Math.log(Math.max(Number.MIN_VALUE, floor[bin] + mu * rise[bin]));
+  const firstLogMeans = rise.map((_, bin) => logMean(mus[0], bin));
   const highestMu = rise.reduce(
-    (most, slope, cell) => (slope < 0 ? Math.min(most, -floor[cell] / slope) : most),
+    (most, slope, bin) => (slope < 0 ? Math.min(most, -floor[bin] / slope) : most),
     Infinity,
   );
 
@@ -64,10 +64,10 @@ function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {
     const muHat = solveMuHat(counts, floor, rise, total, start[MU], highestMu);
     let best = -muHat * total;
     let needsSignal = false;
-    for (let cell = 0; cell < counts.length; cell++) {
-      if (counts[cell] === 0) continue;
-      if (floor[cell] === 0) needsSignal = true;
-      if (muHat > 0) best += counts[cell] * logMean(muHat, cell);
+    for (let bin = 0; bin < counts.length; bin++) {
+      if (counts[bin] === 0) continue;
+      if (floor[bin] === 0) needsSignal = true;
+      if (muHat > 0) best += counts[bin] * logMean(muHat, bin);
     }
     const bestRatio = best - (dot(firstLogMeans, counts) - mus[0] * total) + logRatios[0];
     for (let test = 0; test < mus.length; test++) {
@@ -82,7 +82,7 @@ const MOST_STEPS = 100;
 
 /**
  * Solves Eq. (8) of Arganda et al., Σ n s/(b + μs) = S, for μ ≥ 0. Newton's method is applied to the reciprocal of
- * the sum, which is linear for one cell and nearly so for many; bisection guards it.
+ * the sum, which is linear for one bin and nearly so for many; bisection guards it.
  */
 function solveMuHat(
   counts: Float64Array,
@@ -93,8 +93,8 @@ function solveMuHat(
   highestMu: number,
 ): number {
   let atZero = 0;
-  for (let cell = 0; cell < counts.length; cell++) {
-    if (counts[cell] > 0) atZero += floor[cell] > 0 ? counts[cell] * rise[cell] : Infinity;
+  for (let bin = 0; bin < counts.length; bin++) {
+    if (counts[bin] > 0) atZero += floor[bin] > 0 ? counts[bin] * rise[bin] : Infinity;
   }
   if (atZero <= total) return 0;
   let [low, high] = [0, highestMu];
@@ -102,10 +102,10 @@ function solveMuHat(
   for (let step = 0; step < MOST_STEPS; step++) {
     let first = 0;
     let second = 0;
-    for (let cell = 0; cell < counts.length; cell++) {
-      const share = rise[cell] / (floor[cell] + mu * rise[cell]);
-      first += counts[cell] * share;
-      second += counts[cell] * share * share;
+    for (let bin = 0; bin < counts.length; bin++) {
+      const share = rise[bin] / (floor[bin] + mu * rise[bin]);
+      first += counts[bin] * share;
+      second += counts[bin] * share * share;
     }
     if (first > total) low = mu;
     else high = mu;

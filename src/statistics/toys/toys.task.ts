@@ -1,12 +1,12 @@
 import { randomStream } from "../../runtime/random.ts";
 import { defineTask } from "../../runtime/task.ts";
-import { Layout } from "../profile/layout.ts";
+import { ParameterLayout } from "../profile/layout.ts";
 import { Densities, logRatioOf } from "./densities.ts";
 import { type CountRange, drawToys, listOutcomes } from "./outcomes.ts";
 import { makeStatistic, type StatisticSpec } from "./statistic.ts";
 
 /** A hypothesis that toys are drawn from, and how many. */
-export interface Source {
+export interface ToySource {
   means: Float64Array;
   count: number;
 }
@@ -20,7 +20,7 @@ export interface Block {
 export interface ToyJob extends StatisticSpec {
   seed: number;
   purpose: string;
-  sources: Source[];
+  sources: ToySource[];
   /** If given, all these outcomes are listed and none is drawn. */
   ranges?: CountRange[];
   blocks: Block[];
@@ -39,7 +39,7 @@ export interface ToyJob extends StatisticSpec {
  */
 export default defineTask("toys", (job: ToyJob, index): void => {
   const { source, first, count } = job.blocks[index];
-  const densities = new Densities(new Layout(job.model), job.truth);
+  const densities = new Densities(new ParameterLayout(job.model), job.truth);
   const random = randomStream(job.seed, "toys", job.purpose, index);
   const outcomes = job.ranges
     ? listOutcomes(job.ranges, first, count)
@@ -64,7 +64,7 @@ export default defineTask("toys", (job: ToyJob, index): void => {
   }
 });
 
-function mixtureWeight(densities: Densities, sources: Source[]): (data: Float64Array) => number {
+function mixtureWeight(densities: Densities, sources: ToySource[]): (data: Float64Array) => number {
   const ratios = sources.map(({ means }) => densities.logRatio(means));
   const logs = new Float64Array(sources.length);
   return (data) => {

@@ -7,6 +7,7 @@ import type { NotebookSource } from "../notebook/types.ts";
 import { errandFor } from "../notebook/variations.ts";
 import type { Workspace } from "../notebook/workspace.ts";
 import { InputError } from "../runtime/errors.ts";
+import type { QueuedJob } from "./scheduler.ts";
 import { SCHEDULERS } from "./site.ts";
 import { errandKey, errorsFile, readJson, type Submission, submissionsOf } from "./submission.ts";
 
@@ -19,13 +20,22 @@ export interface PointProgress {
 
 type JobState = Omit<PointProgress, "parameters">;
 
+function queueOf(submission: Submission): QueuedJob[] {
+  const { scheduler, logs, jobs } = submission;
+  return SCHEDULERS[scheduler].queue(submission, {
+    logs,
+    jobs: { shared: jobs.shared.length, points: jobs.points.length },
+  });
+}
+
 /** The state of each errand that a submission holds, if its result turns out not to be stored. */
-function statesIn({ scheduler, ids, jobs, folder }: Submission): [string, JobState][] {
-  const queue = new Map(SCHEDULERS[scheduler].queue(ids).map((job) => [job.index, job]));
+function statesIn(submission: Submission): [string, JobState][] {
+  const { jobs, folder, logs } = submission;
+  const queue = new Map(queueOf(submission).map((job) => [job.index, job]));
   return jobs.points.flatMap((errands, index) => {
-    const job = queue.get(index) ?? queue.get(undefined);
+    const job = queue.get(index);
     const errors = readJson<Record<string, string>>(folder, errorsFile("points", index));
-    const ended = `Its job was killed or cancelled. See ${path.join(folder, `points-${index}.log`)}.`;
+    const ended = `Its job was killed or cancelled. See ${path.join(logs, `points-${index}.log`)}.`;
     return errands.map((errand): [string, JobState] => {
       const reason = errors?.[errandKey(errand)] ?? (job ? undefined : ended);
       return [errandKey(errand), { state: reason ? "failed" : job?.running ? "running" : "queued", reason }];
@@ -78,9 +88,9 @@ export function describeProgress(points: readonly PointProgress[]): string {
 /** Cancels a scan's jobs, and gives how many of its points' jobs had not ended. Finished points stay stored. */
 export function cancelScan(notebookPath: string, name: string): number {
   let cancelled = 0;
-  for (const { scheduler, ids } of submissionsOf(notebookPath, name)) {
-    const jobs = SCHEDULERS[scheduler].queue(ids).length;
-    if (jobs > 0) SCHEDULERS[scheduler].cancel(ids);
+  for (const submission of submissionsOf(notebookPath, name)) {
+    const jobs = queueOf(submission).length;
+    if (jobs > 0) SCHEDULERS[submission.scheduler].cancel(submission);
     cancelled += jobs;
   }
   return cancelled;

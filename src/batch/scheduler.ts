@@ -15,34 +15,46 @@ export interface SiteOptions {
   extra: [string, string][];
 }
 
-/** Job arrays whose element i of a stage runs `job.sh STAGE i` in `folder`, and logs to STAGE-i.log there. */
+/** Job arrays whose element i of a stage runs `job.sh STAGE i` in the folder `logs`, and logs to STAGE-i.log there. */
 export interface Order {
-  folder: string;
+  logs: string;
   jobs: Record<Stage, number>;
   site: SiteOptions;
 }
 
+/** The jobs that a scheduler has accepted. */
+export interface Accepted {
+  ids: string[];
+  /** The Slurm cluster or HTCondor schedd that holds them, if it is known. Only there do the ids mean these jobs. */
+  server?: string;
+}
+
 export interface QueuedJob {
-  /** Absent where the scheduler holds all the points' jobs back as one. */
-  index?: number;
+  index: number;
   running: boolean;
 }
 
 export interface Scheduler {
   /** The program whose presence shows that this scheduler is installed. */
   program: string;
+  /** Where the script and logs of the submission in this folder may lie. */
+  logFolder(folder: string): string;
   /** Writes what the scheduler needs, and gives the commands that would submit it. */
   prepare(order: Order): string[][];
-  /** Gives the scheduler's ids of what it has accepted. */
-  submit(order: Order): string[];
+  submit(order: Order): Accepted;
   /** The jobs of the `points` stage that have not ended. */
-  queue(ids: readonly string[]): QueuedJob[];
-  cancel(ids: readonly string[]): void;
+  queue(accepted: Accepted, order: Omit<Order, "site">): QueuedJob[];
+  cancel(accepted: Accepted): void;
 }
 
 /** Runs one of a scheduler's programs, with no shell between, and gives its output. */
-export function call([program, ...args]: string[], cwd?: string): string {
-  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
+export function call([program, ...args]: string[], cwd?: string, env?: NodeJS.ProcessEnv): string {
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
   if (error)
     throw new InputError(`${program} could not be started (${error.message}). Run this on the farm's login node.`);
   if (status !== 0) throw new InputError(`${program} refused: ${(stderr || stdout).trim()}`);

@@ -41,8 +41,12 @@ function megabytesIn(memory: string): number {
   throw new InputError(`The memory "${memory}" is unclear. Write it with its unit, as 500M or 4G.`);
 }
 
+/** NAME=VALUE, or an option as the scheduler's own command line takes it: --NAME VALUE, -N VALUE or -NVALUE. */
 function optionIn(text: string): [string, string] {
-  const [, name, value = ""] = /^-{0,2}(\+?[A-Za-z][\w.-]*)(?: *= *(\P{Cc}*))?$/u.exec(text) ?? [];
+  const [, name, value = ""] =
+    /^-{0,2}(\+?[A-Za-z][\w.-]*)(?:(?: *= *| +)(\P{Cc}*))?$/u.exec(
+      text.trim().replace(/^(-[A-Z])(?=\w[\w,.-]*$)/, "$1="),
+    ) ?? [];
   if (!name)
     throw new InputError(`The option ${JSON.stringify(text)} is unclear. Write it on one line, as NAME=VALUE.`);
   return [name, value];

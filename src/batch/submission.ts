@@ -4,12 +4,12 @@ import { resultsFolder } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
 import type { Errand } from "../notebook/variations.ts";
 import { keyOf } from "../runtime/hash.ts";
-import type { Stage } from "./scheduler.ts";
+import type { Accepted, Stage } from "./scheduler.ts";
 import type { SchedulerName } from "./site.ts";
 
 /**
  * One submission is a folder among the notebook's results. It holds work.json, which the jobs read; receipt.json, once
- * the scheduler has accepted them; the job script; and each job's log and, if it reported any, its errors.
+ * the scheduler has accepted them; the errors that jobs reported; and, if the scheduler allows, the script and logs.
  */
 export interface SubmittedWork {
   /** The notebook as it was, so that later edits do not reach the jobs. */
@@ -19,13 +19,15 @@ export interface SubmittedWork {
   jobs: Record<Stage, Errand[][]>;
 }
 
-export interface Receipt {
+export interface Receipt extends Accepted {
   scheduler: SchedulerName;
-  ids: string[];
+  /** The folder of the script and logs, by default the submission's own. */
+  logs?: string;
 }
 
 export interface Submission extends SubmittedWork, Receipt {
   folder: string;
+  logs: string;
 }
 
 /** Names an errand by what it computes. */
@@ -48,6 +50,6 @@ export function submissionsOf(notebookPath: string, scan: string): Submission[] 
     const folder = path.join(parent, name);
     const receipt = readJson<Receipt>(folder, "receipt.json");
     const work = receipt && readJson<SubmittedWork>(folder, "work.json");
-    return work ? [{ ...work, ...receipt, folder }] : [];
+    return work ? [{ logs: folder, ...work, ...receipt, folder }] : [];
   });
 }

@@ -78,17 +78,21 @@ export async function submitScan(source: NotebookSource, name: string, request: 
   };
   const folder = path.join(scanFolder(source.path, name), new Date().toISOString().replace(/\D/g, ""));
   const write = (file: string, text: string, mode?: number): Promise<void> =>
-    writeWhole(path.join(folder, file), (draft) => {
+    writeWhole(path.resolve(folder, file), (draft) => {
       makeResultsFolder(source.path);
       fs.writeFileSync(draft, text, { mode });
     });
   await write("work.json", JSON.stringify({ source, threads: site.threads, jobs } satisfies SubmittedWork));
-  await write("job.sh", jobScript(request.node ?? process.execPath, folder), 0o755);
+  const logs = SCHEDULERS[scheduler].logFolder(folder);
+  await write(path.join(logs, "job.sh"), jobScript(request.node ?? process.execPath, folder), 0o755);
 
-  const order = { folder, site, jobs: { shared: jobs.shared.length, points: jobs.points.length } };
+  const order = { logs, site, jobs: { shared: jobs.shared.length, points: jobs.points.length } };
   const commands = SCHEDULERS[scheduler].prepare(order).map((command) => command.map(shellWord).join(" "));
-  if (request.dryRun) return { ...counts, folder, commands, ids: [] };
-  const ids = SCHEDULERS[scheduler].submit(order);
-  await write("receipt.json", JSON.stringify({ scheduler, ids } satisfies Receipt));
-  return { ...counts, folder, commands, ids };
+  if (request.dryRun) return { ...counts, folder: logs, commands, ids: [] };
+  const accepted = SCHEDULERS[scheduler].submit(order);
+  await write(
+    "receipt.json",
+    JSON.stringify({ scheduler, ...accepted, logs: logs === folder ? undefined : logs } satisfies Receipt),
+  );
+  return { ...counts, folder: logs, commands, ids: accepted.ids };
 }

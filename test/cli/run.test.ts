@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { mll, notebookOf } from "../support/cli.ts";
+import { cli, mll, notebookOf } from "../support/cli.ts";
 import { makeFolder } from "../support/notebook.ts";
+import { start } from "../support/start.js";
 
 const COUNTING = notebookOf(`parameters: {signal: 1}
 ---
@@ -92,3 +93,19 @@ test("an export never replaces a file that the notebook reads", async () => {
   expect([status, fs.readFileSync(path.join(folder, "p.csv"), "utf8")]).toEqual([1, files["p.csv"]]);
   expect(stderr).toContain("The notebook reads ./p.csv");
 });
+
+test.skipIf(process.platform !== "linux")(
+  "output that is cut short is a fault on a full disk, but not in a closed pipe",
+  async () => {
+    const cwd = makeFolder({
+      "a.mll": notebookOf("likelihood: l\ncounts: {signal: 3, background: 4}\n---\nlimit: mu\nlikelihood: l"),
+    });
+    const run = (rest) =>
+      start("sh", ["-c", `"$@" ${rest}`, "sh", process.execPath, cli, "run", "a.mll"], { cwd }).done;
+    expect(await run("--json >/dev/full")).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/cannot be written.*ENOSPC/),
+    });
+    expect((await run("--figures out | true")).stderr).toMatch(/Wrote [1-9]/);
+  },
+);

@@ -9,6 +9,14 @@ import { findCodeServer, VSIX } from "./code-server.js";
 
 const here = (file) => path.join(import.meta.dirname, file);
 
+/** The library names a program that VS Code no longer has on macOS, and its mended release needs Node.js 22. */
+function mendedForMac(executable) {
+  if (process.platform !== "darwin") return executable;
+  const contents = path.resolve(executable, "../..");
+  const plist = fs.readFileSync(path.join(contents, "Info.plist"), "utf8");
+  return path.join(contents, "MacOS", /<key>CFBundleExecutable<\/key>\s*<string>(.*?)<\/string>/.exec(plist)[1]);
+}
+
 /** Whether the suite ran. It throws if the suite fails. */
 async function testOnDesktop() {
   if (process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
@@ -25,7 +33,7 @@ async function testOnDesktop() {
     const profile = [`--user-data-dir=${path.join(home, "data")}`, `--extensions-dir=${path.join(home, "ext")}`];
     await runVSCodeCommand([...profile, "--install-extension", VSIX]);
     await runTests({
-      vscodeExecutablePath,
+      vscodeExecutablePath: mendedForMac(vscodeExecutablePath),
       extensionDevelopmentPath: here("driver"),
       extensionTestsPath: here("suite/index.cjs"),
       launchArgs: [workspace, ...profile],

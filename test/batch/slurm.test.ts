@@ -1,19 +1,14 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { siteOptionsOf } from "../../src/batch/site.ts";
 import { mll } from "../support/cli.ts";
-import { gaussianScan } from "../support/gaussian-scan.ts";
 import { makeFolder, root } from "../support/notebook.ts";
 import { lacks, startSlurm } from "../support/slurm-cluster.js";
 import { until } from "../support/until.cjs";
+import { folderIn, NAME, NOTEBOOK, standIns } from "./farm.ts";
 
-const NOTEBOOK = gaussianScan({ simulated: 5000, dim: 2, over: { shift: [0.5, 1], events: [50, 200] } });
-// A shell must take all of this name as text.
-const NAME = "it's a $(touch hit) `touch hit`; x.mll";
 const RUN = ["run", NAME, "all", "--json"];
-const folderIn = (stdout) => / in (.*)$/m.exec(stdout)[1];
 
 test("site options are read as people type them, and unclear ones are refused", () => {
   const site = siteOptionsOf({ time: "1-02:30:00", memory: "1.5 GB", options: ["--account=a b", "exclusive"] });
@@ -91,27 +86,36 @@ describe.skipIf(lacks("slurmctld"))("on Slurm", () => {
   });
 });
 
-test.skipIf(lacks("condor_submit"))("HTCondor accepts the submit files, and their job computes its point", async () => {
+// Slurm needs an accounting database to know of other clusters, so these programs stand in for it.
+test.each([
+  [["--option", "clusters=near,far"], "--clusters=near,far"],
+  [["--option", "cluster=far"], "--cluster=far"],
+  [["--option", "M=far"], "-Mfar"],
+  [["--option=-M far"], "-Mfar"],
+  [["--option=-Mfar"], "-Mfar"],
+  [["--option=--clusters far"], "--clusters=far"],
+])("jobs that %j sends to another cluster are followed and cancelled there", async (option, flag) => {
   const folder = makeFolder({ [NAME]: NOTEBOOK });
-  const site = ["--time", "2h", "--memory", "2G", "--option", '+JobFlavour="$(HOME) day"'];
-  const jobs = folderIn((await mll(folder, ["submit", NAME, "--scheduler", "htcondor", "--dry-run", ...site])).stdout);
-  const run = (program, ...args) =>
-    spawnSync(program, args, { cwd: jobs, encoding: "utf8", env: { ...process.env, CONDOR_CONFIG: "ONLY_ENV" } });
-  for (const [stage, count] of [
-    ["shared", 2],
-    ["points", 4],
-  ]) {
-    const { status, stdout, stderr } = run("condor_submit", "-dry-run", "-", `${stage}.sub`);
-    expect(status, stderr).toBe(0);
-    expect(stdout.match(/^ProcId=/gm)).toHaveLength(count);
-    for (const line of [
-      "RequestMemory=2048",
-      "AllowedExecuteDuration=7200",
-      'JobFlavour="$(HOME) day"',
-      `"${stage} 1"`,
-    ])
-      expect(stdout).toContain(line);
-  }
-  expect(run("./job.sh", "points", "3").status).toBe(0);
-  expect((await mll(folder, ["jobs", NAME])).stdout).toMatch(/1 done, 3 unsubmitted/);
+  const { env, calls } = standIns(folder, {
+    sbatch: `echo "Charged to your project"; case "$*" in *shared) echo "7;far";; *) echo "8;far";; esac`,
+    squeue: `[ "$1$SQUEUE_STATES" = --clusters=far ] && printf "CLUSTER: far\\n8 0 RUNNING\\n" && seq -f "8 %g PENDING" 3; true`,
+    scancel: "",
+  });
+  const run = (...args) => mll(folder, args, { ...env, SQUEUE_STATES: "RUNNING" });
+  expect((await run("submit", NAME, "--scheduler", "slurm", ...option)).stdout).toMatch(/job 7 and 8/);
+  expect((await run("jobs", NAME)).stdout).toMatch(/1 running, 3 queued/);
+  await run("cancel", NAME);
+  expect(calls("sbatch")[0]).toContain(flag);
+  expect(calls("sbatch")[1]).toMatch(/ --clusters=far --array.*afterany:7/);
+  expect(calls("scancel")).toEqual(["--clusters=far --quiet 8", "--clusters=far --quiet 7"]);
+});
+
+test("an option with which Slurm would not name the jobs is refused", async () => {
+  const { stderr } = await mll(makeFolder({ [NAME]: NOTEBOOK }), [
+    "submit",
+    NAME,
+    "--scheduler=slurm",
+    "--option=quiet",
+  ]);
+  expect(stderr).toMatch(/could not follow.*"quiet"/);
 });

@@ -8,6 +8,15 @@ import type { ScanSettings } from "./schema.ts";
 
 type Overlay = ScanSettings["overlay"][number];
 
+interface CurveFile {
+  hash: string;
+  path: Unkeyed<string>;
+  shown: string;
+  overlay: Overlay;
+  /** The scanned parameters along x, and perhaps y. */
+  axes: string[];
+}
+
 /** One of the curves in a file, with all the columns that belong to it. */
 interface Curve {
   name: string;
@@ -17,7 +26,7 @@ interface Curve {
 /** The edges of bins and the errors, as HEPData and others name them. */
 const EDGE_OR_ERROR = / (LOW|HIGH|[+-])$|(^|[\W_]|^[xy])(err|errors?|unc|uncertainty|stat|syst?)($|[\W_])/i;
 /** The lines with which HEPData describes a whole file, such as "#: name: Figure 3". */
-const DESCRIPTION = /^: [\w ]+:/;
+const DESCRIPTION = /^#?: [\w ]+:/;
 const ROW_LABEL = /^(index|level_0|Unnamed: \d+|id|row)$/i;
 const BARNS = /(?:^|[[(_ ])([afpn]b)[\])]?$/i;
 
@@ -63,11 +72,15 @@ function chooseCurve(curves: Curve[], { curve, label, y }: Overlay, shown: strin
   throw new InputError(`${shown} holds these curves: ${choices}. Choose one by its name or number, as in curve: 1.`);
 }
 
-async function chooseColumns({ columns }: Curve, { x, y, label }: Overlay, shown: string): Promise<SmallColumn[]> {
+async function chooseColumns({ columns }: Curve, { overlay, axes, shown }: CurveFile): Promise<SmallColumn[]> {
   const names = columns.map(({ name }) => name);
-  const [givenX, givenY] = [x, y].map((name) => {
-    if (typeof name !== "string" || names.includes(name)) return columns.find((column) => column.name === name);
-    throw unknownName(`${shown} has no column of numbers "${name}".`, name, names);
+  const [givenX, givenY] = [overlay.x, overlay.y].map((name, axis) => {
+    if (typeof name === "string" && !names.includes(name))
+      throw unknownName(`${shown} has no column of numbers "${name}".`, name, names);
+    const isOfAxis = (column: string): boolean =>
+      column.replace(/ *[[(].*[\])]$/, "").toLowerCase() === axes[axis]?.toLowerCase() &&
+      ![overlay.x, overlay.y].includes(column);
+    return columns.find((column) => (name === undefined ? isOfAxis(column.name) : column.name === name));
   });
   if (givenX && givenY) return [givenX, givenY];
   const firsts = (await columns[0]?.read()) ?? [];
@@ -76,30 +89,24 @@ async function chooseColumns({ columns }: Curve, { x, y, label }: Overlay, shown
     firsts.every((value) => Number.isInteger(value) && Number(value) <= firsts.length);
   const isLabel = ROW_LABEL.test(names[0]);
   const free = columns
-    .slice(isCount && isLabel ? 1 : 0)
+    .slice(isLabel && (isCount || givenX) ? 1 : 0)
     .filter((column) => column !== givenX && column !== givenY)
     .filter(({ name }) => columns.length === 2 || !EDGE_OR_ERROR.test(name));
   // A first column that only counts the rows, or is only named like one that does, may or may not be x.
   const isDoubtful = !givenX && isCount !== isLabel && free.length > (givenY ? 1 : 2);
   const chosenX = givenX ?? free.shift();
-  const chosenY = givenY ?? (free.length === 1 ? free[0] : named(free, label));
+  const chosenY = givenY ?? (free.length === 1 ? free[0] : named(free, overlay.label));
   if (chosenX && chosenY && !isDoubtful) return [chosenX, chosenY];
   const choices = names.map((name) => JSON.stringify(name)).join(", ");
   throw new InputError(`Say which columns of ${shown} to draw, with the keys x and y. Choose from: ${choices}.`);
 }
 
-interface CurveFile {
-  hash: string;
-  path: Unkeyed<string>;
-  shown: string;
-  overlay: Overlay;
-}
-
 /** Points without a y are left out, and a cross-section is given in fb, as in every figure. */
-const readCurve = storedStep("cards/scan overlay", async ({ path, shown, overlay }: CurveFile): Promise<number[][]> => {
+const readCurve = storedStep("cards/scan overlay", async (file: CurveFile): Promise<number[][]> => {
+  const { path, shown, overlay } = file;
   const { readSmallTables } = await import("../../events/formats/small-table.ts");
   const curve = chooseCurve(curvesIn(await readSmallTables(path.value, overlay.layout)), overlay, shown);
-  const [x, y] = await chooseColumns(curve, overlay, shown);
+  const [x, y] = await chooseColumns(curve, file);
   const barns = BARNS.exec(y.unit ?? y.name)?.[1];
   const factor = barns && y.name !== barns ? parseCrossSectionFb(`1 ${barns.toLowerCase()}`) : 1;
   const xs = await x.read();
@@ -113,6 +120,7 @@ const readCurve = storedStep("cards/scan overlay", async ({ path, shown, overlay
 export async function overlayOf(
   overlay: Overlay,
   index: number,
+  axes: string[],
   context: PlanContext,
 ): Promise<ScanResult["overlays"][number]> {
   const { label, file, figure, x, y } = overlay;
@@ -121,7 +129,7 @@ export async function overlayOf(
   if (!file) return { figure, layer: { mark: "rule", axis: x === undefined ? "y" : "x", at: Number(x ?? y), ...look } };
   const points: number[][] = [];
   for (const { hash, path, shown } of await context.files(file)) {
-    points.push(...(await readCurve({ hash, path: unkeyed(path), shown, overlay }, context)));
+    points.push(...(await readCurve({ hash, path: unkeyed(path), shown, overlay, axes }, context)));
   }
   return { figure, layer: { mark: "line", x: points.map(([at]) => at), y: points.map(([, at]) => at), ...look } };
 }

@@ -23,8 +23,8 @@ export interface SmallTable {
 }
 
 const MOST_BYTES = 2 ** 23;
-/** An empty line between a row of numbers and a line that is none, as HEPData leaves between two tables. */
-const TABLE_END = /^ *[-+.]?\d.*\r?\n(?:[,;\t ]*\r?\n)+(?= *"?[^-+.,;"\d\s])/gm;
+/** A row of numbers and then HEPData's "#:", or empty lines and a line that is no such row. */
+const TABLE_END = /^[ "]*[-+.]?\d.*(?:\r\n|\n|\r(?!\n))(?:(?=#:)|(?:[,;\t "]*[\r\n])+(?=[ "]*[^-+.,;"\d\s]))/gm;
 
 function valueIn(column: Column | undefined, row: number): number | string | undefined {
   if (column?.kind === "text") return column.labels[column.codes[row]] || undefined;
@@ -94,6 +94,7 @@ function textTable(path: string, bytes: Buffer, offset: number, stated: StatedLa
 export async function readSmallTable(path: string, stated?: StatedLayout): Promise<SmallTable> {
   if (!isTextTable(path)) return binaryTable(path, stated);
   const { table, layout, chunk } = textTable(path, await wholeText(path), 0, stated);
+  if (table.columns.length === 0) throw new InputError(`${path} holds no table. Check that it was written in full.`);
   await refuseFooter(path, layout, chunk);
   return table;
 }

@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { tableLayout } from "../cards/fields.ts";
 import { formatNumber } from "../cards/report.ts";
-import { shortened } from "../events/column-summary.ts";
+import { shortened } from "../events/column-overview.ts";
 import type { StatedLayout } from "../events/formats/format.ts";
 import { type InspectedColumn, type InspectedTable, inspectFile } from "../events/inspect.ts";
 import { tableText } from "../figures/text.ts";

@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
-import type { ColumnSummary } from "./column-summary.ts";
+import type { ColumnOverview } from "./column-overview.ts";
 import type { ColumnInfo } from "./columns.ts";
 import type { FileCrossSection, OpenOptions } from "./formats/format.ts";
 import { openEventFile, treesOf } from "./formats/registry.ts";
-import inspectParts, { joinTallies, NO_EVENTS } from "./inspect.task.ts";
+import inspectParts, { joinInspected, NO_EVENTS } from "./inspect.task.ts";
 
-/** A column that cannot be read, or that has no events, has no summary. */
-export type InspectedColumn = ColumnInfo & Partial<ColumnSummary>;
+/** A column that cannot be read, or that has no events, has no overview. */
+export type InspectedColumn = ColumnInfo & Partial<ColumnOverview>;
 
 export interface InspectedTable {
   /** Its name for the `tree` key, in a format that has names. */
@@ -38,15 +38,15 @@ async function inspectTable(path: string, options: OpenOptions, work: Work): Pro
   const partsEach = Math.max(1, Math.ceil(file.parts / MOST_SHARES));
   const shares = Math.ceil(file.parts / partsEach);
   let done = 0;
-  const tallies = await work.threads.map(inspectParts, { path, options, names, partsEach }, shares, {
+  const pieces = await work.threads.map(inspectParts, { path, options, names, partsEach }, shares, {
     onResult: () => work.progress({ stage: `Reading ${tree ?? "events"}`, fraction: ++done / shares }),
   });
-  const total = tallies.reduce(joinTallies, NO_EVENTS);
-  const summaries = new Map(names.map((name, index) => [name, total.columns[index]]));
+  const total = pieces.reduce(joinInspected, NO_EVENTS);
+  const overviews = new Map(names.map((name, index) => [name, total.columns[index]]));
   return {
     tree,
     events: total.events,
-    columns: file.columns.map((column) => ({ ...column, ...summaries.get(column.name) })),
+    columns: file.columns.map((column) => ({ ...column, ...overviews.get(column.name) })),
     crossSection: file.generator?.crossSection(total),
     warnings: file.doubt ? [`${path} ${file.doubt}`] : [],
   };

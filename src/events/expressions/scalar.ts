@@ -14,17 +14,17 @@ export function compileScalar(text: string, names: readonly string[]): (values: 
   });
   const inputs = names.map(() => new Float64Array(1));
   const steps: (() => void)[] = [];
-  const cells = new Map<string, Float64Array>();
+  const slots = new Map<string, Float64Array>();
   const cellOf = (formula: Formula): Float64Array => {
     if (formula.kind === "column") return inputs[names.indexOf(formula.name)];
     if (formula.kind === "constant") return Float64Array.of(Number(formula.value));
-    const known = cells.get(formula.key);
+    const known = slots.get(formula.key);
     if (known) return known;
     const { loop } = BUILTINS[formula.builtin];
     if (!loop) throw new InputError(`${quoted(text)} may use only arithmetic and functions of single numbers.`);
     const out = new Float64Array(1);
     steps.push(loop.bind(undefined, out, ...formula.args.map(cellOf)));
-    cells.set(formula.key, out);
+    slots.set(formula.key, out);
     return out;
   };
   const result = cellOf(root);

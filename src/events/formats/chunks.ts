@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../../runtime/errors.ts";
 import { damagedFile } from "./damage.ts";
-import { unpackedPieces } from "./zlib.ts";
+import { unpackedPieces } from "./unpack.ts";
 
 const CHUNK_BYTES = 2 ** 20;
 

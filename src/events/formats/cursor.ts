@@ -3,7 +3,7 @@ import { Damage } from "./damage.ts";
 export type ByteOrder = "big" | "little";
 
 /** Reads binary fields one after another, and never past the end of its bytes. */
-export class Cursor {
+export class ByteCursor {
   readonly bytes: Buffer;
   at = 0;
   readonly #view: DataView;

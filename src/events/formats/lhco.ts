@@ -1,8 +1,7 @@
 import { numbersColumn, offsetsOf } from "../build-columns.ts";
 import type { Batch, Column, ColumnInfo } from "../columns.ts";
 import type { EventFormat } from "./format.ts";
-import { NumberScanner, ScanError } from "./number-scanner.ts";
-import { RowTable } from "./row-table.ts";
+import { NumberScanner, RowTable, ScanError } from "./number-scanner.ts";
 import { type RecordChunk, TextRecords } from "./text-records.ts";
 
 const MET = 6;

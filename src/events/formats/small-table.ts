@@ -3,7 +3,7 @@ import { LIMITS, requireWithinLimit } from "../../runtime/limits.ts";
 import type { Batch, Column } from "../columns.ts";
 import type { StatedLayout } from "./format.ts";
 import { isTextTable, openEventFile } from "./registry.ts";
-import { layoutOf, type TextColumn } from "./text/layout.ts";
+import { judgeLayout, type TextColumn } from "./text/layout.ts";
 import { parseRows, refuseFooter } from "./text/text.ts";
 import { headOf } from "./text-file.ts";
 
@@ -69,7 +69,7 @@ async function wholeText(path: string): Promise<Buffer> {
 }
 
 function textTable(path: string, bytes: Buffer, offset: number, stated: StatedLayout | undefined) {
-  const own = layoutOf(bytes, stated, LIMITS.scanPoints + 2);
+  const own = judgeLayout(bytes, stated, LIMITS.scanPoints + 2);
   requireFewRows(path, own.rows.length);
   const layout = { ...own, start: offset + own.start };
   const chunk = { bytes: bytes.subarray(own.start), offset: layout.start, endsFile: true };

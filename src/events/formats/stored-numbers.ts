@@ -53,7 +53,7 @@ export interface Stride {
 }
 
 /** One field of each record, side by side. A field that fills its record is not copied. */
-export function gather(records: Uint8Array, { offset, width, stride }: Stride): Uint8Array {
+export function gatherField(records: Uint8Array, { offset, width, stride }: Stride): Uint8Array {
   if (width === stride) return records;
   const count = records.length / stride;
   const gathered = new Uint8Array(count * width);

@@ -4,16 +4,16 @@ import { numbersColumn } from "../build-columns.ts";
 import type { Numbers } from "../columns.ts";
 import { columnFormula, compileNumber, type Formula } from "../expressions/compile.ts";
 import { Evaluator } from "../expressions/evaluate.ts";
-import { type Distribution, placeIn, runningSum } from "./distribution.ts";
+import { type EventDistribution, placeIn, runningSum } from "./distribution.ts";
 
-const FIRST_CELLS = 4096;
-const MOST_CELLS = 200_000;
+const FIRST_BINS = 4096;
+const MOST_BINS = 200_000;
 const MOST_HALVINGS = 40;
-/** A cell is halved while the density changes across it by more than this share… */
+/** A bin is halved while the density changes across it by more than this share… */
 const SMOOTH = 0.01;
 /** …unless it holds less than this share of the whole. */
 const NEGLIGIBLE = 1e-10;
-/** The nodes of two-point Gauss quadrature lie this share of a cell's width from its middle. */
+/** The nodes of two-point Gauss quadrature lie this share of a bin's width from its middle. */
 const NODE = 0.5 / Math.sqrt(3);
 
 export const compileDensity = (text: string): Formula =>
@@ -25,16 +25,16 @@ export const compileDensity = (text: string): Formula =>
 const valuesAt = (density: Formula, points: Numbers): Numbers =>
   new Evaluator({ rows: points.length, columns: new Map([["x1", numbersColumn(points)]]) }).numbers(density);
 
-/** Within a cell the density is taken as 1 + tilt × (2t − 1), for t from 0 to 1. */
-interface Cells {
+/** Within a bin the density is taken as 1 + tilt × (2t − 1), for t from 0 to 1. */
+interface Bins {
   edges: number[];
   masses: Float64Array;
   tilts: Float64Array;
 }
 
-function cellsOf(density: Formula, edges: number[]): Cells {
+function binsOf(density: Formula, edges: number[]): Bins {
   const [left, right] = [0.5 - NODE, 0.5 + NODE].map((share) => {
-    const nodes = Float64Array.from(edges.slice(1), (edge, cell) => edges[cell] + share * (edge - edges[cell]));
+    const nodes = Float64Array.from(edges.slice(1), (edge, bin) => edges[bin] + share * (edge - edges[bin]));
     const values = Float64Array.from(valuesAt(density, nodes));
     const bad = values.findIndex((value) => !(value >= 0 && Number.isFinite(value)));
     if (bad < 0) return values;
@@ -43,32 +43,32 @@ function cellsOf(density: Formula, edges: number[]): Cells {
   });
   return {
     edges,
-    masses: left.map((value, cell) => ((value + right[cell]) / 2) * (edges[cell + 1] - edges[cell])),
-    tilts: left.map((value, cell) => (right[cell] - value) / (right[cell] + value) / (2 * NODE) || 0),
+    masses: left.map((value, bin) => ((value + right[bin]) / 2) * (edges[bin + 1] - edges[bin])),
+    tilts: left.map((value, bin) => (right[bin] - value) / (right[bin] + value) / (2 * NODE) || 0),
   };
 }
 
-/** Cells that are narrow where the density changes quickly, so that a sharp peak in a wide range is drawn right. */
-function tabulate(density: Formula, [low, high]: [number, number]): Cells {
-  let cells = cellsOf(density, linearSteps(low, high, FIRST_CELLS + 1));
-  for (let round = 0; round < MOST_HALVINGS && cells.edges.length < MOST_CELLS; round++) {
-    const { edges, masses, tilts } = cells;
+/** Bins that are narrow where the density changes quickly, so that a sharp peak in a wide range is drawn right. */
+function tabulate(density: Formula, [low, high]: [number, number]): Bins {
+  let bins = binsOf(density, linearSteps(low, high, FIRST_BINS + 1));
+  for (let round = 0; round < MOST_HALVINGS && bins.edges.length < MOST_BINS; round++) {
+    const { edges, masses, tilts } = bins;
     const least = NEGLIGIBLE * sum(masses);
-    const isRough = (cell: number): boolean => Math.abs(tilts[cell]) > SMOOTH && masses[cell] > least;
-    // A peak may hide between the two nodes of a cell, but then its flanks show in the neighbours.
-    const finer = edges.flatMap((edge, cell) =>
-      cell < masses.length && (isRough(cell - 1) || isRough(cell) || isRough(cell + 1))
-        ? [edge, (edge + edges[cell + 1]) / 2]
+    const isRough = (bin: number): boolean => Math.abs(tilts[bin]) > SMOOTH && masses[bin] > least;
+    // A peak may hide between the two nodes of a bin, but then its flanks show in the neighbours.
+    const finer = edges.flatMap((edge, bin) =>
+      bin < masses.length && (isRough(bin - 1) || isRough(bin) || isRough(bin + 1))
+        ? [edge, (edge + edges[bin + 1]) / 2]
         : edge,
     );
     if (finer.length === edges.length) break;
-    cells = cellsOf(density, finer);
+    bins = binsOf(density, finer);
   }
-  return cells;
+  return bins;
 }
 
 /** A density in one dimension, known up to its normalisation, and drawn by inverting its integral. */
-export function densityOver(density: Formula, range: [number, number]): Distribution {
+export function densityOver(density: Formula, range: [number, number]): EventDistribution {
   const { edges, masses, tilts } = tabulate(density, range);
   const cumulative = runningSum(masses);
   const total = cumulative[cumulative.length - 1];
@@ -76,11 +76,11 @@ export function densityOver(density: Formula, range: [number, number]): Distribu
   return {
     draw([x], random): void {
       for (let event = 0; event < x.length; event++) {
-        const cell = placeIn(cumulative, total * random.uniform());
-        const tilt = Math.max(-1, Math.min(1, tilts[cell]));
+        const bin = placeIn(cumulative, total * random.uniform());
+        const tilt = Math.max(-1, Math.min(1, tilts[bin]));
         const area = random.uniform();
         const share = (2 * area) / (1 - tilt + Math.sqrt((1 - tilt) ** 2 + 4 * tilt * area));
-        x[event] = edges[cell] + share * (edges[cell + 1] - edges[cell]);
+        x[event] = edges[bin] + share * (edges[bin + 1] - edges[bin]);
       }
     },
     logDensity: ([x]) =>

@@ -2,7 +2,7 @@ import type { Random } from "../../runtime/random.ts";
 import type { Numbers } from "../columns.ts";
 
 /** A probability density over the columns x1, x2, …. */
-export interface Distribution {
+export interface EventDistribution {
   /** Fills one array for each dimension. */
   draw(columns: Float64Array[], random: Random): void;
   /** The normalised density's logarithm, at points given as one array for each dimension. */

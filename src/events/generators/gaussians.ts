@@ -2,7 +2,7 @@ import { factorise } from "../../numerics/cholesky.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { Numbers } from "../columns.ts";
-import { addInLogs, type Distribution, placeIn, runningSum } from "./distribution.ts";
+import { addInLogs, type EventDistribution, placeIn, runningSum } from "./distribution.ts";
 
 export interface GaussianSettings {
   mean: number | number[];
@@ -101,7 +101,7 @@ function logGaussian(
 }
 
 /** The weights need not sum to 1. */
-export function gaussianMixture(components: { weight: number; gaussian: Gaussian }[]): Distribution {
+export function gaussianMixture(components: { weight: number; gaussian: Gaussian }[]): EventDistribution {
   const cumulative = runningSum(components.map((component) => component.weight));
   const total = cumulative[cumulative.length - 1];
   let units: Float64Array[] = [];

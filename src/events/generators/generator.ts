@@ -5,7 +5,7 @@ import type { Formula } from "../expressions/compile.ts";
 import type { EventFile } from "../formats/format.ts";
 import { evenRanges } from "../formats/ranged-file.ts";
 import { densityOver } from "./density.ts";
-import { coordinateNames, type Distribution } from "./distribution.ts";
+import { coordinateNames, type EventDistribution } from "./distribution.ts";
 import { type Gaussian, gaussianMixture } from "./gaussians.ts";
 
 export type Shape =
@@ -27,7 +27,7 @@ const BLOCK_VALUES = 2 ** 18;
 export const dimensionsOf = (shape: Shape): number =>
   shape.kind === "density" ? 1 : shape.components[0].gaussian.mean.length;
 
-export const distributionOf = (shape: Shape): Distribution =>
+export const distributionOf = (shape: Shape): EventDistribution =>
   shape.kind === "density" ? densityOver(shape.density, shape.range) : gaussianMixture(shape.components);
 
 /** A generator as a file, whose parts are its blocks. */
@@ -35,7 +35,7 @@ export function openGenerator({ shape, events, seed, stream }: Generator): Event
   const names = coordinateNames(dimensionsOf(shape));
   const blockRows = Math.ceil(BLOCK_VALUES / names.length);
   const partRows = evenRanges(events, blockRows).map(({ start, end }) => end - start);
-  let distribution: Distribution | undefined;
+  let distribution: EventDistribution | undefined;
   return {
     columns: names.map((name) => ({ name, type: "number", list: false })),
     parts: partRows.length,

@@ -1,13 +1,13 @@
 import { requireWithinLimit } from "../../../runtime/limits.ts";
 import { evenRanges, type RangedColumn, type RangedTable, type RowRange, unsupportedColumn } from "../ranged-file.ts";
-import { arrayType, joinNames, spreadType, type ValueType } from "./value-types.ts";
+import { arrayType, type ElementType, joinNames, spreadType } from "./value-types.ts";
 
 /** An array of a numpy or HDF5 file, whose first axis runs over events. */
 export interface StoredArray {
   /** Its place in the file, such as "jets/pt". */
   path: string;
   shape: number[];
-  type: ValueType;
+  type: ElementType;
   /** How many rows are compressed together. */
   chunkRows?: number;
   /** Whether rows can be reached only by unpacking all before them, so that one thread should read them all. */
@@ -19,7 +19,7 @@ export interface StoredArray {
 /** An array, and the type of one of its rows, which names its columns. */
 export interface NamedArray {
   array: StoredArray;
-  row: ValueType;
+  row: ElementType;
 }
 
 /** A step stays in the processor's cache while its columns are picked out. */
@@ -31,7 +31,7 @@ const CHUNKED_PART_ROWS = 2 ** 17;
 
 const roundUp = (count: number, unit: number): number => unit * Math.ceil(count / unit);
 
-const renamed = (type: ValueType, name: string): ValueType => ({
+const renamed = (type: ElementType, name: string): ElementType => ({
   width: type.width,
   columns: type.columns.map(({ info, decode }) => ({ info: { ...info, name: joinNames(name, info.name) }, decode })),
 });

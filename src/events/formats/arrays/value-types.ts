@@ -2,7 +2,7 @@ import { textColumn } from "../../build-columns.ts";
 import type { Column, ColumnInfo, FlatColumn } from "../../columns.ts";
 import type { ByteOrder } from "../cursor.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import { decodeNumbers, evenOffsets, gather, type NumberType, widthOf } from "../stored-numbers.ts";
+import { decodeNumbers, evenOffsets, gatherField, type NumberType, widthOf } from "../stored-numbers.ts";
 
 /** One column within a type. Its name is empty unless it is a field of a record. */
 export interface TypeColumn {
@@ -12,7 +12,7 @@ export interface TypeColumn {
 }
 
 /** The type of the values of a numpy or HDF5 array, as the columns that it holds. */
-export interface ValueType {
+export interface ElementType {
   width: number;
   columns: TypeColumn[];
 }
@@ -20,28 +20,28 @@ export interface ValueType {
 export interface RecordField {
   name: string;
   offset: number;
-  type: ValueType;
+  type: ElementType;
 }
 
 const MOST_COLUMNS = 100_000;
 
-export const simpleType = (width: number, info: Partial<ColumnInfo>, decode: TypeColumn["decode"]): ValueType => ({
+export const simpleType = (width: number, info: Partial<ColumnInfo>, decode: TypeColumn["decode"]): ElementType => ({
   width,
   columns: [{ info: { name: "", type: "number", list: false, ...info }, decode }],
 });
 
-export const unsupportedType = (width: number, stored: string, remedy = "store it as numbers or text"): ValueType => {
+export const unsupportedType = (width: number, stored: string, remedy = "store it as numbers or text"): ElementType => {
   const unsupported = `it holds ${stored}, which cannot be read; ${remedy}`;
   return simpleType(width, { stored, unsupported }, () => {
     throw new Unsupported(`${unsupported}.`);
   });
 };
 
-export const numberType = (type: NumberType, order: ByteOrder): ValueType =>
+export const numberType = (type: NumberType, order: ByteOrder): ElementType =>
   simpleType(widthOf(type), { stored: type }, (bytes) => decodeNumbers(bytes, type, order));
 
 /** Text in a field of fixed width, whose padding `read` leaves as zeros. */
-export const paddedTextType = (width: number, read = (bytes: Buffer): string => bytes.toString()): ValueType =>
+export const paddedTextType = (width: number, read = (bytes: Buffer): string => bytes.toString()): ElementType =>
   simpleType(width, { type: "text", stored: "string" }, ({ buffer, byteOffset, length }) =>
     textColumn(
       Array.from({ length: length / width }, (_, row) =>
@@ -50,12 +50,12 @@ export const paddedTextType = (width: number, read = (bytes: Buffer): string => 
     ),
   );
 
-export function recordType(width: number, fields: RecordField[]): ValueType {
+export function recordType(width: number, fields: RecordField[]): ElementType {
   const columns = fields.flatMap(({ name, offset, type }) => {
     if (!(offset >= 0 && offset + type.width <= width)) throw new Damage(`field "${name}" lies outside its record`);
     return type.columns.map(({ info, decode }) => ({
       info: { ...info, name: joinNames(name, info.name) },
-      decode: (bytes: Uint8Array) => decode(gather(bytes, { offset, width: type.width, stride: width })),
+      decode: (bytes: Uint8Array) => decode(gatherField(bytes, { offset, width: type.width, stride: width })),
     }));
   });
   return { width, columns };
@@ -66,7 +66,7 @@ export const joinNames = (outer: string, inner: string): string =>
   outer === "" || inner === "" || /^_\d/.test(inner) ? outer + inner : `${outer}.${inner}`;
 
 /** A record of `count` values of one type. */
-export function spreadType(item: ValueType, count: number, nameOf: (index: number) => string): ValueType {
+export function spreadType(item: ElementType, count: number, nameOf: (index: number) => string): ElementType {
   if (count * item.columns.length > MOST_COLUMNS) {
     return unsupportedType(count * item.width, `${count} columns`, "save it with one row for each event");
   }
@@ -78,7 +78,7 @@ export function spreadType(item: ValueType, count: number, nameOf: (index: numbe
   return recordType(count * item.width, fields);
 }
 
-function listType(item: ValueType, length: number): ValueType {
+function listType(item: ElementType, length: number): ElementType {
   const width = length * item.width;
   if (length === 1) return item;
   const columns = item.columns.flatMap(({ info, decode }): TypeColumn[] => {
@@ -96,13 +96,13 @@ function listType(item: ValueType, length: number): ValueType {
   return { width, columns };
 }
 
-export const product = (lengths: number[]): number => lengths.reduce((total, length) => total * length, 1);
+export const elementCount = (lengths: number[]): number => lengths.reduce((total, length) => total * length, 1);
 
 /** An array is a list. There are no lists of lists, so each place along its further axes is a column of its own. */
 export function arrayType(
-  item: ValueType,
+  item: ElementType,
   [length = 1, ...inner]: number[],
   nameOf = (index: number): string => `_${index}`,
-): ValueType {
-  return listType(inner.length > 0 ? spreadType(item, product(inner), nameOf) : item, length);
+): ElementType {
+  return listType(inner.length > 0 ? spreadType(item, elementCount(inner), nameOf) : item, length);
 }

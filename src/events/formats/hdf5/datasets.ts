@@ -4,12 +4,12 @@ import type { Column, FlatColumn } from "../../columns.ts";
 import type { StoredArray } from "../arrays/table.ts";
 import {
   arrayType,
+  type ElementType,
   numberType,
   paddedTextType,
   recordType,
   simpleType,
   unsupportedType,
-  type ValueType,
 } from "../arrays/value-types.ts";
 import { isNumberType } from "../stored-numbers.ts";
 import { type Hdf5File, innerTypes, type Library } from "./library.ts";
@@ -24,13 +24,13 @@ const FILTERS = [1, 2, 3, 4, 5, 6, 307, 32000, 32001, 32004, 32015, 32026];
 const wordsOf = (bytes: Uint8Array): Uint32Array => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 
 /** A string of varying length is a pointer. */
-const pointedText = (library: Library, width: number): ValueType =>
+const pointedText = (library: Library, width: number): ElementType =>
   simpleType(width, { type: "text", stored: "string" }, (bytes) =>
     textColumn(Array.from(wordsOf(bytes), (pointer) => library.UTF8ToString(pointer))),
   );
 
 /** A list of varying length is a length and a pointer. */
-function pointedLists(library: Library, width: number, item: ValueType): ValueType {
+function pointedLists(library: Library, width: number, item: ElementType): ElementType {
   const itemBytes = (words: Uint32Array, offsets: Uint32Array): Uint8Array => {
     const joined = new Uint8Array(offsets[offsets.length - 1] * item.width);
     for (let row = 0; 2 * row < words.length; row++) {
@@ -50,7 +50,7 @@ function pointedLists(library: Library, width: number, item: ValueType): ValueTy
   return { width, columns };
 }
 
-function scalarType({ type, size, signed, littleEndian, enum_type: choices }: Metadata, swapped: boolean): ValueType {
+function scalarType({ type, size, signed, littleEndian, enum_type: choices }: Metadata, swapped: boolean): ElementType {
   const kind = CLASSES[type];
   // h5py stores truth values as an enum, and PyTables as a bit field.
   if (size === 1 && (kind === "bitfield" || choices?.members.TRUE === 1)) return numberType("bool", "little");
@@ -66,8 +66,8 @@ function isSwapped(metadata: Metadata): boolean {
   return inner.length > 0 ? inner.every(isSwapped) : !metadata.littleEndian;
 }
 
-function typeOf(library: Library, metadata: Metadata, swapped: boolean): ValueType {
-  const inner = (type: Metadata): ValueType => typeOf(library, type, swapped);
+function typeOf(library: Library, metadata: Metadata, swapped: boolean): ElementType {
+  const inner = (type: Metadata): ElementType => typeOf(library, type, swapped);
   const { size, compound_type: compound, array_type: array, vlen_type: item } = metadata;
   if (compound) {
     return recordType(
@@ -85,11 +85,11 @@ function typeOf(library: Library, metadata: Metadata, swapped: boolean): ValueTy
 export interface DatasetArray extends StoredArray {
   metadata: Metadata;
   /** The type of the dataset or of one of its members. */
-  typeOf(part: Metadata): ValueType;
+  typeOf(part: Metadata): ElementType;
 }
 
 /** A stand-in for a type, if none of the dataset can be read. */
-function refusalOf(size: number, { virtual_sources: sources }: Metadata, filters: Filter[]): ValueType | undefined {
+function refusalOf(size: number, { virtual_sources: sources }: Metadata, filters: Filter[]): ElementType | undefined {
   // The library would fill in zeros for a source that is missing.
   if (sources) return unsupportedType(size, "a virtual dataset", "list its source files in the sample instead");
   const filter = filters.find(({ id }) => !FILTERS.includes(id));
@@ -99,7 +99,7 @@ function refusalOf(size: number, { virtual_sources: sources }: Metadata, filters
 
 export function arrayOf(file: Hdf5File, path: string): DatasetArray {
   const { metadata, filters } = file.describe(path);
-  const partType = (part: Metadata): ValueType =>
+  const partType = (part: Metadata): ElementType =>
     refusalOf(part.size, metadata, filters) ?? typeOf(file.library, part, isSwapped(metadata));
   return {
     path,

@@ -2,7 +2,7 @@ import { textColumn } from "../../build-columns.ts";
 import type { FlatColumn } from "../../columns.ts";
 import { numbersOf, rowCount, takeFlat } from "../../rows.ts";
 import { arrayTable, type NamedArray, type StoredArray, underName } from "../arrays/table.ts";
-import { type RecordField, recordType, simpleType, spreadType, type ValueType } from "../arrays/value-types.ts";
+import { type ElementType, type RecordField, recordType, simpleType, spreadType } from "../arrays/value-types.ts";
 import { Damage, Unsupported } from "../damage.ts";
 import type { RangedColumn, RangedTable } from "../ranged-file.ts";
 import { arrayOf } from "./datasets.ts";
@@ -37,7 +37,7 @@ async function storedNames(file: Hdf5File, dataset: string): Promise<string[]> {
     : Array.from(numbersOf(names), String);
 }
 
-function namedBlock(item: ValueType, count: number, names: string[]): ValueType {
+function namedBlock(item: ElementType, count: number, names: string[]): ElementType {
   if (names.length !== count) throw new Damage(`a block has ${count} columns and ${names.length} names`);
   return spreadType(item, count, (index) => names[index]);
 }
@@ -82,7 +82,7 @@ async function fixedFrame(file: Hdf5File, group: string): Promise<RangedTable> {
 }
 
 /** A category is stored as its place in a table of its own, or as -1 where it is missing. */
-const categoryType = (codes: ValueType, categories: FlatColumn): ValueType =>
+const categoryType = (codes: ElementType, categories: FlatColumn): ElementType =>
   simpleType(codes.width, { type: categories.kind === "text" ? "text" : "number", stored: "category" }, (bytes) => {
     const places = new Int32Array(numbersOf(codes.columns[0].decode(bytes) as FlatColumn));
     if (places.some((place) => place >= rowCount(categories))) throw new Damage("a category has no label");
@@ -90,7 +90,7 @@ const categoryType = (codes: ValueType, categories: FlatColumn): ValueType =>
   });
 
 /** The table format writes a word in the place of missing text. */
-const withMissingText = (type: ValueType, word: string | undefined): ValueType => ({
+const withMissingText = (type: ElementType, word: string | undefined): ElementType => ({
   ...type,
   columns: type.columns.map(({ info, decode }) => ({
     info,

@@ -1,4 +1,4 @@
-import { Cursor } from "../cursor.ts";
+import { ByteCursor } from "../cursor.ts";
 import { Damage, Unsupported } from "../damage.ts";
 
 /** What stands for a class, a function or the result of calling one. */
@@ -23,7 +23,7 @@ const unescaped = (text: string): string =>
  * the pickle names is looked up or called. pandas stores its text and its column names in this way.
  */
 class PickleReader {
-  readonly #cursor: Cursor;
+  readonly #cursor: ByteCursor;
   readonly #stack: unknown[] = [];
   readonly #marks: number[] = [];
   readonly #memo = new Map<number, unknown>();
@@ -74,7 +74,7 @@ class PickleReader {
   };
 
   constructor(bytes: Buffer) {
-    this.#cursor = new Cursor(bytes, "little");
+    this.#cursor = new ByteCursor(bytes, "little");
   }
 
   read(): unknown {

@@ -1,5 +1,4 @@
-import { NumberScanner, ScanError } from "../number-scanner.ts";
-import { RowTable } from "../row-table.ts";
+import { NumberScanner, RowTable, ScanError } from "../number-scanner.ts";
 import { isTag, weightName } from "./tags.ts";
 
 /** The numbers on an event's first line and on each particle's line (Alwall et al., hep-ph/0609017). */

@@ -1,8 +1,8 @@
 import { numbersColumn, offsetsOf } from "../../build-columns.ts";
 import type { Batch, Column, ColumnInfo } from "../../columns.ts";
 import type { EventFormat } from "../format.ts";
+import type { RowTable } from "../number-scanner.ts";
 import { ScanError } from "../number-scanner.ts";
-import type { RowTable } from "../row-table.ts";
 import { type RecordChunk, TextRecords } from "../text-records.ts";
 import { crossSectionOf, statedErrorOf } from "./cross-section.ts";
 import { EVENT_FIELDS, EventParser, PARTICLE_FIELDS } from "./events.ts";

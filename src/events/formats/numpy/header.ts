@@ -1,21 +1,21 @@
 import {
   arrayType,
+  type ElementType,
   numberType,
   paddedTextType,
   type RecordField,
   recordType,
   unsupportedType,
-  type ValueType,
 } from "../arrays/value-types.ts";
-import { Cursor } from "../cursor.ts";
+import { ByteCursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
 import { isNumberType } from "../stored-numbers.ts";
 
 /** What precedes the data of a .npy file (numpy.lib.format). */
-export interface Header {
+export interface NpyHeader {
   dataStart: number;
   shape: number[];
-  type: ValueType;
+  type: ElementType;
   fortranOrder: boolean;
   /** Whether the data are a pickle of Python objects. */
   pickled: boolean;
@@ -62,7 +62,7 @@ function unicodeText(bytes: Buffer, little: boolean): string {
 }
 
 /** A type such as "<f8": byte order, kind and size. */
-function scalarType(code: string): ValueType {
+function scalarType(code: string): ElementType {
   const match = /^([<>|=])([a-zA-Z])(\d*)(\[\w+\])?$/.exec(code);
   if (!match) throw new Damage(`"${code}" is not a type`);
   const [order, kind, size] = [match[1] === ">" ? "big" : "little", match[2], Number(match[3])] as const;
@@ -74,7 +74,7 @@ function scalarType(code: string): ValueType {
 }
 
 /** A record is a list of (name, type) or (name, type, shape). A name may be (title, name), and padding has none. */
-function typeOf(description: unknown, depth: number): ValueType {
+function typeOf(description: unknown, depth: number): ElementType {
   if (typeof description === "string") return scalarType(description);
   if (!Array.isArray(description) || !description.every(Array.isArray) || depth > DEEPEST_RECORD) {
     throw new Damage("it describes no valid type");
@@ -90,8 +90,8 @@ function typeOf(description: unknown, depth: number): ValueType {
   return recordType(offset, fields);
 }
 
-export async function readHeader(read: (start: number, length: number) => Promise<Buffer>): Promise<Header> {
-  const prefix = new Cursor(await read(0, PREFIX_BYTES), "little");
+export async function readNpyHeader(read: (start: number, length: number) => Promise<Buffer>): Promise<NpyHeader> {
+  const prefix = new ByteCursor(await read(0, PREFIX_BYTES), "little");
   if (prefix.take(6).toString("latin1") !== "\x93NUMPY") throw new Damage("it does not start as a .npy file does");
   const version = prefix.take(2)[0];
   const length = version === 1 ? prefix.uint16() : prefix.uint32();

@@ -5,7 +5,7 @@ import { reading } from "../damage.ts";
 import type { EventFormat } from "../format.ts";
 import { rangedFile } from "../ranged-file.ts";
 import { Source, withSource } from "../source.ts";
-import { openArray } from "./array.ts";
+import { openArray } from "./npy.ts";
 import { memberBytes, readMembers } from "./zip.ts";
 
 async function readArchive(source: Source): Promise<ArrayGroups> {

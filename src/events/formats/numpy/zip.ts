@@ -4,12 +4,12 @@ import yauzl from "yauzl";
 import { messageOf } from "../../../runtime/errors.ts";
 import { Damage, Unsupported } from "../damage.ts";
 import { requireBlockSize, type Source } from "../source.ts";
-import { unpackedPieces } from "../zlib.ts";
-import type { NpyBytes } from "./array.ts";
+import { unpackedPieces } from "../unpack.ts";
+import type { NpyBytes } from "./npy.ts";
 
 // yauzl reads the index. Its streams neither check checksums nor give ranges of an array, so zlib is used for those.
 
-export interface Member {
+export interface ZipMember {
   name: string;
   method: number;
   checksum: number;
@@ -23,8 +23,8 @@ const PIECE_BYTES = 2 ** 18;
 /** The most that deflate can shrink its input by. */
 const HIGHEST_RATIO = 1032;
 
-export async function readMembers({ path }: Source): Promise<Member[]> {
-  const members: Member[] = [];
+export async function readMembers({ path }: Source): Promise<ZipMember[]> {
+  const members: ZipMember[] = [];
   try {
     const archive = await yauzl.openPromise(path, { decodeStrings: false });
     for await (const entry of archive.eachEntry()) {
@@ -43,7 +43,7 @@ function* pieces(source: Source, start: number, length: number): Generator<Buffe
     yield source.read(start + done, Math.min(PIECE_BYTES, length - done));
 }
 
-function storedBytes(source: Source, { start, size, checksum }: Member): NpyBytes {
+function storedBytes(source: Source, { start, size, checksum }: ZipMember): NpyBytes {
   const verify = (): void => {
     let actual = 0;
     for (const piece of pieces(source, start, size)) actual = crc32(piece, actual);
@@ -53,7 +53,7 @@ function storedBytes(source: Source, { start, size, checksum }: Member): NpyByte
 }
 
 /** The unpacked pieces of a member. The last comes only once the checksum is known to be right. */
-async function* inflated(source: Source, member: Member): AsyncGenerator<Buffer> {
+async function* inflated(source: Source, member: ZipMember): AsyncGenerator<Buffer> {
   const packed = Readable.from(pieces(source, member.start, member.storedBytes), { highWaterMark: 1 });
   let [size, checksum] = [0, 0];
   try {
@@ -67,7 +67,7 @@ async function* inflated(source: Source, member: Member): AsyncGenerator<Buffer>
   }
 }
 
-function deflatedBytes(source: Source, member: Member): NpyBytes {
+function deflatedBytes(source: Source, member: ZipMember): NpyBytes {
   let stream = inflated(source, member);
   let piece: Buffer = Buffer.alloc(0);
   let pieceStart = 0;
@@ -86,7 +86,7 @@ function deflatedBytes(source: Source, member: Member): NpyBytes {
   return { size: member.size, forwardOnly: true, read };
 }
 
-export function memberBytes(source: Source, member: Member): NpyBytes {
+export function memberBytes(source: Source, member: ZipMember): NpyBytes {
   const { method, size } = member;
   if (method !== STORED && method !== DEFLATED) {
     throw new Unsupported(`it is compressed by zip method ${method}. Write it with numpy.savez_compressed.`);

@@ -1,11 +1,11 @@
 import type { Column, FlatColumn, ListColumn } from "../../columns.ts";
 import { joinRows, rowCount, sliceRows, takeFlat } from "../../rows.ts";
 import type { DataPage } from "./data-page.ts";
-import type { Leaf } from "./leaves.ts";
-import { type Chunk, pagesOf } from "./pages.ts";
+import type { LeafColumn } from "./leaves.ts";
+import { type ColumnChunk, pagesOf } from "./pages.ts";
 
 /** The page's values with a gap for each null. Entries below `itemLevel` stand for lists without items. */
-function withNulls({ entries, values, definitionLevels: levels }: DataPage, leaf: Leaf): FlatColumn {
+function withNulls({ entries, values, definitionLevels: levels }: DataPage, leaf: LeafColumn): FlatColumn {
   if (rowCount(values) === entries) return values;
   const places = new Int32Array(entries);
   let [items, present] = [0, 0];
@@ -16,7 +16,7 @@ function withNulls({ entries, values, definitionLevels: levels }: DataPage, leaf
 }
 
 /** The first entry starts a row here, even if it continues the last row of the page before. */
-function listsOf(page: DataPage, leaf: Leaf): ListColumn {
+function listsOf(page: DataPage, leaf: LeafColumn): ListColumn {
   const { entries, repetitionLevels, definitionLevels } = page;
   const offsets = new Uint32Array(entries + 1);
   const missing = new Uint8Array(entries);
@@ -43,7 +43,7 @@ function continued(start: Column, lists: ListColumn): ListColumn {
 }
 
 /** A row may run on into the next page, so each page is held until the next has been seen. */
-function* listPieces(chunk: Chunk): Generator<Column> {
+function* listPieces(chunk: ColumnChunk): Generator<Column> {
   let held: ListColumn | undefined;
   for (const { decode } of pagesOf(chunk)) {
     const page = decode();
@@ -61,7 +61,7 @@ function* listPieces(chunk: Chunk): Generator<Column> {
 }
 
 /** Pages before the first row are passed over without being unpacked. */
-function* flatPieces(chunk: Chunk, firstRow: number): Generator<Column> {
+function* flatPieces(chunk: ColumnChunk, firstRow: number): Generator<Column> {
   let skip = firstRow;
   for (const { entries, decode } of pagesOf(chunk)) {
     if (skip < entries) yield sliceRows(withNulls(decode(), chunk.leaf), Math.max(0, skip), entries);
@@ -70,5 +70,5 @@ function* flatPieces(chunk: Chunk, firstRow: number): Generator<Column> {
 }
 
 /** A chunk's rows in order, a page or so at a time. A column of lists can only be read from its first row. */
-export const piecesOf = (chunk: Chunk, firstRow: number): Generator<Column> =>
+export const piecesOf = (chunk: ColumnChunk, firstRow: number): Generator<Column> =>
   chunk.leaf.info.list ? listPieces(chunk) : flatPieces(chunk, firstRow);

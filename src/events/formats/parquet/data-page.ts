@@ -6,7 +6,7 @@ import { numbersColumn } from "../../build-columns.ts";
 import type { FlatColumn } from "../../columns.ts";
 import { rowCount, takeFlat } from "../../rows.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import { columnOf, type Leaf } from "./leaves.ts";
+import { columnOf, type LeafColumn } from "./leaves.ts";
 import { decodeRuns, isOneRun, readerOf } from "./runs.ts";
 
 export interface DataPage {
@@ -21,7 +21,7 @@ export interface DataPage {
 
 /** What the pages of one chunk share. */
 export interface Decoder {
-  leaf: Leaf;
+  leaf: LeafColumn;
   unpack(bytes: Uint8Array, size: number): Uint8Array;
   dictionary(): FlatColumn;
 }
@@ -54,7 +54,7 @@ function lookUp(dictionary: FlatColumn, places: Int32Array): FlatColumn {
   return takeFlat(dictionary, places);
 }
 
-export function plainValues(bytes: Uint8Array, count: number, leaf: Leaf): FlatColumn {
+export function plainValues(bytes: Uint8Array, count: number, leaf: LeafColumn): FlatColumn {
   if (!(count <= 8 * bytes.length)) throw new Damage("a page ends before its values do");
   return columnOf(readPlain(readerOf(bytes), leaf.type, count, leaf.element.type_length), leaf);
 }

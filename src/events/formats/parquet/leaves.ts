@@ -5,7 +5,7 @@ import { integersColumn, numbersColumn, textColumn } from "../../build-columns.t
 import type { ColumnInfo, FlatColumn } from "../../columns.ts";
 
 /** A column as Parquet stores it: a leaf of the schema's tree. */
-export interface Leaf {
+export interface LeafColumn {
   info: ColumnInfo;
   /** Its place among a row group's chunks. */
   index: number;
@@ -48,7 +48,7 @@ function nameOf(path: SchemaTree[]): string {
   return names.filter(Boolean).join(".") || "x1";
 }
 
-function leafOf(schemaPath: SchemaTree[], index: number): Leaf {
+function leafOf(schemaPath: SchemaTree[], index: number): LeafColumn {
   const { element } = schemaPath[schemaPath.length - 1];
   const levels = schemaPath
     .slice(1)
@@ -68,7 +68,7 @@ function leafOf(schemaPath: SchemaTree[], index: number): Leaf {
   return { info, index, element, type, valueLevel: levels.length, itemLevel: levels.indexOf("REPEATED") + 1 };
 }
 
-export function leavesOf(root: SchemaTree): Leaf[] {
+export function leavesOf(root: SchemaTree): LeafColumn[] {
   const pathsBelow = (path: SchemaTree[]): SchemaTree[][] => {
     const { children, element } = path[path.length - 1];
     return element.type && children.length === 0 ? [path] : children.flatMap((child) => pathsBelow([...path, child]));
@@ -77,7 +77,7 @@ export function leavesOf(root: SchemaTree): Leaf[] {
 }
 
 /** Stored values as a column. Dates and times stay the integers that they are stored as. */
-export function columnOf(values: DecodedArray, { info, element }: Leaf): FlatColumn {
+export function columnOf(values: DecodedArray, { info, element }: LeafColumn): FlatColumn {
   const unsigned = isUnsigned(element);
   if (info.type === "text") return textColumn((values as Uint8Array[]).map(DEFAULT_PARSERS.stringFromBytes));
   if (info.stored === "decimal" || info.stored === "float16") {

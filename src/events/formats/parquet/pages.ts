@@ -1,20 +1,21 @@
-import { crc32 } from "node:zlib";
-import type { ColumnMetaData, Compressors } from "hyparquet";
+import { brotliDecompressSync, crc32, gunzipSync } from "node:zlib";
+import type { ColumnMetaData, CompressionCodec, Compressors } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
 import type { PageHeader } from "hyparquet/src/types.js";
 import { LIMITS } from "../../../runtime/limits.ts";
 import type { FlatColumn } from "../../columns.ts";
-import { Damage } from "../damage.ts";
+import { Damage, Unsupported } from "../damage.ts";
 import { requireBlockSize, type Source } from "../source.ts";
+import { loadZstd, sized } from "../unpack.ts";
 import { type DataPage, type Decoder, decodePage, plainValues } from "./data-page.ts";
-import type { Leaf } from "./leaves.ts";
+import type { LeafColumn } from "./leaves.ts";
 import { readerOf } from "./runs.ts";
 
 /** One column of one row group. */
-export interface Chunk {
+export interface ColumnChunk {
   source: Source;
-  leaf: Leaf;
+  leaf: LeafColumn;
   metadata: ColumnMetaData;
   compressors: Compressors;
 }
@@ -49,7 +50,7 @@ function bodyOf(source: Source, { header, start }: StoredPage): Uint8Array {
 }
 
 /** The dictionary is the chunk's first page, and is decoded only if a page that is read refers to it. */
-function decoderOf({ source, leaf, metadata, compressors }: Chunk, start: number): Decoder {
+function decoderOf({ source, leaf, metadata, compressors }: ColumnChunk, start: number): Decoder {
   const unpack: Decoder["unpack"] = (bytes, size) => decompressPage(bytes, size, metadata.codec, compressors);
   let dictionary: FlatColumn | undefined;
   const readDictionary = (): FlatColumn => {
@@ -62,7 +63,7 @@ function decoderOf({ source, leaf, metadata, compressors }: Chunk, start: number
 }
 
 /** A chunk's data pages. Only their headers are read until they are decoded. */
-export function* pagesOf(chunk: Chunk): Generator<{ entries: number; decode(): DataPage }> {
+export function* pagesOf(chunk: ColumnChunk): Generator<{ entries: number; decode(): DataPage }> {
   const { source, metadata } = chunk;
   let next = Number(metadata.dictionary_page_offset || metadata.data_page_offset);
   const decoder = decoderOf(chunk, next);
@@ -76,4 +77,21 @@ export function* pagesOf(chunk: Chunk): Generator<{ entries: number; decode(): D
     left -= entries;
     if (entries > 0) yield { entries, decode: () => decodePage(header, bodyOf(source, page), decoder) };
   }
+}
+
+let snappy: Promise<Compressors> | undefined;
+
+/** What hyparquet needs to unpack one codec. Node's own are the quickest, and the others are loaded when met. */
+export async function compressorsFor(codec: CompressionCodec): Promise<Compressors> {
+  if (codec === "UNCOMPRESSED") return {};
+  if (codec === "GZIP") return { GZIP: (packed, size) => gunzipSync(packed, sized(size)) };
+  if (codec === "BROTLI") return { BROTLI: (packed, size) => brotliDecompressSync(packed, sized(size)) };
+  if (codec === "SNAPPY") {
+    snappy ??= import("hysnappy").then(({ snappyUncompressor }) => ({ SNAPPY: snappyUncompressor() }));
+    return snappy;
+  }
+  if (codec === "ZSTD") return { ZSTD: await loadZstd() };
+  if (codec === "LZ4") return { LZ4: (await import("../lz4.ts")).decompressLz4 };
+  if (codec === "LZ4_RAW") return { LZ4_RAW: (await import("../lz4.ts")).decompressLz4Raw };
+  throw new Unsupported(`it is compressed with ${codec ?? "an unknown codec"}. Write it again with snappy or zstd.`);
 }

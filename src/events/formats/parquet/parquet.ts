@@ -7,8 +7,8 @@ import type { EventFile, EventFormat } from "../format.ts";
 import { evenRanges, type RowRange } from "../ranged-file.ts";
 import { type Source, withSource } from "../source.ts";
 import { piecesOf } from "./assemble.ts";
-import { compressorsFor } from "./compressors.ts";
-import { type Leaf, leavesOf } from "./leaves.ts";
+import { type LeafColumn, leavesOf } from "./leaves.ts";
+import { compressorsFor } from "./pages.ts";
 
 /** A large row group without lists is divided among threads, in parts of this many rows. */
 const PART_ROWS = 2 ** 18;
@@ -46,7 +46,7 @@ function metadataOf(source: Source): FileMetaData {
 /** Hands out one column's rows of a part, as many at a time as the other columns have ready. */
 async function feedOf(
   source: Source,
-  leaf: Leaf,
+  leaf: LeafColumn,
   part: Part,
 ): Promise<{ ready(): Promise<number>; take(rows: number): Column }> {
   const place = `column "${leaf.info.name}" of row group ${part.groupNumber}`;
@@ -77,7 +77,7 @@ async function feedOf(
   };
 }
 
-async function* batchesOf(source: Source, leaves: Leaf[], part: Part): AsyncGenerator<Batch> {
+async function* batchesOf(source: Source, leaves: LeafColumn[], part: Part): AsyncGenerator<Batch> {
   const feeds = await Promise.all(leaves.map((leaf) => feedOf(source, leaf, part)));
   for (let row = part.start; row < part.end; ) {
     let rows = Math.min(PART_ROWS, part.end - row);
@@ -102,7 +102,7 @@ function fileOf(source: Source): EventFile {
     read: (part, names) =>
       batchesOf(
         source,
-        names.map((name) => leaves.get(name) as Leaf),
+        names.map((name) => leaves.get(name) as LeafColumn),
         parts[part],
       ),
     close: () => source.close(),

@@ -1,9 +1,9 @@
 import { inflateRawSync, inflateSync } from "node:zlib";
 import { messageOf } from "../../../runtime/errors.ts";
-import { Cursor } from "../cursor.ts";
+import { ByteCursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
 import { requireBlockSize } from "../source.ts";
-import { sized } from "../zlib.ts";
+import { loadZstd, sized } from "../unpack.ts";
 
 type Codec = (packed: Buffer, size: number) => Uint8Array | Promise<Uint8Array>;
 
@@ -12,7 +12,7 @@ const zlib: Codec = (packed, size) => inflateSync(packed, sized(size));
 /** Before version 4, ROOT wrote deflate without zlib's header and checksum. */
 const deflate: Codec = (packed, size) => inflateRawSync(packed, sized(size));
 
-const zstd: Codec = async (packed, size) => (await (await import("../zstd.ts")).loadZstd())(packed, size);
+const zstd: Codec = async (packed, size) => (await loadZstd())(packed, size);
 
 const lz4: Codec = async (packed, size) => {
   const [{ decompressLz4Raw }, { xxhash64 }] = await Promise.all([import("../lz4.ts"), import("./checksums.ts")]);
@@ -41,7 +41,7 @@ const CODECS = new Map([
 ]);
 
 /** A block has a header of nine bytes: the algorithm, its version, and the packed and unpacked sizes. */
-async function unpackBlock(cursor: Cursor): Promise<Uint8Array> {
+async function unpackBlock(cursor: ByteCursor): Promise<Uint8Array> {
   const header = cursor.take(9);
   const algorithm = CODECS.get(header.toString("latin1", 0, 2));
   if (!algorithm) throw new Damage("a compressed block names no known algorithm");
@@ -59,7 +59,7 @@ async function unpackBlock(cursor: Cursor): Promise<Uint8Array> {
 export async function unpack(stored: Buffer, size: number): Promise<Buffer> {
   if (stored.length === size) return stored;
   requireBlockSize(size);
-  const cursor = new Cursor(stored, "little");
+  const cursor = new ByteCursor(stored, "little");
   const blocks: Uint8Array[] = [];
   let filled = 0;
   while (filled < size && cursor.left > 0) {

@@ -1,5 +1,5 @@
 import { InputError } from "../../../runtime/errors.ts";
-import { Cursor } from "../cursor.ts";
+import { ByteCursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
 import type { Source } from "../source.ts";
 import { unpack } from "./compression.ts";
@@ -27,15 +27,15 @@ const LONGEST_KEY_BYTES = 2 ** 15;
 const DEEPEST_DIRECTORY = 100;
 
 /** A TString: one byte of length, or 255 and then four. */
-export function readString(cursor: Cursor): string {
+export function readString(cursor: ByteCursor): string {
   const length = cursor.uint8();
   return cursor.text(length === 255 ? cursor.int32() : length);
 }
 
 /** Places take eight bytes in the records of a file past 2 GB, which say so by their version. */
-const readPlace = (cursor: Cursor, wide: boolean): number => (wide ? cursor.int64() : cursor.int32());
+const readPlace = (cursor: ByteCursor, wide: boolean): number => (wide ? cursor.int64() : cursor.int32());
 
-export function readKey(cursor: Cursor): Key {
+export function readKey(cursor: ByteCursor): Key {
   const storedBytes = cursor.int32();
   const wide = cursor.uint16() > 1000;
   const objectBytes = cursor.int32();
@@ -47,7 +47,7 @@ export function readKey(cursor: Cursor): Key {
 }
 
 export const keyAt = (source: Source, start: number): Key => ({
-  ...readKey(new Cursor(source.readUpTo(start, LONGEST_KEY_BYTES), "big")),
+  ...readKey(new ByteCursor(source.readUpTo(start, LONGEST_KEY_BYTES), "big")),
   start,
 });
 
@@ -59,14 +59,14 @@ export const readBody = (source: Source, key: Key): Promise<Buffer> => unpack(st
 
 /** The keys of the TDirectory record at this place. */
 function directoryKeys(source: Source, start: number): Key[] {
-  const directory = new Cursor(source.readUpTo(start, 42), "big");
+  const directory = new ByteCursor(source.readUpTo(start, 42), "big");
   const wide = directory.uint16() > 1000;
   directory.skip(8); // dates
   const listBytes = directory.int32();
   directory.skip(4 + (wide ? 16 : 8)); // the name's length, its own place and its parent's
   const listStart = readPlace(directory, wide);
   if (listStart === 0) return [];
-  const list = new Cursor(source.read(listStart, listBytes), "big");
+  const list = new ByteCursor(source.read(listStart, listBytes), "big");
   list.at = readKey(list).keyBytes;
   return list.repeat(list.int32(), () => readKey(list));
 }
@@ -88,7 +88,7 @@ function allKeys(source: Source, topStart: number): Map<string, Key> {
 }
 
 export function readIndex(source: Source): FileIndex {
-  const header = new Cursor(source.readUpTo(0, 64), "big");
+  const header = new ByteCursor(source.readUpTo(0, 64), "big");
   if (source.size < 4 || header.text(4) !== "root") {
     throw new InputError(
       `${source.path} is not a ROOT file: it does not start with "root". Check its name and source.`,

@@ -35,7 +35,7 @@ export function numberWith(mark: DecimalMark, field: string): number | bigint | 
   return infinite ? Number(`${infinite[1]}Infinity`) : undefined;
 }
 
-export const isNumber = (field: string): boolean =>
+export const isNumeral = (field: string): boolean =>
   PLAIN_NUMBER.test(field) || (numberWith(".", field) ?? numberWith(",", field)) !== undefined;
 
 /** The mark that some fields are numbers with, and none only with the other. "1,234" tells nothing, and "0,234" does. */

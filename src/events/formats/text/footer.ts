@@ -1,6 +1,6 @@
 import { sum } from "../../../numerics/vectors.ts";
 import { FieldScanner } from "./field-scanner.ts";
-import { isNumber, numberWith } from "./fields.ts";
+import { isNumeral, numberWith } from "./fields.ts";
 import type { TableLayout } from "./layout.ts";
 
 /** A row under a table that sums it up, as spreadsheets add. */
@@ -54,7 +54,7 @@ export function findFooter(bytes: Buffer, layout: TableLayout, isWhole: boolean)
     const isOnly = (column: number): boolean =>
       rows.filter((one) => one.fields[column] === fields[column]).length === 1;
     const label = fields.find((field, column) => LABEL.test(field) && isOnly(column));
-    if (label && fields.some(isNumber)) return { start, sign: `it says "${label}"`, otherwise: "change that label" };
+    if (label && fields.some(isNumeral)) return { start, sign: `it says "${label}"`, otherwise: "change that label" };
     const filled = numbers.filter((values) => !Number.isNaN(values[row]));
     const found = filled.map((values) => compare(values[row], values.slice(0, row).filter(Number.isFinite), isWhole));
     const fitting = found.filter(({ fits }) => fits).length;

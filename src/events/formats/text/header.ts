@@ -1,4 +1,4 @@
-import { isMissing, isNumber } from "./fields.ts";
+import { isMissing, isNumeral } from "./fields.ts";
 
 /** One of the first lines of a file. Of a comment, `text` and `fields` are what follows its mark. */
 export interface Line {
@@ -20,7 +20,7 @@ export interface Body {
   numeric: boolean[];
 }
 
-export interface Header {
+export interface TableHeader {
   line: Line;
   names: string[];
 }
@@ -43,7 +43,7 @@ export const isUnits = ({ fields }: Line): boolean =>
 export function isRow(line: Line, { width, numeric }: Body): boolean {
   const values = line.fields.filter((field, column) => numeric[column] && field !== "");
   const fits = !line.isComment && line.fields.length === width && !isRule(line);
-  return fits && values.length > 0 && values.every((field) => isNumber(field) || isMissing(field));
+  return fits && values.length > 0 && values.every((field) => isNumeral(field) || isMissing(field));
 }
 
 /** R and pandas leave out the name above row labels. Other numbers in a first column may be a column that lacks one. */
@@ -57,7 +57,7 @@ function isOverLabels({ isIndented }: Line, { rows, numeric }: Body): boolean {
 /** The line as one name for each column, if it can be that. */
 export function namesIn(line: Line, body: Body): string[] | undefined {
   const { width, numeric } = body;
-  const isWord = (name: string): boolean => !(isNumber(name) || isMissing(name) || /^[-+.]*\d/.test(name));
+  const isWord = (name: string): boolean => !(isNumeral(name) || isMissing(name) || /^[-+.]*\d/.test(name));
   const others = line.numbers > 0 ? [] : OTHER_DIVISIONS.map((division) => line.text.trim().split(division));
   for (const fields of [line.fields, ...others]) {
     const written = fields.slice(0, fields.findLastIndex(Boolean) + 1);
@@ -84,10 +84,10 @@ function isNumbering({ fields }: Line, { rows }: Body): boolean {
  * The header is the plain line nearest above the rows that names each column, or else the comment that does and reads
  * least like a sentence. A row of units serves only where nothing else does.
  */
-export function findHeader(above: Line[], body: Body): Header | undefined {
+export function findHeader(above: Line[], body: Body): TableHeader | undefined {
   const [first] = body.rows;
   if (!body.numeric.includes(true)) return first && { line: first, names: first.fields };
-  const rank = ({ line, names }: Header): number =>
+  const rank = ({ line, names }: TableHeader): number =>
     isUnits(line) ? 2 : line.isComment ? 1 + names.filter((name) => PROSE.test(name)).length / (names.length + 1) : 0;
   const fitting = above.toReversed().flatMap((line) => {
     const names = namesIn(line, body);

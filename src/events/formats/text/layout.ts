@@ -2,8 +2,18 @@ import { InputError } from "../../../runtime/errors.ts";
 import type { ColumnInfo } from "../../columns.ts";
 import type { StatedLayout } from "../format.ts";
 import { BLANKS, FieldScanner } from "./field-scanner.ts";
-import { type DecimalMark, isMissing, isNumber, isTruth, markShownBy, startsWithError } from "./fields.ts";
-import { type Body, findHeader, type Header, isRow, isRule, isUnits, type Line, NO_UNIT, namesIn } from "./header.ts";
+import { type DecimalMark, isMissing, isNumeral, isTruth, markShownBy, startsWithError } from "./fields.ts";
+import {
+  type Body,
+  findHeader,
+  isRow,
+  isRule,
+  isUnits,
+  type Line,
+  NO_UNIT,
+  namesIn,
+  type TableHeader,
+} from "./header.ts";
 
 export interface TextColumn {
   info: ColumnInfo;
@@ -45,7 +55,7 @@ function linesOf(head: Buffer, separator: string, from: number, rowsWanted: numb
     const isComment = text !== whole;
     if (!isComment) scanner.at = start;
     const fields = (isComment ? new FieldScanner(Buffer.from(text), separator) : scanner).texts();
-    const numbers = isComment ? 0 : fields.filter(isNumber).length;
+    const numbers = isComment ? 0 : fields.filter(isNumeral).length;
     lines.push({ start, end: scanner.at, text, fields, isComment, isIndented: head[start - 1] === 32, numbers });
     if (numbers > 0 && start >= from) rows++;
   }
@@ -55,7 +65,7 @@ function linesOf(head: Buffer, separator: string, from: number, rowsWanted: numb
 const valuesIn = (rows: Line[], column: number): string[] =>
   rows.map((row) => row.fields[column] ?? "").filter((field) => !isMissing(field));
 
-const areMostlyNumbers = (values: string[]): boolean => 2 * values.filter(isNumber).length >= values.length;
+const areMostlyNumbers = (values: string[]): boolean => 2 * values.filter(isNumeral).length >= values.length;
 
 /** Later rows have more votes on the width, since the first may be settings. numpy saves no events as a lone comment. */
 function bodyOf(lines: Line[]): Body {
@@ -76,7 +86,7 @@ interface Division {
   separator: string;
   lines: Line[];
   body: Body;
-  header?: Header;
+  header?: TableHeader;
   /** The first line that is surely a row. */
   first?: Line;
 }
@@ -142,7 +152,7 @@ function columnsOf(names: string[], units: Line | undefined, rows: Line[], usual
 }
 
 /** `head` is whole lines from the start of the file. What is not `stated` is judged from its first rows. */
-export function layoutOf(head: Buffer, stated: StatedLayout = {}, rowsWanted = ROWS_FOR_TYPES): TableLayout {
+export function judgeLayout(head: Buffer, stated: StatedLayout = {}, rowsWanted = ROWS_FOR_TYPES): TableLayout {
   const usual = SEPARATORS.filter((choice) => choice !== stated.decimal || head.includes('"'));
   const choices = stated.separator ? [NAMED_SEPARATORS[stated.separator] ?? stated.separator] : usual;
   const scores = choices.map((choice) => scoreOf(divide(head, choice, stated, ROWS_FOR_SEPARATOR)));
@@ -159,7 +169,7 @@ export function layoutOf(head: Buffer, stated: StatedLayout = {}, rowsWanted = R
   const columns = columnsOf(stated.names ?? names, units, rows, separator === ";" ? "," : undefined);
   for (const column of columns) column.mark = stated.decimal ?? column.mark;
   const firsts = valuesIn(rows, 0);
-  const startsWithNumbers = firsts.length > 2 && firsts.filter((field) => !isNumber(field)).length <= 1;
+  const startsWithNumbers = firsts.length > 2 && firsts.filter((field) => !isNumeral(field)).length <= 1;
   const headerBytes = header && head.subarray(header.line.start, header.line.end);
   return { separator, start, columns, header: headerBytes, startsWithNumbers, above, rows };
 }

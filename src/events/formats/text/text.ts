@@ -6,7 +6,7 @@ import { endsWithinLine, headOf } from "../text-file.ts";
 import { LONGEST_RECORD_BYTES, lineAt, type RecordChunk, TextRecords } from "../text-records.ts";
 import { rowStartFinder } from "./field-scanner.ts";
 import { findFooter } from "./footer.ts";
-import { layoutOf, type TableLayout, type TextColumn } from "./layout.ts";
+import { judgeLayout, type TableLayout, type TextColumn } from "./layout.ts";
 import { RowParser } from "./rows.ts";
 
 const faultAt = async (path: string, offset: number, fault: string): Promise<InputError> =>
@@ -42,7 +42,7 @@ export async function parseRows(
 const text: EventFormat = {
   async open(path, options) {
     const { head, isAll } = await headOf(path);
-    const layout = layoutOf(head, options.layout);
+    const layout = judgeLayout(head, options.layout);
     if (layout.columns.length === 0) throw new InputError(`${path} holds no table. Check that it was written in full.`);
     const records = new TextRecords(path, layout.start, rowStartFinder(layout.separator));
     // Where quotes hold line ends, a row's start cannot be told from the middle of the file.

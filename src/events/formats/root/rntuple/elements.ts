@@ -4,11 +4,11 @@ import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
 import { Damage } from "../../damage.ts";
 import type { RowRange } from "../../ranged-file.ts";
 import { requireBlockSize, type Source } from "../../source.ts";
-import type { Cluster, Field, Page, StoredColumn } from "./metadata.ts";
+import type { Cluster, Page, StoredColumn, TupleField } from "./metadata.ts";
 import { readPage } from "./pages.ts";
 
 /** A range of one field's values, counted from the start of a cluster. */
-export interface Span extends RowRange {
+export interface FieldSpan extends RowRange {
   source: Source;
   cluster: Cluster;
   /** How many values the field has in the cluster, where that follows from the number of rows. */
@@ -16,14 +16,14 @@ export interface Span extends RowRange {
 }
 
 /** The field's first or second column, in the representation that the cluster uses. */
-function activeColumn(field: Field, position: number, cluster: Cluster): { column: StoredColumn; pages: Page[] } {
+function activeColumn(field: TupleField, position: number, cluster: Cluster): { column: StoredColumn; pages: Page[] } {
   const active = field.columns.filter((column) => cluster.pages[column.id] !== "suppressed");
   const column = active.filter(({ representation }) => representation === active[0].representation)[position];
   if (!column) throw new Damage(`field "${field.name}" has no column in a cluster`);
   return { column, pages: (cluster.pages[column.id] as Page[] | undefined) ?? [] };
 }
 
-export async function readElements(field: Field, span: Span, position = 0): Promise<FlatColumn> {
+export async function readElements(field: TupleField, span: FieldSpan, position = 0): Promise<FlatColumn> {
   const { source, cluster, start, end, total } = span;
   const { column, pages } = activeColumn(field, position, cluster);
   const stored = pages.reduce((sum, page) => sum + page.elements, 0);
@@ -43,7 +43,10 @@ export async function readElements(field: Field, span: Span, position = 0): Prom
 }
 
 /** The offsets of a collection's lists, and the span of their items. Its column holds where each list ends. */
-export async function readLists(field: Field, span: Span): Promise<{ offsets: Uint32Array; items: Span }> {
+export async function readLists(
+  field: TupleField,
+  span: FieldSpan,
+): Promise<{ offsets: Uint32Array; items: FieldSpan }> {
   const before = span.start > 0 ? 1 : 0;
   const ends = numbersOf(await readElements(field, { ...span, start: span.start - before }));
   const start = before ? ends[0] : 0;
@@ -56,7 +59,7 @@ export async function readLists(field: Field, span: Span): Promise<{ offsets: Ui
   return { offsets, items: { ...span, start, end: start + offsets[offsets.length - 1], total: undefined } };
 }
 
-export async function readStrings(field: Field, span: Span): Promise<FlatColumn> {
+export async function readStrings(field: TupleField, span: FieldSpan): Promise<FlatColumn> {
   const { offsets, items } = await readLists(field, span);
   const characters = Buffer.from(new Uint8Array(numbersOf(await readElements(field, items, 1))).buffer);
   return textColumn(Array.from(offsets.subarray(1), (end, row) => characters.toString("utf8", offsets[row], end)));

@@ -1,4 +1,4 @@
-import { Cursor } from "../../cursor.ts";
+import { ByteCursor } from "../../cursor.ts";
 import { Damage, Unsupported } from "../../damage.ts";
 import type { Source } from "../../source.ts";
 import { xxhash3 } from "../checksums.ts";
@@ -25,32 +25,33 @@ export async function verified(bytes: Buffer, what: string): Promise<Buffer> {
 }
 
 /** A cursor at the payload of an envelope, past its type and length. */
-export async function readEnvelope(source: Source, link: EnvelopeLink, what: string): Promise<Cursor> {
+export async function readEnvelope(source: Source, link: EnvelopeLink, what: string): Promise<ByteCursor> {
   const bytes = await unpack(source.read(link.start, link.storedBytes), link.bytes);
-  const cursor = new Cursor(await verified(bytes, what), "little");
+  const cursor = new ByteCursor(await verified(bytes, what), "little");
   cursor.skip(8);
   return cursor;
 }
 
 /** A cursor over one frame, which later versions of the format may lengthen. A list has a negative size. */
-export const frame = (cursor: Cursor): Cursor => new Cursor(cursor.take(Math.abs(cursor.int64()) - 8), "little");
+export const frame = (cursor: ByteCursor): ByteCursor =>
+  new ByteCursor(cursor.take(Math.abs(cursor.int64()) - 8), "little");
 
 /** The items of a list frame, each of which is a frame itself. */
-export function frames<Item>(cursor: Cursor, read: (item: Cursor) => Item): Item[] {
+export function frames<Item>(cursor: ByteCursor, read: (item: ByteCursor) => Item): Item[] {
   const list = frame(cursor);
   return list.repeat(list.uint32(), () => read(frame(list)));
 }
 
-export const readText = (cursor: Cursor): string => cursor.text(cursor.uint32());
+export const readText = (cursor: ByteCursor): string => cursor.text(cursor.uint32());
 
-export function readLocator(cursor: Cursor): Locator {
+export function readLocator(cursor: ByteCursor): Locator {
   const storedBytes = cursor.int32();
   if (storedBytes < 0)
     throw new Unsupported("it has a block of over 2 GB, or one outside the file. Use smaller pages.");
   return { storedBytes, start: cursor.int64() };
 }
 
-export function requireNoFeatureFlags(cursor: Cursor): void {
+export function requireNoFeatureFlags(cursor: ByteCursor): void {
   if (cursor.int64() === 0) return;
   throw new Unsupported("it uses a feature from after version 1.0 of the RNTuple format. Write it as a TTree.");
 }

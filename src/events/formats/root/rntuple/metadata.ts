@@ -1,4 +1,4 @@
-import { Cursor } from "../../cursor.ts";
+import { ByteCursor } from "../../cursor.ts";
 import { Damage, Unsupported } from "../../damage.ts";
 import type { Source } from "../../source.ts";
 import { type Key, readBody } from "../keys.ts";
@@ -19,13 +19,13 @@ import {
 
 export const ROLE = { plain: 0, collection: 1, record: 2 } as const;
 
-export interface Field {
+export interface TupleField {
   name: string;
   typeName: string;
   role: number;
   /** The length of an array of fixed size. */
   repeats?: number;
-  children: Field[];
+  children: TupleField[];
   /** Those of every representation, of which each cluster uses one. */
   columns: StoredColumn[];
 }
@@ -56,7 +56,7 @@ async function readAnchor(source: Source, key: Key): Promise<{ header: EnvelopeL
   // The members follow a byte count and a class version. Their checksum is big-endian, as all of the anchor is.
   const anchor = (await readBody(source, key)).subarray(6);
   anchor.subarray(-CHECKSUM_BYTES).reverse();
-  const cursor = new Cursor(await verified(anchor, "its anchor"), "big");
+  const cursor = new ByteCursor(await verified(anchor, "its anchor"), "big");
   const epoch = cursor.uint16();
   if (epoch !== 1) throw new Unsupported(`it is in version ${epoch} of the RNTuple format. Write it in version 1.`);
   cursor.skip(6); // the rest of the version
@@ -66,11 +66,11 @@ async function readAnchor(source: Source, key: Key): Promise<{ header: EnvelopeL
 
 /** The fields and columns of the header, and then those that the footer adds. */
 class Schema {
-  readonly topFields: Field[] = [];
-  readonly #fields: Field[] = [];
+  readonly topFields: TupleField[] = [];
+  readonly #fields: TupleField[] = [];
   readonly #columns: StoredColumn[] = [];
 
-  extend(cursor: Cursor): void {
+  extend(cursor: ByteCursor): void {
     const added = frames(cursor, (record) => this.#field(record));
     for (const { field, parent } of added) {
       const owner = this.#numbered(this.#fields, parent);
@@ -88,7 +88,7 @@ class Schema {
     return items[id];
   }
 
-  #field(record: Cursor): { field: Field; parent: number } {
+  #field(record: ByteCursor): { field: TupleField; parent: number } {
     record.skip(8); // versions
     const [parent, role, flags] = [record.uint32(), record.uint16(), record.uint16()];
     const [name, typeName] = record.repeat(4, () => readText(record));
@@ -97,7 +97,7 @@ class Schema {
     return { field, parent };
   }
 
-  #column(record: Cursor): void {
+  #column(record: ByteCursor): void {
     const [type, bits, field] = [record.uint16(), record.uint16(), this.#numbered(this.#fields, record.uint32())];
     const [flags, representation] = [record.uint16(), record.uint16()];
     const deferred = (flags & 1) === 1 && record.int64() !== 0;
@@ -108,7 +108,7 @@ class Schema {
   }
 }
 
-function readPages(list: Cursor): Page[] | "suppressed" {
+function readPages(list: ByteCursor): Page[] | "suppressed" {
   const pages = list.repeat(list.uint32(), () => {
     const count = list.int32();
     return { elements: Math.abs(count), hasChecksum: count < 0, ...readLocator(list) };
@@ -129,7 +129,10 @@ async function readClusters(source: Source, link: EnvelopeLink): Promise<Cluster
   return summaries.map((summary, index) => ({ ...summary, pages: pages[index] }));
 }
 
-export async function readMetadata(source: Source, key: Key): Promise<{ fields: Field[]; clusters: Cluster[] }> {
+export async function readTupleMetadata(
+  source: Source,
+  key: Key,
+): Promise<{ fields: TupleField[]; clusters: Cluster[] }> {
   const anchor = await readAnchor(source, key);
   const schema = new Schema();
   const header = await readEnvelope(source, anchor.header, "its header");

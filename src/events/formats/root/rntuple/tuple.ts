@@ -12,14 +12,14 @@ import {
 import type { Source } from "../../source.ts";
 import { evenOffsets } from "../../stored-numbers.ts";
 import type { Key } from "../keys.ts";
-import { readElements, readLists, readStrings, type Span } from "./elements.ts";
-import { type Cluster, type Field, ROLE, readMetadata } from "./metadata.ts";
+import { type FieldSpan, readElements, readLists, readStrings } from "./elements.ts";
+import { type Cluster, ROLE, readTupleMetadata, type TupleField } from "./metadata.ts";
 import { isReadable } from "./pages.ts";
 
 const PART_ROWS = 2 ** 18;
 const DEEPEST_FIELD = 100;
 
-type FieldColumn = RangedColumn<Span>;
+type FieldColumn = RangedColumn<FieldSpan>;
 
 interface Part extends RowRange {
   cluster: Cluster;
@@ -28,12 +28,12 @@ interface Part extends RowRange {
 const unsupported = (name: string, stored: string): FieldColumn =>
   unsupportedColumn(name, stored, `it holds ${stored}, and only numbers, text and lists of them are read; flatten it`);
 
-async function readCounts(field: Field, span: Span): Promise<Column> {
+async function readCounts(field: TupleField, span: FieldSpan): Promise<Column> {
   const { offsets } = await readLists(field, span);
   return numbersColumn(new Float64Array(offsets.length - 1).map((_, row) => offsets[row + 1] - offsets[row]));
 }
 
-function leafColumn(field: Field, name: string): FieldColumn {
+function leafColumn(field: TupleField, name: string): FieldColumn {
   const stored = field.typeName.replace(/^std::/, "");
   const info = { name, type: "number", list: false, stored } as const;
   if (stored === "string") return { info: { ...info, type: "text" }, read: (span) => readStrings(field, span) };
@@ -42,7 +42,7 @@ function leafColumn(field: Field, name: string): FieldColumn {
 }
 
 /** A std::optional or std::unique_ptr is stored as a list of one item or none, which is then a missing value. */
-const optionalOf = (field: Field, item: FieldColumn): FieldColumn => ({
+const optionalOf = (field: TupleField, item: FieldColumn): FieldColumn => ({
   info: item.info,
   async read(span) {
     const { offsets, items } = await readLists(field, span);
@@ -53,7 +53,7 @@ const optionalOf = (field: Field, item: FieldColumn): FieldColumn => ({
   },
 });
 
-function listOf(field: Field, item: FieldColumn): FieldColumn {
+function listOf(field: TupleField, item: FieldColumn): FieldColumn {
   const { repeats } = field;
   return {
     info: { ...item.info, list: true },
@@ -75,7 +75,7 @@ function listOf(field: Field, item: FieldColumn): FieldColumn {
 }
 
 /** The columns in and under a field. Items and base classes have made-up names, such as `_0` and `:_0`. */
-function columnsOf(field: Field, name: string, depth: number): FieldColumn[] {
+function columnsOf(field: TupleField, name: string, depth: number): FieldColumn[] {
   const { role, repeats, typeName, children, columns } = field;
   if (depth > DEEPEST_FIELD) throw new Damage("its fields are nested without end");
   if (role > ROLE.record || !columns.every(isReadable)) return [unsupported(name, typeName)];
@@ -105,7 +105,7 @@ function partsOf(cluster: Cluster): Part[] {
 }
 
 export async function readTuple(source: Source, key: Key): Promise<RangedTable<Part>> {
-  const { fields, clusters } = await readMetadata(source, key);
+  const { fields, clusters } = await readTupleMetadata(source, key);
   const columns = fields
     .flatMap((field) => columnsOf(field, field.name, 0))
     .map(({ info, read }) => ({

@@ -1,4 +1,4 @@
-import { Cursor } from "../../cursor.ts";
+import { ByteCursor } from "../../cursor.ts";
 import { Damage } from "../../damage.ts";
 import type { Source } from "../../source.ts";
 import { unpack } from "../compression.ts";
@@ -23,7 +23,7 @@ interface BasketHeader {
   flag: number;
 }
 
-function readHeader(cursor: Cursor): BasketHeader {
+function readHeader(cursor: ByteCursor): BasketHeader {
   const { keyBytes, objectBytes, className } = readKey(cursor);
   if (className !== "TBasket") throw new Damage("no basket is where the tree says that one is");
   cursor.skip(6); // version and buffer size
@@ -32,10 +32,10 @@ function readHeader(cursor: Cursor): BasketHeader {
   return { keyBytes, objectBytes, entries, last, storesSizes: (features & 1) === 1, flag };
 }
 
-function readStarts(cursor: Cursor, { entries, keyBytes, last, storesSizes }: BasketHeader): Int32Array {
+function readStarts(cursor: ByteCursor, { entries, keyBytes, last, storesSizes }: BasketHeader): Int32Array {
   const stored = cursor.int32();
   if (entries < 0 || stored < entries) throw new Damage(`a basket places ${stored} of its ${entries} entries`);
-  const table = new Cursor(cursor.take(4 * stored), "big");
+  const table = new ByteCursor(cursor.take(4 * stored), "big");
   const starts = new Int32Array(entries + 1);
   for (let entry = 0, previous = 0; entry <= entries; previous = starts[entry++]) {
     if (entry === entries) starts[entry] = last - keyBytes;
@@ -49,8 +49,8 @@ function readStarts(cursor: Cursor, { entries, keyBytes, last, storesSizes }: Ba
 /** A basket in a record of its own: the key, and then the entries and their starts, compressed together. */
 export async function readBasket(source: Source, start: number, storedBytes: number): Promise<Basket> {
   const record = source.read(start, storedBytes);
-  const header = readHeader(new Cursor(record, "big"));
-  const body = new Cursor(await unpack(record.subarray(header.keyBytes), header.objectBytes), "big");
+  const header = readHeader(new ByteCursor(record, "big"));
+  const body = new ByteCursor(await unpack(record.subarray(header.keyBytes), header.objectBytes), "big");
   const data = body.take(header.last - header.keyBytes);
   return { entries: header.entries, data, starts: body.left > 0 ? readStarts(body, header) : undefined };
 }
@@ -59,7 +59,7 @@ export async function readBasket(source: Source, start: number, storedBytes: num
  * A basket that was not yet full when the tree was written, and lies inside it. Its flag tells what follows: the
  * starts unless it ends in 2 or is 80 or more, displacements if it is in the forties or fifties, and then the buffer.
  */
-export function readEmbeddedBasket(cursor: Cursor): Basket {
+export function readEmbeddedBasket(cursor: ByteCursor): Basket {
   const header = readHeader(cursor);
   const { entries, last, keyBytes } = header;
   const flag = header.flag % 80;

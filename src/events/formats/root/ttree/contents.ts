@@ -1,7 +1,7 @@
 import { type Encoding, encodingOfCode, plainEncoding, typeOfName } from "./encodings.ts";
 import type { Entries, NumberEntries } from "./entries.ts";
-import { CODE, type Layouts, type Member } from "./layouts.ts";
 import type { Branch, Leaf } from "./metadata.ts";
+import { CODE, type StreamerElement, type Streamers } from "./streamers.ts";
 
 /** One column of a branch, named by the branch and then `suffix`. */
 export type Content = { suffix: string; stored: string } & ({ entries: Entries } | { unsupported: string });
@@ -75,7 +75,7 @@ function wholeObject(type: string, isMember: boolean): Content[] {
 }
 
 function memberContents(
-  { fType, fTitle = "", fTypeName = "", fArrayLength }: Member,
+  { fType, fTitle = "", fTypeName = "", fArrayLength }: StreamerElement,
   inCollection: boolean,
 ): Content[] {
   const encoding = fType < CODE.object ? encodingOfCode(fType % CODE.array, fTitle) : undefined;
@@ -91,10 +91,10 @@ function memberContents(
   return encoding ? variable(encoding, 1, 1) : wholeObject(fTypeName, true);
 }
 
-function elementContents(branch: Branch, layouts: Layouts): Content[] {
+function elementContents(branch: Branch, streamers: Streamers): Content[] {
   const { fClassName = "", fClassVersion = 0, fCheckSum, fID = -1, fType = 0 } = branch;
   if (fID < 0) return wholeObject(fClassName, false);
-  const member = layouts.find(fClassName, fClassVersion, fCheckSum)?.fElements[fID];
+  const member = streamers.find(fClassName, fClassVersion, fCheckSum)?.fElements[fID];
   if (!member) return unsupported(fClassName, `the file does not describe its class, ${fClassName}`);
   return memberContents(member, IN_COLLECTION.includes(fType));
 }
@@ -134,10 +134,10 @@ function leafContents(leaves: Leaf[]): Content[] {
 }
 
 /** The columns in a branch that has no branches under it. */
-export function contentsOf(branch: Branch, layouts: Layouts): Content[] {
+export function contentsOf(branch: Branch, streamers: Streamers): Content[] {
   if (branch.fFileName)
     return unsupported("", `its data are in another file, ${branch.fFileName}; merge them with hadd`);
-  if (branch.className === "TBranchElement") return elementContents(branch, layouts);
+  if (branch.className === "TBranchElement") return elementContents(branch, streamers);
   if (branch.className === "TBranch") return leafContents(branch.fLeaves);
   return unsupportedType(branch.fClassName ?? branch.className);
 }

@@ -2,7 +2,7 @@ import { numbersColumn } from "../../../build-columns.ts";
 import type { FlatColumn } from "../../../columns.ts";
 import { numbersOf } from "../../../rows.ts";
 import { decodeNumbers, type NumberType, widthOf } from "../../stored-numbers.ts";
-import { CODE } from "./layouts.ts";
+import { CODE } from "./streamers.ts";
 
 /** How one number lies in a basket. */
 export interface Encoding {

@@ -1,8 +1,8 @@
 import { offsetsOf, textColumn } from "../../../build-columns.ts";
 import type { Column } from "../../../columns.ts";
-import { Cursor } from "../../cursor.ts";
+import { ByteCursor } from "../../cursor.ts";
 import { Damage } from "../../damage.ts";
-import { gather } from "../../stored-numbers.ts";
+import { gatherField } from "../../stored-numbers.ts";
 import { readString } from "../keys.ts";
 import type { Basket } from "./basket.ts";
 import type { Encoding } from "./encodings.ts";
@@ -70,18 +70,18 @@ function decodeNumberEntries(basket: Basket, layout: NumberEntries): Column {
   const { width } = encoding;
   if (!list && !basket.starts && entryBytes) {
     if (basket.entries * entryBytes !== basket.data.length) throw misfit();
-    return encoding.decode(gather(basket.data, { offset: skip + offset, width, stride: entryBytes }));
+    return encoding.decode(gatherField(basket.data, { offset: skip + offset, width, stride: entryBytes }));
   }
   const starts = startsOf(basket, entryBytes);
   const offsets = itemOffsets(basket.data, starts, layout);
   const joined = joinItems(basket.data, starts, offsets, layout);
-  const items = encoding.decode(gather(joined, { offset, width, stride: itemBytes }));
+  const items = encoding.decode(gatherField(joined, { offset, width, stride: itemBytes }));
   return list ? { kind: "lists", offsets, items } : items;
 }
 
 function decodeTextEntries(basket: Basket, { list, skip }: TextEntries): Column {
   const starts = startsOf(basket, undefined);
-  const cursor = new Cursor(basket.data, "big");
+  const cursor = new ByteCursor(basket.data, "big");
   const texts: string[] = [];
   const counts = starts.subarray(1).map((end, entry) => {
     const before = texts.length;

@@ -2,8 +2,8 @@ import { Damage } from "../../damage.ts";
 import type { Source } from "../../source.ts";
 import { type Key, keyAt, readBody } from "../keys.ts";
 import type { Basket } from "./basket.ts";
-import { type ClassLayout, DESCRIBING_LAYOUTS, Layouts } from "./layouts.ts";
 import { ObjectReader, type RootObject } from "./objects.ts";
+import { DESCRIBING_STREAMERS, type StreamerInfo, Streamers } from "./streamers.ts";
 
 /** The members of TLeaf that we use. */
 export interface Leaf {
@@ -38,7 +38,7 @@ export interface Branch {
   fType?: number;
 }
 
-export interface Tree {
+export interface TTree {
   fEntries: number;
   fBranches: Branch[];
 }
@@ -79,33 +79,33 @@ function checkedBranch(object: unknown, seen: Set<unknown>): Branch {
   return { ...branch, fBranches: branch.fBranches.map((child) => checkedBranch(child, seen)) };
 }
 
-const readObject = async (source: Source, key: Key, layouts: Layouts): Promise<unknown> =>
-  new ObjectReader(await readBody(source, key), key.keyBytes, layouts).read(key.className);
+const readObject = async (source: Source, key: Key, streamers: Streamers): Promise<unknown> =>
+  new ObjectReader(await readBody(source, key), key.keyBytes, streamers).read(key.className);
 
-async function readLayouts(source: Source, start: number): Promise<Layouts> {
+async function readLayouts(source: Source, start: number): Promise<Streamers> {
   const list = await readObject(
     source,
     { ...keyAt(source, start), className: "TList" },
-    new Layouts(DESCRIBING_LAYOUTS),
+    new Streamers(DESCRIBING_STREAMERS),
   );
-  const layouts = (list as (RootObject | null)[])
+  const streamers = (list as (RootObject | null)[])
     .filter((item) => item?.className === "TStreamerInfo")
-    .map((item) => checked<ClassLayout>(item, "class layout", { fElements: "array" }));
-  for (const member of layouts.flatMap((layout) => layout.fElements)) checked(member, "member", { fType: "number" });
-  return new Layouts([...layouts, ...DESCRIBING_LAYOUTS]);
+    .map((item) => checked<StreamerInfo>(item, "class layout", { fElements: "array" }));
+  for (const member of streamers.flatMap((layout) => layout.fElements)) checked(member, "member", { fType: "number" });
+  return new Streamers([...streamers, ...DESCRIBING_STREAMERS]);
 }
 
-/** A tree's branches, and the layouts of the classes that they may hold. */
-export async function readMetadata(
+/** A tree's branches, and the streamers of the classes that they may hold. */
+export async function readTreeMetadata(
   source: Source,
   key: Key,
   layoutsStart: number,
-): Promise<{ tree: Tree; layouts: Layouts }> {
-  const layouts = await readLayouts(source, layoutsStart);
-  const tree = checked<Tree>(await readObject(source, key, layouts), "tree", {
+): Promise<{ tree: TTree; streamers: Streamers }> {
+  const streamers = await readLayouts(source, layoutsStart);
+  const tree = checked<TTree>(await readObject(source, key, streamers), "tree", {
     fEntries: "number",
     fBranches: "array",
   });
   const seen = new Set();
-  return { tree: { ...tree, fBranches: tree.fBranches.map((branch) => checkedBranch(branch, seen)) }, layouts };
+  return { tree: { ...tree, fBranches: tree.fBranches.map((branch) => checkedBranch(branch, seen)) }, streamers };
 }

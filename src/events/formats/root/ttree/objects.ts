@@ -1,10 +1,10 @@
-import { Cursor } from "../../cursor.ts";
+import { ByteCursor } from "../../cursor.ts";
 import { Damage, Unsupported } from "../../damage.ts";
 import { widthOf } from "../../stored-numbers.ts";
 import { readString } from "../keys.ts";
 import { readEmbeddedBasket } from "./basket.ts";
 import { typeOfCode } from "./encodings.ts";
-import { CODE, type Layouts, type Member } from "./layouts.ts";
+import { CODE, type StreamerElement, type Streamers } from "./streamers.ts";
 
 /** An object's members, and those of its bases, under ROOT's names. */
 export type RootObject = { className: string } & Record<string, unknown>;
@@ -22,16 +22,16 @@ const NEEDED = /^(TNamed|TTree|TNtupleD?|TBranch(?!Clones)\w*|TLeaf\w*|TStreamer
 
 /** Reads the objects in one record, as ROOT's TBufferFile writes them. */
 export class ObjectReader {
-  readonly #cursor: Cursor;
+  readonly #cursor: ByteCursor;
   readonly #keyBytes: number;
-  readonly #layouts: Layouts;
+  readonly #streamers: Streamers;
   readonly #byReference = new Map<number, RootObject>();
   #depth = 0;
 
-  constructor(body: Buffer, keyBytes: number, layouts: Layouts) {
-    this.#cursor = new Cursor(body, "big");
+  constructor(body: Buffer, keyBytes: number, streamers: Streamers) {
+    this.#cursor = new ByteCursor(body, "big");
     this.#keyBytes = keyBytes;
-    this.#layouts = layouts;
+    this.#streamers = streamers;
   }
 
   /** A collection comes as an array, with null in its empty slots. */
@@ -79,7 +79,7 @@ export class ObjectReader {
     if (className === "TBranch" && version === 9) {
       throw new Unsupported("ROOT 3 wrote its branches in a way that it did not describe. Copy it with hadd.");
     }
-    const layout = this.#layouts.find(className, version);
+    const layout = this.#streamers.find(className, version);
     if (!layout) throw new Damage(`the file does not describe version ${version} of ${className}`);
     for (const member of layout.fElements) {
       const { fName, fType } = member;
@@ -91,7 +91,7 @@ export class ObjectReader {
     }
   }
 
-  #member({ fType, fTypeName = "", fArrayLength = 0, fCountName = "" }: Member, object: RootObject): unknown {
+  #member({ fType, fTypeName = "", fArrayLength = 0, fCountName = "" }: StreamerElement, object: RootObject): unknown {
     const cursor = this.#cursor;
     if (fType === CODE.string) return readString(cursor);
     if (fType === CODE.pointer) return this.#pointer();

@@ -8,7 +8,7 @@ import type { Key } from "../keys.ts";
 import { type Basket, readBasket } from "./basket.ts";
 import { type Content, contentsOf } from "./contents.ts";
 import { decodeEntries } from "./entries.ts";
-import { type Branch, type Leaf, readMetadata } from "./metadata.ts";
+import { type Branch, type Leaf, readTreeMetadata } from "./metadata.ts";
 
 /** A part ends with the first basket that gives it this many rows, or this many bytes over all branches. */
 const PART_ROWS = 2 ** 16;
@@ -135,7 +135,7 @@ function partsOf(branches: Branch[], rows: number): RowRange[] {
 }
 
 export async function readTree(source: Source, key: Key, layoutsStart: number): Promise<RangedTable> {
-  const { tree, layouts } = await readMetadata(source, key, layoutsStart);
+  const { tree, streamers } = await readTreeMetadata(source, key, layoutsStart);
   const branches = dataBranches(tree.fBranches);
   // A tree whose branches were filled one by one has no count of its own.
   const rows = tree.fEntries || branches.reduce((most, { branch }) => Math.max(most, branch.fEntries), 0);
@@ -145,7 +145,7 @@ export async function readTree(source: Source, key: Key, layoutsStart: number): 
   const columns = branches.flatMap((named) => {
     const { fEntries, fLeaves } = named.branch;
     const miscounted = { unsupported: `it has ${fEntries} entries, and its tree has ${rows}` };
-    return contentsOf(named.branch, layouts).map((content) => {
+    return contentsOf(named.branch, streamers).map((content) => {
       const column = columnOf(source, named, fEntries === rows ? content : { ...miscounted, ...content }, counters);
       if (fLeaves.length === 1 && !fLeaves[0].fLeafCount && column.info.type === "number" && !column.info.list)
         counters.set(fLeaves[0], column);

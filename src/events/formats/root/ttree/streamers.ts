@@ -19,7 +19,7 @@ export const CODE = {
 } as const;
 
 /** A member or base of a class (TStreamerElement). */
-export interface Member {
+export interface StreamerElement {
   fName: string;
   fType: number;
   fTitle?: string;
@@ -29,21 +29,21 @@ export interface Member {
 }
 
 /** How one version of a class is written (TStreamerInfo). */
-export interface ClassLayout {
+export interface StreamerInfo {
   fName: string;
   fClassVersion?: number;
   fCheckSum?: number;
-  fElements: Member[];
+  fElements: StreamerElement[];
 }
 
-const members = (types: Record<string, number>): Member[] =>
+const members = (types: Record<string, number>): StreamerElement[] =>
   Object.entries(types).map(([fName, fType]) => ({ fName, fType }));
 
 const element = { TStreamerElement: CODE.base };
 const PLAIN_ELEMENTS = "Base BasicType Loop Object ObjectAny ObjectAnyPointer ObjectPointer STL String Artificial";
 
 /** The classes in which a file describes all its others, each as far as its last member that we use. */
-export const DESCRIBING_LAYOUTS: ClassLayout[] = [
+export const DESCRIBING_STREAMERS: StreamerInfo[] = [
   { fName: "TNamed", fElements: members({ TObject: CODE.objectBase, fName: CODE.string, fTitle: CODE.string }) },
   {
     fName: "TStreamerInfo",
@@ -70,16 +70,16 @@ export const DESCRIBING_LAYOUTS: ClassLayout[] = [
   ...PLAIN_ELEMENTS.split(" ").map((kind) => ({ fName: `TStreamer${kind}`, fElements: members(element) })),
 ];
 
-/** Class layouts by name. */
-export class Layouts {
-  readonly #byName = new Map<string, ClassLayout[]>();
+/** Class streamers by name. */
+export class Streamers {
+  readonly #byName = new Map<string, StreamerInfo[]>();
 
-  constructor(layouts: ClassLayout[]) {
-    for (const layout of layouts) this.#byName.set(layout.fName, [...(this.#byName.get(layout.fName) ?? []), layout]);
+  constructor(streamers: StreamerInfo[]) {
+    for (const layout of streamers) this.#byName.set(layout.fName, [...(this.#byName.get(layout.fName) ?? []), layout]);
   }
 
   /** A class without a version of its own is known by its checksum. A layout with neither fits any version. */
-  find(name: string, version: number, checksum?: number): ClassLayout | undefined {
+  find(name: string, version: number, checksum?: number): StreamerInfo | undefined {
     const versions = this.#byName.get(name) ?? [];
     return (
       versions.find((layout) => checksum !== undefined && layout.fCheckSum === checksum) ??

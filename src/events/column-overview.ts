@@ -2,7 +2,7 @@ import type { Column, FlatColumn } from "./columns.ts";
 import { numbersOf, rowCount } from "./rows.ts";
 
 /** What a column holds. For a list, all but `longest` are of its items. */
-export interface ColumnSummary {
+export interface ColumnOverview {
   /** The range of the finite numbers, if there are any. */
   min?: number;
   max?: number;
@@ -18,7 +18,7 @@ const [MOST_LABELS, LONGEST_LABEL] = [8, 60];
 export const shortened = (text: string): string =>
   text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
 
-function summariseValues(column: FlatColumn): ColumnSummary {
+function overviewOfValues(column: FlatColumn): ColumnOverview {
   if (column.kind === "text") {
     const used = new Set(column.codes);
     const labels = column.labels.filter((_, code) => used.has(code)).slice(0, MOST_LABELS);
@@ -38,16 +38,16 @@ function summariseValues(column: FlatColumn): ColumnSummary {
   return min <= max ? { min, max, missing } : { missing };
 }
 
-export function summarise(column: Column): ColumnSummary {
-  if (column.kind !== "lists") return summariseValues(column);
+export function overviewOf(column: Column): ColumnOverview {
+  if (column.kind !== "lists") return overviewOfValues(column);
   const { offsets, items } = column;
   let longest = 0;
   for (let row = 0; row < rowCount(column); row++) longest = Math.max(longest, offsets[row + 1] - offsets[row]);
-  return { ...summariseValues(items), longest };
+  return { ...overviewOfValues(items), longest };
 }
 
-/** The summary of two pieces of a column together. */
-export function joinSummaries(first: ColumnSummary, second: ColumnSummary): ColumnSummary {
+/** The overview of two pieces of a column together. */
+export function joinOverviews(first: ColumnOverview, second: ColumnOverview): ColumnOverview {
   const joined = { ...first, ...second, missing: first.missing + second.missing };
   for (const [key, pick] of [
     ["min", Math.min],

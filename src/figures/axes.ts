@@ -1,6 +1,6 @@
 import type { Axis } from "../cards/plot.ts";
 import { superscript } from "../cards/report.ts";
-import { type Drawn, isNumber } from "./points.ts";
+import { type Drawn, isFiniteNumber } from "./points.ts";
 
 /** A piece of a Vega-Lite spec. */
 export type Fragment = Record<string, unknown>;
@@ -20,7 +20,7 @@ function rangeOf(drawn: readonly Drawn[], along: "x" | "y", log: boolean): [numb
     return [...fromZero, ...points.flatMap((point) => [point[along], point[`${along}Low`], point[`${along}High`]])];
   });
   const usable = values
-    .filter(isNumber)
+    .filter(isFiniteNumber)
     .filter((value) => !log || value > 0)
     .map((value) => (log ? Math.log10(value) : value));
   let low = usable.reduce((least, value) => Math.min(least, value), usable[0] ?? 0);
@@ -41,7 +41,7 @@ export function scaleOf(axis: Axis, drawn: readonly Drawn[], along: "x" | "y", l
     const last = axis.categories.length - 0.4;
     return { ...axis, log: false, domain: along === "x" ? [-0.6, last] : [last, -0.6] };
   }
-  const own = log === (axis.log ?? false) && axis.domain?.every(isNumber) ? axis.domain : undefined;
+  const own = log === (axis.log ?? false) && axis.domain?.every(isFiniteNumber) ? axis.domain : undefined;
   return { ...axis, log, domain: own ?? rangeOf(drawn, along, log) };
 }
 

@@ -1,11 +1,11 @@
 import type { Axis, Layer, Plot } from "../cards/plot.ts";
-import { isNumber, pointsOf } from "./points.ts";
+import { isFiniteNumber, layerPoints } from "./points.ts";
 
 /** A leading apostrophe keeps a spreadsheet from taking text for a formula. */
 const quoted = (text: string): string => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 
 function cell(value: number | undefined, axis?: Axis): string {
-  if (!isNumber(value)) return "";
+  if (!isFiniteNumber(value)) return "";
   return axis?.categories ? quoted(axis.categories[Math.round(value)] ?? "") : String(value);
 }
 
@@ -13,7 +13,7 @@ function cell(value: number | undefined, axis?: Axis): string {
 export function toCsv(plot: Plot): string {
   const rowsOf = (y: Axis, layers: Layer[]): string[][] =>
     layers.flatMap((layer) =>
-      pointsOf(layer, y.categories !== undefined).map((point) => [
+      layerPoints(layer, y.categories !== undefined).map((point) => [
         ...[layer.label ?? layer.mark, plot.x.title, y.title].map(quoted),
         ...[cell(point.x, plot.x), cell(point.xLow), cell(point.xHigh)],
         ...[cell(point.y, y), cell(point.yLow), cell(point.yHigh), cell(point.z)],

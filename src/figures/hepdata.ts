@@ -2,7 +2,7 @@ import { strToU8, zipSync } from "fflate";
 import { stringify } from "yaml";
 import type { Axis, Layer, Plot } from "../cards/plot.ts";
 import type { Outcome } from "../notebook/types.ts";
-import { isNumber, type Point, pointsOf } from "./points.ts";
+import { isFiniteNumber, layerPoints, type PlotPoint } from "./points.ts";
 
 interface Variable {
   header: { name: string; units?: string };
@@ -25,21 +25,21 @@ function headerOf(title: string): Variable["header"] {
 }
 
 function position(axis: Axis, value?: number, low?: number, high?: number): object | undefined {
-  if (isNumber(value)) return { value: axis.categories?.[Math.round(value)] ?? value };
-  return isNumber(low) && isNumber(high) ? { low, high } : undefined;
+  if (isFiniteNumber(value)) return { value: axis.categories?.[Math.round(value)] ?? value };
+  return isFiniteNumber(low) && isFiniteNumber(high) ? { low, high } : undefined;
 }
 
 function measured(value?: number, low?: number, high?: number): object {
-  if (!isNumber(value)) return MISSING;
-  const hasError = isNumber(low) && isNumber(high) && high > low;
+  if (!isFiniteNumber(value)) return MISSING;
+  const hasError = isFiniteNumber(low) && isFiniteNumber(high) && high > low;
   return hasError ? { value, errors: [{ asymerror: { plus: high - value, minus: low - value } }] } : { value };
 }
 
 function tableOf(layer: Layer, x: Axis, y: Axis): DataTable {
-  const alongX = (point: Point): object | undefined => position(x, point.x, point.xLow, point.xHigh);
-  const alongY = (point: Point): object | undefined => position(y, point.y, point.yLow, point.yHigh);
-  const points = pointsOf(layer, y.categories !== undefined).filter(y.categories ? alongY : alongX);
-  const variable = (title: string, read: (point: Point) => object | undefined, series?: string): Variable => ({
+  const alongX = (point: PlotPoint): object | undefined => position(x, point.x, point.xLow, point.xHigh);
+  const alongY = (point: PlotPoint): object | undefined => position(y, point.y, point.yLow, point.yHigh);
+  const points = layerPoints(layer, y.categories !== undefined).filter(y.categories ? alongY : alongX);
+  const variable = (title: string, read: (point: PlotPoint) => object | undefined, series?: string): Variable => ({
     header: headerOf(title),
     qualifiers: series ? [{ name: "Series", value: series }] : undefined,
     values: points.map((point) => read(point) ?? MISSING),
@@ -87,7 +87,7 @@ function tablesOf({ x, y, layers, lower }: Plot): DataTable[] {
 }
 
 function numbersOf({ report }: Outcome): DataTable[] {
-  const quantities = report.quantities.filter(({ value }) => isNumber(value));
+  const quantities = report.quantities.filter(({ value }) => isFiniteNumber(value));
   const labels = quantities.map(({ label, unit }) => ({ value: unit ? `${label} [${unit}]` : label }));
   const values = quantities.map(({ value, error }) => (error ? { value, errors: [{ symerror: error }] } : { value }));
   const table = {

@@ -1,7 +1,7 @@
 import type { Layer } from "../cards/plot.ts";
 
 /** One datum of a layer. A bin has `xLow` and `xHigh`, and a band or an error bar `yLow` and `yHigh`. */
-export interface Point {
+export interface PlotPoint {
   x?: number;
   xLow?: number;
   xHigh?: number;
@@ -11,12 +11,12 @@ export interface Point {
   z?: number;
 }
 
-export const isNumber = (value: unknown): value is number => Number.isFinite(value);
+export const isFiniteNumber = (value: unknown): value is number => Number.isFinite(value);
 
-const bin = (edges: number[], index: number): Point => ({ xLow: edges[index], xHigh: edges[index + 1] });
+const bin = (edges: number[], index: number): PlotPoint => ({ xLow: edges[index], xHigh: edges[index + 1] });
 
 /** A layer's numbers as records, for ranges, tooltips and exported tables. `sideways` puts error bars along x. */
-export function pointsOf(layer: Layer, sideways: boolean): Point[] {
+export function layerPoints(layer: Layer, sideways: boolean): PlotPoint[] {
   switch (layer.mark) {
     case "line":
     case "region":
@@ -50,17 +50,17 @@ export function pointsOf(layer: Layer, sideways: boolean): Point[] {
 /** A layer with its points as they are drawn: a stacked histogram's run from `yLow` up to `yHigh`. */
 export interface Drawn {
   layer: Layer;
-  points: Point[];
+  points: PlotPoint[];
 }
 
 export function stack(layers: readonly Layer[], sideways: boolean): Drawn[] {
   const heights: number[] = [];
   return layers.map((layer) => {
-    const points = pointsOf(layer, sideways);
+    const points = layerPoints(layer, sideways);
     if (layer.mark !== "steps" || layer.fill !== "stacked") return { layer, points };
     const stacked = points.map((point, i) => {
       const yLow = heights[i] ?? 0;
-      heights[i] = yLow + (isNumber(point.y) ? point.y : 0);
+      heights[i] = yLow + (isFiniteNumber(point.y) ? point.y : 0);
       return { ...point, yLow, yHigh: heights[i] };
     });
     return { layer, points: stacked };

@@ -2,10 +2,9 @@ import type { TopLevelSpec } from "vega-lite";
 import type { Plot } from "../cards/plot.ts";
 import { axisOf, DECADE_LABELS, type Fragment, type Scale, scaleOf } from "./axes.ts";
 import { CHARACTER_WIDTH, legendOf } from "./legend.ts";
-import { type Canvas, marksOf } from "./marks.ts";
+import { type Canvas, marksOf, tooltipLayer } from "./marks.ts";
 import { type Drawn, stack } from "./points.ts";
 import { THEMES, type Theme, type ThemeName } from "./themes.ts";
-import { tooltipLayer } from "./tooltips.ts";
 
 export interface SpecOptions {
   theme: ThemeName;

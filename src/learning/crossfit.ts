@@ -1,6 +1,5 @@
 import type { Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
-import { settingsFor } from "./auto/contenders.ts";
 import { defaultFoldCount, type Folding, foldsOf } from "./folds.ts";
 import type {
   Learner,
@@ -46,8 +45,8 @@ export async function settle(
   settings: TrainingSettings,
   work: Work,
 ): Promise<TrainingSettings> {
-  const { holdTrial } = await import("./auto/trial.ts");
-  const { chosen } = await holdTrial(prepare(classes, settings, work.seed).data, settings, work);
+  const { chooseMethod, settingsFor } = await import("./auto/trial.ts");
+  const { chosen } = await chooseMethod(prepare(classes, settings, work.seed).data, settings, work);
   return { ...settingsFor(chosen, settings), method: chosen, folds: settings.folds };
 }
 

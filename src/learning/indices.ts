@@ -21,14 +21,18 @@ function gatherJoined({ pieces }: Joined, events: Uint32Array, target: Float32Ar
   }
 }
 
-export function gather(source: ArrayLike<number> | Joined, events: Uint32Array, target: Float32Array): Float32Array {
+export function gatherInto(
+  source: ArrayLike<number> | Joined,
+  events: Uint32Array,
+  target: Float32Array,
+): Float32Array {
   if ("pieces" in source) gatherJoined(source, events, target);
   else for (let row = 0; row < events.length; row++) target[row] = source[events[row]];
   return target;
 }
 
 export const pick = (source: ArrayLike<number> | Joined, events: Uint32Array): Float32Array =>
-  gather(source, events, new Float32Array(events.length));
+  gatherInto(source, events, new Float32Array(events.length));
 
 /** The indices from `first` up to but not including `end`. */
 export function indicesBetween(first: number, end: number): Uint32Array {

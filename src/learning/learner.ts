@@ -2,7 +2,7 @@ import type { Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
 import type { Joined } from "./indices.ts";
 
-/** The values of each feature, in shared arrays. They are read by `gather`, in single precision. NaN is missing. */
+/** The values of each feature, in shared arrays. They are read by `gatherInto`, in single precision. NaN is missing. */
 export type Features = readonly (Numbers | Joined)[];
 
 /** Two classes of events in shared arrays, ready for any learner. */
@@ -22,9 +22,9 @@ export interface TrainingSet {
   validation: Uint8Array;
 }
 
-export const METHODS = ["auto", "trees", "network", "tensorflow"] as const;
+export const TRAINING_METHODS = ["auto", "trees", "network", "tensorflow"] as const;
 /** `score` calibrates one given expression, and is chosen by a key of its own. */
-export type Method = (typeof METHODS)[number] | "score";
+export type Method = (typeof TRAINING_METHODS)[number] | "score";
 
 /** What is left out, the learner chooses to suit the data. */
 export interface TrainingSettings {

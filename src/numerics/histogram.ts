@@ -28,33 +28,33 @@ export function findBin(edges: ArrayLike<number>, value: number, first = 0, last
   return low;
 }
 
-const GRID_CELLS = 4096;
+const GRID_SLOTS = 4096;
 
 /** `findBin` for many values. An even grid narrows each search, mostly to one bin, and so to no unforeseen branch. */
 export class BinFinder {
   readonly #edges: Float64Array;
   readonly #low: number;
   readonly #scale: number;
-  /** For each cell, the number of inner edges that lie in the cells before it. */
-  readonly #before = new Int32Array(GRID_CELLS + 1);
+  /** For each slot, the number of inner edges that lie in the slots before it. */
+  readonly #before = new Int32Array(GRID_SLOTS + 1);
 
   constructor(edges: ArrayLike<number>) {
     const [low, high] = finiteRange(edges);
     this.#edges = Float64Array.from(edges);
     this.#low = low < high ? low : 0;
-    this.#scale = low < high && high - low < Infinity ? GRID_CELLS / (high - low) : 1;
-    for (const edge of this.#edges.subarray(1, -1)) this.#before[this.#cellOf(edge) + 1]++;
-    for (let cell = 1; cell <= GRID_CELLS; cell++) this.#before[cell] += this.#before[cell - 1];
+    this.#scale = low < high && high - low < Infinity ? GRID_SLOTS / (high - low) : 1;
+    for (const edge of this.#edges.subarray(1, -1)) this.#before[this.#slotOf(edge) + 1]++;
+    for (let slot = 1; slot <= GRID_SLOTS; slot++) this.#before[slot] += this.#before[slot - 1];
   }
 
-  #cellOf(value: number): number {
-    const cell = (value - this.#low) * this.#scale;
-    return cell < GRID_CELLS ? (cell > 0 ? cell | 0 : 0) : GRID_CELLS - 1;
+  #slotOf(value: number): number {
+    const slot = (value - this.#low) * this.#scale;
+    return slot < GRID_SLOTS ? (slot > 0 ? slot | 0 : 0) : GRID_SLOTS - 1;
   }
 
   find(value: number): number {
-    const cell = this.#cellOf(value);
-    return findBin(this.#edges, value, this.#before[cell], this.#before[cell + 1]);
+    const slot = this.#slotOf(value);
+    return findBin(this.#edges, value, this.#before[slot], this.#before[slot + 1]);
   }
 }
 

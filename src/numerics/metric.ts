@@ -3,7 +3,7 @@ import { addScaled, dot } from "./vectors.ts";
 
 const MOST_CORRECTIONS = 16;
 
-export interface Point {
+export interface Iterate {
   x: Float64Array;
   gradient: Float64Array;
 }
@@ -94,7 +94,7 @@ export class Metric {
   }
 
   /** Learns from a step. It gives false if there is no room, or if the step shows no positive curvature. */
-  correct(from: Point, to: Point): boolean {
+  correct(from: Iterate, to: Iterate): boolean {
     if (this.#count === this.#corrections.length) return false;
     const correction = this.#corrections[this.#count];
     for (let i = 0; i < this.#size; i++) {

@@ -1,4 +1,4 @@
-import { Metric, type Point } from "./metric.ts";
+import { type Iterate, Metric } from "./metric.ts";
 import { dot } from "./vectors.ts";
 
 export interface Objective {
@@ -33,8 +33,8 @@ export class Minimiser {
   readonly #objective: Objective;
   readonly #metric: Metric;
   readonly #direction: Float64Array;
-  readonly #here: Point;
-  readonly #before: Point;
+  readonly #here: Iterate;
+  readonly #before: Iterate;
   #value = Number.NaN;
 
   constructor(objective: Objective, size: number) {

@@ -19,7 +19,7 @@ const ARRAY_TYPES = {
 type ElementType = keyof typeof ARRAY_TYPES;
 
 /** An array's place in a kernel's memory. It is plain data, so it can be sent to other threads. */
-export interface Region<Type extends ElementType = ElementType> {
+export interface MemoryRegion<Type extends ElementType = ElementType> {
   type: Type;
   address: number;
   length: number;
@@ -29,12 +29,12 @@ export interface Region<Type extends ElementType = ElementType> {
 const counted = new WeakSet<WebAssembly.Memory>();
 
 /** Plans a kernel's memory: reserve every array, then allocate once. */
-export class Layout {
+export class MemoryLayout {
   /** The first page holds the compiler's constants, such as the tables of Math.exp. */
   #end = PAGE_BYTES;
 
   /** At least 64 spare bytes follow each region, so a vector may be read or written across its end. */
-  reserve<Type extends ElementType>(type: Type, length: number): Region<Type> {
+  reserve<Type extends ElementType>(type: Type, length: number): MemoryRegion<Type> {
     const address = this.#end;
     this.#end += (Math.ceil((length * ARRAY_TYPES[type].BYTES_PER_ELEMENT) / ALIGNMENT) + 1) * ALIGNMENT;
     return { type, address, length };
@@ -58,7 +58,7 @@ export class Layout {
 /** The array that lies in a region. */
 export function view<Type extends ElementType>(
   memory: WebAssembly.Memory,
-  { type, address, length }: Region<Type>,
+  { type, address, length }: MemoryRegion<Type>,
 ): (typeof ARRAY_TYPES)[Type]["prototype"] {
   return new ARRAY_TYPES[type](memory.buffer, address, length);
 }

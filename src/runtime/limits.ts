@@ -8,7 +8,7 @@ export const LIMITS = {
   components: 250,
   experiments: 1_000_000,
   toys: 10_000_000,
-  /** Of a likelihood, besides the factors that are solved cell by cell. */
+  /** Of a likelihood, besides the factors that are solved bin by bin. */
   fitParameters: 2000,
   scanPoints: 20_000,
   expressionDepth: 200,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { classShapes, type Ingredients, ingredientsOf, ROLES, samplesOf } from "../../learning/classifier/classes.ts";
+import { type ClassSamples, classShapes, ingredientsOf, ROLES, samplesOf } from "../../learning/classifier/classes.ts";
 import { classifierOf } from "../../learning/classifier/classifier.ts";
 import { loadedScorer, saveClassifier, savedFeatures } from "../../learning/classifier/saved.ts";
 import { exactScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
@@ -45,7 +45,7 @@ function refuseBeside(key: keyof Settings, others: (keyof Settings)[], settings:
   }
 }
 
-async function planClasses(names: Classes<string[]>, context: PlanContext): Promise<Ingredients> {
+async function planClasses(names: Classes<string[]>, context: PlanContext): Promise<ClassSamples> {
   const named = new Set<string>();
   for (const role of ROLES) {
     for (const [index, name] of names[role].entries()) {
@@ -61,7 +61,7 @@ async function planClasses(names: Classes<string[]>, context: PlanContext): Prom
   return { signal, background };
 }
 
-async function planScorer(settings: Settings, classes: Ingredients, context: PlanContext): Promise<Scorer> {
+async function planScorer(settings: Settings, classes: ClassSamples, context: PlanContext): Promise<Scorer> {
   const samples = samplesOf([...classes.signal, ...classes.background]);
   const { score, load, folds = SCORE_FOLDS } = settings;
   if (score !== undefined) {
@@ -86,7 +86,7 @@ async function planScorer(settings: Settings, classes: Ingredients, context: Pla
 async function planLoading(
   pattern: string,
   settings: Settings,
-  classes: Ingredients,
+  classes: ClassSamples,
   context: PlanContext,
 ): Promise<Scorer> {
   const file = await oneFile(pattern, context);
@@ -101,7 +101,7 @@ async function planLoading(
   return loadedScorer(source, classShapes(classes, features), features);
 }
 
-function artifactsOf(classes: Ingredients, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
+function artifactsOf(classes: ClassSamples, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
   const { fitted, features } = scorer;
   const parquet: Artifact = {
     title: "Scored events",

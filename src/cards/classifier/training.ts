@@ -1,7 +1,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
-import { METHODS, type TrainingSettings } from "../../learning/learner.ts";
+import { TRAINING_METHODS, type TrainingSettings } from "../../learning/learner.ts";
 import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { Sample } from "../../samples/sample.ts";
@@ -16,7 +16,7 @@ export const trainingKeys = {
     .optional()
     .describe("The expressions to learn from, each one number an event. Generated samples need none."),
   method: z
-    .enum([...METHODS, "exact"])
+    .enum([...TRAINING_METHODS, "exact"])
     .default("auto")
     .describe("`auto` takes the better of `trees` and `network`. `exact` is the true ratio of generated samples."),
   folds: count(2, 20)
@@ -55,11 +55,11 @@ type Tuning = Exclude<keyof TrainingKeys, "features" | "method">;
 
 /** A key that the method would ignore is a mistake, and is reported. */
 const METHODS_OF_KEY: Record<Tuning, readonly string[]> = {
-  folds: METHODS,
+  folds: TRAINING_METHODS,
   trees: ["auto", "trees"],
   depth: ["auto", "trees"],
-  learning_rate: METHODS,
-  early_stopping: METHODS,
+  learning_rate: TRAINING_METHODS,
+  early_stopping: TRAINING_METHODS,
   layers: ["auto", "network", "tensorflow"],
   epochs: ["auto", "network", "tensorflow"],
   model: ["tensorflow"],

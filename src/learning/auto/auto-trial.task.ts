@@ -2,26 +2,32 @@ import { defineTask } from "../../runtime/task.ts";
 import { Threads } from "../../runtime/threads.ts";
 import { memoryCache } from "../../runtime/work.ts";
 import { indicesBetween, pick } from "../indices.ts";
-import type { TrainingSet, TrainingSettings } from "../learner.ts";
+import type { Learner, TrainingSet, TrainingSettings } from "../learner.ts";
 import type { NetworkSettings } from "../network/learner.ts";
-import { type Contender, loadContender } from "./contenders.ts";
 
-export interface Entry {
-  contender: Contender;
+export type Candidate = "trees" | "network";
+
+export const loadCandidate = async (candidate: Candidate): Promise<Learner<TrainingSettings, unknown>> =>
+  candidate === "trees"
+    ? (await import("../trees/learner.ts")).treeLearner
+    : (await import("../network/learner.ts")).networkLearner;
+
+export interface TrialEntry {
+  candidate: Candidate;
   settings: TrainingSettings & NetworkSettings;
 }
 
-interface Trial {
+interface Input {
   /** As `makeTrialSet` gives it. */
   data: TrainingSet;
   seed: number;
-  entries: Entry[];
+  entries: TrialEntry[];
 }
 
 /** Trains one entry on one thread, and gives its logits for the validation events. */
-export default defineTask<Trial, Float32Array>("auto-trial", async ({ data, seed, entries }, index) => {
-  const { contender, settings } = entries[index];
-  const learner = await loadContender(contender);
+export default defineTask<Input, Float32Array>("auto-trial", async ({ data, seed, entries }, index) => {
+  const { candidate, settings } = entries[index];
+  const learner = await loadCandidate(candidate);
   const work = { seed, threads: new Threads(1), cache: memoryCache(), progress: () => {} };
   const [{ model }] = await learner.train(data, settings, work);
   const count = data.validation.reduce((sum, flag) => sum + flag, 0);

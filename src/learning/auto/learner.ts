@@ -1,9 +1,9 @@
 import type { Learner, ModelDescription, TrainingSettings } from "../learner.ts";
-import { type Contender, loadContender, settingsFor } from "./contenders.ts";
-import { holdTrial } from "./trial.ts";
+import { type Candidate, loadCandidate } from "./auto-trial.task.ts";
+import { chooseMethod, settingsFor } from "./trial.ts";
 
 export interface AutoModel {
-  chosen: Contender;
+  chosen: Candidate;
   model: unknown;
   description: ModelDescription;
 }
@@ -11,8 +11,8 @@ export interface AutoModel {
 /** The better of trees and a network for the data. */
 export const autoLearner: Learner<TrainingSettings, AutoModel> = {
   async train(data, settings, work) {
-    const { chosen, reason } = await holdTrial(data, settings, work);
-    const learner = await loadContender(chosen);
+    const { chosen, reason } = await chooseMethod(data, settings, work);
+    const learner = await loadCandidate(chosen);
     const trained = await learner.train(data, settingsFor(chosen, settings), work);
     const { summary } = learner.describe(trained.map(({ model }) => model));
     const description = { method: chosen, summary: `${summary}, ${reason}` } as const;
@@ -20,7 +20,7 @@ export const autoLearner: Learner<TrainingSettings, AutoModel> = {
   },
 
   async score(models, features, folds, work) {
-    const learner = await loadContender(models[0].chosen);
+    const learner = await loadCandidate(models[0].chosen);
     const inner = models.map(({ model }) => model);
     return learner.score(inner, features, folds, work);
   },

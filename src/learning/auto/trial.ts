@@ -1,14 +1,16 @@
+import { joinInto } from "../../events/rows.ts";
 import { sum } from "../../numerics/vectors.ts";
-import { randomStream } from "../../runtime/random.ts";
+import { type Random, randomStream } from "../../runtime/random.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
+import { gatherInto } from "../indices.ts";
 import type { TrainingSet, TrainingSettings } from "../learner.ts";
-import { Objective, priorCountFor } from "../network/objective.ts";
-import trialTask, { type Entry } from "./auto-trial.task.ts";
-import { type Contender, settingsFor } from "./contenders.ts";
-import { makeTrialSet } from "./trial-set.ts";
+import { NetworkObjective, priorCountFor } from "../network/objective.ts";
+import { eventPoolsOf } from "../network/sampling.ts";
+import trialTask, { type Candidate, type TrialEntry } from "./auto-trial.task.ts";
 
-export interface Verdict {
-  chosen: Contender;
+export interface MethodChoice {
+  chosen: Candidate;
   /** A clause for people, beginning "chosen over". */
   reason: string;
 }
@@ -25,19 +27,26 @@ const [TRIAL_SHARE, LEAST_TRIAL_EVENTS] = [1 / 40, 30_000];
 const GLANCE = { fromEvents: 250_000, fromValues: 2_500_000, events: 6000, epochs: 6, errors: 2 };
 
 /** Each one's loss, how far the trees lead, and the standard error of that. */
-interface Standing extends Record<Contender, number> {
+interface LossComparison extends Record<Candidate, number> {
   lead: number;
   error: number;
 }
 
-function treesEntry(settings: TrainingSettings): Entry {
+/** A rate or a patience that suits trees would not suit a network, so the network keeps its own. */
+export function settingsFor(candidate: Candidate, settings: TrainingSettings): TrainingSettings {
+  if (candidate === "trees") return settings;
+  const { method, layers, epochs, earlyStopping, tolerance } = settings;
+  return { method, layers, epochs, tolerance, earlyStopping: earlyStopping === false ? false : undefined };
+}
+
+function treesEntry(settings: TrainingSettings): TrialEntry {
   const { learningRate, earlyStopping, trees } = settings;
   const untuned = [learningRate, earlyStopping, trees].every((setting) => setting === undefined);
-  return { contender: "trees", settings: untuned ? { ...settings, ...TRIAL_TREES } : settings };
+  return { candidate: "trees", settings: untuned ? { ...settings, ...TRIAL_TREES } : settings };
 }
 
 /** Takes each event's term of the two losses. */
-function compare(trees: Float64Array, network: Float64Array): Standing {
+function compare(trees: Float64Array, network: Float64Array): LossComparison {
   const leads = network.map((term, at) => term - trees[at]);
   const lead = sum(leads);
   const error = Math.sqrt(sum(leads.map((part) => (part - lead / leads.length) ** 2)));
@@ -45,7 +54,7 @@ function compare(trees: Float64Array, network: Float64Array): Standing {
 }
 
 /** Trees must lead by a standard error: where the events cannot tell, the smooth model is the likelier to be right. */
-function judge({ lead, error, ...losses }: Standing): Verdict {
+function judge({ lead, error, ...losses }: LossComparison): MethodChoice {
   const [trees, network] = [losses.trees, losses.network].map((loss) => loss.toPrecision(4));
   if (lead > error) {
     return { chosen: "trees", reason: `chosen over a network by a trial loss of ${trees} against ${network}` };
@@ -54,15 +63,38 @@ function judge({ lead, error, ...losses }: Standing): Verdict {
   return { chosen: "network", reason: `chosen over trees ${grounds} ${network} against ${trees}` };
 }
 
+/** Without early stopping no events are set aside, so the trial takes one in this many for its own validation. */
+const VALIDATION_SPACING = 7;
+
+/** One fold: `most` of the events that the first model trains on, and then a third as many that it stops on. */
+function makeTrialSet(given: TrainingSet, most: number, random: Random): TrainingSet {
+  const data = given.validation.includes(1)
+    ? given
+    : { ...given, validation: given.validation.map((_, event) => Number(event % VALIDATION_SPACING === 0)) };
+  const pools = eventPoolsOf(data, 0);
+  const training = pools.training.atMost(most, random);
+  const validation = pools.validation.atMost(Math.round(most / 3), random);
+  const count = training.events.length + validation.events.length;
+  const events = joinInto(new Uint32Array(count), [training.events, validation.events]);
+  return {
+    features: data.features.map((column) => gatherInto(column, events, sharedArray(Float32Array, count))),
+    labels: joinInto(sharedArray(Uint8Array, count), [training.labels, validation.labels]),
+    weights: joinInto(sharedArray(Float32Array, count), [training.weights, validation.weights]),
+    folds: sharedArray(Uint8Array, count).fill(1),
+    foldCount: 1,
+    validation: sharedArray(Uint8Array, count).fill(1, training.events.length),
+  };
+}
+
 /** A sample of the events, on which learners are tried. */
-class Heat {
+class Trial {
   readonly trainingCount: number;
   readonly judgedCount: number;
   readonly #data: TrainingSet;
-  readonly #objective: Objective;
+  readonly #objective: NetworkObjective;
   readonly #work: Work;
 
-  constructor(full: TrainingSet, events: number, objective: Objective, work: Work) {
+  constructor(full: TrainingSet, events: number, objective: NetworkObjective, work: Work) {
     this.#data = makeTrialSet(full, events, randomStream(work.seed, "trial"));
     this.#objective = objective;
     this.#work = work;
@@ -71,7 +103,7 @@ class Heat {
   }
 
   /** Trains the entries side by side, and gives the terms of each one's validation loss. */
-  async run(...entries: Entry[]): Promise<Float64Array[]> {
+  async run(...entries: TrialEntry[]): Promise<Float64Array[]> {
     const [data, { seed, threads }] = [this.#data, this.#work];
     const [labels, weights] = [data.labels.subarray(this.trainingCount), data.weights.subarray(this.trainingCount)];
     const logits = await threads.map(trialTask, { data, seed, entries }, entries.length);
@@ -80,32 +112,32 @@ class Heat {
 }
 
 /** Tries both on ever more work, and stops as soon as the network has won. */
-export async function holdTrial(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<Verdict> {
+export async function chooseMethod(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<MethodChoice> {
   work.progress({ stage: "Trying trees and a network" });
   // Sampling evens out the weights, so the loss is the one that suits the full data.
   const priorCount = priorCountFor(full, 0);
-  const objective = new Objective(priorCount);
+  const objective = new NetworkObjective(priorCount);
   const mostEpochs = settings.epochs ?? Number.POSITIVE_INFINITY;
-  const networkEntry = (epochs?: number): Entry => ({
-    contender: "network",
+  const networkEntry = (epochs?: number): TrialEntry => ({
+    candidate: "network",
     settings: { ...settingsFor("network", settings), priorCount, epochs: epochs && Math.min(epochs, mostEpochs) },
   });
   const count = full.labels.length;
   if (count >= GLANCE.fromEvents || (count > LEAST_TRIAL_EVENTS && count * full.features.length >= GLANCE.fromValues)) {
-    const glance = new Heat(full, GLANCE.events, objective, work);
+    const glance = new Trial(full, GLANCE.events, objective, work);
     const [trees, network] = await glance.run(treesEntry(settings), networkEntry(GLANCE.epochs));
-    const standing = compare(trees, network);
-    if (-standing.lead > GLANCE.errors * standing.error) return judge(standing);
+    const comparison = compare(trees, network);
+    if (-comparison.lead > GLANCE.errors * comparison.error) return judge(comparison);
   }
 
-  const heat = new Heat(full, Math.round(Math.max(LEAST_TRIAL_EVENTS, TRIAL_SHARE * count)), objective, work);
-  if (heat.judgedCount < LEAST_JUDGED_EVENTS) {
+  const trial = new Trial(full, Math.round(Math.max(LEAST_TRIAL_EVENTS, TRIAL_SHARE * count)), objective, work);
+  if (trial.judgedCount < LEAST_JUDGED_EVENTS) {
     return { chosen: "network", reason: "chosen over trees because the events are too few for a trial" };
   }
-  const epochs = Math.max(SHORT_EPOCHS, SHORT_EVENTS / heat.trainingCount);
-  const [trees, network] = await heat.run(treesEntry(settings), networkEntry(epochs));
-  const verdict = judge(compare(trees, network));
-  if (verdict.chosen === "network" || epochs >= mostEpochs) return verdict;
-  const [trained] = await heat.run(networkEntry(settings.epochs));
+  const epochs = Math.max(SHORT_EPOCHS, SHORT_EVENTS / trial.trainingCount);
+  const [trees, network] = await trial.run(treesEntry(settings), networkEntry(epochs));
+  const choice = judge(compare(trees, network));
+  if (choice.chosen === "network" || epochs >= mostEpochs) return choice;
+  const [trained] = await trial.run(networkEntry(settings.epochs));
   return judge(compare(trees, trained));
 }

@@ -8,7 +8,7 @@ export interface Ingredient {
   scale: number;
 }
 
-export type Ingredients = Classes<Ingredient[]>;
+export type ClassSamples = Classes<Ingredient[]>;
 
 export const ROLES = ["signal", "background"] as const;
 
@@ -32,7 +32,7 @@ interface ShapeInClass {
 /** The two classes as an argument of a stored step. */
 export type ClassShapes = Classes<ShapeInClass[]>;
 
-export function classShapes(classes: Ingredients, features: string[]): ClassShapes {
+export function classShapes(classes: ClassSamples, features: string[]): ClassShapes {
   const [signal, background] = ROLES.map((role) =>
     classes[role].map(({ sample, scale }) => ({ shape: sample.shape(features), scale })),
   );

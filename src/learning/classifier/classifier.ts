@@ -1,6 +1,6 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { type Ingredients, samplesOf } from "./classes.ts";
+import { type ClassSamples, samplesOf } from "./classes.ts";
 import { exactScorer, type Scorer } from "./scorer.ts";
 
 /** Two classes of samples, and the scorer that tells them apart. */
@@ -15,7 +15,7 @@ export interface Classifier {
   exact?: Scorer;
 }
 
-function exactScorerOf(classes: Ingredients): Scorer | undefined {
+function exactScorerOf(classes: ClassSamples): Scorer | undefined {
   const samples = samplesOf([...classes.signal, ...classes.background]);
   const features = samples[0].defaultFeatures ?? [];
   const isKnown = samples.every((sample) => sample.logDensity && sample.defaultFeatures?.length === features.length);
@@ -23,7 +23,7 @@ function exactScorerOf(classes: Ingredients): Scorer | undefined {
 }
 
 /** Without `heldOut`, the scorer has seen the events that it would score, and no result may be built on it. */
-export const classifierOf = (name: string, classes: Ingredients, scorer: Scorer, heldOut = true): Classifier => ({
+export const classifierOf = (name: string, classes: ClassSamples, scorer: Scorer, heldOut = true): Classifier => ({
   name,
   signal: samplesOf(classes.signal),
   background: samplesOf(classes.background),

@@ -11,10 +11,10 @@ import { permutationImportance } from "../diagnostics/importance.ts";
 import type { Overtraining } from "../diagnostics/overtraining.ts";
 import { scoreAsTrained, type TwiceScored, testOvertraining } from "../diagnostics/overtraining.ts";
 import summaryTask from "../diagnostics/score-summary.task.ts";
-import { effectiveCount, mapClasses, type ScoredPart, thin } from "../diagnostics/thinning.ts";
+import { effectiveCount, mapClasses, type ScoredPart, thinEvents } from "../diagnostics/thinning.ts";
 import type { LearningCurve, ModelDescription } from "../learner.ts";
 import { countEvents, normaliseInto } from "../training-set.ts";
-import { classShapes, type Ingredients, type LoadedShape, loadClasses, ROLES } from "./classes.ts";
+import { type ClassSamples, classShapes, type LoadedShape, loadClasses, ROLES } from "./classes.ts";
 import { type Scorer, scoreShape } from "./scorer.ts";
 
 /** Each class sums to 1. */
@@ -72,7 +72,7 @@ async function scoreClass(scorer: Scorer, parts: LoadedShape[], work: Work): Pro
     const start = countEvents(all);
     all.push({ ...part, logits, weights: weights.subarray(start, start + part.count) });
   }
-  const thinned = all.map((part) => thin(part, count / DIAGNOSTIC_EVENTS, 1 / count));
+  const thinned = all.map((part) => thinEvents(part, count / DIAGNOSTIC_EVENTS, 1 / count));
   const few = {
     values: scorer.features.map((_, feature) => joinShared(thinned.map(({ values }) => values[feature]))),
     ids: joinIds(thinned.map(({ ids }) => ids)),
@@ -146,7 +146,7 @@ function warningsOf(effective: Classes<number>, auc: number, fitted?: CrossFitte
 
 /** Scores both classes, and says how well that went. Only a model `trainedHere` has an overtraining test. */
 export async function evaluate(
-  classes: Ingredients,
+  classes: ClassSamples,
   scorer: Scorer,
   trainedHere: boolean,
   work: Work,

@@ -4,14 +4,19 @@ import { joinInto, lengthOf } from "../../events/rows.ts";
 import { joinShared } from "../../events/select-part.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Events, Sample } from "../../samples/sample.ts";
-import { type Ingredients, ROLES } from "./classes.ts";
+import { type ClassSamples, ROLES } from "./classes.ts";
 import { type Scorer, scoreSample } from "./scorer.ts";
 
 /**
  * Writes a row for each event of both classes: its sample, label, weight in expected events, held-out score and logit,
  * and features. A feature that has the name of another column gets "feature_" before it.
  */
-export async function writeScoredEvents(path: string, classes: Ingredients, scorer: Scorer, work: Work): Promise<void> {
+export async function writeScoredEvents(
+  path: string,
+  classes: ClassSamples,
+  scorer: Scorer,
+  work: Work,
+): Promise<void> {
   const parts: (Events & { sample: Sample; label: number })[] = [];
   const scored: Numbers[] = [];
   for (const role of ROLES) {

@@ -7,7 +7,7 @@ import { type CrossFitted, crossFit, scoreEvents } from "../crossfit.ts";
 import type { TrainingSettings, TrainingWork } from "../learner.ts";
 import { reclaimSharedArrays } from "../reclaim.task.ts";
 import { countEvents } from "../training-set.ts";
-import { type ClassShapes, classShapes, type Ingredients, loadClasses } from "./classes.ts";
+import { type ClassSamples, type ClassShapes, classShapes, loadClasses } from "./classes.ts";
 import { exactLogits } from "./exact.ts";
 import { recordTraining, type TrainingRecord } from "./training-record.ts";
 
@@ -59,7 +59,7 @@ export interface Training {
   key: unknown;
 }
 
-export function trainedScorer(classes: Ingredients, training: Training, seed: number): Scorer {
+export function trainedScorer(classes: ClassSamples, training: Training, seed: number): Scorer {
   const { features } = training;
   const settings = withKey("learning/settings", training.key, { ...training.settings });
   const lesson = { classes: classShapes(classes, features), settings };
@@ -74,7 +74,7 @@ export function trainedScorer(classes: Ingredients, training: Training, seed: nu
   });
 }
 
-export function exactScorer(classes: Ingredients, features: string[]): Scorer {
+export function exactScorer(classes: ClassSamples, features: string[]): Scorer {
   const shapes = classShapes(classes, features);
   return keyed([shapes, "exact"], { features, logits: (events, work) => exactLogits(shapes, events, work) });
 }

@@ -5,8 +5,8 @@ import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type CrossFitted, scoreInFolds } from "../crossfit.ts";
 import { foldsOf } from "../folds.ts";
-import { gather, permutation } from "../indices.ts";
-import { mapClasses, type ScoredPart, thin } from "./thinning.ts";
+import { gatherInto, permutation } from "../indices.ts";
+import { mapClasses, type ScoredPart, thinEvents } from "./thinning.ts";
 
 /** About this many events are scored in all. */
 const BUDGET = 40_000;
@@ -44,7 +44,7 @@ async function aucLosses(
       ),
     );
     for (const [copy, group] of batch.entries()) {
-      for (const feature of group) gather(columns[feature], order, values[feature].subarray(copy * count));
+      for (const feature of group) gatherInto(columns[feature], order, values[feature].subarray(copy * count));
     }
     const allFolds = joinInto(
       sharedArray(Uint8Array, batch.length * count),
@@ -64,7 +64,7 @@ export async function permutationImportance(
 ): Promise<{ feature: number; aucLoss: number }[]> {
   const features = [...classes.signal.values.keys()];
   const wanted = BUDGET / (2 * Math.min(features.length, MOST_FEATURES));
-  const few = mapClasses(classes, (part) => thin(part, part.ids.length / wanted, 1 / part.ids.length));
+  const few = mapClasses(classes, (part) => thinEvents(part, part.ids.length / wanted, 1 / part.ids.length));
   const rankInGroups = async (candidates: number[], size: number): Promise<{ feature: number; aucLoss: number }[]> => {
     const groups = Array.from({ length: Math.ceil(candidates.length / size) }, (_, group) =>
       candidates.slice(group * size, (group + 1) * size),

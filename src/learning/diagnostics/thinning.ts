@@ -2,7 +2,7 @@ import type { Numbers } from "../../events/columns.ts";
 import type { Classes } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
-import { gather } from "../indices.ts";
+import { gatherInto } from "../indices.ts";
 
 /** Events of one class with their held-out logits. */
 export interface ScoredPart {
@@ -26,7 +26,7 @@ export function effectiveCount(weights: Numbers): number {
 
 /** The events at these places, in shared arrays. */
 export function subset({ values, ids, weights, logits }: ScoredPart, events: Uint32Array): ScoredPart {
-  const take = (source: Numbers): Float32Array => gather(source, events, sharedArray(Float32Array, events.length));
+  const take = (source: Numbers): Float32Array => gatherInto(source, events, sharedArray(Float32Array, events.length));
   return {
     values: values.map(take),
     ids: events.map((event) => ids[event]),
@@ -39,7 +39,7 @@ export function subset({ values, ids, weights, logits }: ScoredPart, events: Uin
  * About one in `spacing` of the events, reweighted to stand for all. One that is heavier than `usualWeight` is kept
  * more often in proportion, so that a few heavy events are not left to chance.
  */
-export function thin(part: ScoredPart, spacing: number, usualWeight: number): ScoredPart {
+export function thinEvents(part: ScoredPart, spacing: number, usualWeight: number): ScoredPart {
   const { weights } = part;
   const [kept, chances]: number[][] = [[], []];
   for (let event = 0, due = 0.5; event < weights.length; event++) {

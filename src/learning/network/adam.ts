@@ -1,4 +1,4 @@
-import { type Layout, loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { loadKernels, type MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
 import type { Frame } from "./frame.ts";
 import type { NetworkKernel } from "./kernel.ts";
 
@@ -7,10 +7,10 @@ const SQUARE_MEMORY = 0.999;
 /** The frames follow the gradient at each of this many first steps, and then once in as many. */
 const FOLLOWING_STEPS = 16;
 
-type AdamPlan = Record<"parameters" | "means" | "squares" | "sums", Region<"f32">>;
+type AdamPlan = Record<"parameters" | "means" | "squares" | "sums", MemoryRegion<"f32">>;
 
 /** The length of `parameters` is a multiple of 4. */
-export function planAdam(layout: Layout, parameters: Region<"f32">): AdamPlan {
+export function planAdam(layout: MemoryLayout, parameters: MemoryRegion<"f32">): AdamPlan {
   const [means, squares, sums] = Array.from({ length: 3 }, () => layout.reserve("f32", parameters.length));
   return { parameters, means, squares, sums };
 }

@@ -1,6 +1,6 @@
 import type { Random } from "../../runtime/random.ts";
 import { permutation } from "../indices.ts";
-import { type Draws, emptyDraws, type Pool } from "./sampling.ts";
+import { type Draws, type EventPool, emptyDraws } from "./sampling.ts";
 
 /** A batch takes runs of neighbouring events, which are read several times quicker than scattered ones. */
 const [LEAST_RUN, MOST_RUNS_A_CLASS] = [16, 8];
@@ -31,7 +31,7 @@ function copyRun(from: Draws, first: number, stride: number, { batch, run, facto
  * Refills a share at each step. A pass over the pool is cut into stretches, and a batch takes a run of events from a
  * random place in each, so that it draws on all parts of a class that is joined from several samples, or sorted.
  */
-function* refill(pool: Pool, share: Share, random: Random): Generator<void, never> {
+function* refill(pool: EventPool, share: Share, random: Random): Generator<void, never> {
   const { start, size, run } = share;
   const wanted = Math.min(pool.count, MOST_DRAWS_A_PASS);
   // A heavy event's repeats lie side by side, and a run steps over them.
@@ -55,7 +55,7 @@ function* refill(pool: Pool, share: Share, random: Random): Generator<void, neve
 }
 
 /** Batches without end, each overwriting the last. Each class fills half, however few its events. */
-export function* batches(pool: Pool, size: number, random: Random): Generator<Draws, never> {
+export function* batches(pool: EventPool, size: number, random: Random): Generator<Draws, never> {
   const batch = emptyDraws(pool.features, size);
   const classes = pool.classes.filter(({ count }) => count > 0);
   const run = Math.max(LEAST_RUN, size / 2 / MOST_RUNS_A_CLASS);

@@ -3,7 +3,7 @@ import type { Random } from "../../runtime/random.ts";
 import type { Features } from "../learner.ts";
 import { Encoder } from "./encoder.ts";
 import type { NetworkKernel } from "./kernel.ts";
-import { CHUNK, type Layer, type NetworkPlan } from "./plan.ts";
+import { CHUNK, type HiddenLayer, type NetworkPlan } from "./plan.ts";
 
 /** The forward and backward passes of a dense network, a chunk of events at a time. */
 export class Dense {
@@ -12,8 +12,8 @@ export class Dense {
   readonly logits: Float32Array;
   readonly #kernel: NetworkKernel;
   readonly #encoder: Encoder;
-  readonly #layers: Layer[];
-  readonly #last: Layer;
+  readonly #layers: HiddenLayer[];
+  readonly #last: HiddenLayer;
   readonly #output: number;
   readonly #zeros: number;
   readonly #ones: number;

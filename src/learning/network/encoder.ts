@@ -1,5 +1,5 @@
-import { type Layout, loadKernels, type Region, view } from "../../runtime/kernels.ts";
-import { gather } from "../indices.ts";
+import { loadKernels, type MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
+import { gatherInto } from "../indices.ts";
 import type { Features } from "../learner.ts";
 import type { Input } from "./inputs.ts";
 import type { NetworkKernel } from "./kernel.ts";
@@ -9,12 +9,12 @@ export interface EncoderPlan {
   /** The events encoded at once, a multiple of 4. */
   capacity: number;
   /** A row of events for each feature. */
-  raw: Region<"f32">;
+  raw: MemoryRegion<"f32">;
   /** A row of events for each input, then rows of zeros up to a multiple of 4. */
-  values: Region<"f32">;
+  values: MemoryRegion<"f32">;
 }
 
-export const planEncoder = (layout: Layout, inputs: readonly Input[], capacity: number): EncoderPlan => ({
+export const planEncoder = (layout: MemoryLayout, inputs: readonly Input[], capacity: number): EncoderPlan => ({
   inputs,
   capacity,
   raw: layout.reserve("f32", (inputs[inputs.length - 1].feature + 1) * capacity),
@@ -40,7 +40,8 @@ export class Encoder {
   load(features: Features, events: Uint32Array, start: number): void {
     const { inputs, capacity, raw, values } = this.#plan;
     const chosen = events.subarray(start, start + capacity);
-    for (let feature = 0; feature < features.length; feature++) gather(features[feature], chosen, this.#rows[feature]);
+    for (let feature = 0; feature < features.length; feature++)
+      gatherInto(features[feature], chosen, this.#rows[feature]);
     for (let row = 0; row < inputs.length; row++) {
       const { feature, placeholder, centre, width, gain, offset, missing } = inputs[row];
       const to = values.address + row * capacity * 4;

@@ -1,9 +1,9 @@
-import { type Layout, loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { loadKernels, type MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
 import type { NetworkKernel } from "./kernel.ts";
-import { type Layer, roundUp } from "./plan.ts";
+import { type HiddenLayer, roundUp } from "./plan.ts";
 
 /** Square matrices for one side of a layer: its gradients' second moments, and their principal axes as rows and as columns. */
-interface Side extends Record<"moments" | "axes" | "transposed", Region<"f32">> {
+interface Side extends Record<"moments" | "axes" | "transposed", MemoryRegion<"f32">> {
   size: number;
 }
 
@@ -15,16 +15,16 @@ export interface FramePlan {
   inputs?: Side;
   units?: Side;
   /** The matrix with rows of zeros up to a multiple of 8, and room to work. */
-  padded: Region<"f32">;
-  spare: Region<"f32">;
-  square: Region<"f32">;
-  zeros: Region<"f32">;
+  padded: MemoryRegion<"f32">;
+  spare: MemoryRegion<"f32">;
+  square: MemoryRegion<"f32">;
+  zeros: MemoryRegion<"f32">;
 }
 
 /** Turning a side of more than `widest` would cost as much as the batch itself. */
-export function planFrame(layout: Layout, { weights, rows, columns }: Layer, widest: number): FramePlan {
+export function planFrame(layout: MemoryLayout, { weights, rows, columns }: HiddenLayer, widest: number): FramePlan {
   const height = roundUp(rows + 1, 8);
-  const reserve = (length: number): Region<"f32"> => layout.reserve("f32", length);
+  const reserve = (length: number): MemoryRegion<"f32"> => layout.reserve("f32", length);
   const side = (size: number): Side => {
     const [moments, axes, transposed] = Array.from({ length: 3 }, () => reserve(size * size));
     return { size, moments, axes, transposed };

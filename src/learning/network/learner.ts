@@ -1,10 +1,10 @@
 import type { Learner, LearningCurve, TrainingSettings } from "../learner.ts";
 import { scoreInBlocks } from "../scoring.ts";
 import { batchSizeFor, MOST_VALIDATION_EVENTS } from "./descent.ts";
-import { arrangeMeeting } from "./exchange.ts";
 import scoreTask from "./network-score.task.ts";
 import trainTask, { type NetworkModel } from "./network-train.task.ts";
 import { CHUNK, defaultLayers, parameterCount } from "./plan.ts";
+import { allocateReduction } from "./reduction.ts";
 import { defaultRate, type ScheduleSettings } from "./schedule.ts";
 
 export type { NetworkModel };
@@ -23,16 +23,16 @@ export const networkLearner: Learner<NetworkSettings, NetworkModel> = {
       settings;
     const { foldCount } = data;
     const chunks = batchSizeFor(data.labels.length) / CHUNK;
-    const crewSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);
+    const teamSize = Math.min(Math.max(Math.floor(work.threads.count / foldCount), 1), chunks);
     const gradientsLength = chunks * parameterCount(MOST_INPUTS_A_FEATURE * data.features.length, layers);
     const capacity = Math.max(gradientsLength, MOST_VALIDATION_EVENTS);
-    const meetings = Array.from({ length: foldCount }, () => arrangeMeeting(crewSize, capacity));
-    const input = { data, settings: { ...settings, layers, learningRate }, seed: work.seed, meetings };
+    const reductions = Array.from({ length: foldCount }, () => allocateReduction(teamSize, capacity));
+    const input = { data, settings: { ...settings, layers, learningRate }, seed: work.seed, reductions };
     const onNote = (curve: LearningCurve, fold: number): void => {
       work.progress({ stage: "Training a network" });
       work.learning?.(fold, curve);
     };
-    const trained = await work.threads[crewSize > 1 ? "team" : "map"](trainTask, input, foldCount * crewSize, {
+    const trained = await work.threads[teamSize > 1 ? "team" : "map"](trainTask, input, foldCount * teamSize, {
       onNote,
     });
     return trained.slice(0, foldCount);

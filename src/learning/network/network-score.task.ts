@@ -1,4 +1,4 @@
-import { Layout } from "../../runtime/kernels.ts";
+import { MemoryLayout } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn, type Scoring } from "../scoring.ts";
 import { Dense } from "./dense.ts";
@@ -6,7 +6,7 @@ import type { NetworkModel } from "./network-train.task.ts";
 import { CHUNK, planNetwork } from "./plan.ts";
 
 const networksOf = oncePerJob(({ models }: Scoring<NetworkModel>) => {
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const plans = models.map((model) => planNetwork(layout, model));
   const memory = layout.allocate("The network");
   return models.map(({ parameters }, fold) => {

@@ -24,7 +24,7 @@ function weightQuantile({ labels, weights, folds }: TrainingSet, fold: number, l
 }
 
 /**
- * The priors of an `Objective` that a fold's training events support. They go to the odds at which a usual signal event
+ * The priors of a `NetworkObjective` that a fold's training events support. They go to the odds at which a usual signal event
  * weighs as much as a light background event.
  */
 export function priorCountFor(data: TrainingSet, fold: number): number {
@@ -38,7 +38,7 @@ export function priorCountFor(data: TrainingSet, fold: number): number {
  * true ln(p_signal / p_background), so the sum is too, but a term with a rare signal attends to the purest region.
  * That region sets a limit, and its few background events hardly count at even odds.
  */
-export class Objective {
+export class NetworkObjective {
   readonly isCrossEntropy: boolean;
   readonly #priors: number[];
   /** 1/√prior, which keeps a rare signal's term from vanishing. */

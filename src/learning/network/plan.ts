@@ -1,4 +1,4 @@
-import type { Layout, Region } from "../../runtime/kernels.ts";
+import type { MemoryLayout, MemoryRegion } from "../../runtime/kernels.ts";
 import { type EncoderPlan, planEncoder } from "./encoder.ts";
 import type { Input } from "./inputs.ts";
 
@@ -8,14 +8,14 @@ export const CHUNK = 64;
 /** A small network is quick and near the best, until there are millions of events to fit a wider one. */
 export const defaultLayers = (eventCount: number): number[] => (eventCount < 4_000_000 ? [32, 32] : [64, 64]);
 
-export interface Shape {
+export interface NetworkShape {
   inputs: Input[];
   /** The number of units in each hidden layer. */
   layers: number[];
 }
 
 /** A hidden layer. Its sizes are padded for the kernel with units whose weights are zero, and stay so. */
-export interface Layer {
+export interface HiddenLayer {
   /** The sizes before padding. */
   inputs: number;
   units: number;
@@ -39,13 +39,13 @@ export interface Layer {
 /** Where a network lies in its kernel's memory. */
 export interface NetworkPlan {
   encoder: EncoderPlan;
-  layers: Layer[];
-  parameters: Region<"f32">;
+  layers: HiddenLayer[];
+  parameters: MemoryRegion<"f32">;
   /** Where the output's weights start among the parameters, in bytes. Its bias follows them. */
   output: number;
-  logits: Region<"f32">;
-  zeros: Region<"f32">;
-  ones: Region<"f32">;
+  logits: MemoryRegion<"f32">;
+  zeros: MemoryRegion<"f32">;
+  ones: MemoryRegion<"f32">;
 }
 
 export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;
@@ -60,10 +60,10 @@ export function parameterCount(inputCount: number, layers: readonly number[]): n
   return count + rows + 8;
 }
 
-export function planNetwork(layout: Layout, shape: Shape): NetworkPlan {
+export function planNetwork(layout: MemoryLayout, shape: NetworkShape): NetworkPlan {
   const encoder = planEncoder(layout, shape.inputs, CHUNK);
   const reserve = (count: number): number => layout.reserve("f32", count).address;
-  const layers: Layer[] = [];
+  const layers: HiddenLayer[] = [];
   let weights = 0;
   for (const units of shape.layers) {
     const below = layers.at(-1);

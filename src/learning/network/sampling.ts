@@ -30,7 +30,7 @@ export function compact(draws: Draws): CompactDraws {
 }
 
 /** The events that one fold's model trains on, and those that it stops on. */
-export function poolsOf(data: TrainingSet, fold: number): Record<"training" | "validation", Pool> {
+export function eventPoolsOf(data: TrainingSet, fold: number): Record<"training" | "validation", EventPool> {
   const { weights, folds, validation } = data;
   const [trained, judged] = [new Uint32Array(weights.length), new Uint32Array(weights.length)];
   let trainedCount = 0;
@@ -49,11 +49,13 @@ export function poolsOf(data: TrainingSet, fold: number): Record<"training" | "v
   };
 }
 
-function poolOfClasses(data: TrainingSet, events: Uint32Array): Pool {
+function poolOfClasses(data: TrainingSet, events: Uint32Array): EventPool {
   const firstBackground = data.labels.indexOf(0, events[0]);
   const signalCount = firstBackground < 0 ? events.length : countBelow(events, firstBackground);
-  const classes = [events.subarray(signalCount), events.subarray(0, signalCount)].map((own) => new Pool(data, own));
-  return new Pool(data, events, classes);
+  const classes = [events.subarray(signalCount), events.subarray(0, signalCount)].map(
+    (own) => new EventPool(data, own),
+  );
+  return new EventPool(data, events, classes);
 }
 
 /** Σw, and the sums of |w| to the powers ½, 1 and 2. */
@@ -77,7 +79,7 @@ function weightMoments(weights: Float32Array, events: Uint32Array): number[] {
  * their weight. Drawn evenly, a few heavy events would jolt the training; drawn by weight, the light events that
  * describe a tail would never be seen.
  */
-export class Pool {
+export class EventPool {
   readonly features: Features;
   /** In ascending order. */
   readonly events: Uint32Array;
@@ -89,11 +91,11 @@ export class Pool {
   /** Σ|w|. */
   readonly size: number;
   /** Its background and its signal, unless it is one of those. */
-  readonly classes: readonly Pool[];
+  readonly classes: readonly EventPool[];
   readonly #data: TrainingSet;
   readonly #moments: number[];
 
-  constructor(data: TrainingSet, members: Uint32Array, classes: readonly Pool[] = []) {
+  constructor(data: TrainingSet, members: Uint32Array, classes: readonly EventPool[] = []) {
     this.features = data.features;
     this.#data = data;
     this.events = members;

@@ -3,14 +3,14 @@ import type { TrainingSettings } from "../learner.ts";
 export type ScheduleSettings = Pick<TrainingSettings, "learningRate" | "earlyStopping" | "epochs" | "tolerance">;
 
 /** How to take one step. */
-export interface Pace {
+export interface StepSettings {
   rate: number;
   /** The strength of the penalty on the inputs' weights. At 1 it balances the training events' statistical noise. */
   penalty: number;
 }
 
 const WARM_UP_STEPS = 16;
-/** After this many steps the rate falls as 1/√steps, unless a trainee that learns sooner names fewer. */
+/** After this many steps the rate falls as 1/√steps, unless a model that learns sooner names fewer. */
 const STEADY_STEPS = 500;
 /** Each round adds this share to the steps so far, so that patience keeps in proportion to the problem. */
 const ROUND_GROWTH = 0.3;
@@ -66,7 +66,7 @@ export class Schedule {
     return this.#stage === "finished";
   }
 
-  *round(): Generator<Pace> {
+  *round(): Generator<StepSettings> {
     const length = Math.max(WARM_UP_STEPS, Math.ceil(this.#steps * ROUND_GROWTH || this.#firstRound));
     const end = Math.min(this.#steps + length, this.#mostSteps);
     const penalty = this.#stage === "pruning" ? 1 : 0.1;

@@ -1,4 +1,4 @@
-import { type Layout, loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { loadKernels, type MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
 import type { Features } from "../learner.ts";
 import { Encoder, type EncoderPlan } from "./encoder.ts";
 import type { NetworkKernel } from "./kernel.ts";
@@ -6,19 +6,19 @@ import type { Draws } from "./sampling.ts";
 
 /** Some ascending events, and the place for their inputs: a row for each event. */
 interface Table extends Pick<Draws, "features" | "events"> {
-  inputs: Region<"f32">;
+  inputs: MemoryRegion<"f32">;
 }
 
 export interface TablesPlan {
   encoder: EncoderPlan;
   tables: Table[];
   /** The rows that a chunk takes from a table. */
-  rows: Region<"u32">;
+  rows: MemoryRegion<"u32">;
 }
 
 /** Plans a table for each set of events that needs at most `mostValues` floats. */
 export function planTables(
-  layout: Layout,
+  layout: MemoryLayout,
   encoder: EncoderPlan,
   sets: Pick<Draws, "features" | "events">[],
   mostValues: number,

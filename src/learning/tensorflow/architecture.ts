@@ -3,7 +3,7 @@ import path from "node:path";
 import type { io } from "@tensorflow/tfjs-core";
 import type { LayersModel } from "@tensorflow/tfjs-layers";
 import { InputError, messageOf } from "../../runtime/errors.ts";
-import type { TensorFlow } from "./library.ts";
+import type { TensorFlow } from "./bundled.ts";
 
 /** A model or a layer, as Keras writes it. */
 interface Node {

@@ -3,7 +3,13 @@ import * as core from "@tensorflow/tfjs-core";
 // Some layers call operations as methods of a tensor.
 import "@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops.js";
 import * as layers from "@tensorflow/tfjs-layers";
-import type { TensorFlow } from "./library.ts";
+
+/** tfjs-node brings its own copies of these libraries, which must not be mixed with the bundled ones. */
+export interface TensorFlow {
+  backend: "tfjs-node" | "wasm";
+  core: typeof core;
+  layers: typeof layers;
+}
 
 /**
  * The gradient of a convolution by its filter, which the backend lacks. It is itself a convolution, of the input with

@@ -1,16 +1,8 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import util from "node:util";
-import type * as Core from "@tensorflow/tfjs-core";
-import type * as Layers from "@tensorflow/tfjs-layers";
 import { globSync } from "tinyglobby";
-
-/** tfjs-node brings its own copies of these libraries, which must not be mixed with the bundled ones. */
-export interface TensorFlow {
-  backend: "tfjs-node" | "wasm";
-  core: typeof Core;
-  layers: typeof Layers;
-}
+import type { TensorFlow } from "./bundled.ts";
 
 const NATIVE = "@tensorflow/tfjs-node";
 

@@ -1,11 +1,11 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { LayersModel } from "@tensorflow/tfjs-layers";
-import { Layout, view } from "../../runtime/kernels.ts";
-import { gather } from "../indices.ts";
+import { MemoryLayout, view } from "../../runtime/kernels.ts";
+import { gatherInto } from "../indices.ts";
 import type { Features } from "../learner.ts";
 import { Encoder, planEncoder } from "../network/encoder.ts";
 import type { Input } from "../network/inputs.ts";
-import type { TensorFlow } from "./library.ts";
+import type { TensorFlow } from "./bundled.ts";
 
 /** The most events that go through a model at once. No batch is larger. */
 const CAPACITY = 1024;
@@ -79,12 +79,12 @@ export class Predictor {
 
 function rawValues(features: Features, events: Uint32Array): Float32Array {
   const values = new Float32Array(features.length * CAPACITY);
-  for (const [row, column] of features.entries()) gather(column, events, values.subarray(row * CAPACITY));
+  for (const [row, column] of features.entries()) gatherInto(column, events, values.subarray(row * CAPACITY));
   return values;
 }
 
 function encoding(inputs: Input[]): typeof rawValues {
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const plan = planEncoder(layout, inputs, CAPACITY);
   const memory = layout.allocate("The model");
   const encoder = new Encoder(memory, plan);

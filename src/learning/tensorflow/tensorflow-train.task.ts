@@ -4,14 +4,15 @@ import { InputError, messageOf } from "../../runtime/errors.ts";
 import { type Random, randomStream } from "../../runtime/random.ts";
 import { defineTask } from "../../runtime/task.ts";
 import type { FoldModel, LearningCurve, TrainingSet, TrainingSettings } from "../learner.ts";
-import { batchSizeFor, type Course, descend, planCourse } from "../network/descent.ts";
+import { batchSizeFor, descend, setUpTraining, type TrainingSetup } from "../network/descent.ts";
 import { chooseInputs, type Input } from "../network/inputs.ts";
 import { defaultLayers } from "../network/plan.ts";
 import { defaultRate } from "../network/schedule.ts";
 import { defaultModel, isUntrained, readModel } from "./architecture.ts";
-import { loadTensorFlow, type TensorFlow } from "./library.ts";
+import type { TensorFlow } from "./bundled.ts";
+import { loadTensorFlow } from "./library.ts";
 import { Predictor } from "./predictor.ts";
-import { LayersTrainee } from "./trainee.ts";
+import { TrainableLayers } from "./trainable.ts";
 
 export interface TensorFlowModel {
   /** As JSON. */
@@ -47,9 +48,9 @@ async function seeded<Value>(random: Random, action: () => Promise<Value>): Prom
   }
 }
 
-async function chooseStart(tensorflow: TensorFlow, course: Course, settings: TrainingSettings): Promise<Start> {
-  const { sample, validation, objective } = course;
-  const { model: file, layers = defaultLayers(course.pool.count), epochs } = settings;
+async function chooseStart(tensorflow: TensorFlow, setup: TrainingSetup, settings: TrainingSettings): Promise<Start> {
+  const { sample, validation, objective } = setup;
+  const { model: file, layers = defaultLayers(setup.pool.count), epochs } = settings;
   const inputs = chooseInputs(sample.features);
   if (file === undefined) {
     return {
@@ -82,21 +83,21 @@ interface Training {
 
 async function trainFold(
   tensorflow: TensorFlow,
-  course: Course,
+  setup: TrainingSetup,
   settings: TrainingSettings,
   send: (curve: LearningCurve) => void,
 ): Promise<FoldModel<TensorFlowModel>> {
-  const { model, inputs, learningRate, lossToBeat } = await chooseStart(tensorflow, course, settings);
-  const trainee = new LayersTrainee(new Predictor(tensorflow, model, inputs), course.objective);
-  let fitted: FoldModel<Float32Array> = { model: trainee.average(), curve: { training: [], validation: [] } };
+  const { model, inputs, learningRate, lossToBeat } = await chooseStart(tensorflow, setup, settings);
+  const trainable = new TrainableLayers(new Predictor(tensorflow, model, inputs), setup.objective);
+  let fitted: FoldModel<Float32Array> = { model: trainable.average(), curve: { training: [], validation: [] } };
   if (settings.epochs !== 0 && model.trainableWeights.length > 0) {
     const trained = descend(
-      trainee,
-      course,
+      trainable,
+      setup,
       { ...settings, learningRate: settings.learningRate ?? learningRate },
       send,
     );
-    const loss = course.objective.loss(course.validation, trainee.logits(trained.model, course.validation));
+    const loss = setup.objective.loss(setup.validation, trainable.logits(trained.model, setup.validation));
     fitted = lossToBeat !== undefined && lossToBeat < loss ? { ...trained, model: fitted.model } : trained;
   }
   const kind = lossToBeat === undefined ? "a" : settings.epochs === 0 ? "a pretrained" : "a fine-tuned";
@@ -113,9 +114,9 @@ export default defineTask<Training, FoldModel<TensorFlowModel>, LearningCurve>(
     const tensorflow = await loadTensorFlow(trustedFolder);
     // Plain Adam gains less than `method: network` from a large batch, so it takes that of a quarter of the events.
     const batchSize = Math.max(LEAST_BATCH, batchSizeFor(data.labels.length / 4));
-    const course = planCourse(data, fold, { seed, batchSize });
+    const setup = setUpTraining(data, fold, { seed, batchSize });
     try {
-      return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, course, settings, send));
+      return await seeded(randomStream(seed, "tensorflow", fold), () => trainFold(tensorflow, setup, settings, send));
     } catch (error) {
       if (error instanceof InputError || settings.model === undefined) throw error;
       const remedy = tensorflow.backend === "wasm" ? "Change that layer, or install tfjs-node." : "Change that layer.";

@@ -2,11 +2,21 @@ import { joinInto, lengthOf } from "../../events/rows.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { view } from "../../runtime/kernels.ts";
 import type { FoldModel, LearningCurve } from "../learner.ts";
-import { type FoldOrder, loadFold, type Member } from "./fold-data.ts";
-import type { BoostingSettings, Forest, Tree } from "./forest.ts";
-import { Grower } from "./grower.ts";
+import { type FoldJob, loadFold, type TeamMember } from "./fold-data.ts";
+import { type BoostingSettings, type DecisionTree, Grower } from "./grower.ts";
 
-function makeForest(trees: Tree[], edges: Float32Array, depth: number): Forest {
+/** Boosted trees, whose leaf values add up to a logit. kernels/layout.ts says what a split is. */
+export interface Forest {
+  depth: number;
+  /** Each feature's table of bin edges. */
+  edges: Float32Array;
+  /** The number of splits in each tree, which has one more leaf. */
+  sizes: Uint8Array;
+  splits: Int32Array;
+  values: Float32Array;
+}
+
+function makeForest(trees: DecisionTree[], edges: Float32Array, depth: number): Forest {
   const [splits, values] = [trees.map((tree) => tree.splits), trees.map((tree) => tree.values)];
   return {
     depth,
@@ -19,13 +29,13 @@ function makeForest(trees: Tree[], edges: Float32Array, depth: number): Forest {
 
 /** Trains one fold's forest (Friedman, 2001), and keeps the trees up to the least validation loss. */
 export function boost(
-  member: Member,
-  order: FoldOrder,
+  member: TeamMember,
+  job: FoldJob,
   settings: BoostingSettings,
   onRound: (curve: LearningCurve) => void,
 ): FoldModel<Forest> {
-  const data = loadFold(member, order);
-  const edges = view(member.workshop.memory, member.workshop.edges).slice();
+  const data = loadFold(member, job);
+  const edges = view(member.buffers.memory, member.buffers.edges).slice();
   const grower = new Grower(member, data, settings);
   const advance = (): number[] => {
     const losses = grower.advance();
@@ -35,7 +45,7 @@ export function boost(
   const starts = advance();
   const validates = starts[1] > 0;
 
-  const trees: Tree[] = [];
+  const trees: DecisionTree[] = [];
   const curve: LearningCurve = { training: [], validation: [] };
   let best = { trees: 0, loss: Math.LN2 };
   while (trees.length < settings.trees && trees.length - best.trees < settings.patience) {

@@ -1,6 +1,6 @@
-import { loadKernels, type Region, view } from "../../runtime/kernels.ts";
+import { loadKernels, type MemoryRegion, view } from "../../runtime/kernels.ts";
 import { equalCountEdges } from "../edges.ts";
-import { gather } from "../indices.ts";
+import { gatherInto } from "../indices.ts";
 import type { Features } from "../learner.ts";
 
 /** The sizes and offsets that kernels/layout.ts describes. */
@@ -27,7 +27,7 @@ export interface TreeKernels {
   finishTree(chunk: number, rows: number, splits: number, first: number, count: number, values: number): void;
   listRows(chunk: number, rows: number, leaf: number, table: number, list: number): number;
   tabulatePlaces(table: number): void;
-  findSplit(bins: number, ridge: number, candidate: number): void;
+  findSplit(bins: number, ridge: number, splitInfo: number): void;
 }
 
 export const loadTreeKernels = (memory: WebAssembly.Memory): TreeKernels => loadKernels("trees", memory);
@@ -56,15 +56,15 @@ export interface Binner {
   memory: WebAssembly.Memory;
   kernels: TreeKernels;
   /** A table for each feature. */
-  edges: Region<"f32">;
-  staging: Region<"f32">;
+  edges: MemoryRegion<"f32">;
+  staging: MemoryRegion<"f32">;
 }
 
 /** Puts the bins of these events in a chunk. */
 export function fillChunk(binner: Binner, chunk: number, features: Features, events: Uint32Array): void {
   const { memory, kernels, edges, staging } = binner;
   features.forEach((values, feature) => {
-    gather(values, events, view(memory, staging));
+    gatherInto(values, events, view(memory, staging));
     const table = edges.address + 4 * feature * EDGE_TABLE_LENGTH;
     kernels.findBins(staging.address, events.length, table, chunk + BINS + feature * STRIDE);
   });

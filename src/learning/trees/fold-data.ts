@@ -1,8 +1,9 @@
 import { sum } from "../../numerics/vectors.ts";
 import { view } from "../../runtime/kernels.ts";
-import type { Crew } from "../crew.ts";
 import { evenlySpaced, pick } from "../indices.ts";
 import type { TrainingSet } from "../learner.ts";
+import type { ThreadTeam } from "../team.ts";
+import type { Scratch, SharedBuffers } from "./buffers.ts";
 import {
   CHUNK_ROWS,
   chunkBytes,
@@ -14,19 +15,18 @@ import {
   rowsFor,
   type TreeKernels,
 } from "./chunks.ts";
-import type { Objective } from "./objective.ts";
-import type { Bench, Workshop } from "./workshop.ts";
+import type { BoostingObjective } from "./objective.ts";
 
 /** One thread's view of the training. */
-export interface Member {
-  crew: Crew;
-  workshop: Workshop;
-  bench: Bench;
+export interface TeamMember {
+  team: ThreadTeam;
+  buffers: SharedBuffers;
+  scratch: Scratch;
   kernels: TreeKernels;
 }
 
 /** Events of one group. */
-export interface Chunk {
+export interface EventChunk {
   address: number;
   events: Uint32Array;
   rows: number;
@@ -34,11 +34,11 @@ export interface Chunk {
   trains: boolean;
 }
 
-/** A fold's events, binned in the workshop. */
+/** A fold's events, binned in the shared buffers. */
 export interface FoldData {
   features: number;
   /** Those to train on, and then those to validate on. */
-  chunks: Chunk[];
+  chunks: EventChunk[];
   trainingChunks: number;
   ridge: number;
 }
@@ -58,7 +58,7 @@ function listEvents({ labels, folds, validation }: TrainingSet, fold: number, gr
 const evenSample = (events: Uint32Array): number[] =>
   Array.from(evenlySpaced(events.length, SAMPLE_SIZE), (index) => events[index]);
 
-function cutIntoChunks(groups: Uint32Array[], address: number, features: number): Chunk[] {
+function cutIntoChunks(groups: Uint32Array[], address: number, features: number): EventChunk[] {
   const pieces = groups.flatMap((events, group) => {
     const count = Math.ceil(events.length / CHUNK_ROWS);
     const start = (piece: number): number => Math.floor((piece * events.length) / count);
@@ -81,31 +81,31 @@ function fillWeights(source: Float32Array, events: Uint32Array, unit: number, ta
 }
 
 /** What every member is told of a fold. */
-export interface FoldOrder {
+export interface FoldJob {
   data: TrainingSet;
   fold: number;
   groupSizes: number[];
-  objective: Objective;
+  objective: BoostingObjective;
 }
 
 /** Bins the events that a fold's model sees, by edges from its training events alone. */
-export function loadFold({ crew, workshop, bench, kernels }: Member, order: FoldOrder): FoldData {
-  const { data, fold, groupSizes, objective } = order;
-  const { memory, edges } = workshop;
+export function loadFold({ team, buffers, scratch, kernels }: TeamMember, job: FoldJob): FoldData {
+  const { data, fold, groupSizes, objective } = job;
+  const { memory, edges } = buffers;
   const features = data.features.length;
   const start = (group: number): number => sum(groupSizes.slice(0, group));
-  const groups = groupSizes.map((_, group) => view(memory, workshop.events).subarray(start(group), start(group + 1)));
-  crew.share(groups.length, (group) => listEvents(data, fold, group, groups[group]));
+  const groups = groupSizes.map((_, group) => view(memory, buffers.events).subarray(start(group), start(group + 1)));
+  team.share(groups.length, (group) => listEvents(data, fold, group, groups[group]));
 
   const sample = Uint32Array.from(groups.slice(0, 2).flatMap(evenSample));
-  crew.share(features, (feature) => {
+  team.share(features, (feature) => {
     view(memory, edges).set(edgeTable(pick(data.features[feature], sample)), feature * EDGE_TABLE_LENGTH);
   });
 
-  const chunks = cutIntoChunks(groups, workshop.chunks.address, features);
-  crew.share(chunks.length, (index) => {
+  const chunks = cutIntoChunks(groups, buffers.chunks.address, features);
+  team.share(chunks.length, (index) => {
     const { address, events, label } = chunks[index];
-    fillChunk({ memory, kernels, edges, staging: bench.staging }, address, data.features, events);
+    fillChunk({ memory, kernels, edges, staging: scratch.staging }, address, data.features, events);
     fillWeights(data.weights, events, objective.units[label], chunkWeights(memory, address));
     chunkLogits(memory, address).fill(objective.start);
   });

@@ -1,15 +1,16 @@
 import { sum } from "../../numerics/vectors.ts";
 import type { Learner, TrainingSettings } from "../learner.ts";
 import { scoreInBlocks } from "../scoring.ts";
-import type { BoostingSettings, Forest } from "./forest.ts";
+import type { Forest } from "./boosting.ts";
+import { allocateBuffers, groupSizes } from "./buffers.ts";
+import type { BoostingSettings } from "./grower.ts";
 import { objectiveOf } from "./objective.ts";
 import scoreTask from "./trees-score.task.ts";
 import trainTask, { type CurveNote } from "./trees-train.task.ts";
-import { groupSizes, makeWorkshop } from "./workshop.ts";
 
 export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningRate" | "earlyStopping">;
 
-/** With fewer values than this to add up, another member of a crew would cost more in waiting than it saves. */
+/** With fewer values than this to add up, another member of a team would cost more in waiting than it saves. */
 const VALUES_A_MEMBER = 500_000;
 const LARGE_FOLD = 10_000_000;
 
@@ -22,13 +23,13 @@ const commonDivisor = (first: number, second: number): number =>
   second ? commonDivisor(second, first % second) : first;
 
 /**
- * Crews on different folds never wait for each other, so there are as many as divide the work evenly. Each needs its
- * own memory, though, so all threads work together on a large fold. Threads that are left over form more crews.
+ * Teams on different folds never wait for each other, so there are as many as divide the work evenly. Each needs its
+ * own memory, though, so all threads work together on a large fold. Threads that are left over form more teams.
  */
-function formCrews(threads: number, folds: number, values: number): { crews: number; members: number } {
-  const evenCrews = values < LARGE_FOLD ? commonDivisor(threads, folds) : 1;
-  const members = Math.min(threads / evenCrews, Math.ceil(values / VALUES_A_MEMBER));
-  return { crews: Math.min(folds, Math.floor(threads / members)), members };
+function formTeams(threads: number, folds: number, values: number): { teams: number; members: number } {
+  const evenTeams = values < LARGE_FOLD ? commonDivisor(threads, folds) : 1;
+  const members = Math.min(threads / evenTeams, Math.ceil(values / VALUES_A_MEMBER));
+  return { teams: Math.min(folds, Math.floor(threads / members)), members };
 }
 
 export const treeLearner: Learner<TreeSettings, Forest> = {
@@ -36,17 +37,17 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     const settings = withDefaults(given);
     const sizes = groupSizes(data);
     const [events, features] = [Math.max(...sizes.map(sum)), data.features.length];
-    const { crews, members } = formCrews(work.threads.count, data.foldCount, events * features);
+    const { teams, members } = formTeams(work.threads.count, data.foldCount, events * features);
     const size = { events, features, depth: settings.depth, members };
-    const workshops = Array.from({ length: crews }, () => (members > 1 ? makeWorkshop(size) : undefined));
-    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), size, workshops };
+    const buffersByTeam = Array.from({ length: teams }, () => (members > 1 ? allocateBuffers(size) : undefined));
+    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), size, buffersByTeam };
     const onNote = ({ fold, curve }: CurveNote): void => {
-      const done = Math.floor(fold / crews) + curve.training.length / settings.trees;
-      work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / crews) });
+      const done = Math.floor(fold / teams) + curve.training.length / settings.trees;
+      work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / teams) });
       work.learning?.(fold, curve);
     };
-    const outputs = await work.threads[members > 1 ? "team" : "map"](trainTask, input, crews * members, { onNote });
-    return sizes.map((_, fold) => outputs[fold % crews][Math.floor(fold / crews)]);
+    const outputs = await work.threads[members > 1 ? "team" : "map"](trainTask, input, teams * members, { onNote });
+    return sizes.map((_, fold) => outputs[fold % teams][Math.floor(fold / teams)]);
   },
 
   score: (models, features, folds, { threads }) => scoreInBlocks(scoreTask, { models, features, folds }, threads),

@@ -2,7 +2,7 @@ import { evenlySpaced, pick } from "../indices.ts";
 import type { TrainingSet } from "../learner.ts";
 
 /** The cross-entropy that the trees lessen, in the kernels' units of weight. */
-export interface Objective {
+export interface BoostingObjective {
   /** The factors on the background's weights and on the signal's. The weights' sizes then sum to at most 2^52. */
   units: [number, number];
   /** The logit at which events start. Scores leave it out, and so are those of equal classes. */
@@ -34,7 +34,7 @@ function backgroundEmphasis({ labels, weights }: TrainingSet, meanWeight: number
   return Math.min(Math.max(meanWeight / light / ORDINARY_SPREAD, 1), MOST_EMPHASIS);
 }
 
-export function objectiveOf(data: TrainingSet): Objective {
+export function objectiveOf(data: TrainingSet): BoostingObjective {
   const { labels, weights } = data;
   let [sizes, total, signalCount] = [0, 0, 0];
   for (let event = 0; event < weights.length; event++) {

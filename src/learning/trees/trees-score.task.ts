@@ -1,14 +1,14 @@
-import { Layout, view } from "../../runtime/kernels.ts";
+import { MemoryLayout, view } from "../../runtime/kernels.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { heldOutIn, type Scoring } from "../scoring.ts";
+import type { Forest } from "./boosting.ts";
 import { CHUNK_ROWS, chunkBytes, chunkLogits, fillChunk, loadTreeKernels, rowsFor, SPLIT_LENGTH } from "./chunks.ts";
-import type { Forest } from "./forest.ts";
 
 type Input = Scoring<Forest>;
 
 /** A function that sets the logits of at most a chunk of events, by the forest of one fold. */
 function makeScorer({ models: forests, features, logits }: Input): (fold: number, events: Uint32Array) => void {
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const chunk = layout.reserve("u8", chunkBytes(features.length)).address;
   const staging = layout.reserve("f32", CHUNK_ROWS);
   const places = forests.map(({ edges, splits, values }) => ({

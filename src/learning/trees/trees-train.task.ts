@@ -1,24 +1,25 @@
 import { view } from "../../runtime/kernels.ts";
 import { defineTask } from "../../runtime/task.ts";
-import { Crew } from "../crew.ts";
 import type { FoldModel, LearningCurve, TrainingSet } from "../learner.ts";
+import { ThreadTeam } from "../team.ts";
+import type { Forest } from "./boosting.ts";
 import { boost } from "./boosting.ts";
+import { allocateBuffers, type BufferSizes, type SharedBuffers } from "./buffers.ts";
 import { loadTreeKernels } from "./chunks.ts";
-import type { BoostingSettings, Forest } from "./forest.ts";
-import type { Objective } from "./objective.ts";
-import { makeWorkshop, type Workshop, type WorkshopSize } from "./workshop.ts";
+import type { BoostingSettings } from "./grower.ts";
+import type { BoostingObjective } from "./objective.ts";
 
 interface Input {
   data: TrainingSet;
   settings: BoostingSettings;
   groupSizes: number[][];
-  objective: Objective;
-  size: WorkshopSize;
+  objective: BoostingObjective;
+  size: BufferSizes;
   /**
-   * One for each crew. Of n crews, crew c trains the folds c, c + n, c + 2n and so on. A thread that works alone makes
+   * One for each team. Of n teams, team c trains the folds c, c + n, c + 2n and so on. A thread that works alone makes
    * its own, as a memory is freed only when every thread that was sent it has collected its garbage.
    */
-  workshops: (Workshop | undefined)[];
+  buffersByTeam: (SharedBuffers | undefined)[];
 }
 
 export interface CurveNote {
@@ -28,19 +29,19 @@ export interface CurveNote {
 
 const NOTE_INTERVAL_MS = 100;
 
-/** One thread's part in training. The first member of each crew gives that crew's models. */
+/** One thread's part in training. The first member of each team gives that team's models. */
 export default defineTask<Input, FoldModel<Forest>[], CurveNote>("trees-train", (input, thread, send) => {
-  const { data, settings, groupSizes, objective, workshops } = input;
-  const [crewIndex, rank] = [thread % workshops.length, Math.floor(thread / workshops.length)];
-  const workshop = workshops[crewIndex] ?? makeWorkshop(input.size);
-  const { memory, benches } = workshop;
-  const crew = new Crew(view(memory, workshop.crewState), benches.length, rank);
-  const member = { crew, workshop, bench: benches[rank], kernels: loadTreeKernels(memory) };
-  crew.share(1, () => member.kernels.tabulatePlaces(workshop.places.address));
+  const { data, settings, groupSizes, objective, buffersByTeam } = input;
+  const [teamIndex, rank] = [thread % buffersByTeam.length, Math.floor(thread / buffersByTeam.length)];
+  const buffers = buffersByTeam[teamIndex] ?? allocateBuffers(input.size);
+  const { memory, scratches } = buffers;
+  const team = new ThreadTeam(view(memory, buffers.teamState), scratches.length, rank);
+  const member = { team, buffers, scratch: scratches[rank], kernels: loadTreeKernels(memory) };
+  team.share(1, () => member.kernels.tabulatePlaces(buffers.places.address));
 
   const models: FoldModel<Forest>[] = [];
   let lastNote = performance.now();
-  for (let fold = crewIndex; fold < data.foldCount; fold += workshops.length) {
+  for (let fold = teamIndex; fold < data.foldCount; fold += buffersByTeam.length) {
     const trained = boost(member, { data, fold, groupSizes: groupSizes[fold], objective }, settings, (curve) => {
       if (rank > 0 || performance.now() - lastNote < NOTE_INTERVAL_MS) return;
       lastNote = performance.now();

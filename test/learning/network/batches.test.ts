@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { batches } from "../../../src/learning/network/batches.ts";
-import { poolsOf } from "../../../src/learning/network/sampling.ts";
+import { eventPoolsOf } from "../../../src/learning/network/sampling.ts";
 import { randomStream } from "../../../src/runtime/random.ts";
 
 test("batches hold only training events, and give each part of them its share of the weight", () => {
@@ -25,7 +25,7 @@ test("batches hold only training events, and give each part of them its share of
       data.weights.forEach((weight, event) => {
         if (trains(event)) wanted[partOf(event)] += weight;
       });
-      const stream = batches(poolsOf(data, 0).training, 128, random);
+      const stream = batches(eventPoolsOf(data, 0).training, 128, random);
       let strays = 0;
       for (let step = 0; step < 4000; step++) {
         const { events, labels, weights } = stream.next().value;

@@ -4,13 +4,13 @@ import { Dense } from "../../../src/learning/network/dense.ts";
 import { Encoder, planEncoder } from "../../../src/learning/network/encoder.ts";
 import { chooseInputs } from "../../../src/learning/network/inputs.ts";
 import { CHUNK, planNetwork } from "../../../src/learning/network/plan.ts";
-import { Layout, view } from "../../../src/runtime/kernels.ts";
+import { MemoryLayout, view } from "../../../src/runtime/kernels.ts";
 import { randomStream } from "../../../src/runtime/random.ts";
 
 const events = Uint32Array.from({ length: CHUNK }, (_, event) => event);
 
 function encode(inputs, column) {
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const plan = planEncoder(layout, inputs, CHUNK);
   const memory = layout.allocate("The test");
   new Encoder(memory, plan).load([column], events.subarray(0, column.length), 0);
@@ -23,7 +23,7 @@ test("the gradient is the finite difference of the forward pass, for any shape",
     const random = randomStream(1, featureCount, ...layers);
     const normals = (length) => Float32Array.from({ length }, () => random.normal());
     const features = Array.from({ length: featureCount }, () => normals(CHUNK));
-    const layout = new Layout();
+    const layout = new MemoryLayout();
     const plan = planNetwork(layout, { inputs: chooseInputs(features), layers });
     const region = layout.reserve("f32", plan.parameters.length);
     const memory = layout.allocate("The test");

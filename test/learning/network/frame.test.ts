@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Frame, planFrame } from "../../../src/learning/network/frame.ts";
-import { Layout } from "../../../src/runtime/kernels.ts";
+import { MemoryLayout } from "../../../src/runtime/kernels.ts";
 import { randomStream } from "../../../src/runtime/random.ts";
 
 /** The frame of a layer whose matrix starts 8 floats into the parameters. */
 function frameOf(rows, columns, widest) {
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const plan = planFrame(layout, { weights: 32, rows, columns }, widest);
   return new Frame(layout.allocate("The test"), plan);
 }

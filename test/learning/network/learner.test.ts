@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { networkLearner } from "../../../src/learning/network/learner.ts";
-import { Objective } from "../../../src/learning/network/objective.ts";
+import { NetworkObjective } from "../../../src/learning/network/objective.ts";
 import { makeTrainingSet } from "../../../src/learning/training-set.ts";
 import { makeWork } from "../../support/work.ts";
 import { excessLoss, gaussian, gaussianClasses, learn, makeClass } from "./problems.ts";
@@ -92,7 +92,7 @@ test("it learns a tail that only very light events describe", async () => {
 test("the loss at any number of priors is least at the true ratio", () => {
   for (const priors of [1, 3, 5]) {
     for (const logit of [-4, 0, 2, 9]) {
-      const objective = new Objective(priors);
+      const objective = new NetworkObjective(priors);
       expect(objective.slope(1, Math.exp(logit), logit) + objective.slope(0, 1, logit)).toBeCloseTo(0, 10);
       const events = { labels: Uint8Array.of(1, 0), weights: Float32Array.of(Math.exp(logit), 1) };
       const [below, at, above] = [-0.01, 0, 0.01].map((shift) =>

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { makeWorkshop } from "../../../src/learning/trees/workshop.ts";
+import { allocateBuffers } from "../../../src/learning/trees/buffers.ts";
 import { normalCdf } from "../../../src/numerics/normal.ts";
 import { gaussians, learn, makeEvents, steeplyFalling } from "../events.ts";
 import frozen from "./fixtures/xgboost.json";
@@ -114,5 +114,7 @@ test("gives finite logits for any values and weights", async () => {
 });
 
 test("refuses data past WebAssembly's memory", () => {
-  expect(() => makeWorkshop({ events: 1e8, features: 30, depth: 5, members: 2 })).toThrow(/100,000,000 events.*4 GB/);
+  expect(() => allocateBuffers({ events: 1e8, features: 30, depth: 5, members: 2 })).toThrow(
+    /100,000,000 events.*4 GB/,
+  );
 });

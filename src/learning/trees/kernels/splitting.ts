@@ -4,23 +4,23 @@ import { FEATURE_BYTES } from "./layout";
 const LEAST_HESSIAN = 1 / 30.0;
 
 /** Notes the split after `bin`, with the bins from `firstBin` on its left. */
-function record(sums: usize, firstBin: usize, bin: usize, left: v128, candidate: usize): void {
+function record(sums: usize, firstBin: usize, bin: usize, left: v128, splitInfo: usize): void {
   const right = f64x2.sub(v128.load(sums, FEATURE_BYTES - 16), left);
   // The lighter side moves, as it is quicker to add up. Missing values that training never met stay with the other.
   const leftMoves = f64x2.extract_lane(left, 1) < f64x2.extract_lane(right, 1);
   const leftBins = bin + 1 - firstBin;
   const rightBins = 256 - leftBins - (load<f64>(sums, 8) > 0 ? 0 : 1);
-  store<f64>(candidate, <f64>(leftMoves ? firstBin : bin + 1), 8);
-  store<f64>(candidate, <f64>(leftMoves ? leftBins : rightBins), 16);
-  v128.store(candidate, leftMoves ? left : right, 32);
-  v128.store(candidate, leftMoves ? right : left, 48);
+  store<f64>(splitInfo, <f64>(leftMoves ? firstBin : bin + 1), 8);
+  store<f64>(splitInfo, <f64>(leftMoves ? leftBins : rightBins), 16);
+  v128.store(splitInfo, leftMoves ? left : right, 32);
+  v128.store(splitInfo, leftMoves ? right : left, 48);
 }
 
 /**
  * Tries the thresholds two at a time, with the bins from `firstBin` on the left, and records the best if it beats the
- * candidate. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7).
+ * one in `splitInfo`. A side is worth G² / (H + ridge), as in Chen and Guestrin (2016), Eq. (7).
  */
-function scan(sums: usize, firstBin: usize, ridge: f64, candidate: usize): void {
+function scan(sums: usize, firstBin: usize, ridge: f64, splitInfo: usize): void {
   const skipped = firstBin ? v128.load(sums) : f64x2.splat(0);
   const skippedGradient = f64x2.splat(f64x2.extract_lane(skipped, 0));
   const leftRidge = f64x2.splat(ridge - f64x2.extract_lane(skipped, 1));
@@ -48,22 +48,22 @@ function scan(sums: usize, firstBin: usize, ridge: f64, candidate: usize): void 
   } while (pair < FEATURE_BYTES);
   const isOdd = f64x2.extract_lane(best, 1) > f64x2.extract_lane(best, 0);
   const worth = isOdd ? f64x2.extract_lane(best, 1) : f64x2.extract_lane(best, 0);
-  if (worth <= load<f64>(candidate)) return;
+  if (worth <= load<f64>(splitInfo)) return;
   const offset = <usize>(isOdd ? i32x4.extract_lane(bestOffsets, 2) + 16 : i32x4.extract_lane(bestOffsets, 0));
-  store<f64>(candidate, worth);
-  record(sums, firstBin, offset >> 4, f64x2.sub(v128.load(sums + offset), skipped), candidate);
+  store<f64>(splitInfo, worth);
+  record(sums, firstBin, offset >> 4, f64x2.sub(v128.load(sums + offset), skipped), splitInfo);
 }
 
 /**
- * Finds the best split of a leaf from one feature's running sums. A candidate is eight f64: the gain, the first bin
+ * Finds the best split of a leaf from one feature's running sums. `splitInfo` is eight f64: the gain, the first bin
  * and the number of bins that move, a spare, and the gradient and hessian of the events that move and that stay.
  */
-export function findSplit(sums: usize, ridge: f64, candidate: usize): void {
+export function findSplit(sums: usize, ridge: f64, splitInfo: usize): void {
   const gradient = load<f64>(sums, FEATURE_BYTES - 16);
   const hessian = load<f64>(sums, FEATURE_BYTES - 8);
   const unsplit = (gradient * gradient) / (hessian + ridge);
-  store<f64>(candidate, unsplit);
-  if (hessian > 2 * ridge * LEAST_HESSIAN) scan(sums, 1, ridge, candidate);
-  if (load<f64>(sums, 8) > 0) scan(sums, 0, ridge, candidate);
-  store<f64>(candidate, load<f64>(candidate) - unsplit);
+  store<f64>(splitInfo, unsplit);
+  if (hessian > 2 * ridge * LEAST_HESSIAN) scan(sums, 1, ridge, splitInfo);
+  if (load<f64>(sums, 8) > 0) scan(sums, 0, ridge, splitInfo);
+  store<f64>(splitInfo, load<f64>(splitInfo) - unsplit);
 }

@@ -1,39 +1,39 @@
-import { Layout, type Region } from "../../runtime/kernels.ts";
-import { CREW_STATE_LENGTH } from "../crew.ts";
+import { MemoryLayout, type MemoryRegion } from "../../runtime/kernels.ts";
 import type { TrainingSet } from "../learner.ts";
+import { TEAM_STATE_LENGTH } from "../team.ts";
 import { CHUNK_ROWS, chunkBytes, EDGE_TABLE_LENGTH, FEATURE_BYTES, MOST_LEAVES, SPLIT_LENGTH } from "./chunks.ts";
 
 /** A fold's model has four groups of events: training background and signal, then validation background and signal. */
 export const GROUPS = 4;
 /** The f64 that `findSplit` writes. */
-export const CANDIDATE_LENGTH = 8;
+export const SPLIT_INFO_LENGTH = 8;
 
-/** What each member of a crew has to itself. */
-export interface Bench {
-  staging: Region<"f32">;
-  rows: Region<"u16">;
-  splits: Region<"i32">;
-  values: Region<"f32">;
+/** What each member of a team has to itself. */
+export interface Scratch {
+  staging: MemoryRegion<"f32">;
+  rows: MemoryRegion<"u16">;
+  splits: MemoryRegion<"i32">;
+  values: MemoryRegion<"f32">;
 }
 
-/** The memory in which a crew trains one fold after another. It can be sent to other threads. */
-export interface Workshop {
+/** The memory in which a team trains one fold after another. It can be sent to other threads. */
+export interface SharedBuffers {
   memory: WebAssembly.Memory;
-  crewState: Region<"i32">;
+  teamState: MemoryRegion<"i32">;
   /** The fold's events, group by group. */
-  events: Region<"u32">;
-  edges: Region<"f32">;
-  chunks: Region<"u8">;
-  /** One number for each chunk. */
-  tallies: Region<"f64">;
+  events: MemoryRegion<"u32">;
+  edges: MemoryRegion<"f32">;
+  chunks: MemoryRegion<"u8">;
+  /** The loss of each chunk. */
+  chunkLosses: MemoryRegion<"f64">;
   /** One for each leaf that may yet be split. */
-  histograms: Region<"u8">;
+  histograms: MemoryRegion<"u8">;
   /** For each member, its part of the histogram of each new leaf of a level. */
-  parts: Region<"u8">;
+  parts: MemoryRegion<"u8">;
   /** For each leaf and feature. */
-  candidates: Region<"f64">;
-  places: Region<"u16">;
-  benches: Bench[];
+  splitInfos: MemoryRegion<"f64">;
+  places: MemoryRegion<"u16">;
+  scratches: Scratch[];
 }
 
 /** For each fold, the number of events in each group of its model. */
@@ -51,28 +51,28 @@ export function groupSizes({ labels, folds, validation, foldCount }: TrainingSet
   );
 }
 
-export interface WorkshopSize {
+export interface BufferSizes {
   events: number;
   features: number;
   depth: number;
   members: number;
 }
 
-export function makeWorkshop({ events, features, depth, members }: WorkshopSize): Workshop {
+export function allocateBuffers({ events, features, depth, members }: BufferSizes): SharedBuffers {
   const chunks = Math.ceil(events / CHUNK_ROWS) + GROUPS;
   const leaves = Math.min(2 ** (depth - 1), MOST_LEAVES);
-  const layout = new Layout();
+  const layout = new MemoryLayout();
   const regions = {
-    crewState: layout.reserve("i32", CREW_STATE_LENGTH),
+    teamState: layout.reserve("i32", TEAM_STATE_LENGTH),
     events: layout.reserve("u32", events),
     edges: layout.reserve("f32", features * EDGE_TABLE_LENGTH),
     chunks: layout.reserve("u8", chunks * chunkBytes(features)),
-    tallies: layout.reserve("f64", chunks),
+    chunkLosses: layout.reserve("f64", chunks),
     histograms: layout.reserve("u8", leaves * features * FEATURE_BYTES),
     parts: layout.reserve("u8", members * Math.ceil(leaves / 2) * features * FEATURE_BYTES),
-    candidates: layout.reserve("f64", leaves * features * CANDIDATE_LENGTH),
+    splitInfos: layout.reserve("f64", leaves * features * SPLIT_INFO_LENGTH),
     places: layout.reserve("u16", 256 * 8),
-    benches: Array.from({ length: members }, () => ({
+    scratches: Array.from({ length: members }, () => ({
       staging: layout.reserve("f32", CHUNK_ROWS),
       rows: layout.reserve("u16", CHUNK_ROWS),
       splits: layout.reserve("i32", MOST_LEAVES * SPLIT_LENGTH),

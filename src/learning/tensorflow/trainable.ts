@@ -1,26 +1,26 @@
 import type { Scalar, Tensor, Variable } from "@tensorflow/tfjs-core";
-import { Layout, view } from "../../runtime/kernels.ts";
+import { MemoryLayout, view } from "../../runtime/kernels.ts";
 import { Adam, planAdam } from "../network/adam.ts";
-import type { Trainee } from "../network/descent.ts";
-import type { Objective } from "../network/objective.ts";
+import type { Trainable } from "../network/descent.ts";
+import type { NetworkObjective } from "../network/objective.ts";
 import type { Draws } from "../network/sampling.ts";
-import type { Pace } from "../network/schedule.ts";
+import type { StepSettings } from "../network/schedule.ts";
 import type { Predictor } from "./predictor.ts";
 
 /**
  * A layers model as it trains. Its own `fit` takes no event weights, so TensorFlow.js gives the gradients, and the
  * loss and the optimiser are those of `method: network`.
  */
-export class LayersTrainee implements Trainee {
+export class TrainableLayers implements Trainable {
   readonly #predictor: Predictor;
-  readonly #objective: Objective;
+  readonly #objective: NetworkObjective;
   readonly #parameters: Float32Array;
   /** It stays zero for the weights that are not trained. */
   readonly #gradient: Float32Array;
   readonly #adam: Adam;
 
-  constructor(predictor: Predictor, objective: Objective) {
-    const layout = new Layout();
+  constructor(predictor: Predictor, objective: NetworkObjective) {
+    const layout = new MemoryLayout();
     const length = Math.ceil(predictor.model.countParams() / 4) * 4;
     const [parameters, gradient] = [layout.reserve("f32", length), layout.reserve("f32", length)];
     const plan = planAdam(layout, parameters);
@@ -33,7 +33,7 @@ export class LayersTrainee implements Trainee {
     predictor.readWeights(this.#parameters);
   }
 
-  step(batch: Draws, { rate }: Pace): void {
+  step(batch: Draws, { rate }: StepSettings): void {
     this.#predictor.writeWeights(this.#parameters);
     this.#predictor.tensorflow.core.tidy(() => this.#differentiate(batch));
     // Constraints and batch normalisation change weights too.

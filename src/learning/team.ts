@@ -4,10 +4,10 @@ const SPINS = 20_000;
 const ARRIVALS = 0;
 /** The two counters of claimed items, used in turn, each in a cache line of its own. */
 const CLAIMS = [16, 32];
-export const CREW_STATE_LENGTH = 48;
+export const TEAM_STATE_LENGTH = 48;
 
 /** One of the threads that train one model. They share `state`, and all go through the same phases. */
-export class Crew {
+export class ThreadTeam {
   readonly size: number;
   readonly rank: number;
   readonly #state: Int32Array;

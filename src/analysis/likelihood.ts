@@ -1,18 +1,18 @@
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
+import type { ChannelEvents } from "../samples/overlap.ts";
 import { signalAndBackground } from "../statistics/model.ts";
 import type { Baselines } from "./baselines/baselines.ts";
 import type { Region } from "./region.ts";
-import type { View } from "./templates/views.ts";
 
 /** What a `likelihood` card gives to other cards. */
 export interface Likelihood {
   /**
    * One for each region: the card that defines it, a key that two regions share if they hold the same events, and its
-   * backgrounds and data, if those are samples.
+   * samples, simulated and observed.
    */
-  parts: { name: string; eventsKey: string; views?: View[] }[];
+  parts: { name: string; eventsKey: string; samples?: ChannelEvents["samples"] }[];
   observed: boolean;
   /** The signal's cross-section, where it has one. */
   crossSectionFb?(work: Work): Promise<number | undefined>;

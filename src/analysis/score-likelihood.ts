@@ -1,9 +1,8 @@
 import type { Classifier } from "../learning/classifier/classifier.ts";
 import type { Scorer } from "../learning/classifier/scorer.ts";
-import { sum } from "../numerics/vectors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { unkeyed } from "../runtime/step.ts";
-import type { Work } from "../runtime/work.ts";
+import { crossSectionFbOf } from "../samples/cross-section.ts";
 import type { Sample } from "../samples/sample.ts";
 import { baselinesAt } from "./baselines/baselines.ts";
 import { baselineShapes } from "./baselines/shapes.ts";
@@ -13,7 +12,6 @@ import type { Locate } from "./templates/fill.ts";
 import { dataView, processesOf, requireYields } from "./templates/processes.ts";
 import { type Density, scoreRegion } from "./templates/score-region.ts";
 import { type Systematic, withFlatSystematics } from "./templates/systematics.ts";
-import { inTurn } from "./templates/views.ts";
 
 /** A search in the score of a classifier. */
 export interface ScoreSearch {
@@ -28,11 +26,6 @@ export interface ScoreSearch {
   at: Locate;
 }
 
-async function crossSectionOf(samples: Sample[], work: Work): Promise<number | undefined> {
-  const each = await inTurn(samples, (sample) => sample.crossSectionFb(work));
-  return each.every((fb) => fb !== undefined) ? sum(each) : undefined;
-}
-
 export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.classifier.scorer): Likelihood {
   const { name, classifier, density, cut, systematics, profiled, at } = search;
   const [signal, background] = [classifier.signal, classifier.background].map((all) => processesOf(all, search));
@@ -44,11 +37,14 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     background: processes.background.map(({ nominal }) => nominal),
   };
   const eventsKey = keyOf(classifier.background.map((sample) => sample.name).sort(), cut);
+  const samples = [...classifier.signal, ...classifier.background, search.observed ?? []]
+    .flat()
+    .map((sample) => ({ sample, cut, isData: sample === search.observed }));
   const { reseeded } = scorer;
   return {
-    parts: [{ name, eventsKey, views: views.background.concat(observed ?? []) }],
+    parts: [{ name, eventsKey, samples }],
     observed: observed !== undefined,
-    crossSectionFb: (work) => crossSectionOf(classifier.signal, work),
+    crossSectionFb: (work) => crossSectionFbOf(classifier.signal, work),
     async regions(work) {
       await requireYields([...classifier.signal, ...classifier.background], systematics, work);
       const shapes = await at(["classifier"], () =>

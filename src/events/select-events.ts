@@ -12,8 +12,8 @@ import { addTotals, type Totals } from "./totals.ts";
 export interface SelectedEvents {
   values: Numbers[];
   ids: Uint32Array;
-  /** For each origin, the events that pass. */
-  counts: number[];
+  /** For each part of each origin, the events that pass. */
+  counts: number[][];
   /** For each origin, unless it has no rows. */
   totals: (Totals | undefined)[];
 }
@@ -73,7 +73,7 @@ export async function selectEvents(
   return {
     values: targets?.values ?? query.values.map((_, index) => joinShared(found.flatMap((one) => one.values[index]))),
     ids: targets?.ids ?? joinIds(found.flatMap((one) => one.ids)),
-    counts: byOrigin.map((own) => sum(own.map((one) => one.count))),
+    counts: byOrigin.map((own) => own.map((one) => one.count)),
     totals: byOrigin.map((own) =>
       own.flatMap((one) => one.totals ?? []).reduce<Totals | undefined>(addTotals, undefined),
     ),

@@ -1,11 +1,12 @@
 import { randomStream, scramble } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
-import type { Batch, Numbers } from "./columns.ts";
-import { columnsIn, type Formula } from "./expressions/compile.ts";
+import { numbersColumn } from "./build-columns.ts";
+import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
+import { type ColumnFormula, columnFormulasIn, type Formula } from "./expressions/compile.ts";
 import { Evaluator, SLICE_ROWS } from "./expressions/evaluate.ts";
 import type { EventFile } from "./formats/format.ts";
 import { allNumbersOf, joinInto, lengthOf, slicesOf } from "./rows.ts";
-import { addTotals, columnTotalsOf, type Totals, tallyOf } from "./totals.ts";
+import { addTotals, columnTotalsOf, type Totals, weightSumsOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
 export interface Query {
@@ -13,7 +14,15 @@ export interface Query {
   /** Their values, or the items of their lists, are kept for the events that pass. */
   values: Formula[];
   ids: boolean;
-  totals?: { weight?: Formula; nominalWeight?: Formula; columns: Formula[] };
+  totals?: TotalsQuery;
+}
+
+/** The formulas behind `Totals`. */
+export interface TotalsQuery {
+  weight?: Formula;
+  nominalWeight?: Formula;
+  reweighting?: Formula;
+  columns: Formula[];
 }
 
 export interface Selected {
@@ -32,6 +41,21 @@ function mix(bits: number): number {
   return scrambled ^ (scrambled >>> 16);
 }
 
+/** The inverse of `mix`, whose multipliers are the inverses of MurmurHash3's modulo 2³². */
+function unmix(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x7ed1b41d);
+  const twice = Math.imul(once ^ (once >>> 13) ^ (once >>> 26), 0xa5cb9243);
+  return twice ^ (twice >>> 16);
+}
+
+const saltOf = (fileKey: string, part: number): number => randomStream(0, "ids", fileKey, part).uint32();
+
+/** The rows in their part of the events with these ids. Ids of different parts may be equal by chance; rows are exact. */
+export function rowsOf(ids: Uint32Array, fileKey: string, part: number): Uint32Array {
+  const salt = saltOf(fileKey, part);
+  return ids.map((id) => unmix(unmix(id) ^ salt));
+}
+
 function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uint32Array {
   const ids = new Uint32Array(rows);
   for (let event = 0; event < rows; event++) ids[event] = mix(mix(firstRow + (chosen ? chosen[event] : event)) ^ salt);
@@ -39,12 +63,13 @@ function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uin
 }
 
 /** `steps` are the rows before the first cut, and after each. */
-function totalsOf(steps: Evaluator[], { weight, nominalWeight, columns }: NonNullable<Query["totals"]>): Totals {
+function totalsOf(steps: Evaluator[], { weight, nominalWeight, reweighting, columns }: TotalsQuery): Totals {
   const [all] = steps;
   const weights = weight && all.numbers(weight);
   return {
-    steps: steps.map(({ rows, chosen }) => tallyOf(rows, weights, chosen)),
-    nominal: tallyOf(all.rows, nominalWeight && all.numbers(nominalWeight)),
+    steps: steps.map(({ rows, chosen }) => weightSumsOf(rows, weights, chosen)),
+    nominal: weightSumsOf(all.rows, nominalWeight && all.numbers(nominalWeight)),
+    reweighted: reweighting && weightSumsOf(all.rows, all.numbers(reweighting)),
     columns: columns.map((formula) => columnTotalsOf(steps[steps.length - 1].column(formula))),
   };
 }
@@ -66,16 +91,35 @@ function cutSteps(slice: Batch, cuts: Formula[]): Evaluator[] {
   return steps;
 }
 
+function missingColumn({ type }: ColumnFormula, rows: number): Column {
+  const flat = (length: number): FlatColumn =>
+    type.of === "text"
+      ? { kind: "text", codes: new Int32Array(length).fill(-1), labels: [] }
+      : numbersColumn(new Float32Array(length).fill(Number.NaN));
+  if (!type.list) return flat(rows);
+  return { kind: "lists", offsets: new Uint32Array(rows + 1), items: flat(0), missing: new Uint8Array(rows).fill(1) };
+}
+
+/** A column that the file lacks is missing in every row. */
+async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]): AsyncGenerator<Batch> {
+  const absent = wanted.filter(({ name }) => !file.columns.some((column) => column.name === name));
+  const names = wanted.filter((column) => !absent.includes(column)).map(({ name }) => name);
+  for await (const { rows, columns } of file.read(part, names)) {
+    const filled = absent.map((column): [string, Column] => [column.name, missingColumn(column, rows)]);
+    yield { rows, columns: new Map([...columns, ...filled]) };
+  }
+}
+
 /** Streams one part of a file, reading only the columns in use and keeping only the events that pass. */
 export async function selectPart(file: EventFile, fileKey: string, part: number, query: Query): Promise<Selected> {
-  const { weight, nominalWeight, columns = [] } = query.totals ?? {};
-  const formulas = [...query.cuts, ...query.values, ...columns, weight, nominalWeight];
-  const salt = randomStream(0, "ids", fileKey, part).uint32();
+  const { weight, nominalWeight, reweighting, columns = [] } = query.totals ?? {};
+  const formulas = [...query.cuts, ...query.values, ...columns, weight, nominalWeight, reweighting];
+  const salt = saltOf(fileKey, part);
   const values = query.values.map((): Numbers[] => []);
   const ids: Uint32Array[] = [];
   let totals: Totals | undefined;
   let [firstRow, count] = [0, 0];
-  for await (const batch of file.read(part, columnsIn(formulas.filter((formula) => formula !== undefined)))) {
+  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas.filter((one) => one !== undefined)))) {
     for (const slice of slicesOf(batch, SLICE_ROWS)) {
       const steps = cutSteps(slice, query.cuts);
       const passed = steps[steps.length - 1];

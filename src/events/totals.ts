@@ -2,7 +2,7 @@ import type { Column, Numbers } from "./columns.ts";
 import { allNumbersOf } from "./rows.ts";
 
 /** The events that reach one step of a cutflow. */
-export interface Tally {
+export interface WeightSums {
   events: number;
   sum: number;
   sumOfSquares: number;
@@ -21,15 +21,17 @@ export interface ColumnTotals {
 
 export interface Totals {
   /** Before the first cut, and after each. */
-  steps: Tally[];
+  steps: WeightSums[];
   /** Of a generator's nominal weights, before the first cut. */
-  nominal: Tally;
+  nominal: WeightSums;
+  /** The same for a reweighting of the generator's events. */
+  reweighted?: WeightSums;
   /** After the last cut. */
   columns: ColumnTotals[];
 }
 
 /** `rows` are the places of the weights in their batch, where some are left out. */
-export function tallyOf(events: number, weights?: Numbers, rows?: Int32Array): Tally {
+export function weightSumsOf(events: number, weights?: Numbers, rows?: Int32Array): WeightSums {
   if (!weights) return { events, sum: events, sumOfSquares: events };
   let sum = 0;
   let sumOfSquares = 0;
@@ -79,7 +81,7 @@ export const addColumnTotals = (first: ColumnTotals, second: ColumnTotals): Colu
   max: Math.max(first.max, second.max),
 });
 
-function addTallies(first: Tally, { events, sum, sumOfSquares, badRow }: Tally, rowsBefore: number): Tally {
+function addSums(first: WeightSums, { events, sum, sumOfSquares, badRow }: WeightSums, rowsBefore: number): WeightSums {
   return {
     events: first.events + events,
     sum: first.sum + sum,
@@ -93,8 +95,9 @@ export function addTotals(first: Totals | undefined, second: Totals): Totals {
   if (!first) return second;
   const rowsBefore = first.steps[0].events;
   return {
-    steps: second.steps.map((tally, step) => addTallies(first.steps[step], tally, rowsBefore)),
-    nominal: addTallies(first.nominal, second.nominal, rowsBefore),
+    steps: second.steps.map((sums, step) => addSums(first.steps[step], sums, rowsBefore)),
+    nominal: addSums(first.nominal, second.nominal, rowsBefore),
+    reweighted: first.reweighted && second.reweighted && addSums(first.reweighted, second.reweighted, rowsBefore),
     columns: second.columns.map((totals, index) => addColumnTotals(first.columns[index], totals)),
   };
 }

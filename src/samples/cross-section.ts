@@ -1,33 +1,34 @@
-import { sum } from "../numerics/vectors.ts";
+// The cross-section that a limit on σ × BR refers to.
 import type { Work } from "../runtime/work.ts";
-import type { Recipe } from "./recipe.ts";
-import { stepOf, weigh } from "./weighing.ts";
+import { rounded } from "./normalisation.ts";
+import type { Sample } from "./sample.ts";
+import type { Selection } from "./selection.ts";
+import { byOrigin, sumOfWeightsOf, totalOverFiles, type WeighedSelection } from "./sum-of-weights.ts";
+import { weigh } from "./weighing.ts";
 
-/** Parts that share events, as two selections from one file do, have no sum. */
-async function sumOverParts({ selections, steps }: Recipe, parts: Recipe[], run: Work): Promise<number> {
-  const areDistinct = new Set(selections.map(({ dataset }) => dataset.key)).size === selections.length;
-  if (steps.weight !== undefined || !areDistinct) return Number.NaN;
-  const each: number[] = [];
-  for (const part of parts) each.push((await crossSectionFbOf(part, run)) ?? Number.NaN);
-  return sum(each);
+/** What each file's generated events weigh. A skim has lost the events that a reweighted sum would need. */
+function generatedWeights(weighed: WeighedSelection): number[] {
+  const { sums, isSkimmed } = sumOfWeightsOf(weighed);
+  if (!weighed.files.some(({ reweighted }) => reweighted)) return sums;
+  return byOrigin(weighed, ({ reweighted }) => (isSkimmed ? Number.NaN : Number(reweighted?.sum)));
 }
 
-/** NaN where there is none. */
-async function beforeKFactor(recipe: Recipe, run: Work): Promise<number> {
-  const { origin, normalisation } = recipe;
-  const { statedFb, divisor } = normalisation;
-  if (divisor === "after") return Number.NaN;
-  if (Array.isArray(origin)) return statedFb ?? sumOverParts(recipe, origin, run);
-  if (!origin.nominalWeight) return statedFb ?? Number.NaN;
-  const weighing = await weigh(recipe, run);
-  if (weighing.ambiguity) return Number.NaN;
-  const { sum: total } = stepOf(recipe, weighing, 0);
-  if (statedFb === undefined) return total;
-  return recipe.steps.weight === undefined ? statedFb : statedFb * total;
-}
-
-/** Before any cut, with the K-factor and with any reweighting of a generator's events. */
-export async function crossSectionFbOf(recipe: Recipe, run: Work): Promise<number | undefined> {
-  const fb = (await beforeKFactor(recipe, run)) * (recipe.normalisation.kFactor ?? 1);
-  return Number.isFinite(fb) ? fb : undefined;
+/**
+ * That of these samples together, before any cut and with K-factors. A reweighting by the generator's own weights
+ * changes it, and a scale factor does not. Selections from one process count its cross-section once.
+ */
+export async function crossSectionFbOf(samples: Pick<Sample, "definition">[], work: Work): Promise<number | undefined> {
+  const parts: { selection: Selection; values: number[] }[] = [];
+  for (const { definition } of samples) {
+    const { scaleFb } = definition.normalisation;
+    if (scaleFb === undefined) return undefined;
+    const { selections, ambiguity } = await weigh(definition, work);
+    if (ambiguity) return undefined;
+    for (const weighed of selections) {
+      const values = generatedWeights(weighed).map((total, file) => scaleFb * weighed.factors[file] * total);
+      parts.push({ selection: weighed.selection, values });
+    }
+  }
+  const fb = totalOverFiles(parts) ?? Number.NaN;
+  return Number.isFinite(fb) ? rounded(fb) : undefined;
 }

@@ -1,5 +1,6 @@
 import type { ColumnInfo, Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
+import type { SampleDefinition } from "./definition.ts";
 
 /** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
 export type Shifts = Record<string, string>;
@@ -30,46 +31,56 @@ export interface SampleShape {
   redraw?(replica: number, factor: number): SampleShape;
 }
 
-/** What a `sample` card gives to other cards. */
+/** The events of one process, with their selection and their normalisation. `makeSample` makes one. */
 export interface Sample {
   name: string;
+  /** For the functions of this layer. */
+  definition: SampleDefinition;
   /** Changes with the events and their relative weights, and not with the luminosity or the total yield. */
   shapeKey: string;
   /** The same, but of the defined columns it covers only what these expressions use. */
   shapeKeyFor(expressions: readonly string[]): string;
   shape(expressions: readonly string[], shifts?: Shifts): SampleShape;
-  /** The samples that this one only selects from, or its own name if it reads or normalises events itself. */
-  wholes: string[];
+  /** The same events with some columns replaced. It keeps this sample's normalisation, so its yield may differ. */
+  shifted(shifts: Shifts): Sample;
   /** The factor from `Events.weights` to expected events. It is 1 without a normalisation. */
   scale: number;
-  /** Whether the card gives a yield, a cross-section or weights. Observed data need none. */
+  /** Whether it has a yield, a cross-section or weights. Observed data need none. */
   normalised: boolean;
   /** Throws an InputError that asks for `yield` or `cross_section`, unless the sample is normalised. */
   requireNormalised(): void;
-  /** That of the card or its files, before any cut and with the K-factor, for limits on σ × BR. */
-  crossSectionFb(run: Work): Promise<number | undefined>;
+  /** Before any cut, with the K-factor and without scale factors, for limits on σ × BR. */
+  crossSectionFb(work: Work): Promise<number | undefined>;
   /** Defined columns included. */
   columns: ColumnInfo[];
   /** The columns of a generated sample, which serve as features by default. */
   defaultFeatures?: string[];
   /**
    * Throws an InputError unless the expression gives one number for each event of this sample. The first pass over
-   * the events then reads it too, so check in a plan all that the card will load.
+   * the events then reads it too, so check beforehand all that will be loaded.
    */
   checkExpression(expression: string): void;
+  /** The same for a factor on the weights, which must not bring the generator's weight a second time. */
+  checkFactor(expression: string): void;
+  /** Whether the expression is one column as the files hold it, which a shift of other columns cannot move. */
+  isFileColumn(expression: string): boolean;
   /** Throws an InputError unless these columns exist and the expressions can take their place. */
   checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. Only data may have no event. */
-  load(expressions: readonly string[], run: Work, shifts?: Shifts): Promise<Events>;
+  load(expressions: readonly string[], work: Work, shifts?: Shifts): Promise<Events>;
   /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
-  entries(expression: string): (run: Work) => Promise<{ values: Numbers; weights: Numbers }>;
+  entries(expression: string): (work: Work) => Promise<{ values: Numbers; weights: Numbers }>;
+  /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */
+  members(work: Work): Promise<{ name: string; count: number }[]>;
+  /** The factor from the weights as written to expected events, for the first file. */
+  weightScale(work: Work): Promise<number>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */
-  expectedYield(run: Work): Promise<number>;
+  expectedYield(work: Work): Promise<number>;
   /**
    * For a generated sample, ln of the normalised density of its weighted events, at points given as the columns
    * `defaultFeatures`. It is -Infinity outside the cut.
    */
-  logDensity?(points: readonly Numbers[], run: Work): Promise<Float64Array>;
+  logDensity?(points: readonly Numbers[], work: Work): Promise<Float64Array>;
   /** For a generated sample, `factor` times as many fresh events, whose weights give the same expected yield. */
   redraw?(replica: number, factor: number): Sample;
 }

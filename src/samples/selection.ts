@@ -1,141 +1,161 @@
-import type { ColumnInfo } from "../events/columns.ts";
-import {
-  callFormula,
-  columnFormula,
-  columnsIn,
-  compile,
-  compileNumber,
-  type Formula,
-  type Scope,
-} from "../events/expressions/compile.ts";
-import { InputError, type KeyPath, unknownName } from "../runtime/errors.ts";
+import { compile, compileNumber, type Formula, type Scope } from "../events/expressions/compile.ts";
+import { InputError, type KeyPath } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
+import type { Shifts } from "./sample.ts";
+import { FollowingError, type Namespace, scopeOf } from "./scope.ts";
+import {
+  productOf,
+  type WeightFactor,
+  type Weighting,
+  weightingOf,
+  wholeWeightOf,
+  withCrossSection,
+  withGeneratorWeight,
+  withWeight,
+} from "./weighting.ts";
 
-/** What one card does to the events that it is given. */
-export interface Steps {
+/** What one sample does to the events that it is given. */
+export interface Stage {
   define: [name: string, expression: string][];
   cuts: { label: string; expression: string; path: KeyPath }[];
   weight?: string;
+  generatorWeight?: string;
+  /** What scales the weights, unless they are expected events as they stand. */
+  rate?: "cross_section" | "yield";
+  /** The sample's name, if it says that its simulated events stand for further ones. */
+  reuse?: string;
+  /** The datasets of a sample that joins several. */
+  joined: Dataset[];
 }
 
-/** The events of one dataset, with the steps of every card that they have passed through. A `from` has several. */
-export interface Selection {
-  dataset: Dataset;
-  /** The card that reads the dataset. */
-  sample: string;
-  /** Defined and shifted columns, which come before the dataset's. */
-  defined: ReadonlyMap<string, Formula>;
+/** The events of one dataset, after the stage of every sample that they have passed through. A `from` has several. */
+export interface Selection extends Namespace {
+  stages: Stage[];
   cuts: Formula[];
+  weighting: Weighting;
+  /** The product of the weighting's factors. Data that are counted have none. */
   weight?: Formula;
-  /** Whether the weight is still a generator's own, which a card's `weight` replaces. */
-  weightIsNominal: boolean;
-  /** What other cards have said they will load, so that one pass over the dataset can serve them all. */
+  /** What will be loaded later, so that one pass over the dataset can serve all who ask. */
   wanted: Map<string, Formula>;
 }
 
 /** Runs one step of compiling. It may record a fault at the key and give undefined, in place of throwing. */
-export type Attempt = (path: KeyPath, action: () => Formula) => Formula | undefined;
+export type Attempt = <Value>(path: KeyPath, action: () => Value) => Value | undefined;
 
-/** For an expression that uses a name whose own fault has been reported already. */
-export class FollowingError extends InputError {}
+export const directly: Attempt = (_path, action) => action();
 
-export const formulaOf = ({ name, type, list, stored }: ColumnInfo): Formula =>
-  columnFormula(
-    name,
-    { of: type === "number" && /bool/i.test(stored ?? "") ? "truth" : type, list },
-    stored === "float32",
-  );
-
-export function scopeOf({ dataset, sample, defined }: Pick<Selection, "dataset" | "sample" | "defined">): Scope {
-  return {
-    find(name: string): Formula | undefined {
-      if (defined.has(name)) return defined.get(name);
-      const column = dataset.columns.find((one) => one.name === name);
-      if (!column?.unsupported) return column && formulaOf(column);
-      throw new InputError(`The column "${name}" of sample "${sample}" cannot be used: ${column.unsupported}.`);
-    },
-    unknown(name: string): InputError {
-      if (dataset.origins.length === 0) return new FollowingError("The sample's events cannot be read.");
-      const known = [...defined.keys(), ...dataset.columns.map((column) => column.name)];
-      const fields = known.filter((other) => other.startsWith(`${name}.`));
-      const awkward = known.find((other) => other.startsWith(name) && /[^\w.]/.test(other));
-      const hint = awkward ? ` A name with spaces or signs needs backticks, as in \`${awkward}\`.` : "";
-      return unknownName(
-        `Sample "${sample}" has no column "${name}".${hint}`,
-        name,
-        fields.length > 0 ? fields : known,
-      );
-    },
-  };
-}
-
-export function startSelection(
-  sample: string,
-  dataset: Dataset,
-  shifted: ReadonlyMap<string, Formula> = new Map(),
-): Selection {
-  const defined = new Map([...shifted].filter(([name]) => dataset.columns.some((column) => column.name === name)));
-  const weight = dataset.nominalWeight ? scopeOf({ dataset, sample, defined }).find(dataset.nominalWeight) : undefined;
-  return { dataset, sample, defined, cuts: [], weight, weightIsNominal: weight !== undefined, wanted: new Map() };
+export function startSelection(sample: string, dataset: Dataset): Selection {
+  const files = { dataset, sample, defined: new Map(), joined: [] };
+  return { ...files, stages: [], cuts: [], weighting: weightingOf(files), wanted: new Map() };
 }
 
 /** A scope that also knows why a name of `define` is not there yet. */
-function definingScope(scope: Scope, steps: Steps, failed: Set<string>): Scope {
+function definingScope(scope: Scope, stage: Stage, failed: Set<string>): Scope {
   return {
+    ...scope,
     find(name: string): Formula | undefined {
       if (failed.has(name)) throw new FollowingError(`"${name}" has a fault.`);
       return scope.find(name);
     },
     unknown: (name) =>
-      steps.define.some(([later]) => later === name)
+      stage.define.some(([later]) => later === name)
         ? new InputError(`"${name}" is used before it is defined. A column may use only those above it.`)
         : scope.unknown(name),
   };
 }
 
-/** The generator's weights, nominal or alternative, that a formula reads. */
-export const generatorWeightsIn = (formula: Formula, { nominalWeight }: Dataset): string[] =>
-  nominalWeight ? columnsIn([formula]).filter((name) => name === nominalWeight || name.startsWith("weights.")) : [];
-
-/** Within a `from` a weight multiplies the generator's, so an alternative weight by itself would count it twice. */
-function compileWeight(text: string, scope: Scope, { dataset, sample, weightIsNominal }: Selection): Formula {
-  const formula = compileNumber(text, scope);
-  const used = generatorWeightsIn(formula, dataset);
-  if (weightIsNominal || used.length !== 1 || used[0] === dataset.nominalWeight) return formula;
-  const remedy = `Divide it by "${dataset.nominalWeight}", or move it to the sample that reads the file.`;
-  throw new InputError(`Beside from, "${used[0]}" would multiply the weights that "${sample}" has already. ${remedy}`);
-}
-
-/** Applies a card's steps. A column in `shifted` takes the place of the first definition of its name. */
-export function extendSelection(
-  selection: Selection,
-  steps: Steps,
+/** A stage's columns and cuts. A column in `shifted` takes the place of the first definition of its name. */
+function defineAndCut(
+  before: Namespace,
+  stage: Stage,
   attempt: Attempt,
-  shifted: ReadonlyMap<string, Formula> = new Map(),
-): Selection {
-  const defined = new Map(selection.defined);
+  shifted?: ReadonlyMap<string, Formula>,
+): { namespace: Namespace; scope: Scope; cuts: Formula[] } {
+  const defined = new Map(before.defined);
   const failed = new Set<string>();
-  const scope = definingScope(scopeOf({ ...selection, defined }), steps, failed);
-  for (const [name, text] of steps.define) {
-    const replacement = defined.has(name) ? undefined : shifted.get(name);
+  const joined = stage.joined.length > before.joined.length ? stage.joined : before.joined;
+  const namespace = { dataset: before.dataset, sample: before.sample, defined, joined };
+  const scope = definingScope(scopeOf(namespace), stage, failed);
+  for (const [name, text] of stage.define) {
+    const replacement = defined.has(name) ? undefined : shifted?.get(name);
     const formula = replacement ?? attempt(["define", name], () => compile(text, scope));
     if (formula) defined.set(name, formula);
     else failed.add(name);
   }
-  const cuts = steps.cuts.flatMap(
+  const cuts = stage.cuts.flatMap(
     ({ expression, path }) => attempt(path, () => compileNumber(expression, scope)) ?? [],
   );
-  const text = steps.weight;
-  const own = text === undefined ? undefined : attempt(["weight"], () => compileWeight(text, scope, selection));
-  const inherited = own && selection.weightIsNominal ? undefined : selection.weight;
+  return { namespace, scope, cuts };
+}
+
+export function extendSelection(selection: Selection, stage: Stage, attempt: Attempt): Selection {
+  const { namespace, scope, cuts } = defineAndCut(selection, stage, attempt);
+  const { generatorWeight, weight, rate } = stage;
+  const stages = [...selection.stages, stage];
+  let { weighting } = selection;
+  const change = (key: string, action: () => Weighting): void => {
+    weighting = attempt([key], action) ?? weighting;
+  };
+  const factorOf = (expression: string): WeightFactor => ({
+    expression,
+    level: stages.length,
+    formula: compileNumber(expression, scope),
+  });
+  if (generatorWeight !== undefined) {
+    change("generator_weight", () => withGeneratorWeight(weighting, factorOf(generatorWeight), namespace));
+  }
+  if (weight !== undefined) change("weight", () => withWeight(weighting, factorOf(weight), !!rate, namespace));
+  if (rate === "cross_section") {
+    change(weight === undefined ? "cross_section" : "weight", () => withCrossSection(weighting));
+  }
   return {
-    ...selection,
-    defined,
+    ...namespace,
+    stages,
     cuts: [...selection.cuts, ...cuts],
-    weight: own && inherited ? callFormula("*", [inherited, own], text as string) : (own ?? inherited),
-    weightIsNominal: false,
+    weighting: rate ? { ...weighting, isSettled: true } : weighting,
+    weight: wholeWeightOf(weighting),
     wanted: cuts.length > 0 ? new Map() : selection.wanted,
   };
 }
 
+/** A shift reads a file's own column before a definition of the same name. */
+function compileShifts(nominal: Selection, shifts: Shifts): Map<string, Formula> {
+  const defined = new Map([...nominal.defined].filter(([name]) => !nominal.dataset.columns.has(name)));
+  const scope = scopeOf({ ...nominal, defined });
+  return new Map(
+    Object.entries(shifts).map(([name, text]): [string, Formula] => {
+      const [before, after] = [scope.find(name), compile(text, scope)];
+      if (!before) throw scope.unknown(name);
+      if (before.type.list === after.type.list && (before.type.of === "text") === (after.type.of === "text")) {
+        return [name, after];
+      }
+      throw new InputError(`"${text}" cannot take the place of "${name}". Both must be lists, or both single values.`);
+    }),
+  );
+}
+
+/** The same stages with some columns replaced. The weight keeps its factors, which read the shifted columns. */
+export function shiftSelection(nominal: Selection, shifts: Shifts): Selection {
+  const { dataset, sample, stages, weighting } = nominal;
+  const shifted = compileShifts(nominal, shifts);
+  const inFiles = (name: string): boolean => [dataset, ...nominal.joined].some(({ columns }) => columns.has(name));
+  const isDefined = (name: string): boolean => nominal.defined.has(name) && !dataset.columns.has(name);
+  const defined = new Map([...shifted].filter(([name]) => inFiles(name) && !isDefined(name)));
+  const levels: Namespace[] = [{ dataset, sample, defined, joined: [] }];
+  const cuts: Formula[] = [];
+  for (const stage of stages) {
+    const next = defineAndCut(levels[levels.length - 1], stage, directly, shifted);
+    levels.push(next.namespace);
+    cuts.push(...next.cuts);
+  }
+  const factors = weighting.factors.map(({ expression, level }) => compileNumber(expression, scopeOf(levels[level])));
+  const weight = nominal.weight && productOf(factors);
+  return { ...nominal, ...levels[levels.length - 1], cuts, weight, wanted: new Map() };
+}
+
+/** Names the events that pass, without their weights. */
 export const selectionKey = ({ dataset, cuts }: Selection): unknown[] => [dataset.key, cuts.map((cut) => cut.key)];
+
+/** Selections with different marks stand for different events, even where their simulated events are the same. */
+export const reuseMarkOf = ({ stages }: Selection): string =>
+  JSON.stringify(stages.flatMap(({ reuse }) => reuse ?? []));

@@ -1,25 +1,28 @@
 import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../events/totals.ts";
 import { sum } from "../numerics/vectors.ts";
 import type { Work } from "../runtime/work.ts";
-import { sharedColumnsOf } from "./build.ts";
-import { crossSectionFbOf } from "./cross-section.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Recipe } from "./recipe.ts";
-import type { ColumnSummary, Count, SampleResult } from "./result.ts";
+import type { SampleDefinition } from "./definition.ts";
+import type { ColumnStatistics, Count, SampleResult, WeightSummary } from "./result.ts";
 import { disagreementOf } from "./runs.ts";
-import { generatorWeightsIn } from "./selection.ts";
+import type { Sample } from "./sample.ts";
 import { summarisedColumns } from "./selection-reader.ts";
-import { afterCut, stepOf, type WeighedFile, type Weighing, weigh } from "./weighing.ts";
+import { eventsIn, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
+import { afterCut, stepOf, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
 
 const MOST_OTHER_COLUMNS = 40;
+/** A skim that removes negative weights can leave a little more than was generated, but not this many times more. */
+const MOST_KEPT = 2;
+/** No scale factor changes a rate by this much. */
+const LARGE_FACTOR = 3;
 
 /** The columns that every selection summarises. */
-function summariesOf({ selections }: Recipe, { files }: Weighing): Record<string, ColumnSummary> {
-  const names = selections.map((selection) => summarisedColumns(selection).map(([name]) => name));
+function statisticsOf({ selections }: Weighing): Record<string, ColumnStatistics> {
+  const names = selections.map(({ selection }) => summarisedColumns(selection).map(([name]) => name));
   const shared = names[0].filter((name) => names.every((own) => own.includes(name)));
   const totalsOf = (name: string): ColumnTotals =>
-    files
-      .flatMap((own, index) => own.map((file) => file.columns[names[index].indexOf(name)]))
+    selections
+      .flatMap(({ files }, index) => files.map((file) => file.columns[names[index].indexOf(name)]))
       .reduce(addColumnTotals, NO_VALUES);
   return Object.fromEntries(
     shared.map((name) => {
@@ -30,23 +33,55 @@ function summariesOf({ selections }: Recipe, { files }: Weighing): Record<string
   );
 }
 
-/** Files with the same contents, unless they hold no events. */
-function copyIn({ origins }: Dataset, files: WeighedFile[]): string | undefined {
-  const filled = files.map(({ file }) => origins[file]);
-  const firstWith = new Map(filled.toReversed().map((file) => [file.key, file]));
-  const copy = filled.find((file) => firstWith.get(file.key) !== file);
-  return copy && `${copy.shown} is a copy of ${firstWith.get(copy.key)?.shown}, so its events are repeated.`;
+function weightSummaryOf(weighed: WeighedSelection, hasCrossSection: boolean): WeightSummary {
+  const { selection, files } = weighed;
+  const { factors, generator } = selection.weighting;
+  const texts = factors.map(({ expression, formula }) =>
+    factors.length > 1 && formula.kind === "call" && !/^[\w.]+\[\d+\]$/.test(expression)
+      ? `(${expression})`
+      : expression,
+  );
+  const generated = hasCrossSection ? sumOfWeightsOf(weighed) : undefined;
+  return {
+    sample: selection.sample,
+    weight: selection.weight ? texts.join(" * ") : "1",
+    generator_weight: generated && (generator?.expression ?? "1"),
+    sum_of_weights: generated && sum(generated.sums),
+    sum_of_weights_from: generated?.from,
+    events_in_files: eventsIn(files),
+    generated_events: generatedEventsOf(selection) ?? (generated?.isSkimmed === false ? eventsIn(files) : undefined),
+  };
 }
 
-/** A scale factor given as an LHE file's `weight` is divided by the nominal weights, whose unit is arbitrary. */
-function bareFactorIn(
-  { selections: [{ weight }], steps, normalisation }: Recipe,
-  dataset: Dataset,
-): string | undefined {
-  const { nominalWeight } = dataset;
-  if (!(nominalWeight && weight) || normalisation.divisor === "after") return undefined;
-  if (generatorWeightsIn(weight, dataset).length > 0) return undefined;
-  return `The weight replaces the file's own. To multiply that, write ${nominalWeight} * (${steps.weight}).`;
+/** One for each dataset and weight, unless there is nothing to tell. */
+function weightSummariesOf({ normalisation }: SampleDefinition, { selections, ambiguity }: Weighing): WeightSummary[] {
+  const all = selections
+    .map((weighed) => weightSummaryOf(weighed, normalisation.scaleFb !== undefined && !ambiguity))
+    .filter(({ weight, generated_events, sum_of_weights }) => weight !== "1" || (generated_events ?? sum_of_weights));
+  return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
+}
+
+function statedSumWarning({ events, normalisation }: SampleDefinition, weighed: WeighedSelection): string | undefined {
+  if (Array.isArray(events) || !events.stated || normalisation.unit !== "events") return undefined;
+  if (normalisation.scaleFb === undefined) return "The sum_of_weights has no effect here, without a cross_section.";
+  const [held, stated] = [sum(weighed.files.map(({ nominal }) => nominal.sum)), sum(sumOfWeightsOf(weighed).sums)];
+  if (!(held > MOST_KEPT * stated)) return undefined;
+  const both = `sum to ${Number(held.toPrecision(6))} in the files, far more than the ${Number(stated.toPrecision(6))}`;
+  return `The generator's weights ${both} of sum_of_weights. Check that both are of the same weight.`;
+}
+
+/** A column that holds a whole weight cannot be told from a scale factor by its name, but it is seldom near 1. */
+function largeFactorWarning({ stage }: SampleDefinition, { selection, files }: WeighedSelection): string | undefined {
+  const { factors, generator } = selection.weighting;
+  const own = factors.at(-1);
+  if (stage.weight === undefined || factors.length !== 2 || factors[0] !== generator || !own) return undefined;
+  if (own.formula.kind !== "column" || generator.level > 1 || own.level > 1) return undefined;
+  const mean = sum(files.map(({ steps }) => steps[0].sum)) / sum(files.map(({ nominal }) => nominal.sum));
+  if (!(mean > LARGE_FACTOR || mean < 1 / LARGE_FACTOR)) return undefined;
+  return (
+    `"${own.expression}" multiplies the generator's weight, by ${Number(mean.toPrecision(3))} on average. ` +
+    `If it is a whole weight already, write weight: ${own.expression} / ${generator.expression}.`
+  );
 }
 
 function doubtIn({ origins }: Dataset): string | undefined {
@@ -55,48 +90,49 @@ function doubtIn({ origins }: Dataset): string | undefined {
   return first && `${first.shown} ${first.doubt}${more}`;
 }
 
-function warningsOf(recipe: Recipe, weighing: Weighing): string[] {
-  const { origin } = recipe;
-  const { events, sum: total } = afterCut(recipe, weighing);
-  const [files] = weighing.files;
-  const dataset = Array.isArray(origin) ? undefined : origin;
+function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] {
+  const { events, sum: total } = afterCut(definition, weighing);
+  const [first] = weighing.selections;
+  const disagreement = Array.isArray(definition.events) ? undefined : disagreementOf(first.selection, first.files);
   return [
-    weighing.ambiguity ?? (dataset && disagreementOf(dataset, files)),
+    weighing.ambiguity ?? disagreement?.message,
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
-    dataset && copyIn(dataset, files),
-    dataset && doubtIn(dataset),
-    dataset && bareFactorIn(recipe, dataset),
+    statedSumWarning(definition, first),
+    largeFactorWarning(definition, first),
+    Array.isArray(definition.events) ? undefined : doubtIn(definition.events),
   ].filter((warning) => warning !== undefined);
 }
 
-export async function summarise(recipe: Recipe, run: Work): Promise<SampleResult> {
-  const { origin, steps, normalisation } = recipe;
-  const weighing = await weigh(recipe, run);
+export async function summariseSample(sample: Sample, work: Work): Promise<SampleResult> {
+  const { definition } = sample;
+  const { events, stage, normalisation } = definition;
+  const weighing = await weigh(definition, work);
   const known = normalisation.unit === "events" && !weighing.ambiguity;
-  const countOf = ({ events, sum, error }: ReturnType<typeof stepOf>): Count => ({
+  const countOf = ({ events, sum, error }: WeightedCount): Count => ({
     events,
     yield: known ? normalisation.scale * sum : null,
     yield_error: known ? normalisation.scale * error : null,
   });
-  const [first, last] = [stepOf(recipe, weighing, 0), afterCut(recipe, weighing)];
-  const cutflow = ["All events", ...steps.cuts.map((cut) => cut.label)].map((step, index) => {
-    const left = stepOf(recipe, weighing, index);
+  const [first, last] = [stepOf(definition, weighing, 0), afterCut(definition, weighing)];
+  const cutflow = ["All events", ...stage.cuts.map((cut) => cut.label)].map((step, index) => {
+    const left = stepOf(definition, weighing, index);
     return { step, ...countOf(left), efficiency: left.sum / first.sum };
   });
-  const parts = (Array.isArray(origin) ? origin : []).map(({ name, selections }, index, all) => {
+  const parts = (Array.isArray(events) ? events : []).map(({ name, selections: { length } }, index, all) => {
     const start = sum(all.slice(0, index).map((part) => part.selections.length));
-    return { name, ...countOf(afterCut(recipe, { files: weighing.files.slice(start, start + selections.length) })) };
+    return { name, ...countOf(afterCut(definition, { selections: weighing.selections.slice(start, start + length) })) };
   });
-  const columns = summariesOf(recipe, weighing);
-  const others = sharedColumnsOf(recipe).flatMap(({ name }) => (Object.hasOwn(columns, name) ? [] : name));
+  const columns = statisticsOf(weighing);
+  const others = sample.columns.flatMap(({ name }) => (Object.hasOwn(columns, name) ? [] : name));
   return {
     ...countOf(last),
     effective_events: (last.sum / last.error) ** 2 || 0,
-    cross_section_fb: await crossSectionFbOf(recipe, run),
+    cross_section_fb: await sample.crossSectionFb(work),
+    normalisation: weightSummariesOf(definition, weighing),
     cutflow,
     parts,
     columns,
     other_columns: { names: others.slice(0, MOST_OTHER_COLUMNS), count: others.length },
-    warnings: warningsOf(recipe, weighing),
+    warnings: warningsOf(definition, weighing),
   };
 }

@@ -1,129 +1,173 @@
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
-import type { Dataset } from "./dataset.ts";
-import type { Recipe } from "./recipe.ts";
-import { ambiguityOf, runFactors } from "./runs.ts";
-import type { Selection } from "./selection.ts";
+import { placed, type SampleDefinition } from "./definition.ts";
+import { requireNoCopy, requireSeparateParts } from "./overlap.ts";
+import { ambiguityOf, disagreementOf, runFactors } from "./runs.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
-
-export interface WeighedFile extends FileTotals {
-  selection: Selection;
-  /** From the selection's weight to `Events.weights`. */
-  factor: number;
-}
+import { byOrigin, sumOfWeightsOf, totalOverFiles, type WeighedSelection } from "./sum-of-weights.ts";
 
 /** The part of a normalisation that needs the events. */
 export interface Weighing {
-  /** For each selection. */
-  files: WeighedFile[][];
+  selections: WeighedSelection[];
   /** Why the files do not settle the yield, and what to do. */
   ambiguity?: string;
 }
 
-interface Factors {
-  /** For each selection, by the file's place in its dataset. */
-  factors: Map<number, number>[];
-  ambiguity?: string;
+export interface WeightedCount {
+  events: number;
+  sum: number;
+  error: number;
 }
 
-/** The sum over all files at one step of the card's own cutflow, where step 0 comes before its first cut. */
-export function stepOf(
-  recipe: Recipe,
-  { files }: Weighing,
-  step: number,
-): { events: number; sum: number; error: number } {
+/** The sum over all files at one step of the sample's own cutflow, where step 0 comes before its first cut. */
+export function stepOf({ stage }: SampleDefinition, { selections }: Weighing, step: number): WeightedCount {
   const total = { events: 0, sum: 0, variance: 0 };
-  for (const { steps, factor } of files.flat()) {
-    const tally = steps[steps.length - 1 - recipe.steps.cuts.length + step];
-    total.events += tally.events;
-    total.sum += factor * tally.sum;
-    total.variance += factor ** 2 * tally.sumOfSquares;
+  for (const { files, factors } of selections) {
+    for (const { steps, file } of files) {
+      const left = steps[steps.length - 1 - stage.cuts.length + step];
+      total.events += left.events;
+      total.sum += factors[file] * left.sum;
+      total.variance += factors[file] ** 2 * left.sumOfSquares;
+    }
   }
   return { events: total.events, sum: total.sum, error: Math.sqrt(total.variance) };
 }
 
-export const afterCut = (recipe: Recipe, weighing: Weighing): ReturnType<typeof stepOf> =>
-  stepOf(recipe, weighing, recipe.steps.cuts.length);
+export const afterCut = (definition: SampleDefinition, weighing: Weighing): WeightedCount =>
+  stepOf(definition, weighing, definition.stage.cuts.length);
 
-function generatorFactors({ name }: Recipe, dataset: Dataset, files: FileTotals[]): Factors {
-  const ambiguity = ambiguityOf(name, dataset, files);
-  const factors = ambiguity ? files.map(() => 1) : runFactors(files);
-  return { factors: [new Map(files.map(({ file }, index) => [file, factors[index]]))], ambiguity };
-}
+const scaled = (weighed: WeighedSelection, factor: number): WeighedSelection => ({
+  ...weighed,
+  factors: weighed.factors.map((own) => own * factor),
+});
 
-async function inheritedFactors(recipe: Recipe, totals: FileTotals[][], run: Work): Promise<Factors> {
-  const { origin, normalisation } = recipe;
-  if (!Array.isArray(origin)) {
-    if (origin.nominalWeight && normalisation.divisor !== "before") return generatorFactors(recipe, origin, totals[0]);
-    return { factors: [new Map(totals[0].map(({ file }) => [file, origin.multiplicity]))] };
+const originKeyOf = ({ events }: SampleDefinition): string =>
+  Array.isArray(events) ? "from" : events.origins[0].kind === "file" ? "file" : "generate";
+
+/** The factors that the events bring with them, from their files or from the samples that are joined. */
+async function inherited(definition: SampleDefinition, totals: FileTotals[][], work: Work): Promise<Weighing> {
+  const { events, selections, normalisation } = definition;
+  if (!Array.isArray(events)) {
+    const [[selection], [files]] = [selections, totals];
+    const weighed = { selection, files, factors: events.origins.map(() => events.multiplicity) };
+    if (events.convention !== "LHE" || normalisation.divisor === "generated") return { selections: [weighed] };
+    const ambiguity = ambiguityOf(selection, files);
+    if (ambiguity) return { selections: [weighed], ambiguity };
+    const factors = new Map(runFactors(files).map((factor, index) => [files[index], factor]));
+    return { selections: [{ ...weighed, factors: byOrigin(weighed, (file) => Number(factors.get(file))) }] };
   }
-  const joined: Factors = { factors: [] };
-  for (const [index, part] of origin.entries()) {
-    const { files, ambiguity } = await weigh(part, run);
-    if (ambiguity && origin.length > 1) await part.at(["file"], () => Promise.reject(new InputError(ambiguity)));
-    const share = normalisation.shares[index];
-    joined.factors.push(...files.map((own) => new Map(own.map(({ file, factor }) => [file, factor * share]))));
-    joined.ambiguity = ambiguity;
+  const joined: Weighing = { selections: [] };
+  for (const [index, part] of events.entries()) {
+    const weighing = await weigh(part, work);
+    if (events.length > 1) await requireSettled(part, weighing);
+    for (const weighed of weighing.selections) {
+      const at = joined.selections.length;
+      joined.selections.push({
+        ...scaled(weighed, normalisation.shares[index]),
+        selection: selections[at],
+        files: totals[at],
+      });
+    }
+    joined.ambiguity = weighing.ambiguity;
   }
   return joined;
 }
 
-function requireFiniteWeights(recipe: Recipe, { files }: Weighing): void {
-  const { origin, normalisation, steps: own } = recipe;
-  const needsAll = normalisation.divisor === "before" && (Array.isArray(origin) || !origin.nominalWeight);
-  for (const { steps, selection, file } of files.flat()) {
-    const { badRow } = steps[steps.length - 1 - (needsAll ? own.cuts.length : 0)];
-    if (badRow === undefined) continue;
-    const place = `event ${badRow + 1} of ${selection.dataset.origins[file].shown}`;
-    const remedy = needsAll
-      ? "A cross-section is shared among all events before the cut, so each needs a weight: see fill_missing(x, value)."
-      : "Cut such events away, or give them a weight with fill_missing(x, value).";
-    throw new InputError(`The weight of ${place} is missing (NaN) or infinite. ${remedy}`);
+export const requireSettled = (definition: SampleDefinition, { ambiguity }: Weighing): Promise<void> =>
+  placed(definition, originKeyOf(definition), () => {
+    if (ambiguity) throw new InputError(ambiguity);
+  });
+
+/** A stated rate does not say how files of different processes mix. A cross-section vouches for a small difference. */
+function requireOneProcess({ normalisation, events }: SampleDefinition, { selections, ambiguity }: Weighing): void {
+  if (Array.isArray(events) && !ambiguity) return;
+  for (const { selection, files } of selections) {
+    const disagreement = disagreementOf(selection, files);
+    if (disagreement && (disagreement.isGross || normalisation.divisor === "selected")) {
+      throw new InputError(disagreement.message);
+    }
   }
 }
 
-function requireEvents(recipe: Recipe, weighing: Weighing): void {
-  const { name, steps } = recipe;
-  if (recipe.isData || afterCut(recipe, weighing).events > 0) return;
-  const { events } = stepOf(recipe, weighing, 0);
-  const last = steps.cuts.find((_, index) => stepOf(recipe, weighing, index + 1).events === 0);
+function requireFiniteWeights({ normalisation }: SampleDefinition, { selections }: Weighing): void {
+  for (const { selection, files } of selections) {
+    const { origins, stated, runs } = selection.dataset;
+    const needsAll = normalisation.divisor === "generated" && !(stated || runs);
+    for (const { steps, nominal, file } of files) {
+      const unshared = needsAll ? nominal.badRow : undefined;
+      const badRow = unshared ?? steps[steps.length - 1].badRow;
+      if (badRow === undefined) continue;
+      const remedy =
+        unshared === undefined
+          ? "Cut such events away, or give them a weight with fill_missing(x, value)."
+          : "A cross-section is shared among all events before the cut, so each needs the generator's weight. " +
+            "Give one with generator_weight: fill_missing(x, value).";
+      const place = `event ${badRow + 1} of ${origins[file].shown}`;
+      throw new InputError(`The weight of ${place} is missing (NaN) or infinite. ${remedy}`);
+    }
+  }
+}
+
+function requireEvents(definition: SampleDefinition, weighing: Weighing): void {
+  const { name, stage, isCounted } = definition;
+  if (isCounted || afterCut(definition, weighing).events > 0) return;
+  const { events } = stepOf(definition, weighing, 0);
+  const last = stage.cuts.find((_, index) => stepOf(definition, weighing, index + 1).events === 0);
   if (events === 0 || !last) throw new InputError(`Sample "${name}" is empty: its files hold no events. Check them.`);
   const fault = `none of its ${events} events is left after "${last.expression}"`;
   throw new InputError(`Sample "${name}" is empty: ${fault}. Loosen the cut, or check its units.`);
 }
 
+function generatedWeight({ name }: SampleDefinition, { selections }: Weighing): Omit<WeightedCount, "events"> {
+  const total = totalOverFiles(
+    selections.map((weighed) => ({
+      selection: weighed.selection,
+      values: sumOfWeightsOf(weighed).sums.map((own, file) => own * weighed.factors[file]),
+    })),
+  );
+  if (total === undefined) {
+    const fault = `The parts of sample "${name}" scale the same files differently, so they have no one cross-section.`;
+    throw new InputError(`${fault} Give the cross_section to the sample that reads the files.`);
+  }
+  const squares = selections.flatMap(({ files, factors }) =>
+    files.map(({ nominal, file }) => factors[file] ** 2 * nominal.sumOfSquares || 0),
+  );
+  return { sum: total, error: Math.sqrt(sum(squares)) };
+}
+
 /** A sum of weights below this share of their root sum of squares is the rounding of single precision. */
 const ROUNDING = 1e-6;
 
-function divisorOf(recipe: Recipe, weighing: Weighing): number {
-  const { origin, normalisation } = recipe;
-  const isAfter = normalisation.divisor === "after";
-  const own = isAfter ? afterCut(recipe, weighing) : stepOf(recipe, weighing, 0);
-  const isNominal = !(isAfter || Array.isArray(origin)) && origin.nominalWeight;
-  const divisor = isNominal ? sum(weighing.files[0].map((file) => file.nominal.sum)) : own.sum;
-  const rounding = isNominal ? 0 : ROUNDING * own.error;
-  if (divisor > rounding) return divisor;
-  const fault = `The weights of sample "${recipe.name}" sum to ${divisor < -rounding ? "less than zero" : "zero"}`;
+function divisorOf(definition: SampleDefinition, weighing: Weighing): number {
+  const divisor = (definition.normalisation.divisor === "selected" ? afterCut : generatedWeight)(definition, weighing);
+  const rounding = ROUNDING * divisor.error;
+  if (divisor.sum > rounding) return divisor.sum;
+  const total = divisor.sum < -rounding ? "less than zero" : Number.isNaN(divisor.sum) ? "NaN" : "zero";
+  const fault = `The weights of sample "${definition.name}" sum to ${total}`;
   throw new InputError(`${fault}, so they cannot be scaled to a yield or a cross-section. Check the weight.`);
 }
 
 /** Counts a sample's events, checks them, and finds what each file's weights are multiplied by. */
-export async function weigh(recipe: Recipe, run: Work): Promise<Weighing> {
-  const { selections, origin, normalisation, at } = recipe;
-  const datasetKey = Array.isArray(origin) ? "from" : origin.origins[0].kind === "file" ? "file" : "generate";
+export async function weigh(given: SampleDefinition, work: Work): Promise<Weighing> {
+  const definition = given.nominal ?? given;
+  const { selections, events, stage, normalisation } = definition;
+  const at = <Value>(key: string, action: () => Value | Promise<Value>): Promise<Value> =>
+    placed(definition, key, action);
+  const originKey = originKeyOf(definition);
   const totals: FileTotals[][] = [];
-  for (const selection of selections)
-    totals.push(await at([datasetKey], () => new SelectionReader(selection, run).totals()));
-  const { factors, ambiguity } = await inheritedFactors(recipe, totals, run);
-  const weighedOver = (divisor: number): WeighedFile[][] =>
-    selections.map((selection, index) =>
-      totals[index].map((own) => ({ ...own, selection, factor: (factors[index].get(own.file) as number) / divisor })),
-    );
-  const weighing = { files: weighedOver(1), ambiguity };
-  await at([recipe.steps.cuts.length > 0 ? "cut" : datasetKey], () => requireEvents(recipe, weighing));
-  const weightKey = recipe.steps.weight === undefined ? datasetKey : "weight";
-  await at([weightKey], () => requireFiniteWeights(recipe, weighing));
+  for (const selection of selections) {
+    totals.push(await at(originKey, () => new SelectionReader(selection, work).totals()));
+  }
+  const weighing = await inherited(definition, totals, work);
+  await at(stage.cuts.length > 0 ? "cut" : originKey, () => requireEvents(definition, weighing));
+  const weightKey = stage.weight === undefined ? originKey : "weight";
+  await at(weightKey, () => requireFiniteWeights(definition, weighing));
+  await at(originKey, () =>
+    Array.isArray(events) ? requireSeparateParts(definition, events, work) : requireNoCopy(events, totals[0]),
+  );
   if (normalisation.divisor === "none") return weighing;
-  return { files: weighedOver(await at([weightKey], () => divisorOf(recipe, weighing))) };
+  await at(originKey, () => requireOneProcess(definition, weighing));
+  const divisor = await at(weightKey, () => divisorOf(definition, weighing));
+  return { selections: weighing.selections.map((weighed) => scaled(weighed, 1 / divisor)) };
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { makeFolder, makeSource, runCards, runSource } from "../support/notebook.ts";
+import { lhe } from "../support/samples.ts";
 
 /** The weights sum to 4, and to 1 above x = 2. */
 const files = {
@@ -12,16 +13,6 @@ const files = {
 };
 const run = (cards, options) => runCards(cards, { files, ...options });
 const sample = (keys, luminosity = "10 /fb") => `parameters: {luminosity: ${luminosity}}\n---\n{sample: s, ${keys}}`;
-
-/** Events with these nominal weights in pb, and the weight `up` twice as large. */
-function lhe(weights, crossSectionPb, { strategy = 4, errorPb = 0 } = {}) {
-  const event = (weight) => [
-    `<event>\n1 1 ${weight} 100 0.01 0.1\n25 1 0 0 0 0 0 0 0 125 125 0 9`,
-    `<rwgt><wgt id='up'> ${2 * weight} </wgt></rwgt>\n</event>`,
-  ];
-  const init = `<init>\n2212 2212 6500 6500 0 0 0 0 ${strategy} 1\n${crossSectionPb} ${errorPb} 1 1\n</init>`;
-  return ['<LesHouchesEvents version="3.0">', init, ...weights.flatMap(event), "</LesHouchesEvents>\n"].join("\n");
-}
 
 describe("normalisation", () => {
   test.each([
@@ -80,6 +71,8 @@ describe("normalisation", () => {
       ["file: mean1.lhe, k_factor: 1.5", 3000],
       ["file: mean1.lhe, weight: weights.up", 4000],
       ["file: mean1.lhe, weight: weights.up, cross_section: 3 fb", 6],
+      ["file: mean1.lhe, weight: 0.9", 1800],
+      ["file: mean1.lhe, weight: 0.9 * weight", 1800],
       ["file: open.lhe, cross_section: 3 fb", 3],
       ["file: open.lhe, yield: 9", 9],
       ["file: [mean1.lhe, rough.lhe]", 2500],
@@ -102,13 +95,6 @@ describe("normalisation", () => {
       );
     });
 
-    test("a weight that leaves out the file's own is pointed out", async () => {
-      const warningsWith = async (weight) =>
-        (await run(sample(`file: mean1.lhe, weight: ${weight}`), { files })).s.warnings;
-      expect(await warningsWith("0.9")).toEqual([expect.stringContaining("weight * (0.9)")]);
-      expect(await warningsWith("0.9 * weight")).toEqual([]);
-    });
-
     test("an alternative weight may not multiply the nominal one", () =>
       expect(run(sample("from: t, weight: weights.up}\n---\n{sample: t, file: mean1.lhe"), { files })).rejects.toThrow(
         /Divide it by "weight"/,
@@ -119,7 +105,7 @@ describe("normalisation", () => {
       ["file: mean1.lhe, weight: weights.up, cross_section: 3 fb", 6],
       ["file: mean1.lhe, yield: 1", undefined],
       ["from: [t, u]}\n---\n{sample: t, file: mean1.lhe}\n---\n{sample: u, file: other.lhe, k_factor: 2", 8000],
-      ["from: [t, u]}\n---\n{sample: t, file: mean1.lhe}\n---\n{sample: u, file: mean1.lhe", undefined],
+      ["from: [t, u]}\n---\n{sample: t, file: mean1.lhe}\n---\n{sample: u, file: mean1.lhe, reuse: true", 4000],
     ])("the cross-section with %j", async (keys, fb) =>
       expect((await run(sample(keys), { files })).s.cross_section_fb).toEqual(fb && expect.closeTo(fb, 6)),
     );

@@ -3,6 +3,7 @@ import { poissonInterval } from "../../numerics/poisson-interval.ts";
 import type { WeightedValues } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { Work } from "../../runtime/work.ts";
+import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { type Binning, edgesOf } from "./edges.ts";
 
@@ -73,6 +74,8 @@ export async function fillHistograms(
     if (!shapes && sample.normalised) await sample.expectedYield(work);
     loaded.push(await load(work));
   }
+  const stacked = samples.flatMap(({ role, sample }) => (role === "background" && !shapes ? sample : []));
+  await requireSeparateSamples(stacked, work);
   const edges = edgesOf(settings, loaded);
   const scales = samples.map(({ sample }, index) => (shapes ? 1 / (sum(loaded[index].weights) || 1) : sample.scale));
   const filled = (wanted: PlottedSample["role"]): Filled[] =>

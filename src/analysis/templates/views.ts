@@ -5,10 +5,10 @@ import type { Work } from "../../runtime/work.ts";
 import type { Sample, Shifts } from "../../samples/sample.ts";
 
 /** A sample with no way to its yield, so that a step which is keyed by its shape cannot depend on that. */
-export type UnscaledSample = Omit<Sample, "scale" | "expectedYield" | "crossSectionFb">;
+export type UnscaledSample = Omit<Sample, "scale" | "expectedYield" | "crossSectionFb" | "weightScale">;
 
 export function unscaled(sample: Sample): UnscaledSample {
-  const { scale: _scale, expectedYield: _yield, crossSectionFb: _crossSection, ...shape } = sample;
+  const { scale: _scale, expectedYield: _yield, crossSectionFb: _crossSection, weightScale: _own, ...shape } = sample;
   return withKey("analysis/unscaled sample", [sample.name, sample.shapeKey], shape);
 }
 

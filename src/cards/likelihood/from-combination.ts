@@ -1,8 +1,8 @@
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { inTurn } from "../../analysis/templates/views.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { requireSeparateChannels } from "../../samples/overlap.ts";
 import type { PlanContext } from "../card.ts";
-import { requireSeparate } from "./overlap.ts";
 
 function combined(members: Likelihood[]): Likelihood {
   const reseeded = (replica: number): Likelihood => combined(members.map((one) => one.reseeded?.(replica) ?? one));
@@ -37,7 +37,7 @@ export function fromCombination(names: string[], context: PlanContext): Likeliho
   return {
     ...likelihood,
     async regions(run) {
-      await context.at(["combine"], () => requireSeparate(likelihood.parts, run));
+      await context.at(["combine"], () => requireSeparateChannels(likelihood.parts, run));
       return likelihood.regions(run);
     },
   };

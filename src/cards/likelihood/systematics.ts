@@ -104,7 +104,7 @@ export async function checkSamples(
     for (const { effect, path } of systematics.filter((one) => one.sample === sample.name && !one.flat)) {
       for (const end of ["up", "down"] as const) {
         const [factor, shifts, replacement] = [effect.factor?.[end], effect.shift?.[end], effect.replace?.[end]];
-        if (factor !== undefined) await context.check(path, () => sample.checkExpression(factor));
+        if (factor !== undefined) await context.check(path, () => sample.checkFactor(factor));
         if (shifts) await context.check(path, () => sample.checkShifts(shifts));
         if (replacement) await checkSimulated(replacement, path);
       }

@@ -3,10 +3,13 @@ import { couplingsAt } from "../../ratios/amounts.ts";
 import { chooseAnchors } from "../../ratios/morphing/anchors.ts";
 import { invert } from "../../ratios/morphing/basis.ts";
 import { choosePair } from "../../ratios/morphing/choose-pair.ts";
+import { requireClosure } from "../../ratios/morphing/closure.ts";
 import { termValues } from "../../ratios/morphing/terms.ts";
 import { type Morphing, morph } from "../../ratios/morphing/weights.ts";
 import { groupBySharedEvents, type WeightedEvents } from "../../ratios/pools.ts";
 import { spreadPoints, spreadToEdges } from "../../ratios/region.ts";
+import { storedStep } from "../../runtime/step.ts";
+import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { RunContext } from "../card.ts";
 import { loadAll } from "../mixture/model.ts";
@@ -28,6 +31,8 @@ export interface Solution {
   backgroundYield: number;
 }
 
+const storedPair = storedStep("cards/pair of bases", choosePair);
+
 async function yieldsOf(samples: Sample[], run: RunContext): Promise<number[]> {
   const yields: number[] = [];
   for (const sample of samples) yields.push(await sample.expectedYield(run));
@@ -38,6 +43,8 @@ export async function solve({ layout, basis, background, features }: Ingredients
   const { terms, points, slice, ranges } = layout;
   const events = await loadAll(basis, features, run);
   const yields = await yieldsOf(basis, run);
+  await requireClosure({ terms, points, samples: basis, features }, run);
+  await requireSeparateSamples(background, run);
   const errors = events.map(({ weights }, sample) => basis[sample].scale * Math.sqrt(dot(weights, weights)));
   const rows = points.map((point) => termValues(terms, point));
   const chosenPair = (): Promise<number[][]> => {
@@ -45,7 +52,7 @@ export async function solve({ layout, basis, background, features }: Ingredients
       termValues(terms, couplingsAt(slice, at)),
     );
     const search = { rows, region, yields: yields.map((own) => Number((own / sum(yields)).toPrecision(9))) };
-    return run.stored(["pair of bases", search], async () => choosePair(search));
+    return storedPair(search, run);
   };
   const bases = (layout.bases === "auto" ? await chosenPair() : layout.bases).map((samples) => ({
     samples,

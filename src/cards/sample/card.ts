@@ -1,8 +1,90 @@
+import { parseCrossSectionFb } from "../../events/units.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { type Dataset, fileDataset, type SurveyedFile, surveyed, UNREADABLE } from "../../samples/dataset.ts";
+import { requireJoinable } from "../../samples/definition.ts";
+import { makeSample } from "../../samples/make-sample.ts";
 import type { SampleResult } from "../../samples/result.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { defineCard } from "../card.ts";
+import { FollowingError } from "../../samples/scope.ts";
+import type { Attempt } from "../../samples/selection.ts";
+import { summariseSample } from "../../samples/summary.ts";
+import { defineCard, type PlanContext } from "../card.ts";
+import { planGenerator } from "./generate.ts";
 import { reportSample } from "./report.ts";
 import { type SampleSettings, sampleSchema } from "./schema.ts";
+
+/** A file that several patterns match is read once. */
+async function planFiles(settings: SampleSettings, context: PlanContext): Promise<Dataset | undefined> {
+  const { file: patterns = [], tree, layout, sum_of_weights: sumOfWeights } = settings;
+  const options = { tree, layout, sumOfWeights };
+  const files = new Map<string, SurveyedFile>();
+  let complete = true;
+  for (const [index, pattern] of patterns.entries()) {
+    const found = await context.check(patterns.length > 1 ? ["file", index] : ["file"], async () => {
+      for (const file of await context.files(pattern)) {
+        files.set(file.path, await surveyed(file, options, context));
+      }
+      return true;
+    });
+    complete &&= found === true;
+  }
+  return complete ? context.check(["file"], () => fileDataset([...files.values()], options)) : undefined;
+}
+
+async function planEvents(settings: SampleSettings, context: PlanContext): Promise<Dataset | Sample[] | undefined> {
+  const { file, tree, layout, generate, from } = settings;
+  const given = (["file", "generate", "from"] as const).filter((key) => settings[key]);
+  if (given.length !== 1) context.problem(given.slice(1, 2), "Give a sample exactly one of file, generate and from.");
+  if (tree !== undefined && !file) context.problem(["tree"], "Only a file has a tree. Remove this key.");
+  if (layout && !file) context.problem(["layout"], "Only a file has a layout. Remove this key.");
+  if (settings.sum_of_weights !== undefined && !file) {
+    context.problem(["sum_of_weights"], "Only files can be skimmed. Move this key to the sample that reads them.");
+  }
+  if (file) return planFiles(settings, context);
+  if (generate) return planGenerator(generate, context);
+  const parts = from?.map((name) => context.input<Sample>(name));
+  return context.check(["from"], () => {
+    requireJoinable(parts ?? []);
+    return parts;
+  });
+}
+
+/** Records each key's fault once, though it shows in every dataset that the sample joins. */
+function recording(context: PlanContext): Attempt {
+  const reported = new Set<string>();
+  return (path, action) => {
+    try {
+      return action();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof FollowingError || reported.has(String(path)))) context.problem(path, error);
+      reported.add(String(path));
+      return undefined;
+    }
+  };
+}
+
+async function planSample(settings: SampleSettings, context: PlanContext): Promise<Sample> {
+  const { define, cut, weight, reuse, cross_section: crossSection } = settings;
+  const events = (await planEvents(settings, context)) ?? UNREADABLE;
+  const attempt = recording(context);
+  const crossSectionFb =
+    crossSection === undefined
+      ? undefined
+      : (attempt(["cross_section"], () => parseCrossSectionFb(String(crossSection))) ?? Number.NaN);
+  // What is asked of the context goes into the card's key, and data must not depend on the luminosity.
+  const hasOwnRate = !Array.isArray(events) && events.convention === "LHE";
+  const hasRate = hasOwnRate || (settings.yield ?? crossSection ?? weight) !== undefined;
+  const spec = {
+    ...{ name: context.name, events, define, cut, weight, reuse, crossSectionFb },
+    generatorWeight: settings.generator_weight,
+    yield: settings.yield,
+    kFactor: settings.k_factor,
+    luminosity: hasRate ? context.luminosity() : undefined,
+    isObserved: (!hasRate || Array.isArray(events)) && context.isObserved(),
+  };
+  return makeSample(spec, attempt);
+}
 
 export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   kind: "sample",
@@ -11,12 +93,8 @@ export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   schema: sampleSchema,
   stage: "input",
   async plan(settings, context) {
-    const [{ planRecipe }, { sampleOf }] = await Promise.all([import("./recipe.ts"), import("../../samples/build.ts")]);
-    const recipe = await planRecipe(settings, context);
-    return {
-      product: sampleOf(recipe),
-      run: async (run) => (await import("../../samples/summary.ts")).summarise(recipe, run),
-    };
+    const sample = await planSample(settings, context);
+    return { product: sample, run: (work) => summariseSample(sample, work) };
   },
   report: reportSample,
 });

@@ -1,4 +1,4 @@
-import type { Count, SampleResult } from "../../samples/result.ts";
+import type { Count, SampleResult, WeightSummary } from "../../samples/result.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 
 function quantitiesOf(result: SampleResult): Quantity[] {
@@ -12,13 +12,26 @@ function quantitiesOf(result: SampleResult): Quantity[] {
     quantities.push({ label: "Effective events", value: result.effective_events, reading });
   }
   if (result.cross_section_fb) {
-    const reading = "Before the cut, with any K-factor.";
+    const reading = "Before every cut, with any K-factor and without scale factors.";
     quantities.push({ label: "Cross-section", value: result.cross_section_fb, unit: "fb", reading });
   }
   return quantities;
 }
 
-function tablesOf({ cutflow, parts, columns, other_columns: others, yield: total }: SampleResult): Table[] {
+function normalisationTable({ normalisation }: SampleResult): Table {
+  const held = ({ events_in_files: events, generated_events: generated }: WeightSummary): string =>
+    formatNumber(events) + (generated === undefined ? "" : ` of ${formatNumber(generated)} generated`);
+  const columns = ["Sample", "Events in the files", "Weight w", "Generator's weight g", "Σg", "Σg is from"];
+  const shown = normalisation.some(({ sum_of_weights }) => sum_of_weights !== undefined) ? columns.length : 3;
+  const rows = normalisation.map((one) => {
+    const { sample, weight, generator_weight = "", sum_of_weights = "", sum_of_weights_from = "" } = one;
+    return [sample, held(one), weight, generator_weight, sum_of_weights, sum_of_weights_from].slice(0, shown);
+  });
+  return { title: "Normalisation", columns: columns.slice(0, shown), rows };
+}
+
+function tablesOf(result: SampleResult): Table[] {
+  const { cutflow, parts, columns, other_columns: others, yield: total } = result;
   const headings = total === null ? ["Events"] : ["Events", "Yield", "Error"];
   const cells = (count: Count): number[] =>
     [count.events, count.yield ?? Number.NaN, count.yield_error ?? Number.NaN].slice(0, headings.length);
@@ -34,6 +47,7 @@ function tablesOf({ cutflow, parts, columns, other_columns: others, yield: total
       columns: ["Sample", ...headings],
       rows: parts.length > 1 ? parts.map((part) => [part.name, ...cells(part)]) : [],
     },
+    normalisationTable(result),
     {
       title: "Columns, after the cut and without weights",
       columns: ["Column", "Mean", "Smallest", "Largest", "Missing"],

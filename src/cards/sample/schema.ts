@@ -30,6 +30,18 @@ const generate = z.strictObject({
   range: z.tuple([z.number(), z.number()]).optional().describe("The lowest and highest x1 of a density."),
 });
 
+const sumOfWeights = z.union([
+  z.number().positive(),
+  z.strictObject({
+    tree: z.string().describe("The tree that keeps the sums, such as sumWeights."),
+    branch: z.string().describe("Its branch, which is summed over all entries and files."),
+  }),
+  z.strictObject({
+    histogram: z.string().describe("The ROOT histogram that keeps the sum, such as cutflow."),
+    bin: z.int().min(0).describe("Its bin, where the first is 1, as in ROOT."),
+  }),
+]);
+
 export const sampleSchema = z.strictObject({
   file: oneOrMany(filePath())
     .optional()
@@ -48,13 +60,26 @@ export const sampleSchema = z.strictObject({
     .describe("The condition that events must pass. A list, or a mapping of named steps, gives a cutflow."),
   weight: expression()
     .optional()
-    .describe("Each event's weight. Without a yield or a cross-section, the weights are expected events."),
+    .describe(
+      "Each event's weight. One that does not read the generator's weight, as a scale factor, multiplies that. " +
+        "Without a yield or a cross-section, the weights are expected events.",
+    ),
+  generator_weight: expression()
+    .optional()
+    .describe("The weight whose sum the cross-section belongs to. LHE, NanoAOD and Delphes files name their own."),
+  sum_of_weights: sumOfWeights
+    .optional()
+    .describe("The sum of the generator's weights before a skim: a number, or where each file keeps it."),
   yield: z.number().positive().optional().describe("The expected events after the cut."),
   cross_section: z
     .union([z.string(), z.number()])
     .optional()
-    .describe("The cross-section before the cut, with its unit, such as 0.5 fb or 831.8 pb."),
+    .describe("The cross-section before every cut and skim, with its unit, such as 0.5 fb or 831.8 pb."),
   k_factor: z.number().positive().optional().describe("Multiplies the cross-section."),
+  reuse: z
+    .boolean()
+    .optional()
+    .describe("Lets these simulated events be added to samples that hold them too, as one simulation for two runs."),
 });
 
 export type SampleSettings = z.output<typeof sampleSchema>;

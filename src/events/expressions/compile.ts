@@ -24,6 +24,8 @@ export interface Scope {
   find(name: string): Formula | undefined;
   /** The error for a name that is not found. */
   unknown(name: string): InputError;
+  /** Throws an InputError if a whole expression cannot be used, although each of its names is known. */
+  check?(formula: Formula): void;
 }
 
 export const columnFormula = (name: string, type: ValueType, single = false): Formula => ({
@@ -91,7 +93,9 @@ function formulaOf(text: string, scope: Scope): Formula {
     done.set(syntax, formula);
     return formula;
   };
-  return visit(parseExpression(text));
+  const formula = visit(parseExpression(text));
+  scope.check?.(formula);
+  return formula;
 }
 
 /** Parses an expression and checks its names and types. */
@@ -131,9 +135,14 @@ export function compileNumber(text: string, scope: Scope): Formula {
   throw new InputError(`${quoted(text)} gives a list for each event, where one value is needed. Use ${remedy}.`);
 }
 
-/** The file's columns that these formulas read. */
-export function columnsIn(formulas: readonly Formula[]): string[] {
+export type ColumnFormula = Formula & { kind: "column" };
+
+/** The file's columns that these formulas read, each once. */
+export function columnFormulasIn(formulas: readonly Formula[]): ColumnFormula[] {
   const seen = new Set(formulas);
   for (const formula of seen) if (formula.kind === "call") for (const arg of formula.args) seen.add(arg);
-  return [...new Set([...seen].flatMap((formula) => (formula.kind === "column" ? [formula.name] : [])))];
+  const columns = [...seen].filter((formula) => formula.kind === "column");
+  return [...new Map(columns.map((column) => [column.name, column])).values()];
 }
+
+export const columnsIn = (formulas: readonly Formula[]): string[] => columnFormulasIn(formulas).map(({ name }) => name);

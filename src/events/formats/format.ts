@@ -18,7 +18,8 @@ export interface OpenOptions {
 }
 
 /** The cross-section of one file, or why the file does not settle it. */
-export type FileCrossSection = { kind: "known"; fb: number } | { kind: "ambiguous"; why: string };
+export type FileCrossSection =
+  { kind: "known"; fb: number } | { kind: "ambiguous"; why: string; beforeMergingFb?: number };
 
 /**
  * An open file of events. Opening reads only headers. A damaged file or an unsupported feature throws an

@@ -3,12 +3,16 @@ import type { EventFile, EventFormat, OpenOptions } from "./format.ts";
 
 type FormatLoader = () => Promise<{ default: EventFormat }>;
 
+const ROOT_ENDING = /\.root(\.\d+)?$/i;
+
+export const isRootFile = (path: string): boolean => ROOT_ENDING.test(path);
+
 /** The formats by the ending of a file's name. A file that matches none is a text table. */
 const FORMATS: [RegExp, FormatLoader][] = [
   [/\.(parquet|parq|pq)$/i, () => import("./parquet/parquet.ts")],
   [/\.lhef?(\.gz)?$/i, () => import("./lhe/lhe.ts")],
   [/\.lhco(\.gz)?$/i, () => import("./lhco.ts")],
-  [/\.root(\.\d+)?$/i, () => import("./root/root.ts")],
+  [ROOT_ENDING, () => import("./root/root.ts")],
   [/\.(h5|hdf5?|hd5|he5)$/i, () => import("./hdf5/hdf5.ts")],
   [/\.npy$/i, () => import("./numpy/npy.ts")],
   [/\.npz$/i, () => import("./numpy/npz.ts")],

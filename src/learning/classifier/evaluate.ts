@@ -4,6 +4,7 @@ import { type Classes, type Roc, rocOfRanked, type WeightedValues } from "../../
 import { sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
+import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { CrossFitted } from "../crossfit.ts";
 import type { CalibrationCurve, Closure } from "../diagnostics/agreement.ts";
 import { calibrationCurve, closureOf } from "../diagnostics/agreement.ts";
@@ -152,6 +153,11 @@ export async function evaluate(
   work: Work,
 ): Promise<ClassifierResult> {
   const { features } = scorer;
+  for (const role of ROLES)
+    await requireSeparateSamples(
+      classes[role].map(({ sample }) => sample),
+      work,
+    );
   const fitted = await scorer.fitted?.(work);
   const loaded = await loadClasses(classShapes(classes, features), work);
   // Side by side, so that the workers score one class while this thread stores and thins the other.

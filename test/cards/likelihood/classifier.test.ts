@@ -84,14 +84,15 @@ test("the same events cannot be combined twice", async () => {
 test("channels may not overlap, by their own cuts or by those of their samples", async () => {
   const channel = (name, cut) => `likelihood: ${name}\nclassifier: c\ncut: ${cut}\n---\n`;
   const selected = (name, keys) =>
-    `sample: b_${name}\nfrom: b\n${keys}\n---\nclassifier: c_${name}\nsignal: s\nbackground: b_${name}\n` +
+    `sample: b_${name}\nfrom: b\n${keys}\n---\nsample: s_${name}\nfrom: s\n${keys}\n---\n` +
+    `classifier: c_${name}\nsignal: s_${name}\nbackground: b_${name}\n` +
     `score: x2\n---\nlikelihood: ${name}\nclassifier: c_${name}\n---\n`;
   const combine = (second) =>
     runCards(`${gaussians({ events: 200_000 })}${channel("a", "x1 > 0")}${second}likelihood: l\ncombine: [a, k]`);
   for (const second of [channel("k", "x1 < 0.01"), selected("k", "cut: x1 < 0.01")]) {
-    await expect(combine(second)).rejects.toThrow(/"a" and "k" share \d{3} events of "b"/);
+    await expect(combine(second)).rejects.toThrow(/"a" and "k" share \d{3} events of "s"/);
   }
-  for (const second of [channel("k", "x1 <= 0"), selected("k", "cut: x1 <= 0"), selected("k", "yield: 900")]) {
+  for (const second of [channel("k", "x1 <= 0"), selected("k", "cut: x1 <= 0"), selected("k", "reuse: true")]) {
     expect((await combine(second)).l.signalYield).toBeGreaterThan(499);
   }
 });

@@ -47,7 +47,7 @@ function reconcile(stated: number, { events, sumOfWeights }: WeightTotals): File
  * By the Les Houches accord (Boos et al., hep-ph/0109068), the cross-section is the header's for IDWTUP = ±2 and ±3,
  * the mean weight for ±4, and the sum of each process's mean weight for ±1.
  */
-export function crossSectionOf(header: Header, totals: WeightTotals): FileCrossSection {
+function hardCrossSectionOf(header: Header, totals: WeightTotals): FileCrossSection {
   const { strategy, processes, eventNorm, grouped, unitWeights } = header;
   const stated = statedPb(header);
   const weightsGiveRate =
@@ -62,4 +62,11 @@ export function crossSectionOf(header: Header, totals: WeightTotals): FileCrossS
   // The header of a biased run may hold the biased integral.
   if (stated === undefined || eventNorm === "bias") return known(totals.sumOfWeights / totals.events);
   return reconcile(stated, totals);
+}
+
+export function crossSectionOf(header: Header, totals: WeightTotals): FileCrossSection {
+  const hard = hardCrossSectionOf(header, totals);
+  if (header.merging === undefined) return hard;
+  const why = `it is a merged sample (${header.merging}) and holds the rate before the shower's veto, not that after merging`;
+  return { kind: "ambiguous", why, beforeMergingFb: hard.kind === "known" ? hard.fb : undefined };
 }

@@ -21,6 +21,8 @@ export interface Header {
   totalPb?: number;
   /** MadGraph's `event_norm`. */
   eventNorm?: string;
+  /** The setting of the run card which says that the shower will merge jet multiplicities, such as "ickkw = 3". */
+  merging?: string;
   /** Whether events come in `<eventgroup>` blocks, each of which counts once in a mean. */
   grouped: boolean;
   /** The names of the numbers in an event's `<weights>` block, in order. */
@@ -84,6 +86,13 @@ function weightNames(preamble: string, event: string): Pick<Header, "listedWeigh
   return { listedWeights, weights: [...new Set([...tagged, ...listedWeights])] };
 }
 
+/** MadGraph's `ickkw` is 1 for MLM, 3 for FxFx and 4 for UNLOPS. CKKW-L leaves it 0, and sets a scale of its own. */
+function mergingIn(preamble: string): string | undefined {
+  const settings = preamble.matchAll(/^[ \t]*([-+.\de]+)[ \t]*=[ \t]*(ickkw|ktdurham|ptlund)\b/gim);
+  const found = [...settings].find(([, value]) => Number.parseFloat(value) > 0);
+  return found && `${found[2]} = ${found[1]}`;
+}
+
 function parseHeader(bytes: Buffer): Header {
   const init = findInit(bytes);
   const closing = init < 0 ? -1 : findTag(bytes, init, "</init");
@@ -100,6 +109,7 @@ function parseHeader(bytes: Buffer): Header {
     ...parseInit(scanner),
     totalPb: total === undefined ? undefined : Number(total),
     eventNorm: /^[ \t]*['"]?(\w+)['"]?[ \t]*=[ \t]*event_norm\b/im.exec(preamble)?.[1].toLowerCase(),
+    merging: mergingIn(preamble),
     grouped: firstEvent.includes("<eventgroup"),
     ...weightNames(preamble, firstEvent),
     unitWeights: Math.abs(Number(FIRST_WEIGHT.exec(firstEvent)?.[1].replace(/d/i, "e"))) === 1,

@@ -8,7 +8,7 @@ import { type FileIndex, type Key, readIndex } from "./keys.ts";
 const TREE = /^(TTree|TNtupleD?)$/;
 const TUPLE = /^ROOT::(Experimental::)?RNTuple$/;
 /** What a CMS file holds beside its tree of events. */
-const CMS_BOOKKEEPING = ["Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"];
+export const CMS_BOOKKEEPING = ["Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"];
 
 const indexOf = (source: Source): Promise<FileIndex> =>
   reading(source.path, "its header and directories", () => readIndex(source));

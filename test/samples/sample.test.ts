@@ -1,38 +1,11 @@
-import fs from "node:fs";
-import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { sampleCard } from "../../src/cards/sample/card.ts";
 import { normalCdf, normalTail } from "../../src/numerics/normal.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { keyOf } from "../../src/runtime/hash.ts";
-import { makeFolder } from "../support/notebook.ts";
-import { makeWork } from "../support/work.ts";
+import { makeSamples } from "../support/samples.ts";
 
-const folder = makeFolder({ "a.csv": "x,w\n1,1\n2,2\n3,1\n4,4\n" });
-
-/** Plans sample cards, by name and in order, and gives what other cards would get. `passes` counts the reads. */
-async function plan(cards, { invFb = 1 } = {}) {
-  const known = new Map();
-  const memo = (key, compute) => known.get(keyOf(key)) ?? known.set(keyOf(key), compute()).get(keyOf(key));
-  const passes = [];
-  const progress = ({ stage, fraction }) => fraction === 0 && passes.push(stage);
-  const made = { passes, run: { ...makeWork(), progress, kept: memo, stored: memo } };
-  const directly = async (_path, action) => action();
-  for (const [name, settings] of Object.entries(cards)) {
-    const context = {
-      ...{ name, seed: 1, stored: memo, at: directly, check: directly },
-      isObserved: () => false,
-      input: (other) => made[other],
-      luminosity: () => ({ invFb, scale: invFb }),
-      files: async (shown) => [
-        { shown, path: path.join(folder, shown), hash: keyOf(fs.readFileSync(path.join(folder, shown))) },
-      ],
-      problem: (_path, problem) => expect.unreachable(String(problem)),
-    };
-    made[name] = (await sampleCard.plan(sampleCard.schema.parse(settings), context)).product;
-  }
-  return made;
-}
+const files = { "a.csv": "x,w\n1,1\n2,2\n3,1\n4,4\n" };
+const plan = (specs, options) => makeSamples(specs, { files, ...options });
 
 const EVENTS = 40_000;
 const generated = (shape, keys) => ({ generate: { events: EVENTS, ...shape }, ...keys });
@@ -49,13 +22,13 @@ describe("generators", () => {
       [4, -1],
       [-1, 1],
     ];
-    const { s, run } = await plan({ s: generated({ gaussian: { mean: [1, 0], covariance } }) });
-    const { values } = await s.load(["x1", "(x1 - 1)**2", "(x1 - 1) * x2", "x2**2"], run);
+    const { s, work } = await plan({ s: generated({ gaussian: { mean: [1, 0], covariance } }) });
+    const { values } = await s.load(["x1", "(x1 - 1)**2", "(x1 - 1) * x2", "x2**2"], work);
     expectMean(values[0], 1, 2);
     expectMean(values[1], 4, 4 * Math.SQRT2);
     expectMean(values[2], -1, Math.sqrt(5));
     expectMean(values[3], 1, Math.SQRT2);
-    const [log] = await s.logDensity([Float64Array.of(2), Float64Array.of(1)], run);
+    const [log] = await s.logDensity([Float64Array.of(2), Float64Array.of(1)], work);
     expect(log).toBeCloseTo(-7 / 6 - Math.log(2 * Math.PI * Math.sqrt(3)), 12);
   });
 
@@ -64,9 +37,9 @@ describe("generators", () => {
       { weight: 1, gaussian: { mean: -10 } },
       { weight: 3, gaussian: { mean: 10 } },
     ];
-    const { s, run } = await plan({ s: generated({ mixture }) });
-    expectShare((await s.load(["x1 > 0"], run)).values[0], 0.75);
-    expect((await s.logDensity([Float64Array.of(110)], run))[0]).toBeCloseTo(Math.log(0.75) + logNormal(100), 9);
+    const { s, work } = await plan({ s: generated({ mixture }) });
+    expectShare((await s.load(["x1 > 0"], work)).values[0], 0.75);
+    expect((await s.logDensity([Float64Array.of(110)], work))[0]).toBeCloseTo(Math.log(0.75) + logNormal(100), 9);
   });
 
   test.each([
@@ -74,19 +47,19 @@ describe("generators", () => {
     ["1 / sqrt(x1)", [0, 1], "x1 < 1e-2", 0.1, 0.25, 0],
     ["1 / (1e-6 + (x1 - 90)**2)", [0, 5000], "abs(x1 - 90) < 1e-3", 0.5, 90, Math.log(1e3 / Math.PI)],
   ])("the density %s is drawn right", async (density, range, region, share, point, log) => {
-    const { s, run } = await plan({ s: generated({ density, range }) });
-    expectShare((await s.load([region], run)).values[0], share);
-    expect([...(await s.logDensity([Float64Array.of(point, -1)], run))]).toEqual([expect.closeTo(log, 4), -Infinity]);
+    const { s, work } = await plan({ s: generated({ density, range }) });
+    expectShare((await s.load([region], work)).values[0], share);
+    expect([...(await s.logDensity([Float64Array.of(point, -1)], work))]).toEqual([expect.closeTo(log, 4), -Infinity]);
   });
 
   test("the density follows cuts, weights and from", async () => {
-    const { both, run } = await plan({
+    const { both, work } = await plan({
       left: generated({ gaussian: {} }, { cut: "x1 < 0", yield: 1 }),
       right: generated({ gaussian: {} }, { cut: "x1 > 0", weight: "x1**2", yield: 3 }),
       both: { from: ["left", "right"], cut: "x1 > -1" },
     });
     const total = 2 * (normalCdf(0) - normalTail(1)) + 3;
-    const logs = await both.logDensity([Float64Array.of(-2, -0.5, 2)], run);
+    const logs = await both.logDensity([Float64Array.of(-2, -0.5, 2)], work);
     expect(logs[0]).toBe(-Infinity);
     // The normalisation is estimated from weights x1² on half the line, whose spread is √5 times their mean.
     const tolerance = (4 * Math.sqrt(5)) / Math.sqrt(EVENTS);
@@ -96,25 +69,25 @@ describe("generators", () => {
 
   test("samples of other names, and redrawn ones, are independent and keep their yield", async () => {
     const settings = generated({ gaussian: {} }, { weight: 0.5 });
-    const { a, b, run } = await plan({ a: settings, b: settings });
+    const { a, b, work } = await plan({ a: settings, b: settings });
     const fresh = a.redraw(1, 2);
-    const [first, ...others] = await Promise.all([a, b, fresh].map((sample) => sample.load(["x1"], run)));
+    const [first, ...others] = await Promise.all([a, b, fresh].map((sample) => sample.load(["x1"], work)));
     for (const other of others)
       expectMean(
         first.values[0].map((x, event) => x * other.values[0][event]),
         0,
         1,
       );
-    expect([others[1].count, await fresh.expectedYield(run)]).toEqual([2 * EVENTS, EVENTS / 2]);
+    expect([others[1].count, await fresh.expectedYield(work)]).toEqual([2 * EVENTS, EVENTS / 2]);
   });
 });
 
 test("an event keeps its id under any cut or weight, and ids fill folds evenly", async () => {
-  const { all, some, run } = await plan({
+  const { all, some, work } = await plan({
     all: generated({ gaussian: {} }),
     some: { from: "all", cut: "x1 > 1", weight: 2 },
   });
-  const [whole, part] = [await all.load(["x1"], run), await some.load([], run)];
+  const [whole, part] = [await all.load(["x1"], work), await some.load([], work)];
   expect([...part.ids]).toEqual([...whole.ids.filter((_, event) => whole.values[0][event] > 1)]);
   expectShare(
     Float64Array.from(whole.ids, (id) => id % 5 === 0),
@@ -125,7 +98,7 @@ test("an event keeps its id under any cut or weight, and ids fill folds evenly",
 test("the shape ignores the luminosity and the total yield, but not the mix", async () => {
   const shapeOf = async (one, two, invFb) => {
     const parts = {
-      one: { file: "a.csv", cross_section: `${one} fb` },
+      one: { file: "a.csv", crossSectionFb: one },
       two: { file: "a.csv", weight: "w", yield: two },
     };
     return (await plan({ ...parts, both: { from: ["one", "two"] } }, { invFb })).both.shapeKey;
@@ -136,18 +109,20 @@ test("the shape ignores the luminosity and the total yield, but not the mix", as
 });
 
 test("a shift comes before define and cut, and changes the yield", async () => {
-  const { s, run } = await plan({ s: { file: "a.csv", define: { y: "2 * x" }, cut: "y > 5", weight: "w", yield: 10 } });
-  const shifted = await s.load(["y"], run, { x: "x + 1" });
+  const { s, work } = await plan({
+    s: { file: "a.csv", define: { y: "2 * x" }, cut: "y > 5", weight: "w", yield: 10 },
+  });
+  const shifted = await s.load(["y"], work, { x: "x + 1" });
   expect([...shifted.values[0]]).toEqual([6, 8, 10]);
   expect(s.scale * sum(shifted.weights)).toBeCloseTo(14, 12);
-  expect([...(await s.load(["y"], run, { y: "y - 1" })).values[0]]).toEqual([7]);
+  expect([...(await s.load(["y"], work, { y: "y - 1" })).values[0]]).toEqual([7]);
   expect(() => s.checkShifts({ z: "x" })).toThrow(/no column "z"/);
 });
 
 test("events read straight into their arrays are those read through a cut, in the file's precision", async () => {
   const file = ["data/zprime/zprime_6000.parquet", "data/zprime/zprime_7000.parquet"];
-  const { all, cut, run } = await plan({ all: { file }, cut: { file, cut: "pt1 > 0" } });
-  const [direct, copied] = [await all.load(["pt1", "pt1 / 3"], run), await cut.load(["pt1", "pt1 / 3"], run)];
+  const { all, cut, work } = await plan({ all: { file }, cut: { file, cut: "pt1 > 0" } });
+  const [direct, copied] = [await all.load(["pt1", "pt1 / 3"], work), await cut.load(["pt1", "pt1 / 3"], work)];
   const bytesOf = ({ ids, values }) =>
     [ids, ...values].map((array) => keyOf(Buffer.from(array.buffer).toString("hex")));
   expect(bytesOf(direct)).toEqual(bytesOf(copied));
@@ -155,14 +130,25 @@ test("events read straight into their arrays are those read through a cut, in th
 });
 
 test("one pass over a file serves its yield, the samples joined from it, and all that was checked", async () => {
-  const { s, joined, run, passes } = await plan({
+  const { s, joined, work, passes } = await plan({
     s: { file: "a.csv", weight: "w", cut: "x > 1" },
     joined: { from: "s" },
   });
   joined.checkExpression("x + 1");
   s.checkExpression("x");
-  await s.expectedYield(run);
-  await joined.load(["x+1"], run);
-  const { values } = await s.load(["x + 1", "x"], run);
+  await s.expectedYield(work);
+  await joined.load(["x+1"], work);
+  const { values } = await s.load(["x + 1", "x"], work);
   expect([passes.length, values[1].buffer instanceof SharedArrayBuffer]).toEqual([1, true]);
+});
+
+test("a shifted sample is keyed by what its shift computes", async () => {
+  const shifted = async (jes, expression = "x + jes") => {
+    const { s, work } = await plan({ s: { file: "a.csv", define: { jes }, cut: "x > 2.5", weight: "w" } });
+    const sample = s.shifted({ x: expression });
+    return { key: sample.shapeKeyFor([]), events: await sample.expectedYield(work) };
+  };
+  const [small, large, spelt] = [await shifted("0.1"), await shifted("1"), await shifted("0.1", "x + 0.1")];
+  expect([small.events, large.events]).toEqual([5, 7]);
+  expect([large.key === small.key, spelt.key === small.key]).toEqual([false, true]);
 });

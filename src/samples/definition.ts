@@ -1,0 +1,141 @@
+import { InputError, type KeyPath } from "../runtime/errors.ts";
+import { keyOf } from "../runtime/hash.ts";
+import type { Dataset } from "./dataset.ts";
+import { type Normalisation, normalisationOf, type Rate } from "./normalisation.ts";
+import type { Sample, Shifts } from "./sample.ts";
+import {
+  type Attempt,
+  extendSelection,
+  reuseMarkOf,
+  type Selection,
+  type Stage,
+  selectionKey,
+  shiftSelection,
+  startSelection,
+} from "./selection.ts";
+
+/** A sample as a user states it. */
+export interface SampleSpec extends Rate {
+  name: string;
+  /** Files or a generator, or the samples to join. */
+  events: Dataset | Sample[];
+  define?: Record<string, string>;
+  /** One condition, a list, or named steps. */
+  cut?: string | string[] | Record<string, string>;
+  generatorWeight?: string;
+  /** Whether its simulated events stand for other events than those of the samples that share them. */
+  reuse?: boolean;
+  /** Whether it serves as observed data, and as nothing else. */
+  isObserved?: boolean;
+}
+
+/** A checked sample, with its expressions compiled. */
+export interface SampleDefinition {
+  name: string;
+  /** A dataset, or the parts of a `from`. */
+  events: Dataset | SampleDefinition[];
+  stage: Stage;
+  normalisation: Normalisation;
+  selections: Selection[];
+  /** Of the events and their relative weights. */
+  eventsKey: string;
+  isObserved: boolean;
+  /** Observed events that count 1 each. They alone may be none. */
+  isCounted: boolean;
+  /** For a shifted sample, the one whose normalisation it keeps. */
+  nominal?: SampleDefinition;
+}
+
+const MOST_SELECTIONS = 10_000;
+
+function stageOf(spec: SampleSpec, events: SampleDefinition["events"]): Stage {
+  const { define = {}, cut = [], weight, generatorWeight } = spec;
+  const named = (label: string, expression: string, ...path: KeyPath): Stage["cuts"][number] => ({
+    label,
+    expression,
+    path: ["cut", ...path],
+  });
+  const cuts =
+    typeof cut === "string"
+      ? [named(cut, cut)]
+      : Array.isArray(cut)
+        ? cut.map((text, index) => named(text, text, index))
+        : Object.entries(cut).map(([label, text]) => named(label, text, label));
+  const hasCrossSection = spec.crossSectionFb !== undefined || (!Array.isArray(events) && events.convention === "LHE");
+  const datasets = Array.isArray(events) ? events.flatMap(({ selections }) => selections.map((s) => s.dataset)) : [];
+  return {
+    define: Object.entries(define),
+    cuts,
+    weight,
+    generatorWeight,
+    rate: spec.yield !== undefined ? "yield" : hasCrossSection ? "cross_section" : undefined,
+    reuse: spec.reuse ? spec.name : undefined,
+    joined: [...new Set(datasets)],
+  };
+}
+
+export function requireJoinable(parts: Sample[]): void {
+  const repeated = parts.find(({ name }, index) => parts.findIndex((other) => other.name === name) !== index);
+  if (repeated)
+    throw new InputError(`"${repeated.name}" is listed twice, which would count its events twice. Remove one.`);
+  if (parts.reduce((count, { definition }) => count + definition.selections.length, 0) <= MOST_SELECTIONS) return;
+  throw new InputError(
+    `More than ${MOST_SELECTIONS} samples are joined here. Read the files of a process with one glob.`,
+  );
+}
+
+const weightedKey = (selection: Selection): unknown[] => [selectionKey(selection), selection.weight?.key];
+
+/** Takes the events through the sample's stage. */
+export function assemble(
+  parts: Omit<SampleDefinition, "selections" | "eventsKey">,
+  attempt: Attempt,
+): SampleDefinition {
+  const { name, events, stage, normalisation, isCounted } = parts;
+  const given = Array.isArray(events) ? events.flatMap((part) => part.selections) : [startSelection(name, events)];
+  const selections = given
+    .map((selection) => extendSelection(selection, stage, attempt))
+    .map((selection) => (isCounted ? { ...selection, weight: undefined } : selection));
+  const isScaledDown = normalisation.unit === "nothing" && selections.some(({ weight }) => weight);
+  const eventsKey = keyOf(
+    selections.map((selection) => [
+      weightedKey(selection),
+      selection.weighting.generator?.formula.key,
+      reuseMarkOf(selection),
+    ]),
+    Array.isArray(events) ? events.map((part) => part.eventsKey) : [events.multiplicity, events.stated?.sums],
+    [normalisation.divisor, normalisation.shares, isScaledDown],
+  );
+  return { ...parts, selections, eventsKey };
+}
+
+export function defineSample(spec: SampleSpec, attempt: Attempt): SampleDefinition {
+  const { name, isObserved = false } = spec;
+  const events = Array.isArray(spec.events) ? spec.events.map(({ definition }) => definition) : spec.events;
+  const normalisation = normalisationOf(spec, events, attempt);
+  const isRead = Array.isArray(events) || events.origins[0]?.kind === "file";
+  const isCounted = isObserved && isRead && normalisation.unit === "nothing";
+  return assemble({ name, events, stage: stageOf(spec, events), normalisation, isObserved, isCounted }, attempt);
+}
+
+/** Its key follows what the shifts compute, and not how they are written. */
+export function shiftDefinition(nominal: SampleDefinition, shifts: Shifts = {}): SampleDefinition {
+  if (Object.keys(shifts).length === 0) return nominal;
+  if (nominal.nominal) throw new Error("A shifted sample cannot be shifted again.");
+  const selections = nominal.selections.map((selection) => shiftSelection(selection, shifts));
+  return { ...nominal, nominal, selections, eventsKey: keyOf(nominal.eventsKey, selections.map(weightedKey)) };
+}
+
+/** Runs `action`, and gives an InputError from it the place of this key of the sample. */
+export async function placed<Value>(
+  { name }: SampleDefinition,
+  key: string,
+  action: () => Value | Promise<Value>,
+): Promise<Value> {
+  try {
+    return await action();
+  } catch (error) {
+    if (!(error instanceof InputError) || error.details.place) throw error;
+    throw new InputError(error.message, { ...error.details, place: { card: name, path: [key] } });
+  }
+}

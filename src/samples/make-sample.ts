@@ -1,0 +1,139 @@
+import type { ColumnInfo } from "../events/columns.ts";
+import { callFormula, compileNumber, compileNumbers, type Formula } from "../events/expressions/compile.ts";
+import { sum } from "../numerics/vectors.ts";
+import { InputError } from "../runtime/errors.ts";
+import { keyOf } from "../runtime/hash.ts";
+import { withKey } from "../runtime/step.ts";
+import type { Work } from "../runtime/work.ts";
+import { crossSectionFbOf } from "./cross-section.ts";
+import { defineSample, type SampleDefinition, type SampleSpec, shiftDefinition } from "./definition.ts";
+import { logDensity, redrawn } from "./generated.ts";
+import { loadEntries, loadEvents, membersOf } from "./load.ts";
+import { SET_LUMINOSITY } from "./normalisation.ts";
+import type { Sample, SampleShape } from "./sample.ts";
+import { scopeOf } from "./scope.ts";
+import { type Attempt, directly, type Selection } from "./selection.ts";
+import { afterCut, requireSettled, weigh } from "./weighing.ts";
+import { requireRatio } from "./weighting.ts";
+
+function columnsOf({ dataset, defined }: Selection): ColumnInfo[] {
+  const own = [...defined].map(
+    ([name, { type }]): ColumnInfo => ({ name, type: type.of === "text" ? "text" : "number", list: type.list }),
+  );
+  return [...[...dataset.columns.values()].filter((column) => !defined.has(column.name)), ...own];
+}
+
+/** Those that every selection has. */
+function sharedColumnsOf({ selections }: SampleDefinition): ColumnInfo[] {
+  const [first, ...others] = selections.map(columnsOf);
+  const names = others.map((columns) => new Set(columns.map((column) => column.name)));
+  return first.filter((column) => names.every((own) => own.has(column.name)));
+}
+
+function requireNormalised({ name, normalisation: { unit } }: SampleDefinition): void {
+  if (unit === "events") return;
+  if (unit === "femtobarns")
+    throw new InputError(`The yield of sample "${name}" needs the luminosity. ${SET_LUMINOSITY}`);
+  const remedy = "Give it a yield (expected events), a cross_section or a weight.";
+  throw new InputError(`Sample "${name}" has no normalisation, and its number of rows is not a yield. ${remedy}`);
+}
+
+async function expectedYield(definition: SampleDefinition, work: Work): Promise<number> {
+  requireNormalised(definition);
+  const weighing = await weigh(definition, work);
+  await requireSettled(definition, weighing);
+  const total = definition.nominal
+    ? sum((await loadEvents(definition, [], work)).weights)
+    : afterCut(definition, weighing).sum;
+  return definition.normalisation.scale * total;
+}
+
+/** The density of generated events is known only while x1, x2, … are the generator's own. */
+function whenGenerated(definition: SampleDefinition): Pick<Sample, "defaultFeatures" | "redraw" | "logDensity"> {
+  const { selections, nominal } = definition;
+  if (nominal || !selections.every(({ dataset }) => dataset.origins[0]?.kind === "generator")) return {};
+  const names = [...selections[0].dataset.columns.keys()];
+  const redraw: Sample["redraw"] = (replica, factor) => sampleOf(redrawn(definition, replica, factor));
+  if (selections.some(({ dataset }) => dataset.columns.size !== names.length)) return { redraw };
+  const drawn = { redraw, defaultFeatures: names };
+  if (selections.some(({ defined }) => names.some((name) => defined.has(name)))) return drawn;
+  return { ...drawn, logDensity: (points, work) => logDensity(definition, points, work) };
+}
+
+function want(selection: Selection, formula: Formula): Formula {
+  selection.wanted.set(formula.key, formula);
+  return formula;
+}
+
+/** A fault is for `checkExpression` to report. */
+function meaningOf(expression: string, selection: Selection): Formula | undefined {
+  try {
+    return compileNumber(expression, scopeOf(selection));
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+const shapeKeyOf = ({ eventsKey, selections }: SampleDefinition, expressions: readonly string[]): string =>
+  keyOf(
+    eventsKey,
+    selections.map((selection) => expressions.map((text) => meaningOf(text, selection)?.key)),
+  );
+
+function shapeOf(definition: SampleDefinition, expressions: readonly string[]): SampleShape {
+  const { logDensity, redraw } = whenGenerated(definition);
+  return withKey("samples/shape", [shapeKeyOf(definition, expressions), logDensity !== undefined], {
+    name: definition.name,
+    load: (work: Work) => loadEvents(definition, expressions, work),
+    logDensity,
+    redraw: redraw && ((replica: number, factor: number) => redraw(replica, factor).shape(expressions)),
+  });
+}
+
+function sampleOf(definition: SampleDefinition): Sample {
+  const { name, eventsKey, normalisation, selections } = definition;
+  const defined = selections.map((selection) => [...selection.defined].map(([column, { key }]) => [column, key]));
+  return {
+    definition,
+    name,
+    shapeKey: keyOf(eventsKey, defined),
+    shapeKeyFor: (expressions) => shapeKeyOf(definition, expressions),
+    shape: (expressions, shifts) => shapeOf(shiftDefinition(definition, shifts), expressions),
+    shifted: (shifts) => sampleOf(shiftDefinition(definition, shifts)),
+    scale: normalisation.scale,
+    normalised: normalisation.unit === "events",
+    columns: sharedColumnsOf(definition),
+    requireNormalised: () => requireNormalised(definition),
+    crossSectionFb: (work) => crossSectionFbOf([{ definition }], work),
+    isFileColumn: (expression) => selections.every((selection) => meaningOf(expression, selection)?.kind === "column"),
+    checkExpression(expression: string): void {
+      for (const selection of selections) want(selection, compileNumber(expression, scopeOf(selection)));
+    },
+    checkFactor(expression: string): void {
+      for (const selection of selections) {
+        requireRatio(want(selection, compileNumber(expression, scopeOf(selection))), selection.weighting, selection);
+      }
+    },
+    checkShifts: (shifts) => void shiftDefinition(definition, shifts),
+    entries(expression: string): ReturnType<Sample["entries"]> {
+      const formulas = selections.map((selection) => {
+        const values = want(selection, compileNumbers(expression, scopeOf(selection)));
+        return values.type.list ? [values, want(selection, callFormula("len", [values], expression))] : [values];
+      });
+      return (work) => loadEntries(definition, formulas, work);
+    },
+    load: async (expressions, work, shifts) => loadEvents(shiftDefinition(definition, shifts), expressions, work),
+    members: (work) => membersOf(definition, work),
+    expectedYield: (work) => expectedYield(definition, work),
+    async weightScale(work): Promise<number> {
+      const [{ factors, files }] = (await weigh(definition, work)).selections;
+      return normalisation.scale * factors[files[0]?.file ?? 0];
+    },
+    ...whenGenerated(definition),
+  };
+}
+
+/** Checks a sample, and reads no events. With an `attempt` that records faults, all of them are found at once. */
+export const makeSample = (spec: SampleSpec, attempt: Attempt = directly): Sample =>
+  sampleOf(defineSample(spec, attempt));

@@ -38,12 +38,12 @@ export async function learn({ signal, background }, settings, options = {}) {
 }
 
 /** A background of exp(-x), simulated evenly up to x = 20, and a signal with a peak at 16 on a broad tail. */
-export const steeplyFalling = () => ({
-  signal: makeEvents("peak", 10_000, (random) => [
+export const steeplyFalling = (signalCount = 10_000) => ({
+  signal: makeEvents("peak", signalCount, (random) => [
     1,
     random.uniform() < 0.3 ? -3 * Math.log(random.uniform()) : 16 + 0.5 * random.normal(),
   ]),
-  background: makeEvents("slope", 20_000, (random) => {
+  background: makeEvents("slope", 2 * signalCount, (random) => {
     const x = 20 * random.uniform();
     return [Math.exp(-x), x];
   }),

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { effectiveCount } from "../../../src/learning/diagnostics/thinning.ts";
 import { allocateBuffers } from "../../../src/learning/trees/buffers.ts";
 import { normalCdf } from "../../../src/numerics/normal.ts";
+import { sum } from "../../../src/numerics/vectors.ts";
 import { gaussians, learn, makeEvents, steeplyFalling } from "../events.ts";
 import frozen from "./fixtures/xgboost.json";
 
@@ -43,7 +45,7 @@ test("comes close to the true ratio of Gaussians, and stops early", async () => 
 test.each([1, 5, 12])("scores its training events at depth %i to the loss that it reported", async (depth) => {
   const { logits, fitted } = await learn(gaussians(9001, 7, 0.2), { ...FIXED, trees: 8, depth });
   const losses = [...logits.signal.map((logit) => -logit), ...logits.background].map((x) => Math.log1p(Math.exp(x)));
-  expect(losses.reduce((sum, loss) => sum + loss) / losses.length).toBeCloseTo(fitted.curves[0].training.at(-1), 4);
+  expect(losses.reduce((total, loss) => total + loss) / losses.length).toBeCloseTo(fitted.curves[0].training.at(-1), 4);
   expect(Math.max(...fitted.models[0].sizes)).toBe(Math.min(2 ** depth - 1, 255));
 });
 
@@ -86,9 +88,17 @@ describe("weights", () => {
   });
 
   test("over nine orders of magnitude leave the light events' region resolved", async () => {
-    const { logRatio, ...classes } = steeplyFalling();
-    const { at } = await learn(classes, TREES);
-    for (const x of [12, 15, 16]) expect(Math.abs((await at(x)) - logRatio(x))).toBeLessThan(1);
+    const { logRatio, signal, background } = steeplyFalling(100_000);
+    const { logits } = await learn({ signal, background }, TREES);
+    for (const low of [2, 6, 9, 11, 13, 15, 16]) {
+      const isInside = (x) => x >= low && x < low + 1;
+      const residuals = background.values[0].map((x, event) => logits.background[event] - logRatio(x));
+      const inside = residuals.filter((_, event) => isInside(background.values[0][event]));
+      // The error of a log-ratio of counts: both classes' in the window, and the background's effective total.
+      const counts = [signal.values[0].filter(isInside).length, inside.length, effectiveCount(background.weights)];
+      const error = Math.sqrt(sum(counts.map((count) => 1 / count)));
+      expect(Math.abs(sum(inside) / inside.length), `from ${low}`).toBeLessThan(4 * error);
+    }
   });
 });
 

@@ -64,6 +64,9 @@ export function search(pick) {
     "data.csv": table("data", { events: pick("data file", 150, 160), mean: 0 }),
     "z.lhe": lhe(pick("LHE cross-section", 0.004, 0.005), pick("LHE events", -0.5, -0.3)),
   };
+  const overrides = pick("overrides", {}, { luminosity: "12 /fb" }, { mean: 2 }, { jes: 0.5 });
+  // Data cannot follow another luminosity.
+  const data = overrides.luminosity ? undefined : "data";
   const topRate = pick("top.rate", { cross_section: "10 fb" }, { cross_section: "12 fb" }, { yield: 100 });
   const cards = [
     {
@@ -110,7 +113,7 @@ export function search(pick) {
       of: pick("plot.of", "x1", "y"),
       signal: pick("plot.signal", signal, undefined),
       background: pick("plot.background", [top, "z"], ["z", top]),
-      observed: pick("plot.observed", "data", undefined),
+      observed: pick("plot.observed", data, undefined),
       bins: pick("plot.bins", 5, 8),
       range: pick("plot.range", undefined, [-1, 1]),
       overflow: pick("plot.overflow", false, true),
@@ -129,7 +132,7 @@ export function search(pick) {
       likelihood,
       classifier,
       density: pick("search.density", "adaptive", { bins: 6 }, { bins: 8 }, "kde"),
-      observed: pick("search.observed", undefined, "data"),
+      observed: pick("search.observed", undefined, data),
       cut: pick("search.cut", "region", undefined, "x1 > -1"),
       profile_simulation: pick("search.profile_simulation", undefined, true),
       systematics: {
@@ -152,7 +155,7 @@ export function search(pick) {
     { significance: "sigma", likelihood, method: "asymptotic", mu: pick("sigma.mu", 1, 2), needed_luminosity: false },
     { style: "paper", heading: pick("heading", "A", "B"), labels: pick("labels", undefined, { z: "Z" }) },
   ];
-  return { cards, files, overrides: pick("overrides", {}, { luminosity: "12 /fb" }, { mean: 2 }, { jes: 0.5 }) };
+  return { cards, files, overrides };
 }
 
 const workspace = (signal, observed) => {

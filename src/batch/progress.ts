@@ -2,14 +2,14 @@ import path from "node:path";
 import type { ParameterValues } from "../cards/card.ts";
 import { reusableResult } from "../notebook/execution.ts";
 import type { PlannedVariation, ReadyCard } from "../notebook/planned.ts";
+import { pointJobFor } from "../notebook/points.ts";
 import { planCard } from "../notebook/session.ts";
+import type { NotebookState } from "../notebook/state.ts";
 import type { NotebookSource } from "../notebook/types.ts";
-import { errandFor } from "../notebook/variations.ts";
-import type { Workspace } from "../notebook/workspace.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { QueuedJob } from "./scheduler.ts";
 import { SCHEDULERS } from "./site.ts";
-import { errandKey, errorsFile, readJson, type Submission, submissionsOf } from "./submission.ts";
+import { errorsFile, pointKey, readJson, type Submission, submissionsOf } from "./submission.ts";
 
 export interface PointProgress {
   parameters: ParameterValues;
@@ -28,40 +28,40 @@ function queueOf(submission: Submission): QueuedJob[] {
   });
 }
 
-/** The state of each errand that a submission holds, if its result turns out not to be stored. */
+/** The state of each point that a submission holds, if its result turns out not to be stored. */
 function statesIn(submission: Submission): [string, JobState][] {
   const { jobs, folder, logs } = submission;
   const queue = new Map(queueOf(submission).map((job) => [job.index, job]));
-  return jobs.points.flatMap((errands, index) => {
+  return jobs.points.flatMap((pointJobs, index) => {
     const job = queue.get(index);
     const errors = readJson<Record<string, string>>(folder, errorsFile("points", index));
     const ended = `Its job was killed or cancelled. See ${path.join(logs, `points-${index}.log`)}.`;
-    return errands.map((errand): [string, JobState] => {
-      const reason = errors?.[errandKey(errand)] ?? (job ? undefined : ended);
-      return [errandKey(errand), { state: reason ? "failed" : job?.running ? "running" : "queued", reason }];
+    return pointJobs.map((pointJob): [string, JobState] => {
+      const reason = errors?.[pointKey(pointJob)] ?? (job ? undefined : ended);
+      return [pointKey(pointJob), { state: reason ? "failed" : job?.running ? "running" : "queued", reason }];
     });
   });
 }
 
 export interface ScanSurvey {
-  workspace: Workspace;
+  notebook: NotebookState;
   card: ReadyCard;
   /** In the order of `card.variations`. */
   points: PointProgress[];
 }
 
 export async function surveyScan(source: NotebookSource, name: string): Promise<ScanSurvey> {
-  const { workspace, card } = await planCard(source, name);
+  const { notebook, card } = await planCard(source, name);
   if (card.variations.length === 0) throw new InputError(`"${name}" is a ${card.kind.kind}. Name a scan.`);
   // The queue is read before the store, so that a job which ends in between counts as done and not as failed.
   const states = new Map(submissionsOf(source.path, name).flatMap(statesIn));
   const stateOf = (variation: PlannedVariation): JobState => {
     if ("error" in variation) return { state: "failed", reason: variation.error };
-    if (variation.cards.every((wanted) => reusableResult(workspace, wanted))) return { state: "done" };
-    return states.get(errandKey(errandFor(variation.cards, variation.overrides))) ?? { state: "unsubmitted" };
+    if (variation.cards.every((wanted) => reusableResult(notebook, wanted))) return { state: "done" };
+    return states.get(pointKey(pointJobFor(variation.cards, variation.overrides))) ?? { state: "unsubmitted" };
   };
   return {
-    workspace,
+    notebook,
     card,
     points: card.variations.map((variation) => ({ parameters: variation.overrides, ...stateOf(variation) })),
   };

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { PointJob } from "../notebook/points.ts";
 import { resultsFolder } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
-import type { Errand } from "../notebook/variations.ts";
 import { keyOf } from "../runtime/hash.ts";
 import type { Accepted, Stage } from "./scheduler.ts";
 import type { SchedulerName } from "./site.ts";
@@ -15,8 +15,8 @@ export interface SubmittedWork {
   /** The notebook as it was, so that later edits do not reach the jobs. */
   source: NotebookSource;
   threads: number;
-  /** The errands of each job. */
-  jobs: Record<Stage, Errand[][]>;
+  /** The points of each job. */
+  jobs: Record<Stage, PointJob[][]>;
 }
 
 export interface Receipt extends Accepted {
@@ -30,8 +30,8 @@ export interface Submission extends SubmittedWork, Receipt {
   logs: string;
 }
 
-/** Names an errand by what it computes. */
-export const errandKey = ({ cards }: Errand): string => keyOf(cards);
+/** Names a point's job by what it computes. */
+export const pointKey = ({ cards }: PointJob): string => keyOf(cards);
 
 export const scanFolder = (notebookPath: string, scan: string): string =>
   path.join(resultsFolder(notebookPath), "farm", keyOf(scan).slice(0, 8));

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { type PointJob, pointJobFor, sharedTrainings } from "../notebook/points.ts";
 import { makeResultsFolder } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
-import { type Errand, errandFor, sharedTrainings } from "../notebook/variations.ts";
 import { assetPath } from "../runtime/assets.ts";
 import { InputError } from "../runtime/errors.ts";
 import { writeWhole } from "../runtime/write-file.ts";
@@ -41,10 +41,10 @@ function jobScript(node: string, folder: string): string {
   return `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${command} "$1" "\${2:-$SLURM_ARRAY_TASK_ID}"\n`;
 }
 
-function intoJobs(errands: Errand[], wanted = 1): Errand[][] {
-  const size = Math.max(wanted, Math.ceil(errands.length / MOST_JOBS));
-  return Array.from({ length: Math.ceil(errands.length / size) }, (_, job) =>
-    errands.slice(job * size, (job + 1) * size),
+function intoJobs(pointJobs: PointJob[], wanted = 1): PointJob[][] {
+  const size = Math.max(wanted, Math.ceil(pointJobs.length / MOST_JOBS));
+  return Array.from({ length: Math.ceil(pointJobs.length / size) }, (_, job) =>
+    pointJobs.slice(job * size, (job + 1) * size),
   );
 }
 
@@ -60,19 +60,19 @@ function schedulerFor({ scheduler }: SubmitRequest): SchedulerName {
 export async function submitScan(source: NotebookSource, name: string, request: SubmitRequest): Promise<Submitted> {
   const site = siteOptionsOf(request);
   const scheduler = schedulerFor(request);
-  const { workspace, card, points } = await surveyScan(source, name);
+  const { notebook, card, points } = await surveyScan(source, name);
   const missing = card.variations.flatMap((variation, index) =>
     "error" in variation || points[index].state === "done" || isUnderWay(points[index]) ? [] : [variation],
   );
-  const trainings = sharedTrainings(workspace, missing);
+  const trainings = sharedTrainings(notebook, missing);
   const counts = { points: missing.length, trainings: trainings.length };
   if (missing.length === 0) return { ...counts, commands: [], ids: [] };
 
-  const shared = intoJobs(trainings.map((training) => errandFor([training], training.setting.overrides)));
+  const shared = intoJobs(trainings.map((training) => pointJobFor([training], training.setting.overrides)));
   const jobs = {
     shared,
     points: intoJobs(
-      missing.map(({ cards, overrides }) => errandFor(cards, overrides)),
+      missing.map(({ cards, overrides }) => pointJobFor(cards, overrides)),
       request.pointsPerJob,
     ),
   };

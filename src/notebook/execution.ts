@@ -4,8 +4,8 @@ import type { Threads } from "../runtime/threads.ts";
 import { requireUnchanged } from "./data-files.ts";
 import { settingOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
+import type { NotebookState } from "./state.ts";
 import type { Provenance } from "./types.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface StoredResult {
   result: CardResult;
@@ -14,38 +14,42 @@ export interface StoredResult {
 }
 
 /** Where a card runs, and who hears of its progress. */
-export type Bench = { threads: Threads } & Partial<Pick<RunContext, "progress" | "preview">>;
+export type RunSetup = { threads: Threads } & Partial<Pick<RunContext, "progress" | "preview">>;
 
-export function runContextOf(workspace: Workspace, card: ReadyCard, bench: Bench): RunContext {
-  const { threads, progress = () => {}, preview = () => {} } = bench;
-  const trustedFolder = workspace.outline.source.trusted ? workspace.folder : undefined;
-  return { seed: workspace.outline.seed, trustedFolder, threads, progress, preview, ...workspace.memos(card.files) };
+export function runContextOf(notebook: NotebookState, card: ReadyCard, setup: RunSetup): RunContext {
+  const { threads, progress = () => {}, preview = () => {} } = setup;
+  const trustedFolder = notebook.outline.source.trusted ? notebook.folder : undefined;
+  return { seed: notebook.outline.seed, trustedFolder, threads, progress, preview, ...notebook.memos(card.files) };
 }
 
-export const storedResult = (workspace: Workspace, card: ReadyCard): StoredResult | undefined =>
-  workspace.store.read<StoredResult>(card.resultKey)?.value;
+export const storedResult = (notebook: NotebookState, card: ReadyCard): StoredResult | undefined =>
+  notebook.store.read<StoredResult>(card.resultKey)?.value;
 
 /** The stored result, unless it has parts to try again. */
-export function reusableResult(workspace: Workspace, card: ReadyCard): StoredResult | undefined {
-  const stored = storedResult(workspace, card);
+export function reusableResult(notebook: NotebookState, card: ReadyCard): StoredResult | undefined {
+  const stored = storedResult(notebook, card);
   return stored && !card.kind.isPartial?.(stored.result) ? stored : undefined;
 }
 
-export async function compute(workspace: Workspace, card: ReadyCard, bench: Bench): Promise<StoredResult> {
+export async function compute(notebook: NotebookState, card: ReadyCard, setup: RunSetup): Promise<StoredResult> {
   const start = performance.now();
-  const result = await card.plan.run(runContextOf(workspace, card, bench)).finally(() => requireUnchanged(card.files));
+  const result = await card.plan.run(runContextOf(notebook, card, setup)).finally(() => requireUnchanged(card.files));
   const stored = { result, finished: new Date().toISOString(), seconds: (performance.now() - start) / 1000 };
-  workspace.store.write(card.resultKey, stored);
+  notebook.store.write(card.resultKey, stored);
   return stored;
 }
 
-export function provenanceOf(workspace: Workspace, card: ReadyCard, { finished, seconds }: StoredResult): Provenance {
+export function provenanceOf(
+  notebook: NotebookState,
+  card: ReadyCard,
+  { finished, seconds }: StoredResult,
+): Provenance {
   const files = card.files.map(({ shown, hash }) => ({ path: shown, hash }));
   // A card that a scan planned first keeps the setting of that point, so the parameters are the notebook's own.
-  const { values } = settingOf(workspace.outline, workspace.outline.source.overrides ?? {});
+  const { values } = settingOf(notebook.outline, notebook.outline.source.overrides ?? {});
   return {
     version: ENGINE.version,
-    seed: workspace.outline.seed,
+    seed: notebook.outline.seed,
     settings: card.settings,
     parameters: values,
     files,

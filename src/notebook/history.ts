@@ -1,8 +1,8 @@
 import { keyOf } from "../runtime/hash.ts";
 import { provenanceOf, type StoredResult, storedResult } from "./execution.ts";
 import { type KeyParts, type PlannedCard, problemsOf, type ReadyCard } from "./planned.ts";
+import type { NotebookState } from "./state.ts";
 import type { CardState, Outcome } from "./types.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** A card's latest outcome, with its report. Any later release must be able to show it, so its fields keep their names. */
 interface Latest {
@@ -12,20 +12,20 @@ interface Latest {
 
 const latestKey = (name: string): string => keyOf("latest", name);
 
-export function outcomeOf(workspace: Workspace, card: ReadyCard, stored: StoredResult): Outcome {
+export function outcomeOf(notebook: NotebookState, card: ReadyCard, stored: StoredResult): Outcome {
   const { name, kind, resultKey: key } = card;
-  const provenance = provenanceOf(workspace, card, stored);
+  const provenance = provenanceOf(notebook, card, stored);
   return {
     name,
     kind: kind.kind,
     key,
     result: stored.result,
-    report: workspace.reportOf(card, stored.result),
+    report: notebook.reportOf(card, stored.result),
     provenance,
   };
 }
 
-export function remember({ store }: Workspace, { keyParts: ingredients }: ReadyCard, outcome: Outcome): void {
+export function remember({ store }: NotebookState, { keyParts: ingredients }: ReadyCard, outcome: Outcome): void {
   const latest = store.read<Latest>(latestKey(outcome.name))?.value;
   const isKnown =
     latest &&
@@ -51,7 +51,7 @@ function whyStale(before: KeyParts, now: KeyParts): string {
   return input ? `"${input}" changed` : "its stored result was removed";
 }
 
-export function stateOf(workspace: Workspace, card: PlannedCard): CardState {
+export function stateOf(notebook: NotebookState, card: PlannedCard): CardState {
   if (card.state === "invalid") {
     const [cause] = problemsOf([card]);
     return {
@@ -59,14 +59,14 @@ export function stateOf(workspace: Workspace, card: PlannedCard): CardState {
       reason: card.problems[0]?.message ?? `"${cause?.card}" has a problem. ${cause?.message}`,
     };
   }
-  const stored = storedResult(workspace, card);
+  const stored = storedResult(notebook, card);
   if (stored) {
-    const outcome = outcomeOf(workspace, card, stored);
+    const outcome = outcomeOf(notebook, card, stored);
     // Undoing an edit brings a result back without a run, and it is then the one that the next edit outdates.
-    remember(workspace, card, outcome);
+    remember(notebook, card, outcome);
     return { state: "fresh", outcome };
   }
-  const latest = workspace.store.read<Latest>(latestKey(card.name))?.value;
+  const latest = notebook.store.read<Latest>(latestKey(card.name))?.value;
   if (latest?.outcome.kind !== card.kind.kind) return { state: "new" };
   return { state: "stale", outcome: latest.outcome, reason: whyStale(latest.ingredients, card.keyParts) };
 }

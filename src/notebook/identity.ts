@@ -2,7 +2,7 @@ import { ENGINE } from "../runtime/engine.ts";
 import { keyOf } from "../runtime/hash.ts";
 import type { PlanRecord } from "./plan-context.ts";
 import type { KeyParts, PlannedVariation, ReadyCard } from "./planned.ts";
-import type { Workspace } from "./workspace.ts";
+import type { NotebookState } from "./state.ts";
 
 type Identity = Pick<ReadyCard, "inputs" | "files" | "keyParts" | "key" | "resultKey">;
 
@@ -15,7 +15,7 @@ const keyOverPoints = (variations: PlannedVariation[], name: string): string =>
 
 /** A card's keys, from its settings, the cards that it names, and what its kind asked for while planning it. */
 export function identify(
-  workspace: Workspace,
+  notebook: NotebookState,
   { name, kind, syntax, setting, settings, plan, variations }: Omit<ReadyCard, keyof Identity>,
   named: ReadyCard[],
   record: PlanRecord,
@@ -26,7 +26,7 @@ export function identify(
   const ownValues = [...scanned].map((parameter) => setting.values[parameter]);
   const keyParts: KeyParts = {
     engine: ENGINE.fingerprints.notebook,
-    seed: workspace.outline.seed,
+    seed: notebook.outline.seed,
     written: keyOf(syntax.value),
     settings: keyOf(kind.kind, name, settings, ownValues),
     luminosity: record.luminosity,
@@ -35,8 +35,8 @@ export function identify(
     inputs: named.map((input) => [input.name, isScan ? keyOverPoints(variations, input.name) : input.key]),
   };
   // `dependsOn` may hold what is in no card, such as the trust that decides which library trains a model.
-  const key = workspace.key({ ...keyParts, written: undefined }, record.points, plan.dependsOn);
-  const resultKey = plan.dependsOn === undefined ? key : workspace.key(keyParts.settings, plan.dependsOn);
+  const key = notebook.key({ ...keyParts, written: undefined }, record.points, plan.dependsOn);
+  const resultKey = plan.dependsOn === undefined ? key : notebook.key(keyParts.settings, plan.dependsOn);
   const used = isScan ? variations.flatMap((point) => ("cards" in point ? point.cards : [])) : named;
   const all = [...record.files, ...used.flatMap((input) => input.files)];
   const files = [...new Map(all.map((file) => [file.path, file])).values()];

@@ -4,8 +4,8 @@ import type { StampedFile } from "./data-files.ts";
 import type { Setting } from "./outline.ts";
 import { textsAfter } from "./parameters.ts";
 import { asInputError, type PlannedCard } from "./planned.ts";
+import type { NotebookState } from "./state.ts";
 import type { Fault } from "./validation.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** What a card asked for, and found wrong, while it was planned. */
 export interface PlanRecord {
@@ -20,14 +20,14 @@ export interface PlanRecord {
 }
 
 interface Surroundings {
-  workspace: Workspace;
+  notebook: NotebookState;
   setting: Setting;
   inputs: PlannedCard[];
   variations: Variations;
 }
 
 export function makePlanContext(name: string, record: PlanRecord, surroundings: Surroundings): PlanContext {
-  const { workspace, setting, inputs, variations } = surroundings;
+  const { notebook, setting, inputs, variations } = surroundings;
   const input = (wanted: string): PlannedCard => {
     const card = inputs.find((candidate) => candidate.name === wanted);
     if (!card) throw new Error(`"${wanted}" is not a reference in the schema of "${name}"`);
@@ -41,9 +41,9 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
   };
   return {
     name,
-    seed: workspace.outline.seed,
-    trusted: workspace.outline.source.trusted ?? false,
-    folder: workspace.folder,
+    seed: notebook.outline.seed,
+    trusted: notebook.outline.source.trusted ?? false,
+    folder: notebook.folder,
     input: <Product>(wanted: string) => input(wanted).plan?.product as Product,
     keyOf(wanted) {
       const card = input(wanted);
@@ -56,21 +56,21 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
     },
     isObserved() {
       requireUnsealed();
-      record.observed = workspace.isObserved(name);
+      record.observed = notebook.isObserved(name);
       return record.observed;
     },
     textsAfter(parameter) {
-      const { parameters, cards } = workspace.outline;
+      const { parameters, cards } = notebook.outline;
       return textsAfter(parameter, [parameters, [...cards.values()].map(({ syntax }) => syntax.value)]);
     },
     async files(pattern) {
       requireUnsealed();
-      const files = await workspace.files.matching(pattern);
+      const files = await notebook.files.matching(pattern);
       record.files.push(...files);
       return files;
     },
-    cache: workspace.cacheFor(record.files),
-    stored: workspace.memos(record.files).stored,
+    cache: notebook.cacheFor(record.files),
+    stored: notebook.memos(record.files).stored,
     async at(path, action) {
       try {
         return await action();

@@ -15,12 +15,12 @@ import {
   type PlannedVariation,
   problemsOf,
 } from "./planned.ts";
+import { runVariations, storedOutcome } from "./points.ts";
 import { faultIn } from "./references.ts";
 import { fieldsAt, referencesIn } from "./schema.ts";
+import type { NotebookState } from "./state.ts";
 import type { Problem } from "./types.ts";
 import { type Fault, validate } from "./validation.ts";
-import { runVariations, storedOutcome } from "./variations.ts";
-import type { Workspace } from "./workspace.ts";
 
 type KnownCard = NamedCard & { kind: CardKind };
 
@@ -42,14 +42,14 @@ const requireFewPoints = (count: number): void =>
 
 /** Checks cards and gives each its key, at one setting of the parameters. It reads no events. */
 export class Planner {
-  readonly #workspace: Workspace;
+  readonly #notebook: NotebookState;
   readonly #setting: Setting;
   readonly #byName = new Map<string, PlannedCard>();
 
   /** Throws an InputError if an override is at fault. */
-  constructor(workspace: Workspace, overrides: ParameterValues) {
-    this.#workspace = workspace;
-    this.#setting = settingOf(workspace.outline, overrides);
+  constructor(notebook: NotebookState, overrides: ParameterValues) {
+    this.#notebook = notebook;
+    this.#setting = settingOf(notebook.outline, overrides);
   }
 
   get parameters(): ParameterValues {
@@ -58,7 +58,7 @@ export class Planner {
 
   /** `users` are the cards being planned that lead to these. */
   async plan(names: Iterable<string>, users: string[] = []): Promise<PlannedCard[]> {
-    const { cards } = this.#workspace.outline;
+    const { cards } = this.#notebook.outline;
     const planned: PlannedCard[] = [];
     for (const name of new Set(names)) {
       const card = cards.get(name);
@@ -90,7 +90,7 @@ export class Planner {
       inputs.map((input) => isReady(input) && input.key),
       this.#setting.luminosity,
     );
-    const twin = isSound ? this.#workspace.planned.get(content) : undefined;
+    const twin = isSound ? this.#notebook.planned.get(content) : undefined;
     if (twin) return twin;
 
     const checked = validate(kind, value);
@@ -99,14 +99,14 @@ export class Planner {
       return { ...(await this.#planDraft({ ...card, kind }, value, faults, chain)), inputs };
     }
     const planned = await this.#consult({ ...card, kind }, checked.settings, inputs, chain);
-    if (isReady(planned) && planned.variations.length === 0) this.#workspace.planned.set(content, planned);
+    if (isReady(planned) && planned.variations.length === 0) this.#notebook.planned.set(content, planned);
     return planned;
   }
 
   #references(kind: CardKind, value: unknown, chain: string[]): { named: string[]; faults: Fault[] } {
     const [named, faults]: [string[], Fault[]] = [[], []];
     for (const reference of referencesIn(kind, value)) {
-      const error = faultIn(this.#workspace.outline, reference, chain);
+      const error = faultIn(this.#notebook.outline, reference, chain);
       if (error) faults.push({ ...reference, error });
       else named.push(reference.name);
     }
@@ -132,7 +132,7 @@ export class Planner {
   }
 
   #place(card: NamedCard, faults: Fault[]): Problem[] {
-    return faults.flatMap((fault) => placeFault(this.#workspace.outline, card, fault));
+    return faults.flatMap((fault) => placeFault(this.#notebook.outline, card, fault));
   }
 
   /** Lets the card's kind plan it, and makes its key from what the kind asked for. */
@@ -144,11 +144,11 @@ export class Planner {
     draft?: Draft,
   ): Promise<PlannedCard> {
     const faults: Fault[] = [];
-    const workspace = this.#workspace;
+    const notebook = this.#notebook;
     const record: PlanRecord = { files: [], points: [], faults, sealed: false };
     const variations: PlannedVariation[] = [];
     const surroundings = {
-      workspace,
+      notebook,
       setting: this.#setting,
       inputs: named,
       variations: this.#variations(variations, record, named, chain),
@@ -169,13 +169,13 @@ export class Planner {
       return { ...card, state: "invalid", problems, inputs: named, plan };
 
     const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, variations } as const;
-    return { ...ready, ...identify(workspace, ready, named, record) };
+    return { ...ready, ...identify(notebook, ready, named, record) };
   }
 
   async #planVariation({ parameters, names }: Variation, chain: string[]): Promise<PlannedVariation> {
     const overrides = { ...this.#setting.overrides, ...parameters };
     try {
-      const cards = await new Planner(this.#workspace, overrides).plan(names, chain);
+      const cards = await new Planner(this.#notebook, overrides).plan(names, chain);
       if (cards.every(isReady)) return { overrides, cards };
       const messages = problemsOf(cards).map(({ message }) => message);
       return { overrides, error: messages.join(" ") };
@@ -188,8 +188,8 @@ export class Planner {
     return {
       parameters: this.parameters,
       requireParameter: (name) => void this.#setting.lookUp(name),
-      kindOf: (name) => this.#workspace.outline.cards.get(name)?.kind as CardKind,
-      stored: () => planned.map((variation) => storedOutcome(this.#workspace, variation)),
+      kindOf: (name) => this.#notebook.outline.cards.get(name)?.kind as CardKind,
+      stored: () => planned.map((variation) => storedOutcome(this.#notebook, variation)),
       plan: async (variations) => {
         requireFewPoints(variations.length * pointsIn(named));
         let count = 0;
@@ -201,7 +201,7 @@ export class Planner {
           count += pointsAt(point);
           requireFewPoints(count);
         }
-        return (run, onOutcome) => runVariations(this.#workspace, planned, run, onOutcome);
+        return (run, onOutcome) => runVariations(this.#notebook, planned, run, onOutcome);
       },
     };
   }

@@ -1,10 +1,10 @@
 import type { Threads } from "../runtime/threads.ts";
-import { type Bench, compute, reusableResult } from "./execution.ts";
+import { compute, type RunSetup, reusableResult } from "./execution.ts";
 import { outcomeOf, remember } from "./history.ts";
 import { placeFault } from "./outline.ts";
 import { asInputError, isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
+import type { NotebookState } from "./state.ts";
 import type { Outcome, Problem, RunEvent, RunSummary } from "./types.ts";
-import type { Workspace } from "./workspace.ts";
 
 const PROGRESS_EVERY_MS = 100;
 const PREVIEW_EVERY_MS = 400;
@@ -24,7 +24,7 @@ function throttled<Value>(everyMs: number, action: (value: Value) => void): (val
   };
 }
 
-function benchFor(name: string, threads: Threads, listener: RunListener, previews: boolean): Bench {
+function setupFor(name: string, threads: Threads, listener: RunListener, previews: boolean): RunSetup {
   return {
     threads,
     progress: throttled(PROGRESS_EVERY_MS, (progress) => listener({ type: "progress", name, progress })),
@@ -52,7 +52,11 @@ export interface RunOptions {
  * Runs cards after their inputs. Samples go first, and nothing else starts if one of them or any card's text is at
  * fault, so that the user learns of all problems at once and before any long wait.
  */
-export async function runCards(workspace: Workspace, targets: PlannedCard[], options: RunOptions): Promise<RunSummary> {
+export async function runCards(
+  notebook: NotebookState,
+  targets: PlannedCard[],
+  options: RunOptions,
+): Promise<RunSummary> {
   const { threads, listener, previews, stray } = options;
   const problems = [...stray, ...problemsOf(targets)];
   const outcomes = new Map<string, Outcome>();
@@ -61,18 +65,18 @@ export async function runCards(workspace: Workspace, targets: PlannedCard[], opt
     const { name } = card;
     if (!card.inputs.every((input) => outcomes.has(input.name))) return;
     try {
-      const stored = reusableResult(workspace, card);
+      const stored = reusableResult(notebook, card);
       if (!stored) listener({ type: "started", name });
       const outcome = outcomeOf(
-        workspace,
+        notebook,
         card,
-        stored ?? (await compute(workspace, card, benchFor(name, threads, listener, previews))),
+        stored ?? (await compute(notebook, card, setupFor(name, threads, listener, previews))),
       );
-      remember(workspace, card, outcome);
+      remember(notebook, card, outcome);
       outcomes.set(name, outcome);
       listener({ type: "finished", name, outcome, reused: stored !== undefined });
     } catch (error) {
-      const placed = placeFault(workspace.outline, card, { path: [], error: asInputError(error) });
+      const placed = placeFault(notebook.outline, card, { path: [], error: asInputError(error) });
       problems.push(...placed);
       listener({ type: "failed", name, problems: placed });
     }
@@ -85,8 +89,8 @@ export async function runCards(workspace: Workspace, targets: PlannedCard[], opt
   for (const card of ready) if (card.kind.stage === "input") await runCard(card);
   if (problems.length === 0) for (const card of ready) if (card.kind.stage !== "input") await runCard(card);
 
-  workspace.store.trim();
-  const { trouble } = workspace.store;
+  notebook.store.trim();
+  const { trouble } = notebook.store;
   const notices = trouble ? [`${trouble} They are right, but the next run will compute them again.`] : [];
   return { outcomes: ready.flatMap((card) => outcomes.get(card.name) ?? []), problems: inOrder(problems), notices };
 }

@@ -13,12 +13,12 @@ import { isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } fro
 import { Planner } from "./planner.ts";
 import { inOrder, type RunListener, runCards } from "./runner.ts";
 import { referencesIn } from "./schema.ts";
+import { NotebookState } from "./state.ts";
 import { spanOf } from "./syntax.ts";
 import type { CardStatus, NotebookSource, NotebookStatus, RunSummary } from "./types.ts";
-import { Workspace } from "./workspace.ts";
 
 interface PlannedNotebook {
-  workspace: Workspace;
+  notebook: NotebookState;
   cards: PlannedCard[];
   parameters: NotebookStatus["parameters"];
 }
@@ -29,38 +29,38 @@ async function planNotebook(
   names?: readonly string[],
   threads?: Threads,
 ): Promise<PlannedNotebook> {
-  const workspace = new Workspace(source);
-  workspace.files.onLargeFile = () => threads?.warm("map");
-  const { cards, blocking, parameters } = workspace.outline;
-  const planner = new Planner(workspace, source.overrides ?? {});
+  const notebook = new NotebookState(source);
+  notebook.files.onLargeFile = () => threads?.warm("map");
+  const { cards, blocking, parameters } = notebook.outline;
+  const planner = new Planner(notebook, source.overrides ?? {});
   const planned = await planner.plan(names ?? cards.keys());
   const styles = await planner.plan(
     [...cards.values()].filter(({ kind }) => kind === styleCard).map(({ name }) => name),
   );
-  workspace.styles = styles.filter(isReady).map((card) => card.plan.product as Style);
-  if (blocking.length === 0) return { workspace, cards: planned, parameters: planner.parameters };
+  notebook.styles = styles.filter(isReady).map((card) => card.plan.product as Style);
+  if (blocking.length === 0) return { notebook, cards: planned, parameters: planner.parameters };
   const blocked = (card: PlannedCard): PlannedCard =>
     card.state === "invalid"
       ? { ...card, problems: [...blocking, ...card.problems] }
       : { ...card, state: "invalid", problems: blocking };
-  return { workspace, cards: planned.map(blocked), parameters };
+  return { notebook, cards: planned.map(blocked), parameters };
 }
 
 /** One card that can run, or an InputError with the reason why it cannot. */
 export async function planCard(
   source: NotebookSource,
   name: string,
-): Promise<{ workspace: Workspace; card: ReadyCard }> {
-  const { workspace, cards } = await planNotebook(source, [name]);
-  if (isReady(cards[0])) return { workspace, card: cards[0] };
+): Promise<{ notebook: NotebookState; card: ReadyCard }> {
+  const { notebook, cards } = await planNotebook(source, [name]);
+  if (isReady(cards[0])) return { notebook, card: cards[0] };
   throw new InputError(`"${name}" cannot run. ${problemsOf(cards)[0].message}`);
 }
 
-function statusOf(workspace: Workspace, card: PlannedCard): CardStatus {
+function statusOf(notebook: NotebookState, card: PlannedCard): CardStatus {
   const { name, kind, syntax, plan } = card;
   const named = isReady(card) ? referencesIn(card.kind, syntax.value) : [];
   return {
-    ...stateOf(workspace, card),
+    ...stateOf(notebook, card),
     name,
     kind: kind?.kind ?? syntax.kind ?? "",
     key: isReady(card) ? card.key : undefined,
@@ -84,46 +84,46 @@ export class Session {
 
   /** Problems and stored results. It computes nothing. */
   async status(source: NotebookSource): Promise<NotebookStatus> {
-    const { workspace, cards, parameters } = await planNotebook(source);
-    const { blocking, stray } = workspace.outline;
+    const { notebook, cards, parameters } = await planNotebook(source);
+    const { blocking, stray } = notebook.outline;
     return {
-      cards: cards.map((card) => statusOf(workspace, card)),
+      cards: cards.map((card) => statusOf(notebook, card)),
       problems: inOrder([...blocking, ...stray, ...problemsOf(cards)]),
       parameters,
-      files: [...workspace.files.found],
-      stamps: [...workspace.files.stamps],
+      files: [...notebook.files.found],
+      stamps: [...notebook.files.stamps],
     };
   }
 
   /** Runs the named cards and what they depend on, or all cards. */
   async run(source: NotebookSource, names?: readonly string[], listener: RunListener = () => {}): Promise<RunSummary> {
-    const { workspace, cards } = await planNotebook(source, names, this.threads);
-    const { blocking, stray } = workspace.outline;
+    const { notebook, cards } = await planNotebook(source, names, this.threads);
+    const { blocking, stray } = notebook.outline;
     const options = { threads: this.threads, listener, previews: this.#previews };
-    return runCards(workspace, cards, { ...options, stray: names ? blocking : [...blocking, ...stray] });
+    return runCards(notebook, cards, { ...options, stray: names ? blocking : [...blocking, ...stray] });
   }
 
   /** A card's report under other conditions. Nothing of it is stored. */
   async explore(source: NotebookSource, name: string, change: Exploration): Promise<Report> {
-    const { workspace, card } = await planCard(source, name);
+    const { notebook, card } = await planCard(source, name);
     if (!card.plan.explore) throw new InputError(`"${name}" has nothing to adjust.`);
-    return workspace.reportOf(card, await card.plan.explore(change, runContextOf(workspace, card, this)));
+    return notebook.reportOf(card, await card.plan.explore(change, runContextOf(notebook, card, this)));
   }
 
   /** What is stored of a card that has not finished, if it works in parts. It computes nothing. */
   async partial(source: NotebookSource, name: string): Promise<PartialResult | undefined> {
-    const { workspace, card } = await planCard(source, name);
+    const { notebook, card } = await planCard(source, name);
     const partial = await card.plan.partial?.();
-    return partial && { ...partial, plots: partial.plots.map((plot) => workspace.styled(plot)) };
+    return partial && { ...partial, plots: partial.plots.map((plot) => notebook.styled(plot)) };
   }
 
   /** Writes one of the files in a card's `artifacts`. */
   async writeArtifact(source: NotebookSource, name: string, ending: string, path: string): Promise<void> {
-    const { workspace, card } = await planCard(source, name);
+    const { notebook, card } = await planCard(source, name);
     const artifacts = new Map(Object.entries(card.plan.artifacts ?? {}));
     const artifact = artifacts.get(ending);
     if (!artifact) throw unknownName(`"${name}" cannot be saved as ${ending}.`, ending, [...artifacts.keys()]);
-    await writeWhole(path, (draft) => artifact.write(draft, runContextOf(workspace, card, this)));
+    await writeWhole(path, (draft) => artifact.write(draft, runContextOf(notebook, card, this)));
   }
 
   /** The columns that the expressions of a card can use, even while the card has problems. */

@@ -111,9 +111,9 @@ export async function refine(
   });
   const reportOf = async (name: string): Promise<Report> => {
     if (!edits) return session.explore(source, name, change);
-    const { workspace, card } = await planCard(edited(source, edits), name);
-    const { result } = reusableResult(workspace, card) ?? (await compute(workspace, card, session));
-    return workspace.reportOf(card, result);
+    const { notebook, card } = await planCard(edited(source, edits), name);
+    const { result } = reusableResult(notebook, card) ?? (await compute(notebook, card, session));
+    return notebook.reportOf(card, result);
   };
   const cards: ExploredCard[] = [];
   for (const name of names) cards.push({ name, report: await reportOf(name) });

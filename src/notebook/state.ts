@@ -16,7 +16,7 @@ import { Store } from "./store.ts";
 import type { NotebookSource } from "./types.ts";
 
 /** A notebook at one moment: its text, its data files and its stored results. */
-export class Workspace {
+export class NotebookState {
   readonly outline: Outline;
   readonly folder: string;
   readonly store: Store;

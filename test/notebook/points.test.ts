@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { pointProgress } from "../../src/notebook/point-progress.ts";
+import { pointProgress } from "../../src/notebook/points.ts";
 
 test("the time left follows the points that were computed, and not those that were stored", () => {
   const clock = vi.spyOn(performance, "now").mockReturnValue(0);

@@ -1,33 +1,36 @@
 import type { CardResult, ParameterValues, RunContext, VariationOutcome } from "../cards/card.ts";
 import { ALLOWANCE } from "../runtime/address-space.ts";
 import { loadTask } from "../runtime/task.ts";
-import { type Bench, compute, reusableResult } from "./execution.ts";
+import { compute, type RunSetup, reusableResult } from "./execution.ts";
 import { asInputError, type PlannedVariation, type ReadyCard, withInputs } from "./planned.ts";
-import { pointProgress } from "./point-progress.ts";
+import type { NotebookState } from "./state.ts";
 import type { NotebookSource } from "./types.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** Cards to compute at one setting, named so that another thread or machine can plan them again. */
-export interface Errand {
+export interface PointJob {
   overrides: ParameterValues;
   cards: { name: string; resultKey: string }[];
 }
 
-export interface ErrandList {
+export interface PointJobs {
   source: NotebookSource;
-  errands: Errand[];
+  pointJobs: PointJob[];
 }
 
-export const errandFor = (cards: ReadyCard[], overrides: ParameterValues): Errand => ({
+export const pointJobFor = (cards: ReadyCard[], overrides: ParameterValues): PointJob => ({
   overrides,
   cards: cards.map(({ name, resultKey }) => ({ name, resultKey })),
 });
 
-export async function computeAll(workspace: Workspace, cards: ReadyCard[], bench: Bench): Promise<VariationOutcome> {
+export async function computeAll(
+  notebook: NotebookState,
+  cards: ReadyCard[],
+  setup: RunSetup,
+): Promise<VariationOutcome> {
   try {
     const results: [string, CardResult][] = [];
     for (const card of cards) {
-      results.push([card.name, (reusableResult(workspace, card) ?? (await compute(workspace, card, bench))).result]);
+      results.push([card.name, (reusableResult(notebook, card) ?? (await compute(notebook, card, setup))).result]);
     }
     return { results: Object.fromEntries(results) };
   } catch (error) {
@@ -36,27 +39,44 @@ export async function computeAll(workspace: Workspace, cards: ReadyCard[], bench
 }
 
 /** The trainings that several of these points need, and that have not been done. */
-export function sharedTrainings(workspace: Workspace, points: { cards: ReadyCard[] }[]): ReadyCard[] {
+export function sharedTrainings(notebook: NotebookState, points: { cards: ReadyCard[] }[]): ReadyCard[] {
   const uses = new Map<string, { card: ReadyCard; count: number }>();
   for (const card of points.flatMap(({ cards }) => withInputs(cards))) {
     if (card.kind.stage !== "training") continue;
     uses.set(card.resultKey, { card, count: 1 + (uses.get(card.resultKey)?.count ?? 0) });
   }
   return [...uses.values()]
-    .filter(({ card, count }) => count > 1 && !reusableResult(workspace, card))
+    .filter(({ card, count }) => count > 1 && !reusableResult(notebook, card))
     .map(({ card }) => card);
 }
 
 /** A point's outcome, if that needs no computing. */
-export function storedOutcome(workspace: Workspace, variation: PlannedVariation): VariationOutcome | undefined {
+export function storedOutcome(notebook: NotebookState, variation: PlannedVariation): VariationOutcome | undefined {
   if ("error" in variation) return { error: variation.error };
-  const results = variation.cards.map((card) => [card.name, reusableResult(workspace, card)?.result]);
+  const results = variation.cards.map((card) => [card.name, reusableResult(notebook, card)?.result]);
   return results.every(([, result]) => result) ? { results: Object.fromEntries(results) } : undefined;
+}
+
+function describeDuration(milliseconds: number): string {
+  const seconds = Math.ceil(milliseconds / 1000);
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** Gives the function to call as each missing point ends. Stored points say nothing of the time that those take. */
+export function pointProgress({ progress }: Pick<RunContext, "progress">, total: number, missing: number): () => void {
+  const start = performance.now();
+  let left = missing;
+  return () => {
+    left--;
+    const time = describeDuration(((performance.now() - start) * left) / (missing - left));
+    progress({ stage: `${total - left} of ${total} points, about ${time} left`, fraction: 1 - left / total });
+  };
 }
 
 /** Computes the points of a scan that are not stored yet. */
 export async function runVariations(
-  workspace: Workspace,
+  notebook: NotebookState,
   variations: PlannedVariation[],
   run: RunContext,
   onOutcome: (outcome: VariationOutcome, index: number) => void,
@@ -68,26 +88,26 @@ export async function runVariations(
   };
   const missing: { index: number; cards: ReadyCard[]; overrides: ParameterValues }[] = [];
   for (const [index, variation] of variations.entries()) {
-    const stored = storedOutcome(workspace, variation);
+    const stored = storedOutcome(notebook, variation);
     if (stored) settle(stored, index);
     else if ("cards" in variation) missing.push({ index, ...variation });
   }
 
   // Shared trainings and the first point use all threads together. They leave on disk what the other points share,
   // and show how much memory a point takes. A training that fails here fails again, and is reported, at its points.
-  for (const card of sharedTrainings(workspace, missing)) await computeAll(workspace, [card], run);
+  for (const card of sharedTrainings(notebook, missing)) await computeAll(notebook, [card], run);
   const advance = pointProgress(run, variations.length, missing.length);
   const finish = (outcome: VariationOutcome, index: number): void => {
     advance();
     settle(outcome, index);
   };
   const together = missing.splice(0, missing.length > 2 ? 1 : 2);
-  for (const { index, cards } of together) finish(await computeAll(workspace, cards, { threads: run.threads }), index);
+  for (const { index, cards } of together) finish(await computeAll(notebook, cards, { threads: run.threads }), index);
   if (missing.length === 0) return outcomes;
 
-  const task = await loadTask<ErrandList, VariationOutcome>("errand");
-  const errands = missing.map(({ cards, overrides }) => errandFor(cards, overrides));
-  await run.threads.map(task, { source: workspace.outline.source, errands }, errands.length, {
+  const task = await loadTask<PointJobs, VariationOutcome>("point");
+  const pointJobs = missing.map(({ cards, overrides }) => pointJobFor(cards, overrides));
+  await run.threads.map(task, { source: notebook.outline.source, pointJobs }, pointJobs.length, {
     mostThreads: Math.max(1, Math.floor((0.7 * ALLOWANCE.memoryBytes) / process.memoryUsage.rss())),
     onResult: (outcome, position) => finish(outcome, missing[position].index),
   });

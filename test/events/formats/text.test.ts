@@ -140,6 +140,12 @@ test("a sample takes a layout, and warns of a table that has no last line end", 
   for (const { warnings } of [b, c]) expect(warnings).toEqual([expect.stringMatching(/no line end.*cut short/)]);
 });
 
+test("the few rows in the tail of a table of long texts make no footer", async () => {
+  const w = [...Array(40).fill(1), 100];
+  const rows = w.map((weight) => `${"a".repeat(9000)},${weight}\n`);
+  expect(await read(`note,w\n${rows.join("")}`, ["w"])).toEqual({ w });
+});
+
 test("one heavy event at the end of a large table is no footer", async () =>
   expect((await read(`x,w\n${manyRows}7,1e6\n`, ["w"])).w.at(-1)).toBe(1e6));
 
@@ -172,6 +178,7 @@ test.each([
   ["kind,w\na,1\nb,2\ntotal_energy,3\n", [1, 2, 3]],
   ["x,w\n0,0\n1,1\n2,2\n3,3\n", [0, 1, 2, 3]],
   ["x,w\n1,1\n2,1\n3,1\n4,3\n", [1, 1, 1, 3]],
+  ["w\n100\n200\n300\n400\n1000\n", [100, 200, 300, 400, 1000]],
   ["w\n1\n-1\n1\n1\n", [1, -1, 1, 1]],
   ["x,w\n1,1\n2,1\n,1\n", [1, 1, 1]],
   ["x,w\n1,1\n2,2\n,7\n", [1, 2, 7]],

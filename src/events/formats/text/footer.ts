@@ -18,14 +18,23 @@ const LABEL = new RegExp(`^(grand |overall |sub-?)?(${LABELS})([\\s:.(]|$)`, "i"
 const ROUNDING = 0.01;
 
 /** Whether a number may be the sum or mean of a column, and whether chance can hardly have made it so. */
-function compare(own: number, values: number[], isWhole: boolean): { fits: boolean; isTelling: boolean } {
+function compare(
+  own: number,
+  values: number[],
+  columns: number,
+  isWhole: boolean,
+): { fits: boolean; isTelling: boolean } {
   const [total, largest] = [sum(values), values.reduce((most, value) => Math.max(most, Math.abs(value)), 0)];
-  const isOutlier = Math.abs(own) > 2 * largest;
+  // A lone column such as 100, 200, 300, 400, 1000 is too short to tell.
+  const isOutlier = Math.abs(own) > 2 * largest && (columns > 1 || values.length > 9);
   // The rows that are not at hand can only add to a sum, unless the column has both signs.
   if (!isWhole) {
     const isPastSum = Math.abs(own) >= (1 - ROUNDING) * Math.abs(total);
     const isSigned = values.some((value) => value * total < 0);
-    return { fits: isPastSum || isSigned, isTelling: isPastSum && isOutlier && !isSigned && largest > 0 };
+    return {
+      fits: isPastSum || isSigned,
+      isTelling: isPastSum && isOutlier && !isSigned && values.filter(Boolean).length > 100,
+    };
   }
   const results = new Set(values).size > 1 ? [total, total / values.length] : [total];
   const isWithin = (share: number): boolean =>
@@ -56,7 +65,9 @@ export function findFooter(bytes: Buffer, layout: TableLayout, isWhole: boolean)
     const label = fields.find((field, column) => LABEL.test(field) && isOnly(column));
     if (label && fields.some(isNumeral)) return { start, sign: `it says "${label}"`, otherwise: "change that label" };
     const filled = numbers.filter((values) => !Number.isNaN(values[row]));
-    const found = filled.map((values) => compare(values[row], values.slice(0, row).filter(Number.isFinite), isWhole));
+    const found = filled.map((values) =>
+      compare(values[row], values.slice(0, row).filter(Number.isFinite), filled.length, isWhole),
+    );
     const fitting = found.filter(({ fits }) => fits).length;
     if (fitting === found.length && found.some(({ isTelling }) => isTelling))
       return { start, sign: "it sums up the rows above", otherwise: "move it further up" };

@@ -2,9 +2,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { claim, defineTask } from "../runtime/task.ts";
 import type { Numbers } from "./columns.ts";
 import type { EventFile } from "./formats/format.ts";
-import { type Origin, openOrigin } from "./origin.ts";
 import { joinInto } from "./rows.ts";
-import { joinIds, joinShared, type Query, type Selected, selectPart } from "./select-part.ts";
+import { joinIds, joinShared, type Origin, openOrigin, type Query, type Selected, selectPart } from "./select-part.ts";
 
 export interface SelectionJob {
   query: Query;

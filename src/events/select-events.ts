@@ -4,8 +4,8 @@ import { sharedArray } from "../runtime/shared-array.ts";
 import type { Work } from "../runtime/work.ts";
 import { offsetsOf } from "./build-columns.ts";
 import type { Numbers } from "./columns.ts";
-import type { Origin } from "./origin.ts";
 import selectEventsTask, { type SelectionJob } from "./select-events.task.ts";
+import type { Origin } from "./select-part.ts";
 import { joinIds, joinShared, type Query, type Selected } from "./select-part.ts";
 import { addTotals, type Totals } from "./totals.ts";
 

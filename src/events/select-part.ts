@@ -4,9 +4,11 @@ import { numbersColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
 import { type ColumnFormula, columnFormulasIn, type Formula } from "./expressions/compile.ts";
 import { Evaluator, SLICE_ROWS } from "./expressions/evaluate.ts";
-import type { EventFile } from "./formats/format.ts";
+import type { EventFile, OpenOptions } from "./formats/format.ts";
+import { openEventFile } from "./formats/registry.ts";
+import { type Generator, openGenerator } from "./generators/generator.ts";
 import { allNumbersOf, joinInto, lengthOf, slicesOf } from "./rows.ts";
-import { addTotals, columnTotalsOf, type Totals, weightSumsOf } from "./totals.ts";
+import { addTotals, columnTotalsOf, type Totals, weightTotalsOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
 export interface Query {
@@ -51,7 +53,7 @@ function unmix(bits: number): number {
 const saltOf = (fileKey: string, part: number): number => randomStream(0, "ids", fileKey, part).uint32();
 
 /** The rows in their part of the events with these ids. Ids of different parts may be equal by chance; rows are exact. */
-export function rowsOf(ids: Uint32Array, fileKey: string, part: number): Uint32Array {
+export function rowsOfIds(ids: Uint32Array, fileKey: string, part: number): Uint32Array {
   const salt = saltOf(fileKey, part);
   return ids.map((id) => unmix(unmix(id) ^ salt));
 }
@@ -67,9 +69,9 @@ function totalsOf(steps: Evaluator[], { weight, nominalWeight, reweighting, colu
   const [all] = steps;
   const weights = weight && all.numbers(weight);
   return {
-    steps: steps.map(({ rows, chosen }) => weightSumsOf(rows, weights, chosen)),
-    nominal: weightSumsOf(all.rows, nominalWeight && all.numbers(nominalWeight)),
-    reweighted: reweighting && weightSumsOf(all.rows, all.numbers(reweighting)),
+    steps: steps.map(({ rows, chosen }) => weightTotalsOf(rows, weights, chosen)),
+    nominal: weightTotalsOf(all.rows, nominalWeight && all.numbers(nominalWeight)),
+    reweighted: reweighting && weightTotalsOf(all.rows, all.numbers(reweighting)),
     columns: columns.map((formula) => columnTotalsOf(steps[steps.length - 1].column(formula))),
   };
 }
@@ -132,3 +134,17 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
   }
   return { count, values, ids, totals };
 }
+
+/** A file or a generator of events, as plain data. */
+export type Origin = {
+  /** Of the contents, and so of the events. */
+  key: string;
+  /** For messages. */
+  shown: string;
+  parts: number;
+  partRows?: number[];
+  doubt?: string;
+} & (({ kind: "file"; path: string } & OpenOptions) | { kind: "generator"; generator: Generator });
+
+export const openOrigin = async (origin: Origin): Promise<EventFile> =>
+  origin.kind === "file" ? openEventFile(origin.path, origin) : openGenerator(origin.generator);

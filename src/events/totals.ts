@@ -2,7 +2,7 @@ import type { Column, Numbers } from "./columns.ts";
 import { allNumbersOf } from "./rows.ts";
 
 /** The events that reach one step of a cutflow. */
-export interface WeightSums {
+export interface WeightTotals {
   events: number;
   sum: number;
   sumOfSquares: number;
@@ -21,17 +21,17 @@ export interface ColumnTotals {
 
 export interface Totals {
   /** Before the first cut, and after each. */
-  steps: WeightSums[];
+  steps: WeightTotals[];
   /** Of a generator's nominal weights, before the first cut. */
-  nominal: WeightSums;
+  nominal: WeightTotals;
   /** The same for a reweighting of the generator's events. */
-  reweighted?: WeightSums;
+  reweighted?: WeightTotals;
   /** After the last cut. */
   columns: ColumnTotals[];
 }
 
 /** `rows` are the places of the weights in their batch, where some are left out. */
-export function weightSumsOf(events: number, weights?: Numbers, rows?: Int32Array): WeightSums {
+export function weightTotalsOf(events: number, weights?: Numbers, rows?: Int32Array): WeightTotals {
   if (!weights) return { events, sum: events, sumOfSquares: events };
   let sum = 0;
   let sumOfSquares = 0;
@@ -81,7 +81,11 @@ export const addColumnTotals = (first: ColumnTotals, second: ColumnTotals): Colu
   max: Math.max(first.max, second.max),
 });
 
-function addSums(first: WeightSums, { events, sum, sumOfSquares, badRow }: WeightSums, rowsBefore: number): WeightSums {
+function addSums(
+  first: WeightTotals,
+  { events, sum, sumOfSquares, badRow }: WeightTotals,
+  rowsBefore: number,
+): WeightTotals {
   return {
     events: first.events + events,
     sum: first.sum + sum,

@@ -1,7 +1,7 @@
 import type { ColumnInfo } from "../events/columns.ts";
 import type { OpenOptions } from "../events/formats/format.ts";
 import { type Generator, openGenerator } from "../events/generators/generator.ts";
-import type { Origin } from "../events/origin.ts";
+import type { Origin } from "../events/select-part.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { type StepContext, unkeyed } from "../runtime/step.ts";

@@ -1,6 +1,6 @@
 // Events that would be counted twice. An event is a row of a file's contents, so the test is exact.
 import { compileNumber, type Formula } from "../events/expressions/compile.ts";
-import { rowsOf } from "../events/select-part.ts";
+import { rowsOfIds } from "../events/select-part.ts";
 import { InputError } from "../runtime/errors.ts";
 import { storedStep, withKey } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
@@ -35,7 +35,7 @@ async function* claimedRows({ selection, cut, mark }: Claim, work: Work): AsyncG
   let start = 0;
   for (const [file, parts] of counts.entries()) {
     for (const [part, count] of parts.entries()) {
-      const rows = rowsOf(ids.subarray(start, start + count), origins[file].key, part);
+      const rows = rowsOfIds(ids.subarray(start, start + count), origins[file].key, part);
       let kept = 0;
       for (let event = 0; event < count; event++) {
         let isHeld = true;

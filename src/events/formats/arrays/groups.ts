@@ -1,4 +1,4 @@
-import { chooseTable } from "../choose-table.ts";
+import { chooseTable } from "../format.ts";
 import { type RangedTable, unsupportedColumn } from "../ranged-file.ts";
 import { arrayTable, asTable, type StoredArray, underName } from "./table.ts";
 

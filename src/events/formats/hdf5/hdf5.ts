@@ -1,8 +1,8 @@
 import { ArrayGroups, groupName, TOP } from "../arrays/groups.ts";
 import type { StoredArray } from "../arrays/table.ts";
-import { chooseTable } from "../choose-table.ts";
 import { Damage, reading } from "../damage.ts";
 import type { EventFormat } from "../format.ts";
+import { chooseTable } from "../format.ts";
 import { rangedFile } from "../ranged-file.ts";
 import { arrayOf } from "./datasets.ts";
 import { Hdf5File } from "./library.ts";

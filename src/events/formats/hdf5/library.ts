@@ -2,9 +2,9 @@ import path from "node:path";
 import type { Filter, Metadata, Module } from "h5wasm";
 import { assetPath, loadBuilt } from "../../../runtime/assets.ts";
 import { messageOf } from "../../../runtime/errors.ts";
+import { requireBlockSize } from "../binary-file.ts";
 import { Damage } from "../damage.ts";
 import type { RowRange } from "../ranged-file.ts";
-import { requireBlockSize } from "../source.ts";
 
 /** The HDF5 C library, as h5wasm compiles it. */
 export type Library = typeof Module;

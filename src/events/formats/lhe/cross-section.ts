@@ -1,5 +1,5 @@
 import type { FileCrossSection } from "../format.ts";
-import type { Header } from "./header.ts";
+import type { LheHeader } from "./header.ts";
 
 interface WeightTotals {
   events: number;
@@ -11,11 +11,11 @@ const ambiguous = (why: string): FileCrossSection => ({ kind: "ambiguous", why }
 const inPb = (pb: number): string => `${Number(pb.toPrecision(5))} pb`;
 
 /** Sherpa writes 1 ± 1, and its weights mean nothing without each event's count of trials. */
-const isSherpaPlaceholder = ({ processes }: Header): boolean =>
+const isSherpaPlaceholder = ({ processes }: LheHeader): boolean =>
   processes.some(({ crossSectionPb, errorPb }) => crossSectionPb === 1 && errorPb === 1);
 
 /** The cross-section in the header, unless it is a placeholder such as Powheg's -1. */
-function statedPb(header: Header): number | undefined {
+function statedPb(header: LheHeader): number | undefined {
   const isReal = (pb: number | undefined): boolean => Number.isFinite(pb) && pb !== 0 && pb !== -1;
   const each = header.processes.map((process) => process.crossSectionPb);
   const sum = each.reduce((total, pb) => total + pb, 0);
@@ -24,7 +24,7 @@ function statedPb(header: Header): number | undefined {
 }
 
 /** The relative error of the header's cross-section. */
-export function statedErrorOf(header: Header): number | undefined {
+export function statedErrorOf(header: LheHeader): number | undefined {
   const errorsPb = header.processes.map(({ errorPb }) => errorPb);
   const pb = statedPb(header);
   if (pb === undefined || isSherpaPlaceholder(header)) return undefined;
@@ -47,7 +47,7 @@ function reconcile(stated: number, { events, sumOfWeights }: WeightTotals): File
  * By the Les Houches accord (Boos et al., hep-ph/0109068), the cross-section is the header's for IDWTUP = ±2 and ±3,
  * the mean weight for ±4, and the sum of each process's mean weight for ±1.
  */
-function hardCrossSectionOf(header: Header, totals: WeightTotals): FileCrossSection {
+function hardCrossSectionOf(header: LheHeader, totals: WeightTotals): FileCrossSection {
   const { strategy, processes, eventNorm, grouped, unitWeights } = header;
   const stated = statedPb(header);
   const weightsGiveRate =
@@ -64,7 +64,7 @@ function hardCrossSectionOf(header: Header, totals: WeightTotals): FileCrossSect
   return reconcile(stated, totals);
 }
 
-export function crossSectionOf(header: Header, totals: WeightTotals): FileCrossSection {
+export function crossSectionOf(header: LheHeader, totals: WeightTotals): FileCrossSection {
   const hard = hardCrossSectionOf(header, totals);
   if (header.merging === undefined) return hard;
   const why = `it is a merged sample (${header.merging}) and holds the rate before the shower's veto, not that after merging`;

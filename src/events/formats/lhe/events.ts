@@ -1,5 +1,5 @@
 import { NumberScanner, RowTable, ScanError } from "../number-scanner.ts";
-import { isTag, weightName } from "./tags.ts";
+import { isTag, weightName } from "./header.ts";
 
 /** The numbers on an event's first line and on each particle's line (Alwall et al., hep-ph/0609017). */
 export const EVENT_FIELDS = ["count", "process_id", "weight", "scale", "alpha_qed", "alpha_qcd"];

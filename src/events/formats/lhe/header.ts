@@ -2,21 +2,20 @@ import { InputError } from "../../../runtime/errors.ts";
 import { byteChunks } from "../chunks.ts";
 import { NumberScanner, ScanError } from "../number-scanner.ts";
 import { LONGEST_RECORD_BYTES, scanning } from "../text-records.ts";
-import { attribute, findTag, weightName } from "./tags.ts";
 
 /** One line of the `<init>` block: XSECUP and XERRUP. */
-export interface Process {
+export interface LheProcess {
   crossSectionPb: number;
   errorPb: number;
 }
 
 /** What a file says up to the end of its first event. */
-export interface Header {
+export interface LheHeader {
   /** Where the `<init>` block ends. */
   end: number;
   /** IDWTUP without its sign, which only says whether weights may be negative. */
   strategy: number;
-  processes: Process[];
+  processes: LheProcess[];
   /** The total in an `<xsecinfo>` tag. */
   totalPb?: number;
   /** MadGraph's `event_norm`. */
@@ -57,7 +56,7 @@ async function readOpening(path: string): Promise<Buffer> {
   throw new InputError(`${path} is not a Les Houches event file: it has no <LesHouchesEvents> tag. ${remedy}`);
 }
 
-function parseInit(scanner: NumberScanner): Pick<Header, "strategy" | "processes"> {
+function parseInit(scanner: NumberScanner): Pick<LheHeader, "strategy" | "processes"> {
   const numbers = (count: number): number[] =>
     Array.from({ length: count }, () => {
       while (scanner.skipSpace() === 0x23) scanner.skipLine();
@@ -65,7 +64,7 @@ function parseInit(scanner: NumberScanner): Pick<Header, "strategy" | "processes
       return scanner.number();
     });
   const [strategy, processCount] = numbers(10).slice(8).map(Math.abs);
-  const processes: Process[] = [];
+  const processes: LheProcess[] = [];
   while (processes.length < processCount) {
     const [crossSectionPb, errorPb] = numbers(4);
     processes.push({ crossSectionPb, errorPb });
@@ -76,7 +75,7 @@ function parseInit(scanner: NumberScanner): Pick<Header, "strategy" | "processes
 const namesIn = (text: string, tags: RegExp): string[] =>
   (text.match(tags) ?? []).flatMap((tag) => weightName(tag) ?? []);
 
-function weightNames(preamble: string, event: string): Pick<Header, "listedWeights" | "weights"> {
+function weightNames(preamble: string, event: string): Pick<LheHeader, "listedWeights" | "weights"> {
   const declared = namesIn(preamble, /<weight(?:info)?\s[^<>]*>/g);
   const tagged = namesIn(event, /<(?:wgt|weight)\s[^<>]*>/g);
   const listed = /<weights(?:\s[^<>]*)?>([^<]*)/.exec(event)?.[1].match(/\S+/g) ?? [];
@@ -93,7 +92,7 @@ function mergingIn(preamble: string): string | undefined {
   return found && `${found[2]} = ${found[1]}`;
 }
 
-function parseHeader(bytes: Buffer): Header {
+function parseHeader(bytes: Buffer): LheHeader {
   const init = findInit(bytes);
   const closing = init < 0 ? -1 : findTag(bytes, init, "</init");
   const end = closing < 0 ? 0 : bytes.indexOf(">", closing) + 1;
@@ -116,7 +115,33 @@ function parseHeader(bytes: Buffer): Header {
   };
 }
 
-export async function readHeader(path: string): Promise<Header> {
+export async function readHeader(path: string): Promise<LheHeader> {
   const bytes = await readOpening(path);
   return scanning(path, 0, () => parseHeader(bytes));
+}
+
+/** The value of an attribute in the text of a tag. Generators quote it in either way or not at all, and pad it. */
+export function attribute(tag: string, name: string): string | undefined {
+  const found = new RegExp(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`).exec(tag);
+  return found ? (found[1] ?? found[2] ?? found[3]).trim() : undefined;
+}
+
+/** What a `<wgt>`, `<weight>` or `<weightinfo>` tag calls its weight. */
+export const weightName = (tag: string): string | undefined => attribute(tag, "id") ?? attribute(tag, "name");
+
+/** Whether the tag that `opening` starts, such as "<event", is at this place, rather than one with a longer name. */
+export function isTag(bytes: Buffer, at: number, opening: string): boolean {
+  if (at + opening.length >= bytes.length) return false;
+  for (let index = 0; index < opening.length; index++) {
+    if (bytes[at + index] !== opening.charCodeAt(index)) return false;
+  }
+  const next = bytes[at + opening.length];
+  return next === 0x3e || next <= 0x20;
+}
+
+/** The place of the first such tag at or after `from`, or -1. */
+export function findTag(bytes: Buffer, from: number, opening: string): number {
+  let at = bytes.indexOf(opening, from);
+  while (at >= 0 && !isTag(bytes, at, opening)) at = bytes.indexOf(opening, at + 1);
+  return at;
 }

@@ -6,8 +6,7 @@ import { ScanError } from "../number-scanner.ts";
 import { type RecordChunk, TextRecords } from "../text-records.ts";
 import { crossSectionOf, statedErrorOf } from "./cross-section.ts";
 import { EVENT_FIELDS, EventParser, PARTICLE_FIELDS } from "./events.ts";
-import { type Header, readHeader } from "./header.ts";
-import { findTag } from "./tags.ts";
+import { findTag, type LheHeader, readHeader } from "./header.ts";
 
 const PARTICLES = "particles.";
 const WEIGHTS = "weights.";
@@ -25,7 +24,7 @@ function particleField(particles: RowTable, name: string): Float64Array {
   return px.map((_, row) => derive(px[row], py[row], pz[row]));
 }
 
-function parseChunk({ bytes, endsFile }: RecordChunk, names: readonly string[], header: Header): Batch {
+function parseChunk({ bytes, endsFile }: RecordChunk, names: readonly string[], header: LheHeader): Batch {
   const wanted = names.filter((name) => name.startsWith(WEIGHTS)).map((name) => name.slice(WEIGHTS.length));
   const { events, particles, weights, closed } = new EventParser(bytes, { wanted, listed: header.listedWeights });
   if (closed !== endsFile) {
@@ -40,7 +39,7 @@ function parseChunk({ bytes, endsFile }: RecordChunk, names: readonly string[], 
   return { rows: events.rows, columns: new Map(names.map((name) => [name, column(name)])) };
 }
 
-function columnsOf(header: Header): ColumnInfo[] {
+function columnsOf(header: LheHeader): ColumnInfo[] {
   const flat = [...EVENT_FIELDS.slice(1), ...header.weights.map((name) => WEIGHTS + name)];
   const lists = [...PARTICLE_FIELDS, ...Object.keys(FROM_MOMENTUM)].map((name) => PARTICLES + name);
   return [...flat, ...lists].map((name) => ({ name, type: "number", list: name.startsWith(PARTICLES) }));

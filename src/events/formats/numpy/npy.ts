@@ -2,11 +2,11 @@ import { InputError } from "../../../runtime/errors.ts";
 import type { StoredArray } from "../arrays/table.ts";
 import { arrayTable, asTable } from "../arrays/table.ts";
 import { elementCount, unsupportedType } from "../arrays/value-types.ts";
+import { requireBlockSize, withBinaryFile } from "../binary-file.ts";
 import { Damage, reading } from "../damage.ts";
 import type { EventFormat } from "../format.ts";
 import type { RowRange } from "../ranged-file.ts";
 import { rangedFile } from "../ranged-file.ts";
-import { requireBlockSize, withSource } from "../source.ts";
 import { type NpyHeader, PICKLE_REMEDY, readNpyHeader } from "./header.ts";
 
 /** The bytes of a .npy file, by itself or in an archive. */
@@ -87,7 +87,7 @@ export async function openArray(path: string, bytes: NpyBytes): Promise<StoredAr
 /** One array, as `numpy.save` writes it. */
 const npy: EventFormat = {
   open: (path) =>
-    withSource(path, async (source) => {
+    withBinaryFile(path, async (source) => {
       const read = async (start: number, length: number): Promise<Buffer> => source.read(start, length);
       const array = await reading(path, "its header", () =>
         openArray(path, { size: source.size, forwardOnly: false, read }),

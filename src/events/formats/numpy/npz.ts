@@ -1,14 +1,14 @@
 import { ArrayGroups, groupName } from "../arrays/groups.ts";
 import type { StoredArray } from "../arrays/table.ts";
-import { chooseTable } from "../choose-table.ts";
+import { BinaryFile, withBinaryFile } from "../binary-file.ts";
 import { reading } from "../damage.ts";
 import type { EventFormat } from "../format.ts";
+import { chooseTable } from "../format.ts";
 import { rangedFile } from "../ranged-file.ts";
-import { Source, withSource } from "../source.ts";
 import { openArray } from "./npy.ts";
 import { memberBytes, readMembers } from "./zip.ts";
 
-async function readArchive(source: Source): Promise<ArrayGroups> {
+async function readArchive(source: BinaryFile): Promise<ArrayGroups> {
   const arrays: StoredArray[] = [];
   for (const member of await reading(source.path, "its index", () => readMembers(source))) {
     const name = /^\/*(.+)\.npy$/.exec(member.name)?.[1];
@@ -21,11 +21,11 @@ async function readArchive(source: Source): Promise<ArrayGroups> {
 /** A zip archive of arrays, as `numpy.savez` and `numpy.savez_compressed` write it. */
 const npz: EventFormat = {
   async trees(path) {
-    const source = new Source(path);
+    const source = new BinaryFile(path);
     return (await readArchive(source).finally(() => source.close())).tables();
   },
   open: (path, { tree }) =>
-    withSource(path, async (source) => {
+    withBinaryFile(path, async (source) => {
       const groups = await readArchive(source);
       const isKnown = tree !== undefined && groups.has(groupName(tree));
       const name = isKnown ? groupName(tree) : chooseTable(path, groups.tables(), "array", tree);

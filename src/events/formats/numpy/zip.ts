@@ -2,8 +2,8 @@ import { Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
 import yauzl from "yauzl";
 import { messageOf } from "../../../runtime/errors.ts";
+import { type BinaryFile, requireBlockSize } from "../binary-file.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import { requireBlockSize, type Source } from "../source.ts";
 import { unpackedPieces } from "../unpack.ts";
 import type { NpyBytes } from "./npy.ts";
 
@@ -23,7 +23,7 @@ const PIECE_BYTES = 2 ** 18;
 /** The most that deflate can shrink its input by. */
 const HIGHEST_RATIO = 1032;
 
-export async function readMembers({ path }: Source): Promise<ZipMember[]> {
+export async function readMembers({ path }: BinaryFile): Promise<ZipMember[]> {
   const members: ZipMember[] = [];
   try {
     const archive = await yauzl.openPromise(path, { decodeStrings: false });
@@ -38,12 +38,12 @@ export async function readMembers({ path }: Source): Promise<ZipMember[]> {
   return members;
 }
 
-function* pieces(source: Source, start: number, length: number): Generator<Buffer> {
+function* pieces(source: BinaryFile, start: number, length: number): Generator<Buffer> {
   for (let done = 0; done < length; done += PIECE_BYTES)
     yield source.read(start + done, Math.min(PIECE_BYTES, length - done));
 }
 
-function storedBytes(source: Source, { start, size, checksum }: ZipMember): NpyBytes {
+function storedBytes(source: BinaryFile, { start, size, checksum }: ZipMember): NpyBytes {
   const verify = (): void => {
     let actual = 0;
     for (const piece of pieces(source, start, size)) actual = crc32(piece, actual);
@@ -53,7 +53,7 @@ function storedBytes(source: Source, { start, size, checksum }: ZipMember): NpyB
 }
 
 /** The unpacked pieces of a member. The last comes only once the checksum is known to be right. */
-async function* inflated(source: Source, member: ZipMember): AsyncGenerator<Buffer> {
+async function* inflated(source: BinaryFile, member: ZipMember): AsyncGenerator<Buffer> {
   const packed = Readable.from(pieces(source, member.start, member.storedBytes), { highWaterMark: 1 });
   let [size, checksum] = [0, 0];
   try {
@@ -67,7 +67,7 @@ async function* inflated(source: Source, member: ZipMember): AsyncGenerator<Buff
   }
 }
 
-function deflatedBytes(source: Source, member: ZipMember): NpyBytes {
+function deflatedBytes(source: BinaryFile, member: ZipMember): NpyBytes {
   let stream = inflated(source, member);
   let piece: Buffer = Buffer.alloc(0);
   let pieceStart = 0;
@@ -86,7 +86,7 @@ function deflatedBytes(source: Source, member: ZipMember): NpyBytes {
   return { size: member.size, forwardOnly: true, read };
 }
 
-export function memberBytes(source: Source, member: ZipMember): NpyBytes {
+export function memberBytes(source: BinaryFile, member: ZipMember): NpyBytes {
   const { method, size } = member;
   if (method !== STORED && method !== DEFLATED) {
     throw new Unsupported(`it is compressed by zip method ${method}. Write it with numpy.savez_compressed.`);

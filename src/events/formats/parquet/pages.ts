@@ -5,8 +5,8 @@ import { decompressPage } from "hyparquet/src/datapage.js";
 import type { PageHeader } from "hyparquet/src/types.js";
 import { LIMITS } from "../../../runtime/limits.ts";
 import type { FlatColumn } from "../../columns.ts";
+import { type BinaryFile, requireBlockSize } from "../binary-file.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import { requireBlockSize, type Source } from "../source.ts";
 import { loadZstd, sized } from "../unpack.ts";
 import { type DataPage, type Decoder, decodePage, plainValues } from "./data-page.ts";
 import type { LeafColumn } from "./leaves.ts";
@@ -14,7 +14,7 @@ import { readerOf } from "./runs.ts";
 
 /** One column of one row group. */
 export interface ColumnChunk {
-  source: Source;
+  source: BinaryFile;
   leaf: LeafColumn;
   metadata: ColumnMetaData;
   compressors: Compressors;
@@ -29,7 +29,7 @@ interface StoredPage {
 /** Statistics can make a header long. */
 const HEADER_BYTES = [2 ** 10, 2 ** 16, 2 ** 24];
 
-function pageAt(source: Source, start: number): StoredPage {
+function pageAt(source: BinaryFile, start: number): StoredPage {
   for (const length of HEADER_BYTES) {
     const reader = readerOf(source.readUpTo(start, length));
     try {
@@ -42,7 +42,7 @@ function pageAt(source: Source, start: number): StoredPage {
   throw new Damage(`no page starts at byte ${start}`);
 }
 
-function bodyOf(source: Source, { header, start }: StoredPage): Uint8Array {
+function bodyOf(source: BinaryFile, { header, start }: StoredPage): Uint8Array {
   requireBlockSize(header.uncompressed_page_size);
   const bytes = source.read(start, header.compressed_page_size);
   if (header.crc !== undefined && crc32(bytes) !== header.crc >>> 0) throw new Damage("a page's checksum is wrong");

@@ -2,10 +2,10 @@ import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup } from
 import { messageOf } from "../../../runtime/errors.ts";
 import type { Batch, Column } from "../../columns.ts";
 import { rowCount, sliceRows } from "../../rows.ts";
+import { type BinaryFile, withBinaryFile } from "../binary-file.ts";
 import { Damage, reading, Unsupported } from "../damage.ts";
 import type { EventFile, EventFormat } from "../format.ts";
 import { evenRanges, type RowRange } from "../ranged-file.ts";
-import { type Source, withSource } from "../source.ts";
 import { piecesOf } from "./assemble.ts";
 import { type LeafColumn, leavesOf } from "./leaves.ts";
 import { compressorsFor } from "./pages.ts";
@@ -20,7 +20,7 @@ interface Part extends RowRange {
 }
 
 /** hyparquet and the codecs throw plain errors at bytes that make no sense. */
-const decoding = <Result>(source: Source, place: string, step: () => Result | Promise<Result>): Promise<Result> =>
+const decoding = <Result>(source: BinaryFile, place: string, step: () => Result | Promise<Result>): Promise<Result> =>
   reading(source.path, place, async () => {
     try {
       return await step();
@@ -30,7 +30,7 @@ const decoding = <Result>(source: Source, place: string, step: () => Result | Pr
     }
   });
 
-function metadataOf(source: Source): FileMetaData {
+function metadataOf(source: BinaryFile): FileMetaData {
   const tail = source.read(Math.max(0, source.size - 8), 8);
   const magic = tail.toString("latin1", 4);
   if (magic === "PARE") throw new Unsupported("it is encrypted. Write it again without encryption.");
@@ -45,7 +45,7 @@ function metadataOf(source: Source): FileMetaData {
 
 /** Hands out one column's rows of a part, as many at a time as the other columns have ready. */
 async function feedOf(
-  source: Source,
+  source: BinaryFile,
   leaf: LeafColumn,
   part: Part,
 ): Promise<{ ready(): Promise<number>; take(rows: number): Column }> {
@@ -77,7 +77,7 @@ async function feedOf(
   };
 }
 
-async function* batchesOf(source: Source, leaves: LeafColumn[], part: Part): AsyncGenerator<Batch> {
+async function* batchesOf(source: BinaryFile, leaves: LeafColumn[], part: Part): AsyncGenerator<Batch> {
   const feeds = await Promise.all(leaves.map((leaf) => feedOf(source, leaf, part)));
   for (let row = part.start; row < part.end; ) {
     let rows = Math.min(PART_ROWS, part.end - row);
@@ -87,7 +87,7 @@ async function* batchesOf(source: Source, leaves: LeafColumn[], part: Part): Asy
   }
 }
 
-function fileOf(source: Source): EventFile {
+function fileOf(source: BinaryFile): EventFile {
   const metadata = metadataOf(source);
   const leaves = new Map(leavesOf(parquetSchema(metadata)).map((leaf) => [leaf.info.name, leaf]));
   const columns = [...leaves.values()].map((leaf) => leaf.info);
@@ -111,7 +111,7 @@ function fileOf(source: Source): EventFile {
 
 /** Parquet is read page by page, so that memory does not grow with a row group. hyparquet decodes the values. */
 const parquet: EventFormat = {
-  open: (path) => withSource(path, (source) => decoding(source, "its footer", () => fileOf(source))),
+  open: (path) => withBinaryFile(path, (source) => decoding(source, "its footer", () => fileOf(source))),
 };
 
 export default parquet;

@@ -1,8 +1,8 @@
 import { inflateRawSync, inflateSync } from "node:zlib";
 import { messageOf } from "../../../runtime/errors.ts";
+import { requireBlockSize } from "../binary-file.ts";
 import { ByteCursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
-import { requireBlockSize } from "../source.ts";
 import { loadZstd, sized } from "../unpack.ts";
 
 type Codec = (packed: Buffer, size: number) => Uint8Array | Promise<Uint8Array>;

@@ -1,9 +1,9 @@
 import { InputError, unknownName } from "../../../runtime/errors.ts";
 import type { FlatColumn } from "../../columns.ts";
 import { numbersOf } from "../../rows.ts";
+import { BinaryFile } from "../binary-file.ts";
 import { ByteCursor } from "../cursor.ts";
 import { Damage, reading } from "../damage.ts";
-import { Source } from "../source.ts";
 import { decodeNumbers, type NumberType, widthOf } from "../stored-numbers.ts";
 import { readBody, readIndex } from "./keys.ts";
 
@@ -30,7 +30,7 @@ function contentsOf(body: Buffer, type: NumberType): FlatColumn {
 
 /** The contents of a one-dimensional histogram, numbered as in ROOT: the underflow is first and the overflow last. */
 export async function readHistogram(path: string, name: string): Promise<number[]> {
-  const file = new Source(path);
+  const file = new BinaryFile(path);
   try {
     const { keys } = await reading(path, "its header and directories", () => readIndex(file));
     const key = keys.get(name.replace(/^\//, ""));

@@ -1,7 +1,7 @@
 import { InputError } from "../../../runtime/errors.ts";
+import type { BinaryFile } from "../binary-file.ts";
 import { ByteCursor } from "../cursor.ts";
 import { Damage } from "../damage.ts";
-import type { Source } from "../source.ts";
 import { unpack } from "./compression.ts";
 
 /** The header of a record in a ROOT file (TKey). */
@@ -46,19 +46,20 @@ export function readKey(cursor: ByteCursor): Key {
   return { storedBytes, objectBytes, keyBytes, cycle, start, className, name };
 }
 
-export const keyAt = (source: Source, start: number): Key => ({
+export const keyAt = (source: BinaryFile, start: number): Key => ({
   ...readKey(new ByteCursor(source.readUpTo(start, LONGEST_KEY_BYTES), "big")),
   start,
 });
 
-const storedBody = (source: Source, key: Key): Buffer =>
+const storedBody = (source: BinaryFile, key: Key): Buffer =>
   source.read(key.start + key.keyBytes, key.storedBytes - key.keyBytes);
 
 /** The unpacked bytes of a key's object. */
-export const readBody = (source: Source, key: Key): Promise<Buffer> => unpack(storedBody(source, key), key.objectBytes);
+export const readBody = (source: BinaryFile, key: Key): Promise<Buffer> =>
+  unpack(storedBody(source, key), key.objectBytes);
 
 /** The keys of the TDirectory record at this place. */
-function directoryKeys(source: Source, start: number): Key[] {
+function directoryKeys(source: BinaryFile, start: number): Key[] {
   const directory = new ByteCursor(source.readUpTo(start, 42), "big");
   const wide = directory.uint16() > 1000;
   directory.skip(8); // dates
@@ -71,7 +72,7 @@ function directoryKeys(source: Source, start: number): Key[] {
   return list.repeat(list.int32(), () => readKey(list));
 }
 
-function allKeys(source: Source, topStart: number): Map<string, Key> {
+function allKeys(source: BinaryFile, topStart: number): Map<string, Key> {
   const keys = new Map<string, Key>();
   const visited = new Set<number>();
   const visit = (start: number, folders: string[]): void => {
@@ -87,7 +88,7 @@ function allKeys(source: Source, topStart: number): Map<string, Key> {
   return keys;
 }
 
-export function readIndex(source: Source): FileIndex {
+export function readIndex(source: BinaryFile): FileIndex {
   const header = new ByteCursor(source.readUpTo(0, 64), "big");
   if (source.size < 4 || header.text(4) !== "root") {
     throw new InputError(

@@ -1,8 +1,8 @@
-import { chooseTable } from "../choose-table.ts";
+import { BinaryFile, withBinaryFile } from "../binary-file.ts";
 import { reading, Unsupported } from "../damage.ts";
 import type { EventFile, EventFormat } from "../format.ts";
+import { chooseTable } from "../format.ts";
 import { rangedFile } from "../ranged-file.ts";
-import { Source, withSource } from "../source.ts";
 import { type FileIndex, type Key, readIndex } from "./keys.ts";
 
 const TREE = /^(TTree|TNtupleD?)$/;
@@ -10,7 +10,7 @@ const TUPLE = /^ROOT::(Experimental::)?RNTuple$/;
 /** What a CMS file holds beside its tree of events. */
 export const CMS_BOOKKEEPING = ["Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"];
 
-const indexOf = (source: Source): Promise<FileIndex> =>
+const indexOf = (source: BinaryFile): Promise<FileIndex> =>
   reading(source.path, "its header and directories", () => readIndex(source));
 
 const treeNames = ({ keys }: FileIndex): string[] =>
@@ -21,7 +21,7 @@ function defaultTree(names: string[]): string | undefined {
   return others.length === 1 && others[0] === "Events" ? "Events" : undefined;
 }
 
-async function openTable(source: Source, index: FileIndex, key: Key): Promise<EventFile> {
+async function openTable(source: BinaryFile, index: FileIndex, key: Key): Promise<EventFile> {
   if (TREE.test(key.className)) {
     const { readTree } = await import("./ttree/tree.ts");
     return rangedFile(source, await readTree(source, key, index.layoutsStart));
@@ -39,11 +39,11 @@ async function openTable(source: Source, index: FileIndex, key: Key): Promise<Ev
  */
 const root: EventFormat = {
   async trees(path) {
-    const source = new Source(path);
+    const source = new BinaryFile(path);
     return treeNames(await indexOf(source).finally(() => source.close()));
   },
   open: (path, { tree }) =>
-    withSource(path, async (source) => {
+    withBinaryFile(path, async (source) => {
       const index = await indexOf(source);
       const names = treeNames(index);
       const name = chooseTable(path, names, "tree", tree ?? defaultTree(names));

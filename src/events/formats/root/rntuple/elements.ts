@@ -1,15 +1,15 @@
 import { numbersColumn, textColumn } from "../../../build-columns.ts";
 import type { Column, FlatColumn } from "../../../columns.ts";
 import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
+import { type BinaryFile, requireBlockSize } from "../../binary-file.ts";
 import { Damage } from "../../damage.ts";
 import type { RowRange } from "../../ranged-file.ts";
-import { requireBlockSize, type Source } from "../../source.ts";
 import type { Cluster, Page, StoredColumn, TupleField } from "./metadata.ts";
 import { readPage } from "./pages.ts";
 
 /** A range of one field's values, counted from the start of a cluster. */
 export interface FieldSpan extends RowRange {
-  source: Source;
+  source: BinaryFile;
   cluster: Cluster;
   /** How many values the field has in the cluster, where that follows from the number of rows. */
   total?: number;

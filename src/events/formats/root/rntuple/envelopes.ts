@@ -1,6 +1,6 @@
+import type { BinaryFile } from "../../binary-file.ts";
 import { ByteCursor } from "../../cursor.ts";
 import { Damage, Unsupported } from "../../damage.ts";
-import type { Source } from "../../source.ts";
 import { xxhash3 } from "../checksums.ts";
 import { unpack } from "../compression.ts";
 
@@ -25,7 +25,7 @@ export async function verified(bytes: Buffer, what: string): Promise<Buffer> {
 }
 
 /** A cursor at the payload of an envelope, past its type and length. */
-export async function readEnvelope(source: Source, link: EnvelopeLink, what: string): Promise<ByteCursor> {
+export async function readEnvelope(source: BinaryFile, link: EnvelopeLink, what: string): Promise<ByteCursor> {
   const bytes = await unpack(source.read(link.start, link.storedBytes), link.bytes);
   const cursor = new ByteCursor(await verified(bytes, what), "little");
   cursor.skip(8);

@@ -1,6 +1,6 @@
+import type { BinaryFile } from "../../binary-file.ts";
 import { ByteCursor } from "../../cursor.ts";
 import { Damage, Unsupported } from "../../damage.ts";
-import type { Source } from "../../source.ts";
 import { type Key, readBody } from "../keys.ts";
 import {
   CHECKSUM_BYTES,
@@ -52,7 +52,7 @@ export interface Cluster {
   pages: (Page[] | "suppressed")[];
 }
 
-async function readAnchor(source: Source, key: Key): Promise<{ header: EnvelopeLink; footer: EnvelopeLink }> {
+async function readAnchor(source: BinaryFile, key: Key): Promise<{ header: EnvelopeLink; footer: EnvelopeLink }> {
   // The members follow a byte count and a class version. Their checksum is big-endian, as all of the anchor is.
   const anchor = (await readBody(source, key)).subarray(6);
   anchor.subarray(-CHECKSUM_BYTES).reverse();
@@ -116,7 +116,7 @@ function readPages(list: ByteCursor): Page[] | "suppressed" {
   return list.int64() < 0 ? "suppressed" : pages;
 }
 
-async function readClusters(source: Source, link: EnvelopeLink): Promise<Cluster[]> {
+async function readClusters(source: BinaryFile, link: EnvelopeLink): Promise<Cluster[]> {
   const cursor = await readEnvelope(source, link, "a list of pages");
   cursor.skip(CHECKSUM_BYTES); // the header's
   const summaries = frames(cursor, (summary) => {
@@ -130,7 +130,7 @@ async function readClusters(source: Source, link: EnvelopeLink): Promise<Cluster
 }
 
 export async function readTupleMetadata(
-  source: Source,
+  source: BinaryFile,
   key: Key,
 ): Promise<{ fields: TupleField[]; clusters: Cluster[] }> {
   const anchor = await readAnchor(source, key);

@@ -1,7 +1,7 @@
 import { numbersColumn } from "../../../build-columns.ts";
 import type { FlatColumn } from "../../../columns.ts";
 import { numbersOf } from "../../../rows.ts";
-import type { Source } from "../../source.ts";
+import type { BinaryFile } from "../../binary-file.ts";
 import { decodeNumbers, type NumberType, widthOf } from "../../stored-numbers.ts";
 import { unpack } from "../compression.ts";
 import { CHECKSUM_BYTES, verified } from "./envelopes.ts";
@@ -105,7 +105,7 @@ function decodePage(stored: Uint8Array, count: number, column: StoredColumn): Fl
   return numbersColumn(values);
 }
 
-export async function readPage(source: Source, page: Page, column: StoredColumn): Promise<FlatColumn> {
+export async function readPage(source: BinaryFile, page: Page, column: StoredColumn): Promise<FlatColumn> {
   const { start, storedBytes, elements, hasChecksum } = page;
   const read = source.read(start, storedBytes + (hasChecksum ? CHECKSUM_BYTES : 0));
   const stored = hasChecksum ? await verified(read, `the page at byte ${start}`) : read;

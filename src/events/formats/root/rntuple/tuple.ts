@@ -1,6 +1,7 @@
 import { numbersColumn } from "../../../build-columns.ts";
 import type { Column, FlatColumn } from "../../../columns.ts";
 import { takeFlat } from "../../../rows.ts";
+import type { BinaryFile } from "../../binary-file.ts";
 import { Damage } from "../../damage.ts";
 import {
   evenRanges,
@@ -9,7 +10,6 @@ import {
   type RowRange,
   unsupportedColumn,
 } from "../../ranged-file.ts";
-import type { Source } from "../../source.ts";
 import { evenOffsets } from "../../stored-numbers.ts";
 import type { Key } from "../keys.ts";
 import { type FieldSpan, readElements, readLists, readStrings } from "./elements.ts";
@@ -104,7 +104,7 @@ function partsOf(cluster: Cluster): Part[] {
   }));
 }
 
-export async function readTuple(source: Source, key: Key): Promise<RangedTable<Part>> {
+export async function readTuple(source: BinaryFile, key: Key): Promise<RangedTable<Part>> {
   const { fields, clusters } = await readTupleMetadata(source, key);
   const columns = fields
     .flatMap((field) => columnsOf(field, field.name, 0))

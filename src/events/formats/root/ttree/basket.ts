@@ -1,6 +1,6 @@
+import type { BinaryFile } from "../../binary-file.ts";
 import { ByteCursor } from "../../cursor.ts";
 import { Damage } from "../../damage.ts";
-import type { Source } from "../../source.ts";
 import { unpack } from "../compression.ts";
 import { readKey } from "../keys.ts";
 
@@ -47,7 +47,7 @@ function readStarts(cursor: ByteCursor, { entries, keyBytes, last, storesSizes }
 }
 
 /** A basket in a record of its own: the key, and then the entries and their starts, compressed together. */
-export async function readBasket(source: Source, start: number, storedBytes: number): Promise<Basket> {
+export async function readBasket(source: BinaryFile, start: number, storedBytes: number): Promise<Basket> {
   const record = source.read(start, storedBytes);
   const header = readHeader(new ByteCursor(record, "big"));
   const body = new ByteCursor(await unpack(record.subarray(header.keyBytes), header.objectBytes), "big");

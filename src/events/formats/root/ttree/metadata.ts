@@ -1,5 +1,5 @@
+import type { BinaryFile } from "../../binary-file.ts";
 import { Damage } from "../../damage.ts";
-import type { Source } from "../../source.ts";
 import { type Key, keyAt, readBody } from "../keys.ts";
 import type { Basket } from "./basket.ts";
 import { ObjectReader, type RootObject } from "./objects.ts";
@@ -79,10 +79,10 @@ function checkedBranch(object: unknown, seen: Set<unknown>): Branch {
   return { ...branch, fBranches: branch.fBranches.map((child) => checkedBranch(child, seen)) };
 }
 
-const readObject = async (source: Source, key: Key, streamers: Streamers): Promise<unknown> =>
+const readObject = async (source: BinaryFile, key: Key, streamers: Streamers): Promise<unknown> =>
   new ObjectReader(await readBody(source, key), key.keyBytes, streamers).read(key.className);
 
-async function readLayouts(source: Source, start: number): Promise<Streamers> {
+async function readLayouts(source: BinaryFile, start: number): Promise<Streamers> {
   const list = await readObject(
     source,
     { ...keyAt(source, start), className: "TList" },
@@ -97,7 +97,7 @@ async function readLayouts(source: Source, start: number): Promise<Streamers> {
 
 /** A tree's branches, and the streamers of the classes that they may hold. */
 export async function readTreeMetadata(
-  source: Source,
+  source: BinaryFile,
   key: Key,
   layoutsStart: number,
 ): Promise<{ tree: TTree; streamers: Streamers }> {

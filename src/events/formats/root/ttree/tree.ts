@@ -1,9 +1,9 @@
 import { offsetsOf } from "../../../build-columns.ts";
 import type { Column, FlatColumn } from "../../../columns.ts";
 import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
+import type { BinaryFile } from "../../binary-file.ts";
 import { Damage, Unsupported } from "../../damage.ts";
 import { type RangedColumn, type RangedTable, type RowRange, unsupportedColumn } from "../../ranged-file.ts";
-import type { Source } from "../../source.ts";
 import type { Key } from "../keys.ts";
 import { type Basket, readBasket } from "./basket.ts";
 import { type Content, contentsOf } from "./contents.ts";
@@ -62,7 +62,7 @@ function basketEdges({ fBasketEntry, fWriteBasket, fEntries }: Branch): number[]
   return edges;
 }
 
-async function basketOf(source: Source, branch: Branch, index: number): Promise<Basket> {
+async function basketOf(source: BinaryFile, branch: Branch, index: number): Promise<Basket> {
   const embedded = branch.fBaskets[index];
   if (!branch.fBasketSeek[index] && embedded?.data) return { ...embedded, data: Buffer.from(embedded.data) };
   return readBasket(source, branch.fBasketSeek[index], branch.fBasketBytes[index]);
@@ -70,7 +70,7 @@ async function basketOf(source: Source, branch: Branch, index: number): Promise<
 
 /** Reads the baskets that a range of rows touches. */
 async function readRange(
-  source: Source,
+  source: BinaryFile,
   branch: Branch,
   { start, end }: RowRange,
   decode: (basket: Basket, rows: RowRange) => Promise<Column>,
@@ -93,7 +93,7 @@ async function readRange(
 
 /** `counters` holds each branch of one plain number, by its leaf. */
 function columnOf(
-  source: Source,
+  source: BinaryFile,
   { name, branch }: NamedBranch,
   content: Content,
   counters: Map<Leaf, RangedColumn>,
@@ -134,7 +134,7 @@ function partsOf(branches: Branch[], rows: number): RowRange[] {
   return parts;
 }
 
-export async function readTree(source: Source, key: Key, layoutsStart: number): Promise<RangedTable> {
+export async function readTree(source: BinaryFile, key: Key, layoutsStart: number): Promise<RangedTable> {
   const { tree, streamers } = await readTreeMetadata(source, key, layoutsStart);
   const branches = dataBranches(tree.fBranches);
   // A tree whose branches were filled one by one has no count of its own.

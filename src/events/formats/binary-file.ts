@@ -11,7 +11,7 @@ export function requireBlockSize(bytes: number): void {
 }
 
 /** A binary file, read in ranges that must lie within it. */
-export class Source {
+export class BinaryFile {
   readonly path: string;
   readonly size: number;
   readonly #descriptor: number;
@@ -48,8 +48,11 @@ export class Source {
 }
 
 /** Hands an open file to `use`, and closes it only if that fails. */
-export async function withSource<Result>(path: string, use: (source: Source) => Promise<Result>): Promise<Result> {
-  const source = new Source(path);
+export async function withBinaryFile<Result>(
+  path: string,
+  use: (source: BinaryFile) => Promise<Result>,
+): Promise<Result> {
+  const source = new BinaryFile(path);
   try {
     return await use(source);
   } catch (error) {

@@ -121,7 +121,8 @@ export function extendSelection(selection: Selection, stage: Stage, attempt: Att
 /** A shift reads a file's own column before a definition of the same name. */
 function compileShifts(nominal: Selection, shifts: Shifts): Map<string, Formula> {
   const defined = new Map([...nominal.defined].filter(([name]) => !nominal.dataset.columns.has(name)));
-  const scope = scopeOf({ ...nominal, defined });
+  // A column that some files lack may be shifted as it is, since each use of it is checked.
+  const scope = { ...scopeOf({ ...nominal, defined }), check: undefined };
   return new Map(
     Object.entries(shifts).map(([name, text]): [string, Formula] => {
       const [before, after] = [scope.find(name), compile(text, scope)];

@@ -68,7 +68,9 @@ export function sumOfWeightsOf(weighed: WeighedSelection): SumOfWeights {
   const kept = stated ?? fromRuns(weighed);
   if (!kept) return { sums: own, from: "the events in the files", isSkimmed: false };
   const { sums: given, from } = kept;
-  const sums = typeof given === "number" ? own.map(() => given / own.length) : given;
+  // One number is shared out by events, as files without any may be equal and would count once.
+  const all = eventsIn(weighed.files);
+  const sums = typeof given === "number" ? byOrigin(weighed, (file) => (given * eventsIn([file])) / all) : given;
   return { sums, from, isSkimmed: Math.abs(sum(own) - sum(sums)) > ROUNDING * Math.abs(sum(sums)) };
 }
 

@@ -53,11 +53,12 @@ function weightSummaryOf(weighed: WeighedSelection, hasCrossSection: boolean): W
   };
 }
 
-/** One for each dataset and weight, unless there is nothing to tell. */
+/** One for each dataset and weight, where a cross-section or the files had a say in the weights. */
 function weightSummariesOf({ normalisation }: SampleDefinition, { selections, ambiguity }: Weighing): WeightSummary[] {
+  const hasCrossSection = normalisation.scaleFb !== undefined && !ambiguity;
   const all = selections
-    .map((weighed) => weightSummaryOf(weighed, normalisation.scaleFb !== undefined && !ambiguity))
-    .filter(({ weight, generated_events, sum_of_weights }) => weight !== "1" || (generated_events ?? sum_of_weights));
+    .filter(({ selection: { weighting, dataset } }) => hasCrossSection || dataset.convention || weighting.by === "key")
+    .map((weighed) => weightSummaryOf(weighed, hasCrossSection));
   return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
 }
 

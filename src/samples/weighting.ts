@@ -120,10 +120,18 @@ function doubtAbout({ expression }: WeightFactor, guess: string, { sample }: Nam
   );
 }
 
+/** One column, or one item of it such as `weights[0]`, in which no scale factor can hide. */
+const isBareColumn = (formula: Formula): boolean =>
+  formula.kind === "column" ||
+  (formula.kind === "call" &&
+    functionOf(formula) === "list item" &&
+    formula.args[0].kind === "column" &&
+    formula.args[1].kind === "constant");
+
 /** The first weight of events whose format names no generator's weight. */
 function inferredFrom(own: WeightFactor, namespace: Namespace): Weighting {
   const weighting = { factors: [own], isSettled: true };
-  if (own.formula.kind === "column") return { ...weighting, generator: own, by: "weight" };
+  if (isBareColumn(own.formula)) return { ...weighting, generator: own, by: "weight" };
   const read = columnsIn([own.formula]);
   if (read.length === 0) return weighting;
   const guess = [/gen|mc/i, /^w$|^weight$/i, /w/i].flatMap((hint) => read.filter((name) => hint.test(name)))[0];
@@ -147,7 +155,12 @@ export function withWeight(weighting: Weighting, own: WeightFactor, hasRate: boo
     const readsNominal = columnsIn([own.formula]).some((name) => nominalColumnsOf(weighting).includes(name));
     // Such as the sign of g, which is on another scale than Σg.
     if (power === 0 && readsNominal && !readsAlternative && !isUnity) {
-      return { ...replaced, doubt: doubtAbout(own, `sign(${generator?.expression})`, namespace) };
+      const nominal = generator?.expression;
+      const doubt =
+        `"${own.expression}" reads the generator's weight, but is not on the scale of its sum. If it is a factor, ` +
+        `write "weight: ${nominal} * (${own.expression})". If only the sign is to count, add ` +
+        `"generator_weight: sign(${nominal})" to sample "${namespace.sample}".`;
+      return { ...replaced, doubt };
     }
     if (by === "format" && !hasRate && !readsAlternative) return { ...replaced, lacksGenerator: true };
   }

@@ -31,3 +31,11 @@ for (const layout of Object.keys(layouts)) {
     ["fill_missing(hlt_a, False)", /Did you mean "HLT_A"/],
   ])(`in ${layout}, %s is refused`, (cut, message) => expect(passing(layout, cut)).rejects.toThrow(message));
 }
+
+for (const layout of Object.keys(layouts)) {
+  test(`in ${layout}, a column that some files lack can be shifted`, async () => {
+    const { s, work } = await makeSamples(layouts[layout]({ cut: "fill_missing(MET, met) > 8.5" }));
+    expect([...(await s.load(["x"], work, { met: "met + 2" })).values[0]].sort()).toEqual([3, 5]);
+    expect(() => s.checkShifts({ met: "MET" })).toThrow(/missing from/);
+  });
+}

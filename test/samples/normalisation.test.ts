@@ -9,6 +9,8 @@ const files = {
   // w sums to 10, w * sf to 6.2, and alt to 20.
   "t.csv": "x,w,sf,alt\n1,1,1,5\n2,2,0.8,5\n3,3,0.4,5\n4,4,0.6,5\n",
   "u.csv": "x,w,sf,alt\n5,30,1,1\n",
+  "none-1.csv": "x,w,sf,alt\n",
+  "none-2.csv": "x,w,sf,alt\n",
   "a.lhe": lhe([2, 2], 2),
   "near.lhe": lhe([3, 3], 3, { errorPb: 0.01 }),
   "far.lhe": lhe([30, 30], 30, { errorPb: 0.1 }),
@@ -46,6 +48,7 @@ describe("a table", () => {
     [2000, { file, generatorWeight: "w", weight: "alt / w", ...pb }],
     [250, { file, generatorWeight: "w", sumOfWeights: 40, ...pb }],
     [400, { file: [file, "u.csv"], weight: "w", sumOfWeights: 100, ...pb }],
+    [100, { file: ["none-1.csv", file, "none-2.csv"], weight: "w", sumOfWeights: 100, ...pb }],
     [6.2, { file, weight: "w * sf" }],
     [3, { file, weight: "w * sf", yield: 3 }],
   ]);
@@ -160,6 +163,7 @@ describe("other ROOT files", () => {
   const ntuple = { file: "ntuple.root", tree: "nominal", weight: "mc", ...pb };
   const both = ["ntuple.root", "ntuple-no-events.root"];
   yields([
+    [250, { file: "data-2.root", cut: "x < 5", weight: "Jet_pt[0]", ...pb }],
     [600, { file: "delphes.root", cut: "x > 2", ...pb }],
     [300, { file: "delphes.root", cut: "x > 2", weight: 0.5, ...pb }],
     [300, { file: "delphes.root", cut: "x > 2", weight: "Event.Weight[0] / 2", ...pb }],

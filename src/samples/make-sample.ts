@@ -93,11 +93,15 @@ function shapeOf(definition: SampleDefinition, expressions: readonly string[]): 
 
 function sampleOf(definition: SampleDefinition): Sample {
   const { name, eventsKey, normalisation, selections } = definition;
-  const defined = selections.map((selection) => [...selection.defined].map(([column, { key }]) => [column, key]));
+  // As written, since `y > 0` and `x > 0` with y defined as x are one formula, but differ once y is shifted.
+  const written = selections.map(({ defined, stages }) => [
+    [...defined].map(([column, { key }]) => [column, key]),
+    stages.map(({ define, cuts, weight, generatorWeight }) => [define, cuts, weight, generatorWeight]),
+  ]);
   return {
     definition,
     name,
-    shapeKey: keyOf(eventsKey, defined),
+    shapeKey: keyOf(eventsKey, written),
     shapeKeyFor: (expressions) => shapeKeyOf(definition, expressions),
     shape: (expressions, shifts) => shapeOf(shiftDefinition(definition, shifts), expressions),
     shifted: (shifts) => sampleOf(shiftDefinition(definition, shifts)),

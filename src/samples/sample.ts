@@ -36,9 +36,9 @@ export interface Sample {
   name: string;
   /** For the functions of this layer. */
   definition: SampleDefinition;
-  /** Changes with the events and their relative weights, and not with the luminosity or the total yield. */
+  /** Settles the events, columns and relative weights under any shift. It ignores the luminosity and the total yield. */
   shapeKey: string;
-  /** The same, but of the defined columns it covers only what these expressions use. */
+  /** Settles only the unshifted events, their relative weights and the values of these expressions. */
   shapeKeyFor(expressions: readonly string[]): string;
   shape(expressions: readonly string[], shifts?: Shifts): SampleShape;
   /** The same events with some columns replaced. It keeps this sample's normalisation, so its yield may differ. */

@@ -53,7 +53,7 @@ export function search(pick) {
     jes: pick(`${card}.jes`, 0.1, 0.4, "$jes"),
     y: pick(`${card}.y`, "x2", "x2 + x1 / 2"),
     tilt: pick(`${card}.tilt`, "1.1", "1 + x1**2 / 10"),
-    region: pick(`${card}.region`, "x2 > -2", "x2 > -1"),
+    region: pick(`${card}.region`, "x2 > -1", "y > -1", "x2 > -2"),
     ...pick(`${card}.unused`, {}, { unused: "x1 * x2" }),
   });
   const topFile = pick("name of a file", "top/a.csv", "top/b.csv");
@@ -89,7 +89,15 @@ export function search(pick) {
       sample: "whole",
       file: pick("whole.file", "top/*.csv", topFile),
       define: define("whole"),
-      weight: pick("whole.weight", "w", "sf"),
+      layout: pick(
+        "whole.layout",
+        undefined,
+        { header: 1, names: ["x2", "x1", "w", "sf", "spare"] },
+        { first_row: 50 },
+      ),
+      weight: pick("whole.weight", "w", "sf", "w * sf"),
+      generator_weight: pick("whole.generator_weight", "w", "1"),
+      sum_of_weights: "cross_section" in topRate ? pick("whole.sum_of_weights", undefined, 700, 900) : undefined,
       k_factor: "cross_section" in topRate ? pick("whole.k_factor", undefined, 1.2) : undefined,
       ...topRate,
     },
@@ -98,6 +106,7 @@ export function search(pick) {
       from: "whole",
       cut: pick("top.cut", undefined, "y < 2"),
       weight: pick("top.weight", undefined, "sf"),
+      reuse: pick("top.reuse", undefined, true),
       define: pick("top.define", undefined, { jes: "2 * jes" }),
     },
     {
@@ -153,6 +162,9 @@ export function search(pick) {
     },
     { limit: "mu", likelihood, method: "asymptotic", level: pick("mu.level", 0.95, 0.9) },
     { significance: "sigma", likelihood, method: "asymptotic", mu: pick("sigma.mu", 1, 2), needed_luminosity: false },
+    { classifier: "plain", signal, background: "z", method: "trees", trees: 2, features: "x1" },
+    { likelihood: "simple", classifier: "plain" },
+    { limit: "spread", likelihood: "simple", method: "asymptotic", seeds: pick("spread.seeds", undefined, 2, 3) },
     { style: "paper", heading: pick("heading", "A", "B"), labels: pick("labels", undefined, { z: "Z" }) },
   ];
   return { cards, files, overrides };

@@ -97,6 +97,9 @@ describe("after any edit, a rerun equals a fresh run", () => {
       ["signal.jes", "whole.jes", "z.jes"].map((name, index) => ({ name, count: 3, by: 0, restart: index === 1 })),
     ));
 
+  test("that rewords an expression, which then reads a shifted column", () =>
+    expectRerunsToBeFresh(search, { "shift.up": 2 }, [{ name: "signal.region", count: 3, by: 0 }]));
+
   test("with every kind of card among those edited", () => {
     const kinds = Object.values(NOTEBOOKS).flatMap((one) => written(one, {}).cards.map((card) => Object.keys(card)[0]));
     expect(new Set(kinds)).toEqual(new Set(["parameters", ...CARD_KINDS.map(({ kind }) => kind)]));

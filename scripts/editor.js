@@ -3,6 +3,15 @@ import { build } from "esbuild";
 
 const shared = { bundle: true, metafile: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
 
+/** The Extensions view follows only https addresses, so its README does without the pictures and links of the clone. */
+function writeReadme() {
+  const readme = fs
+    .readFileSync("README.md", "utf8")
+    .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)\n*/g, "")
+    .replace(/\[([^\]]+)\]\((?!https:|#)([^)\s#]+)[^)]*\)/g, "$1 (`$2`)");
+  fs.writeFileSync("dist/README.md", readme);
+}
+
 /** Bundles the extension and its webviews, and gives the files that went in. Its runner is built with the engine. */
 export async function buildEditor() {
   fs.rmSync("dist/webview", { recursive: true, force: true });
@@ -26,5 +35,6 @@ export async function buildEditor() {
       loader: { ".css": "text" },
     }),
   ]);
+  writeReadme();
   return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

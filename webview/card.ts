@@ -1,7 +1,7 @@
 import type { CardHeading, CardRequest, CardView, ResultView } from "../src/extension/messages.ts";
 import { button } from "./controls.ts";
 import { element, fill, foldable } from "./dom.ts";
-import { PlotGrid } from "./plot-grid.ts";
+import { PlotGrid } from "./plot.ts";
 import { foldedProvenance, foldedTable, quantityList, warningList } from "./report.ts";
 
 const STATE_LABELS: Record<CardHeading["state"], string> = {
@@ -11,13 +11,25 @@ const STATE_LABELS: Record<CardHeading["state"], string> = {
   invalid: "Problem",
   running: "Running",
   failed: "Failed",
+  blocked: "Blocked",
+  unfinished: "Stopped",
+  checking: "Checking",
 };
+
+export const canRun = (state: CardHeading["state"]): boolean =>
+  ["stale", "new", "failed", "blocked", "unfinished"].includes(state);
 
 /** Further plots are folded away, and drawn only when opened. */
 const PLOTS_IN_VIEW = 4;
 
 export const stateBadge = (state: CardHeading["state"]): HTMLElement =>
   element("span", `mll-state mll-${state}`, STATE_LABELS[state]);
+
+/** What the side panel adds to a card. */
+interface Additions {
+  action?: HTMLElement;
+  underNumbers?: HTMLElement;
+}
 
 /** One card's result, in a cell or in the side panel. It is updated in place, so that the page does not jump. */
 export class Card {
@@ -32,7 +44,7 @@ export class Card {
   readonly #runButton: HTMLElement;
   #view: CardView | undefined;
 
-  constructor(send: (request: CardRequest) => void, ...actions: HTMLElement[]) {
+  constructor(send: (request: CardRequest) => void, { action, underNumbers }: Additions = {}) {
     const name = (): string => this.#view?.name ?? "";
     const plotActions = {
       open: (plot: string) => send({ type: "openPlot", name: name(), plot }),
@@ -44,8 +56,8 @@ export class Card {
     this.#runButton = button("Run", () => send({ type: "run", name: name() }), { appearance: "secondary" });
     this.#heading.role = "status";
     this.#progress.ariaLabel = "Progress";
-    const header = element("header", "mll-header", this.#heading, this.#runButton, ...actions);
-    const body = [this.#numbers, this.#plots.root, this.#furtherFold, this.#details];
+    const header = element("header", "mll-header", this.#heading, this.#runButton, action);
+    const body = [this.#numbers, underNumbers, this.#plots.root, this.#furtherFold, this.#details];
     this.root = element("section", "mll mll-card", header, this.#progress, ...body);
   }
 
@@ -56,6 +68,8 @@ export class Card {
     Object.assign(this.root.dataset, { card: view.name, state: view.state });
     this.#showHeading(view);
     if (view.result?.key !== previous?.result?.key || view.name !== previous?.name) this.#showResult(view.result);
+    // Another card's plots must not inherit the pictures or the zoom of these.
+    if (view.name !== previous?.name) for (const grid of [this.#plots, this.#furtherPlots]) grid.show([]);
     const plots = view.result?.report.plots ?? [];
     this.#plots.show(view.preview ?? plots.slice(0, PLOTS_IN_VIEW));
     this.#plots.root.classList.toggle("mll-result", !view.preview);
@@ -73,7 +87,7 @@ export class Card {
     const said = element("span", "mll-note", note);
     said.title = note;
     fill(this.#heading, element("span", "mll-kind", kind), element("b", "", name), stateBadge(state), said);
-    this.#runButton.hidden = !["stale", "new", "failed"].includes(state);
+    this.#runButton.hidden = !canRun(state);
     if (progress?.fraction === undefined) this.#progress.removeAttribute("value");
     else this.#progress.value = progress.fraction;
   }

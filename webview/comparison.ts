@@ -1,4 +1,4 @@
-import type { Layer, Plot } from "../src/cards/plot.ts";
+import type { Axis, Layer, Plot, Tone } from "../src/cards/plot.ts";
 import { formatNumber, formatQuantity, type Report } from "../src/cards/report.ts";
 
 const MARKS = ["A", "B"];
@@ -20,25 +20,65 @@ export function comparedRows(reports: Report[]): string[][] {
   });
 }
 
-/** A plot's curves, coloured by the result that they belong to. Filled areas would hide each other. */
-function curvesOf(plot: Plot, index: number): Layer[] {
-  const curves = plot.layers.filter((layer) => layer.mark === "line" || layer.mark === "steps");
-  return curves.slice(0, 3).map((layer, order) => ({
-    ...layer,
-    ...(layer.mark === "steps" && { fill: undefined }),
-    label: `${markOf(index)}: ${layer.label ?? plot.y.title}`,
-    tone: index,
-    dash: ([undefined, "dashed", "dotted"] as const)[order],
-  }));
+type Curve = Extract<Layer, { mark: "line" | "steps" | "points" }>;
+
+const isCurve = (layer: Layer): layer is Curve => ["line", "steps", "points"].includes(layer.mark);
+
+/**
+ * The curves and points of both results, in their own line styles. Each colour of each result gets a colour of its own,
+ * which `colours` keeps for all panels of a plot. Filled areas are left out, as they would hide each other.
+ */
+function overlaid(panels: { y: Axis; layers: Layer[] }[], colours: string[]): Layer[] {
+  const toneOf = (index: number, tone: Tone): number => {
+    const name = `${index} ${tone}`;
+    return colours.includes(name) ? colours.indexOf(name) : colours.push(name) - 1;
+  };
+  const curves = panels.flatMap(({ y, layers }, index) => {
+    const own = layers.filter(isCurve);
+    const fallback = own.some(({ label }) => label) ? undefined : y.title;
+    return own.map((layer): Layer => {
+      const label = layer.label ?? fallback;
+      return {
+        ...layer,
+        ...(layer.mark === "steps" && { fill: undefined }),
+        label: label && `${markOf(index)}: ${label}`,
+        tone: toneOf(index, layer.tone),
+      };
+    });
+  });
+  // A threshold that both results have is drawn once, and one that follows a result's level is marked as its own.
+  const [first, second] = panels.map(({ layers }) => layers.filter((layer) => layer.mark === "rule"));
+  const isAmong = (rules: Layer[], rule: Layer): boolean =>
+    rules.some((other) => JSON.stringify(other) === JSON.stringify(rule));
+  const rules = [first, second].flatMap((own, index) =>
+    own.flatMap((rule) => {
+      if (isAmong(index === 0 ? second : first, rule)) return index === 0 ? [rule] : [];
+      return [{ ...rule, label: rule.label && `${markOf(index)}: ${rule.label}` }];
+    }),
+  );
+  return curves.length > 0 ? [...rules, ...curves] : [];
 }
 
-/** The plots that both reports have, with the curves of both on one pair of axes. */
+const isSameAxis = (a: Axis, b: Axis): boolean => a.title === b.title && String(a.categories) === String(b.categories);
+
+/** An axis that holds the ranges of both. */
+function joined(a: Axis, b: Axis): Axis {
+  const ends = a.domain && b.domain && [...a.domain, ...b.domain];
+  return { ...a, log: a.log && b.log, domain: ends && [Math.min(...ends), Math.max(...ends)] };
+}
+
+/** The plots that both reports have on like axes, with the curves and points of both. */
 export function overlaidPlots([first, second]: Report[]): Plot[] {
   return first.plots.flatMap((plot) => {
-    const twin = second.plots.find(({ id, x, y }) => id === plot.id && x.title === plot.x.title && !y.categories);
-    const layers = twin ? [plot, twin].flatMap(curvesOf) : [];
-    if (layers.length === 0) return [];
-    const [x, y] = [plot.x, plot.y].map((axis) => ({ ...axis, domain: undefined }));
-    return [{ id: plot.id, title: plot.title, x, y, layers }];
+    const twin = second.plots.find(({ id, x, y }) => id === plot.id && isSameAxis(x, plot.x) && isSameAxis(y, plot.y));
+    const colours: string[] = [];
+    const layers = twin ? overlaid([plot, twin], colours) : [];
+    if (!twin || layers.length === 0) return [];
+    const lowerLayers = plot.lower && twin.lower ? overlaid([plot.lower, twin.lower], colours) : [];
+    const lower =
+      plot.lower && twin.lower && lowerLayers.length > 0
+        ? { y: joined(plot.lower.y, twin.lower.y), layers: lowerLayers }
+        : undefined;
+    return [{ id: plot.id, title: plot.title, x: joined(plot.x, twin.x), y: joined(plot.y, twin.y), layers, lower }];
   });
 }

@@ -1,3 +1,4 @@
+import type { Ready } from "../src/extension/messages.ts";
 import cardStyles from "./card.css";
 import plotStyles from "./plot.css";
 import sidePanelStyles from "./side-panel.css";
@@ -39,4 +40,19 @@ export function adoptStyles(): void {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(cardStyles + plotStyles + sidePanelStyles);
   document.adoptedStyleSheets.push(sheet);
+}
+
+/** A panel's line to the extension. VS Code keeps its state across a reload of the window. */
+export interface Host<Outgoing> {
+  postMessage(message: Outgoing): void;
+  setState(state: unknown): void;
+}
+
+/** Sets up a panel's page, and tells the extension that it listens. */
+export function connectPage<Incoming, Outgoing>(receive: (message: Incoming) => void): Host<Outgoing> {
+  const host = acquireVsCodeApi();
+  adoptStyles();
+  window.addEventListener("message", (event: MessageEvent<Incoming>) => receive(event.data));
+  host.postMessage({ type: "ready" } satisfies Ready);
+  return host;
 }

@@ -8,7 +8,7 @@ import { toSpec } from "../src/figures/spec.ts";
 import type { ThemeName } from "../src/figures/themes.ts";
 import { button, checkbox } from "./controls.ts";
 import { element, fill } from "./dom.ts";
-import { KEY_MOVES, movedDomain, ZOOM_HELP } from "./zoom.ts";
+import { KEY_MOVES, type Move, type Ranges, rangesOf, ZOOM_HELP, zoomed } from "./zoom.ts";
 
 export interface PlotActions {
   open?(plot: string): void;
@@ -21,6 +21,9 @@ const THEMES: Record<string, ThemeName | undefined> = {
   "vscode-high-contrast-light": "contrast-light",
 };
 
+/** Longer than the gap between two steps of a wheel. */
+const RESTING_MS = 120;
+
 const tooltips = new Handler({ id: "mll-tooltip", disableDefaultStyle: true });
 
 /** One figure with its controls. It is drawn when it has a width, and again when that or the theme changes. */
@@ -32,8 +35,9 @@ export class PlotElement extends HTMLElement {
   readonly #resizes = new ResizeObserver(() => this.#draw());
   readonly #themeChanges = new MutationObserver(() => this.#draw());
   #plot: Plot | undefined;
-  /** The axes as the keyboard has moved them. Vega itself follows the mouse. */
-  #axes: Pick<Plot, "x" | "y"> | undefined;
+  /** Absent while the whole plot is shown. */
+  #ranges: Ranges | undefined;
+  #wheelRest: number | undefined;
   #view: View | undefined;
   /** All that the picture was drawn from. */
   #drawnFrom = "";
@@ -52,6 +56,9 @@ export class PlotElement extends HTMLElement {
     Object.assign(this.#canvas, { tabIndex: 0, role: "img" });
     this.#canvas.addEventListener("keydown", (event) => this.#steer(event));
     this.#canvas.addEventListener("dblclick", () => this.#zoomTo(undefined));
+    // Vega takes the press for a drag, and so keeps the browser from moving the focus.
+    this.#canvas.addEventListener("pointerdown", () => this.#canvas.focus({ preventScroll: true }), true);
+    this.#canvas.addEventListener("wheel", (event) => this.#followWheel(event), { capture: true, passive: true });
     this.#title.title = ZOOM_HELP;
   }
 
@@ -73,7 +80,7 @@ export class PlotElement extends HTMLElement {
     this.#plot = plot;
     if (isAnother) {
       this.#logBox.checked = plot.y.log ?? false;
-      this.#axes = undefined;
+      this.#ranges = undefined;
     }
     this.dataset.plot = plot.id;
     this.#title.textContent = plot.title;
@@ -82,29 +89,39 @@ export class PlotElement extends HTMLElement {
     void this.#draw();
   }
 
-  #zoomTo(axes: Pick<Plot, "x" | "y"> | undefined): void {
-    this.#axes = axes;
+  /** Takes the picture away, so that it cannot be mistaken for the next plot's while that is drawn. */
+  clear(): void {
+    this.#plot = undefined;
+    this.#drawnFrom = "";
+    fill(this.#canvas);
+  }
+
+  #zoomTo(ranges: Ranges | undefined): void {
+    this.#ranges = ranges;
+    // A drag may have moved the picture away from what it was drawn from.
+    this.#drawnFrom = "";
     void this.#draw();
   }
 
+  #move(move: Move): void {
+    if (this.#view && this.#plot) this.#zoomTo(rangesOf(this.#view, this.#plot, this.#logBox.checked, move));
+  }
+
+  /** Vega follows the wheel itself, but with the ticks and labels that were chosen for the old ranges. */
+  #followWheel({ ctrlKey, metaKey }: WheelEvent): void {
+    if (!ctrlKey && !metaKey) return;
+    clearTimeout(this.#wheelRest);
+    this.#wheelRest = window.setTimeout(() => this.#move({}), RESTING_MS);
+  }
+
   #steer(event: KeyboardEvent): void {
-    const [move, view, plot] = [KEY_MOVES[event.key], this.#view, this.#plot];
-    if (!move || !view || !plot || event.ctrlKey || event.metaKey || event.altKey) return;
+    const move = KEY_MOVES[event.key];
+    if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     // The notebook would otherwise take the arrow keys, and move to another cell.
     event.stopPropagation();
-    if (move === "reset") {
-      this.#drawnFrom = "";
-      this.#zoomTo(undefined);
-      return;
-    }
-    const log = this.#logBox.checked;
-    // Vega-Lite names the scales of stacked panels by their place.
-    const [x, y] = ["x", plot.lower ? "concat_0_y" : "y"].map((scale) => view.scale(scale).domain());
-    this.#zoomTo({
-      x: { ...plot.x, domain: movedDomain(x, plot.x.log, move.zoom, move.x) },
-      y: { ...plot.y, log, domain: movedDomain(y, log, move.zoom, move.y) },
-    });
+    if (move === "reset") this.#zoomTo(undefined);
+    else this.#move(move);
   }
 
   readonly #draw = latestOnly(async () => {
@@ -112,7 +129,7 @@ export class PlotElement extends HTMLElement {
     const theme = THEMES[document.body.dataset.vscodeThemeKind ?? ""] ?? "light";
     const font = getComputedStyle(this).fontFamily;
     const options = { theme, font, width: this.clientWidth, log: this.#logBox.checked, interactive: true };
-    const plot = { ...this.#plot, ...this.#axes };
+    const plot = this.#ranges ? zoomed(this.#plot, this.#ranges, options.log) : this.#plot;
     const drawnFrom = JSON.stringify([plot, options]);
     if (drawnFrom === this.#drawnFrom) return;
     this.#drawnFrom = drawnFrom;
@@ -129,7 +146,7 @@ export class PlotElement extends HTMLElement {
       await view.hover().runAsync();
       this.#view?.finalize();
       this.#view = view;
-      fill(this.#canvas, container);
+      if (this.#plot) fill(this.#canvas, container);
     } catch (error) {
       fill(this.#canvas, `This figure cannot be drawn. ${error}`);
     }
@@ -137,3 +154,22 @@ export class PlotElement extends HTMLElement {
 }
 
 customElements.define("mll-plot", PlotElement);
+
+/** Plots side by side. Each keeps its place and its old picture until the new one is drawn. */
+export class PlotGrid {
+  readonly root = element("div", "mll-plots");
+  readonly #actions: PlotActions;
+  readonly #shown: PlotElement[] = [];
+
+  constructor(actions: PlotActions = {}) {
+    this.#actions = actions;
+  }
+
+  show(plots: Plot[]): void {
+    for (const spare of this.#shown.splice(plots.length)) spare.remove();
+    plots.forEach((plot, index) => {
+      this.#shown[index] ??= this.root.appendChild(new PlotElement(this.#actions));
+      this.#shown[index].show(plot);
+    });
+  }
+}

@@ -2,12 +2,12 @@ import type { CardView, FromSidePanel, SliderOrigin, ToSidePanel } from "../src/
 import { Card } from "./card.ts";
 import { CardList } from "./card-list.ts";
 import { button } from "./controls.ts";
-import { element, fill, foldable } from "./dom.ts";
-import { connectPage } from "./page.ts";
+import { connectPage, element, fill, foldable } from "./dom.ts";
 import { pinnedResults } from "./pins.ts";
 import { Sliders } from "./sliders.ts";
 
-const send = connectPage<ToSidePanel, FromSidePanel>(receive);
+const host = connectPage<ToSidePanel, FromSidePanel>(receive);
+const send = (message: FromSidePanel): void => host.postMessage(message);
 
 let selected: CardView | undefined;
 /** `subject` names the result that the sliders start from. They are kept for as long as it stays the same. */
@@ -20,6 +20,7 @@ const welcome = element(
   button("New Analysis from Files…", () => send({ type: "start", command: "newAnalysis" }), { appearance: "primary" }),
   button("Open an Example…", () => send({ type: "start", command: "openExample" }), { appearance: "secondary" }),
 );
+const title = element("div", "mll-notebook mll-note mll-reading");
 const list = new CardList((name) => {
   // The comparison would push the chosen card out of sight.
   pinsFold.open = false;
@@ -28,14 +29,14 @@ const list = new CardList((name) => {
 const pinButton = button("Pin", () => selected && send({ type: "pin", name: selected.name }), {
   description: "Pin this result, to compare it with another",
 });
-const card = new Card(send, pinButton);
 const pins = element("div", "mll-pins");
 const pinsFold = Object.assign(foldable("Pinned results", pins), { hidden: true });
 const slidersPlace = element("div");
 const slidersFold = Object.assign(foldable("What if…", slidersPlace), { open: true, hidden: true });
+const card = new Card(send, { action: pinButton, underNumbers: slidersFold });
 welcome.hidden = true;
 card.root.hidden = true;
-document.body.append(element("main", "mll mll-side-panel", welcome, list.root, pinsFold, slidersFold, card.root));
+document.body.append(element("main", "mll mll-side-panel", welcome, title, list.root, pinsFold, card.root));
 
 function showSliders(origin: SliderOrigin | undefined): void {
   slidersFold.hidden = !origin;
@@ -60,6 +61,7 @@ function receive(message: ToSidePanel): void {
   } else {
     selected = message.selected;
     welcome.hidden = message.cards !== undefined;
+    title.textContent = title.title = message.title ?? "";
     list.root.hidden = !message.cards?.length;
     list.show(message.cards ?? [], selected?.name);
     card.root.hidden = !selected;

@@ -3,7 +3,7 @@ import { formatNumber, formatQuantity, type Quantity } from "../src/cards/report
 import type { ExploredCard, SliderAnswer, SliderOrigin, SliderRequest } from "../src/extension/messages.ts";
 import { button } from "./controls.ts";
 import { element, fill } from "./dom.ts";
-import { PlotGrid } from "./plot-grid.ts";
+import { PlotGrid } from "./plot.ts";
 import { warningList } from "./report.ts";
 
 /** Round factors from 1/100 to 100, about evenly spaced in the logarithm. */

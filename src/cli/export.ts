@@ -1,19 +1,12 @@
-import fs from "node:fs";
 import { exportDocument } from "../figures/export.ts";
-import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS } from "../figures/export-formats.ts";
+import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS, requireEnding } from "../figures/export-formats.ts";
 import { exportFigure } from "../figures/figure.task.ts";
 import { THEME_NAMES } from "../figures/themes.ts";
+import { requireNoInput } from "../notebook/paths.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { type Command, choice, parseCommand, print } from "./command.ts";
 import { NOTEBOOK_OPTIONS, openNotebook } from "./notebook-file.ts";
 import { makeSession, runNotebook, THEME_OPTION } from "./run.ts";
-
-function requireNoInput(target: string, inputs: string[]): void {
-  if (!fs.existsSync(target)) return;
-  const real = fs.realpathSync.native(target);
-  if (inputs.some((input) => fs.realpathSync.native(input) === real))
-    throw new InputError(`The notebook reads ${target}, and the export would replace it. Choose another name.`);
-}
 
 export const exportCommand: Command = async (args) => {
   const options = { ...NOTEBOOK_OPTIONS, ...THEME_OPTION, to: { type: "string" }, figure: { type: "string" } } as const;
@@ -25,7 +18,7 @@ export const exportCommand: Command = async (args) => {
   const session = makeSession(values);
 
   const { cards, files } = await session.status(notebook.source);
-  requireNoInput(to, [file, ...files]);
+  await requireNoInput(notebook.source, files, [to]);
   const only = words.length === 1 ? cards.find(({ name }) => name === words[0]) : undefined;
   const endings = { ...FIGURE_FORMATS, ...DOCUMENT_FORMATS, ...only?.artifacts };
   const [figure, document, artifact] = [
@@ -33,9 +26,7 @@ export const exportCommand: Command = async (args) => {
     endingOf(to, DOCUMENT_FORMATS),
     endingOf(to, only?.artifacts ?? {}),
   ];
-  if (!(figure ?? document ?? artifact) && only?.state !== "invalid") {
-    throw new InputError(`${to} must end in one of: ${Object.keys(endings).join(", ")}.`);
-  }
+  if (only?.state !== "invalid") requireEnding(to, endings);
   if (figure && !artifact && words.length !== 1) throw new InputError("Name the one card whose figure you want.");
 
   const all = await runNotebook(session, notebook, words);

@@ -41,7 +41,8 @@ export const run: Command = async (args) => {
     .split(",")
     .map((format) => choice("format", format, Object.keys(FIGURE_FORMATS) as FigureFormat[]));
   const session = makeSession(values);
-  const outcomes = await runNotebook(session, openNotebook(file, values), words);
+  const notebook = openNotebook(file, values);
+  const outcomes = await runNotebook(session, notebook, words);
   if (!outcomes) return 1;
   if (values.json) {
     for (const { name, result } of outcomes)
@@ -55,7 +56,7 @@ export const run: Command = async (args) => {
     );
   if (values.figures !== undefined) {
     const { exportFigures } = await import("../figures/export.ts");
-    const files = await exportFigures(outcomes, values.figures, formats, session.threads, { theme });
+    const files = await exportFigures({ ...notebook, outcomes }, values.figures, formats, session.threads, { theme });
     print(`Wrote ${files.length} files to ${values.figures}`, process.stderr);
   }
   return 0;

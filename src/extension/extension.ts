@@ -1,4 +1,5 @@
 // Activation only registers things. Everything heavy is in the runner process and the webviews.
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import { addCard, choosePlot, clearResults, computeKind } from "./commands/cards.ts";
 import { newNotebook, openExample } from "./commands/create.ts";
@@ -7,10 +8,34 @@ import { Farm } from "./commands/farm.ts";
 import { reportingErrors } from "./errors.ts";
 import { registerLanguage } from "./language/providers.ts";
 import { Notebooks } from "./notebooks/notebooks.ts";
+import { followRelocations } from "./notebooks/relocation.ts";
 import { registerSerializer } from "./notebooks/serializer.ts";
-import { openPlotPanel, type RequestHandler } from "./panels/plot-panel.ts";
+import type { PanelContext } from "./panels/page.ts";
+import { openPlotPanel, restorePlotPanels } from "./panels/plot-panel.ts";
 import { SidePanel } from "./panels/side-panel.ts";
 import { newAnalysis } from "./wizard/wizard.ts";
+
+const TOOLBAR_COMMANDS = ["runStale", "showResults", "export"];
+
+/** A notebook's toolbar names its notebook. Where that toolbar is turned off, the editor's title bar gives the URI. */
+function notebookOfToolbar(context: unknown): vscode.Uri | undefined {
+  if (context instanceof vscode.Uri) return context;
+  return (context as { notebookEditor?: { notebookUri?: vscode.Uri } } | undefined)?.notebookEditor?.notebookUri;
+}
+
+/**
+ * VS Code reads the extensions' walkthroughs only after the first request for one, and answers that with its own page.
+ * Nothing tells when it is done, so this asks again until the tab is MLL's.
+ */
+async function openWalkthrough(extensionId: string): Promise<void> {
+  for (let tries = 0; tries < 30; tries++) {
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extensionId}#start`);
+    await pause(300);
+    const { label, input } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
+    // VS Code's own pages have no input, so a tab with one means that the user has gone elsewhere.
+    if (label?.includes("MLL") || (tries > 0 && input)) return;
+  }
+}
 
 export function activate(context: vscode.ExtensionContext): void {
   const { extensionUri, extension } = context;
@@ -19,12 +44,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const notebooks = new Notebooks(context);
   const farm = new Farm(notebooks, context.workspaceState);
 
-  const handle: RequestHandler = (notebook, request) =>
+  const handle: PanelContext["handle"] = (notebook, request) =>
     reportingErrors(() => {
       if (request.type === "run") return notebook.run(({ name }) => name === request.name);
       if (request.type === "export") return exportPlot(notebook, request);
-      return openPlotPanel(extensionUri, { notebook, ...request }, handle);
+      return openPlotPanel(panels, notebook, request);
     });
+  const panels = { extensionUri, notebooks, handle };
 
   const commands: Record<string, (clicked?: unknown, selection?: unknown) => unknown> = {
     newAnalysis: (clicked, selection) =>
@@ -34,7 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
       ),
     newNotebook: () => newNotebook(notebooks),
     openExample: () => openExample(notebooks, extensionUri.fsPath),
-    openWalkthrough: () => executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`),
+    openWalkthrough: () => openWalkthrough(extension.id),
     addCard: () => addCard(notebooks),
     trainClassifier: () => computeKind(notebooks, "classifier"),
     computeSignificance: () => computeKind(notebooks, "significance"),
@@ -59,7 +85,9 @@ export function activate(context: vscode.ExtensionContext): void {
     notebooks,
     farm,
     registerLanguage(notebooks),
-    vscode.window.registerWebviewViewProvider("mll.results", new SidePanel(extensionUri, notebooks, handle), {
+    followRelocations(notebooks),
+    restorePlotPanels(panels),
+    vscode.window.registerWebviewViewProvider("mll.results", new SidePanel(panels), {
       webviewOptions: { retainContextWhenHidden: true },
     }),
     vscode.notebooks.createRendererMessaging("mll.cards").onDidReceiveMessage(({ editor, message }) => {
@@ -67,7 +95,13 @@ export function activate(context: vscode.ExtensionContext): void {
       if (notebook) void handle(notebook, message);
     }),
     ...Object.entries(commands).map(([name, command]) =>
-      registerCommand(`mll.${name}`, (...given) => reportingErrors(() => command(...given))),
+      registerCommand(`mll.${name}`, (...given) =>
+        reportingErrors(async () => {
+          const uri = notebookOfToolbar(given[0]);
+          if (uri && TOOLBAR_COMMANDS.includes(name)) await notebooks.focus(uri);
+          return command(...given);
+        }),
+      ),
     ),
   );
 }

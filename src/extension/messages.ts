@@ -4,6 +4,7 @@ import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { CardState, Provenance } from "../notebook/types.ts";
 import type { Progress } from "../runtime/work.ts";
+import type { FollowedCard } from "./notebooks/followed-card.ts";
 
 export const CARD_MIME = "application/vnd.mll.card+json";
 
@@ -18,7 +19,7 @@ export interface ResultView {
 export interface CardHeading {
   name: string;
   kind: string;
-  state: CardState["state"] | "running" | "failed";
+  state: CardState["state"] | "checking" | "running" | "failed" | "blocked" | "unfinished";
   /** The headline of a fresh result, and otherwise what the card is doing or why it has none. */
   note: string;
 }
@@ -47,7 +48,9 @@ export interface SliderOrigin {
 }
 
 export interface PinnedResult {
-  label: string;
+  name: string;
+  /** What tells it from a result of the same name: its notebook, and its level and luminosity where it has them. */
+  origin: string;
   report: Report;
 }
 
@@ -75,7 +78,7 @@ export interface SliderAnswer {
 }
 
 export type ToSidePanel =
-  | { type: "cards"; cards?: CardHeading[]; selected?: CardView; sliders?: SliderOrigin }
+  | { type: "cards"; title?: string; cards?: CardHeading[]; selected?: CardView; sliders?: SliderOrigin }
   | { type: "pinned"; results: PinnedResult[] }
   | SliderAnswer;
 
@@ -87,9 +90,19 @@ export type FromSidePanel =
   | SliderRequest
   | { type: "start"; command: "newAnalysis" | "openExample" };
 
+export interface PlotAddress {
+  /** The notebook's URI. */
+  notebook: string;
+  card: FollowedCard;
+  plot: string;
+}
+
 export interface ToPlotPanel {
+  address: PlotAddress;
   card: CardHeading;
-  plot: Plot;
+  /** Absent where the card has no such plot now. */
+  plot?: Plot;
+  isPreview?: boolean;
 }
 
 /** A page says this once it listens, and again whenever VS Code has rebuilt it. */

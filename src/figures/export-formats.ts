@@ -1,3 +1,5 @@
+import { InputError } from "../runtime/errors.ts";
+
 /** What can be exported, by the ending of the file's name. A figure's formats come in the order of preference. */
 export const FIGURE_FORMATS = {
   pdf: "PDF",
@@ -22,3 +24,10 @@ export const endingOf = <Ending extends string>(file: string, endings: Record<En
   (Object.keys(endings) as Ending[])
     .filter((ending) => `.${file.toLowerCase().replace(/^.*[\\/]/, "")}`.endsWith(`.${ending.replace(/^\./, "")}`))
     .sort((a, b) => b.length - a.length)[0];
+
+/** The ending of a name chooses the format, so that no file holds another format than its name says. */
+export function requireEnding<Ending extends string>(file: string, endings: Record<Ending, unknown>): Ending {
+  const ending = endingOf(file, endings);
+  if (!ending) throw new InputError(`${file} must end in one of: ${Object.keys(endings).join(", ")}.`);
+  return ending;
+}

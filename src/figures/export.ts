@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { requireNoInput } from "../notebook/paths.ts";
 import type { Cell } from "../notebook/text.ts";
-import type { Outcome } from "../notebook/types.ts";
+import type { NotebookSource, Outcome } from "../notebook/types.ts";
 import type { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import type { DocumentFormat, FigureFormat } from "./export-formats.ts";
@@ -11,7 +12,7 @@ import { toSummaryJson } from "./summary.ts";
 
 /** Writes every figure as FOLDER/CARD-FIGURE.FORMAT, and gives the paths. */
 export async function exportFigures(
-  outcomes: readonly Outcome[],
+  { source, outcomes }: { source: NotebookSource; outcomes: readonly Outcome[] },
   folder: string,
   formats: readonly FigureFormat[],
   threads: Threads,
@@ -28,8 +29,13 @@ export async function exportFigures(
       for (const format of formats) figures.push({ plot, format, file: path.join(folder, `${stem}.${format}`) });
     }
   }
+  const files = figures.map(({ file }) => file);
+  const read = outcomes.flatMap(({ provenance }) =>
+    provenance.files.map((file) => path.resolve(source.path, "..", file.path)),
+  );
+  await requireNoInput(source, read, files);
   await threads.map(figureTask, { figures, style }, figures.length);
-  return figures.map(({ file }) => file);
+  return files;
 }
 
 /** `outcomes` must be fresh, as those of a run are. */

@@ -22,8 +22,12 @@ export function runContextOf(notebook: NotebookState, card: ReadyCard, setup: Ru
   return { seed: notebook.outline.seed, trustedFolder, threads, progress, preview, ...notebook.memos(card.files) };
 }
 
+/** Results that a read-only folder or a full disk refused, which an editor must still be able to show and export. */
+const unstored = new Map<string, StoredResult>();
+const unstoredKey = ({ outline }: NotebookState, card: ReadyCard): string => card.resultKey + outline.source.path;
+
 export const storedResult = (notebook: NotebookState, card: ReadyCard): StoredResult | undefined =>
-  notebook.store.read<StoredResult>(card.resultKey)?.value;
+  notebook.store.read<StoredResult>(card.resultKey)?.value ?? unstored.get(unstoredKey(notebook, card));
 
 /** The stored result, unless it has parts to try again. */
 export function reusableResult(notebook: NotebookState, card: ReadyCard): StoredResult | undefined {
@@ -36,6 +40,7 @@ export async function compute(notebook: NotebookState, card: ReadyCard, setup: R
   const result = await card.plan.run(runContextOf(notebook, card, setup)).finally(() => requireUnchanged(card.files));
   const stored = { result, finished: new Date().toISOString(), seconds: (performance.now() - start) / 1000 };
   notebook.store.write(card.resultKey, stored);
+  if (notebook.store.trouble) unstored.set(unstoredKey(notebook, card), stored);
   return stored;
 }
 

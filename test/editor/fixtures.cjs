@@ -19,13 +19,16 @@ const ANALYSIS = notebookOf(SAMPLES, CLASSIFIER, LIMIT);
 
 /** It lasts for many minutes on any machine. */
 const ENDLESS_TRAINING = "method: trees\ntrees: 100000\nlearning_rate: 0.001\nearly_stopping: false";
-const ENDLESS = notebookOf(
-  [
-    `classifier: slow\nsignal: a\nbackground: b\n${ENDLESS_TRAINING}`,
-    "sample: a\ngenerate: {events: 50000, gaussian: {mean: 0.3, dim: 10}}",
-    "sample: b\ngenerate: {events: 50000, gaussian: {mean: 0, dim: 10}}",
-  ].join("\n---\n"),
-);
+const ENDLESS_CARDS = [
+  `classifier: slow\nsignal: a\nbackground: b\n${ENDLESS_TRAINING}`,
+  "sample: a\ngenerate: {events: 50000, gaussian: {mean: 0.3, dim: 10}}",
+  "sample: b\ngenerate: {events: 50000, gaussian: {mean: 0, dim: 10}}",
+].join("\n---\n");
+const ENDLESS = notebookOf(ENDLESS_CARDS);
+
+/** It needs the parameter `events`. */
+const COUNTING = "likelihood: search\ncounts: {signal: [$events], background: [50]}";
+const LIMIT_OF_COUNTS = "limit: mu\nlikelihood: search\nmethod: asymptotic";
 
 const SCAN = notebookOf(
   "parameters: {events: 10}\n---\nlikelihood: l\ncounts: {signal: [$events], background: [100]}",
@@ -40,4 +43,16 @@ function makeWorkspace(folder, files = {}) {
   return folder;
 }
 
-module.exports = { ANALYSIS, CLASSIFIER, ENDLESS, SAMPLES, SCAN, eventsCsv, makeWorkspace, notebookOf };
+module.exports = {
+  ANALYSIS,
+  CLASSIFIER,
+  COUNTING,
+  ENDLESS,
+  ENDLESS_CARDS,
+  LIMIT_OF_COUNTS,
+  SAMPLES,
+  SCAN,
+  eventsCsv,
+  makeWorkspace,
+  notebookOf,
+};

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS, until } from "../support/until.cjs";
 import { findOnPath } from "./code-server.js";
@@ -14,6 +15,14 @@ export async function drawn(place) {
   const curve = '.role-mark:is(.mark-line, .mark-area) path[d*="L"]';
   await place.locator(`.mll-canvas svg:has(.role-axis) ${curve}`).first().waitFor({ state: "attached" });
 }
+
+/** The heights of the lines that are drawn within `place`, as Vega holds them on their paths. */
+export const drawnHeights = (place) =>
+  place.evaluate((root) =>
+    [...root.querySelectorAll(".mll-canvas .role-mark.mark-line path")].flatMap((path) =>
+      path.__data__.mark.items.map(({ datum }) => datum.y).filter(Number.isFinite),
+    ),
+  );
 
 /** VS Code in a browser page, driven as a user would. */
 export class Workbench {
@@ -159,6 +168,80 @@ export class Workbench {
     const panel = await this.sidePanel();
     await panel.locator(`li[data-card="${name}"]:has(.mll-${state})`).click();
     return panel.locator(`.mll-card[data-card="${name}"]`);
+  }
+
+  /** Opens a notebook of the folder, and waits until the side panel shows it. */
+  async openNotebook(name, options = { preview: false }) {
+    await this.inHost(
+      async ({ commands, Uri }, file, options) => {
+        await commands.executeCommand("mll.showResults");
+        await commands.executeCommand("vscode.openWith", Uri.file(file), "mll", options);
+      },
+      path.join(this.folder, name),
+      options,
+    );
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    await (await this.sidePanel()).locator(`.mll-notebook:text-is("${name}")`).waitFor();
+  }
+
+  /** Closes every editor and notification, and drops unsaved changes. */
+  closeAll() {
+    return this.inHost(async ({ commands, window }) => {
+      await commands.executeCommand("workbench.action.closeQuickOpen");
+      while (window.tabGroups.all.some(({ tabs }) => tabs.length > 0)) {
+        const group = window.tabGroups.activeTabGroup;
+        await commands.executeCommand(
+          group.tabs.length > 0 ? "workbench.action.revertAndCloseActiveEditor" : "workbench.action.closeGroup",
+        );
+      }
+      await commands.executeCommand("notifications.clearAll");
+    });
+  }
+
+  /** Runs a command by its id, and does not wait for what it starts. */
+  execute(id, ...given) {
+    return this.inHost(({ commands }, id, given) => void commands.executeCommand(id, ...given), id, given);
+  }
+
+  /** Selects the first match of a pattern in the visible notebook's cells, or its first group, with the focus there. */
+  async selectText(pattern) {
+    const find = async ({ commands, window, NotebookRange, Selection }, source) => {
+      const [{ notebook, viewColumn }] = window.visibleNotebookEditors;
+      const pattern = new RegExp(source, "dm");
+      const { index, document } = notebook.getCells().find((cell) => pattern.test(cell.document.getText()));
+      const selections = [new NotebookRange(index, index + 1)];
+      await window.showNotebookDocument(notebook, { viewColumn, selections });
+      await commands.executeCommand("notebook.cell.edit");
+      if (window.activeTextEditor?.document !== document) return false;
+      const ends = pattern.exec(document.getText()).indices.at(-1);
+      window.activeTextEditor.selection = new Selection(...ends.map((offset) => document.positionAt(offset)));
+      // A round trip, after which the selection has arrived.
+      return commands.getCommands().then(() => true);
+    };
+    const focused = this.page.locator(".notebookOverlay .monaco-editor.focused");
+    await until(`the cursor on ${pattern}`, async () => (await this.inHost(find, pattern.source)) && focused.count());
+  }
+
+  /** Types over the first match of a pattern, or over its first group. */
+  async typeOver(pattern, text) {
+    await this.selectText(pattern);
+    await (text === "" ? this.page.keyboard.press("Delete") : this.page.keyboard.type(text));
+    await this.execute("hideSuggestWidget");
+  }
+
+  /** Answers a file dialog with a name within the folder, once it has suggested one with this ending. */
+  async saveAs(title, suggested, name) {
+    await this.suggests(suggested);
+    await this.accept(title, path.join(this.folder, name));
+  }
+
+  /** Waits until the status bar counts this many errors. */
+  problemCount(count) {
+    return this.page.locator('[id="status.problems"]', { hasText: new RegExp(`^\\s*${count}\\s`) }).waitFor();
+  }
+
+  notification(text) {
+    return this.page.locator(".notification-list-item", { hasText: text });
   }
 
   /** A line of a cell's editor. */

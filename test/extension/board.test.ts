@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { latestOnly } from "../../src/extension/latest.ts";
 import { Board } from "../../src/extension/notebooks/board.ts";
+import { follow, followOn } from "../../src/extension/notebooks/followed-card.ts";
 import { comparedRows, overlaidPlots } from "../../webview/comparison.ts";
 
 const span = { cell: 0, start: 0, end: 1 };
@@ -31,13 +32,40 @@ describe("what a card shows", () => {
     expect(board.view(board.status.cards[0])).toMatchObject({ state: "fresh", note: "AUC 0.9" });
   });
 
-  it("stops failing once the missing file is there", () => {
+  it("stops showing a problem once the missing file is there", () => {
     const problems = [{ span, card: "a", message: "No file" }];
     const board = boardWith({ cards: [card({ state: "invalid" })], problems });
-    board.setFailures(problems);
-    expect(board.view(board.status.cards[0])).toMatchObject({ state: "failed", note: "No file" });
+    expect(board.viewsOfCell(0, [])).toEqual([]);
+    board.setbacks.block(["a"], problems);
+    expect(board.viewsOfCell(0, [])).toMatchObject([{ state: "invalid", note: "No file" }]);
     board.setStatus({ cards: [card({ state: "new" })], problems: [] });
-    expect([board.view(board.status.cards[0]).state, board.problems]).toEqual(["new", []]);
+    expect([board.viewsOfCell(0, []), board.problems]).toEqual([[], []]);
+  });
+
+  it("fails, and blocks the others, for as long as the card and its data stay the same", () => {
+    const at = (start) => ({ cell: 0, start, end: start + 1 });
+    const cards = (key, start) => [
+      card({ state: "new", key, span: at(start) }),
+      card({ name: "b", state: "new", key: "b" }),
+    ];
+    const problems = [{ span: at(5), card: "a", message: "NaN." }];
+    const board = boardWith({ cards: cards("old", 0) });
+    board.setbacks.fail("a", problems, board.status.cards);
+    board.setbacks.block(["a", "b"], problems);
+    board.setStatus({ cards: cards("old", 10), problems: [] });
+    expect(board.problems).toMatchObject([{ span: at(15) }]);
+    expect(board.viewsOfCell(0, [])).toMatchObject([
+      { state: "failed", note: "NaN." },
+      { state: "blocked", note: '"a" has a problem. NaN.' },
+    ]);
+    board.setStatus({ cards: cards("mended", 10), problems: [] });
+    expect([board.viewsOfCell(0, []), board.problems]).toEqual([[], []]);
+  });
+
+  it("is not called up to date while its status is in doubt", () => {
+    const board = boardWith({ cards: [card({ state: "fresh", outcome })] });
+    board.doubt = "Reading";
+    expect(board.viewsOfCell(0, [])).toMatchObject([{ state: "checking", result: { report: outcome.report } }]);
   });
 
   it("estimates the time left from the pace of the stage", () => {
@@ -60,21 +88,52 @@ it("collapses calls that arrive during work into one, with the last argument", a
   expect(done).toEqual([1, 4]);
 });
 
-it("compares two results' numbers and curves", () => {
-  const report = (value) => ({
+it("follows a card through renaming, letter by letter too, and never takes another card for it", () => {
+  const limits = (...names) => names.map((name) => ({ name, kind: "limit" }));
+  const nameAfter = (...steps) => steps.reduce(followOn, follow(limits("mu")[0], limits("mu", "other"))).name;
+  expect(nameAfter(limits("m", "other"), limits("other"), limits("x", "other"))).toBe("x");
+  expect(nameAfter(limits("other"))).toBe("mu");
+  expect(nameAfter(limits("mu", "other", "copy"), limits("other", "copy"))).toBe("mu");
+});
+
+describe("two pinned results", () => {
+  const report = (value, y = { title: "Z" }) => ({
     quantities: [{ label: "Limit", value }],
     plots: [
       {
         id: "z",
         x: { title: "μ" },
-        y: { title: "Z" },
-        layers: [{ mark: "line", x: [1], y: [value] }, { mark: "band" }],
+        y,
+        layers: [
+          { mark: "band" },
+          { mark: "rule", axis: "y", at: 1 },
+          ...["Observed", "Other", "Third"].map((label) => ({ mark: "line", y: [value], label, tone: "ink" })),
+          { mark: "line", y: [value], label: "Expected", tone: "ink", dash: "dashed" },
+          { mark: "points", y: [value], tone: "signal" },
+        ],
       },
     ],
   });
-  expect(comparedRows([report(0.5), report(0.25)])).toEqual([["Limit", "0.5", "0.25", "0.5"]]);
-  expect(overlaidPlots([report(0.5), report(0.25)])[0].layers).toMatchObject([
-    { label: "A: Z", y: [0.5] },
-    { label: "B: Z", y: [0.25] },
-  ]);
+
+  it("have their numbers compared", () => {
+    expect(comparedRows([report(0.5), report(0.25)])).toEqual([["Limit", "0.5", "0.25", "0.5"]]);
+  });
+
+  it("keep every curve and point in its own line style, and share no colour", () => {
+    const [{ layers }] = overlaidPlots([report(0.5), report(0.25)]);
+    const own = (mark, tone) => [
+      ...["Observed", "Other", "Third"].map((label) => ["line", `${mark}: ${label}`, undefined, tone]),
+      ["line", `${mark}: Expected`, "dashed", tone],
+      ["points", undefined, undefined, tone + 1],
+    ];
+    expect(layers.map(({ mark, label, dash, tone }) => [mark, label, dash, tone])).toEqual([
+      ["rule", undefined, undefined, undefined],
+      ...own("A", 0),
+      ...own("B", 2),
+    ]);
+  });
+
+  it("are not drawn on one axis if their units differ", () => {
+    expect(overlaidPlots([report(1, { title: "σ [fb]" }), report(1, { title: "σ [pb]" })])).toEqual([]);
+  });
 });

@@ -63,3 +63,9 @@ test("a renamed notebook takes its results along, and leaves none behind", async
   expect((await runSource(renamed)).computed).toEqual([]);
   expect(fs.existsSync(`${source.path}.results`)).toBe(false);
 });
+
+test("a result that cannot be stored is still up to date in the process that computed it", async () => {
+  const source = makeSource(counting(10), { files: { "test.mll.results": "A file in the folder's place." } });
+  expect((await runSource(source)).notices).toHaveLength(1);
+  expect((await session.status(source)).cards.map(({ state }) => state)).toEqual(["fresh", "fresh"]);
+});

@@ -1,7 +1,7 @@
 const { setTimeout: pause } = require("node:timers/promises");
 
 /** Generous, as a test may share its cores with a build. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.MLL_PATIENCE_MS) || 120_000;
 
 /** Polls until `check` gives something truthy without throwing, and gives that. */
 async function until(what, check, patienceMs = PATIENCE_MS) {

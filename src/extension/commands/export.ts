@@ -1,9 +1,12 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { DOCUMENT_FORMATS, endingOf, FIGURE_FORMATS, type FigureFormat } from "../../figures/export-formats.ts";
+import { DOCUMENT_FORMATS, FIGURE_FORMATS, type FigureFormat, requireEnding } from "../../figures/export-formats.ts";
+import type { CardStatus } from "../../notebook/types.ts";
+import { InputError } from "../../runtime/errors.ts";
 import type { Exportable } from "../engine/exports.ts";
 import { answer, asPlainText } from "../errors.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
+import { cardsToRun } from "../notebooks/run.ts";
 import { takeSnapshot } from "../notebooks/snapshot.ts";
 import { choose, plotItems } from "./cards.ts";
 
@@ -70,20 +73,54 @@ async function chooseTarget(notebook: OpenNotebook, what: Exportable): Promise<v
   return vscode.Uri.joinPath(parent, suggested);
 }
 
+/** As on the command line, the name's ending chooses the format: a figure that is saved as x.png is a PNG. */
+function inFormatOf(file: string, what: Exportable): Exportable {
+  if (what.type === "figure") return { ...what, format: requireEnding(file, FIGURE_FORMATS) };
+  if (what.type === "document") return { ...what, format: requireEnding(file, DOCUMENT_FORMATS) };
+  if (what.type === "artifact") requireEnding(file, { [what.ending]: true });
+  return what;
+}
+
+/** Runs what is to be exported in the open, so that it shows its progress and can be stopped. */
+async function bringUpToDate(notebook: OpenNotebook, what: Exportable): Promise<void> {
+  const isDue = ({ name, kind, state }: CardStatus): boolean =>
+    (state === "new" || state === "stale") && (!("name" in what) || name === what.name || kind === "style");
+  await notebook.run(isDue);
+  // A sample that fails holds back every other card, and those that do not use it can still be had.
+  const hasFailed = ({ name }: CardStatus): boolean => notebook.board.setbacks.failureOf(name).length > 0;
+  const canRun = (card: CardStatus): boolean => isDue(card) && !cardsToRun(notebook.cards, [card.name]).some(hasFailed);
+  if (notebook.cards.some(canRun)) await notebook.run(canRun);
+  const views = notebook.cards
+    .filter(({ name }) => !("name" in what) || name === what.name)
+    .map((card) => notebook.board.view(card));
+  if (views.length > 0 && views.every(({ state }) => ["invalid", "failed", "blocked"].includes(state))) {
+    throw new InputError(`Nothing was exported, as "${views[0].name}" has no result. ${views[0].note}`);
+  }
+}
+
 async function write(notebook: OpenNotebook, chosen: Exportable): Promise<void> {
-  const target = await chooseTarget(notebook, chosen);
-  // A figure that is saved as x.png is a PNG, whichever format was picked before.
-  const what =
-    chosen.type === "figure" ? { ...chosen, format: endingOf(target.path, FIGURE_FORMATS) ?? chosen.format } : chosen;
-  // In the open first, so that whatever is stale shows its progress and can be stopped.
-  await notebook.run((card) => card.state !== "fresh" && (!("name" in what) || card.name === what.name));
+  const uri = await chooseTarget(notebook, chosen);
+  const [target, what] = [uri.fsPath, inFormatOf(uri.fsPath, chosen)];
+  await notebook.explorer.call("requireNoInput", {
+    source: notebook.source,
+    files: notebook.board.status.files,
+    target,
+  });
+  await bringUpToDate(notebook, what);
   const { source, cells } = takeSnapshot(notebook.document);
-  await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Exporting" }, () =>
-    notebook.runner.call("export", { source, cells, what, target: target.fsPath }),
+  const leftOut = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Exporting" },
+    () => notebook.runner.call("export", { source, cells, what, target }),
   );
-  void vscode.window
-    .showInformationMessage(asPlainText(`Exported ${vscode.workspace.asRelativePath(target)}.`), "Show")
-    .then((show) => show && vscode.commands.executeCommand("revealInExplorer", target));
+  const done = `Exported ${vscode.workspace.asRelativePath(uri)}`;
+  const said =
+    leftOut.length === 0
+      ? vscode.window.showInformationMessage(asPlainText(`${done}.`), "Show")
+      : vscode.window.showWarningMessage(
+          asPlainText(`${done}, without the cards that have no result: ${leftOut.join(", ")}.`),
+          "Show",
+        );
+  void said.then((show) => show && vscode.commands.executeCommand("revealInExplorer", uri));
 }
 
 export async function exportAnything(notebook: OpenNotebook): Promise<void> {

@@ -4,7 +4,7 @@ import type { SchedulerName } from "../../batch/site.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { FarmProgress } from "../engine/farm.ts";
+import type { FarmProgress } from "../engine/methods.ts";
 import { answer, asPlainText } from "../errors.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";

@@ -1,10 +1,14 @@
+import path from "node:path";
+import type { PointProgress } from "../../batch/progress.ts";
 import type { SubmitRequest } from "../../batch/submit.ts";
 import type { Exploration } from "../../cards/card.ts";
 import { treesOf } from "../../events/formats/registry.ts";
+import { DataFiles } from "../../notebook/data-files.ts";
+import { pathEdits, requireNoInput } from "../../notebook/paths.ts";
 import type { RunListener } from "../../notebook/runner.ts";
 import { Session } from "../../notebook/session.ts";
-import { clearResults, copyResults } from "../../notebook/store.ts";
-import type { NotebookSource } from "../../notebook/types.ts";
+import { clearResults, copyResults, moveResults, Store } from "../../notebook/store.ts";
+import type { NotebookSource, NotebookStatus } from "../../notebook/types.ts";
 import { type ColumnSource, complete } from "../language/completion.ts";
 import { explain } from "../language/hover.ts";
 import { mentionsAt, rename } from "../language/names.ts";
@@ -25,6 +29,12 @@ interface NamedCards {
   names: string[];
 }
 
+export interface FarmProgress {
+  points: PointProgress[];
+  summary: string;
+  underWay: boolean;
+}
+
 /** The process's one argument is its cap on threads, or 0. */
 const session = new Session({ threads: Number(process.argv[2]) });
 const columnsOf: ColumnSource = (source, card) => session.columns(source, card);
@@ -32,6 +42,12 @@ const columnsOf: ColumnSource = (source, card) => session.columns(source, card);
 /** What the extension can ask of a runner process. Each takes one argument, and gives plain data. */
 export const METHODS = {
   status: (source: NotebookSource) => session.status(source),
+  partial: ({ source, name }: NamedCard) => session.partial(source, name),
+  async dataChanged({ notebookPath, stamps }: { notebookPath: string; stamps: NotebookStatus["stamps"] }) {
+    const files = new DataFiles(path.dirname(notebookPath), new Store(notebookPath));
+    for (const [pattern, stamp] of stamps) if ((await files.stampOfMatches(pattern)) !== stamp) return true;
+    return false;
+  },
   async run({ source, names }: NamedCards, onEvent: RunListener) {
     // The outcomes have gone out as events already.
     const { problems, notices } = await session.run(source, names, onEvent);
@@ -41,7 +57,11 @@ export const METHODS = {
   refine: ({ source, names, change }: NamedCards & { change: Exploration }) => refine(session, source, names, change),
   sliderEdits: ({ source, names, change }: NamedCards & { change: Exploration }) => sliderEdits(source, names, change),
   export: async (request: ExportRequest) => (await import("./exports.ts")).writeExport(session, request),
+  requireNoInput: ({ source, files, target }: { source: NotebookSource; files: string[]; target: string }) =>
+    requireNoInput(source, files, [target]),
+  pathEdits: ({ source, oldFolder }: { source: NotebookSource; oldFolder: string }) => pathEdits(source, oldFolder),
   clearResults,
+  moveResults: ({ from, to }: { from: string; to: string }) => moveResults(from, to),
   copyResults: ({ from, to }: { from: string; to: string }) => copyResults(from, to),
 
   complete: (position: Position) => complete(position, columnsOf),
@@ -54,9 +74,14 @@ export const METHODS = {
   survey: ({ file, tree }: { file: string; tree?: string }) => surveyFile(file, tree),
   analysisNotebook,
 
-  schedulers: async () => (await import("./farm.ts")).installedSchedulers(),
+  schedulers: async () => (await import("../../batch/site.ts")).installedSchedulers(),
   submitScan: async ({ source, name, request }: NamedCard & { request: SubmitRequest }) =>
-    (await import("./farm.ts")).submitScan(source, name, request),
-  farmProgress: async ({ source, name }: NamedCard) => (await import("./farm.ts")).farmProgress(source, name),
-  cancelScan: async ({ source, name }: NamedCard) => (await import("./farm.ts")).cancelScan(source.path, name),
+    (await import("../../batch/submit.ts")).submitScan(source, name, request),
+  async farmProgress({ source, name }: NamedCard): Promise<FarmProgress> {
+    const { describeProgress, isUnderWay, scanProgress } = await import("../../batch/progress.ts");
+    const points = await scanProgress(source, name);
+    return { points, summary: describeProgress(points), underWay: points.some(isUnderWay) };
+  },
+  cancelScan: async ({ source, name }: NamedCard) =>
+    (await import("../../batch/progress.ts")).cancelScan(source.path, name),
 };

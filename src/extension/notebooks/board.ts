@@ -1,32 +1,9 @@
-import type { Plot } from "../../cards/plot.ts";
+import type { PartialResult } from "../../cards/card.ts";
 import type { CardStatus, NotebookStatus, Outcome, Problem, RunEvent } from "../../notebook/types.ts";
 import { keyOf } from "../../runtime/hash.ts";
-import type { Progress } from "../../runtime/work.ts";
 import type { CardView, ResultView } from "../messages.ts";
-
-/** A card that is being computed. */
-interface Running {
-  progress: Progress;
-  /** When the stage was first heard of, in milliseconds, and how much of it was done by then. */
-  since: { time: number; fraction: number };
-  preview?: Plot[];
-}
-
-/** An estimate from less than this much work would swing wildly. */
-const BEFORE_ESTIMATING = { seconds: 1, fraction: 0.02 };
-
-function describeDuration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
-
-function describeProgress({ progress: { stage, fraction }, since }: Running, now: number): string {
-  if (fraction === undefined) return `${stage}…`;
-  const [seconds, done] = [(now - since.time) / 1000, fraction - since.fraction];
-  const known = seconds >= BEFORE_ESTIMATING.seconds && done >= BEFORE_ESTIMATING.fraction;
-  const left = known ? `, about ${describeDuration((seconds * (1 - fraction)) / done)} left` : "";
-  return `${stage}: ${Math.floor(100 * fraction)}%${left}`;
-}
+import { CardProgress } from "./progress.ts";
+import { Setbacks } from "./setbacks.ts";
 
 const resultView = ({ key, report, result, provenance }: Outcome): ResultView => ({
   key: keyOf(key, report, provenance),
@@ -35,98 +12,121 @@ const resultView = ({ key, report, result, provenance }: Outcome): ResultView =>
   provenance,
 });
 
-const isAmong = (problems: Problem[], { message, span }: Problem): boolean =>
-  problems.some(
-    (other) => other.message === message && other.span.cell === span.cell && other.span.start === span.start,
+/** Problems as the card `name` tells them, which names the culprit if that is another card. */
+function tell(problems: Problem[], name: string): string {
+  const sentences = problems.map(({ card, message }) =>
+    card === name ? message : `${card === undefined ? "The notebook" : `"${card}"`} has a problem. ${message}`,
   );
+  return [...new Set(sentences)].join(" ");
+}
 
-/** What to show for each card of a notebook: its stored status, overlaid with the events of a run. */
+/** What to show for each card of a notebook: its stored status, overlaid with the events of its runs. */
 export class Board {
+  readonly setbacks = new Setbacks();
+  /** The scans that were cut short, each with its stored points if it has any. */
+  readonly unfinished = new Map<string, PartialResult | undefined>();
+  /** Why the status may no longer hold, while a newer one is slow to come. Nothing is then called up to date. */
+  doubt: string | undefined;
   #status: NotebookStatus = { cards: [], problems: [], parameters: {}, files: [], stamps: [] };
-  /** What stopped the last run. Only running reveals some faults, such as a NaN weight. */
-  #failures: Problem[] = [];
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Map<string, CardProgress>();
   /** Kept so that an output does not collapse while its card is half typed. */
-  readonly #lastResults = new Map<string, ResultView>();
+  readonly #lastResults = new Map<string, { kind: string; result: ResultView }>();
 
   get status(): NotebookStatus {
     return this.#status;
   }
 
   get problems(): Problem[] {
-    const all = [...this.#status.problems, ...this.#failures];
-    return all.filter((problem, index) => !isAmong(all.slice(0, index), problem));
+    return this.setbacks.problems;
   }
 
-  get isRunning(): boolean {
-    return this.#running.size > 0;
+  get running(): string[] {
+    return [...this.#running.keys()];
   }
 
   setStatus(status: NotebookStatus): void {
-    const mended = this.#status.problems.filter((old) => !isAmong(status.problems, old));
-    this.#failures = this.#failures.filter((failure) => !isAmong(mended, failure));
     this.#status = status;
+    this.setbacks.follow(status);
     for (const card of status.cards) {
-      if ("outcome" in card) this.#lastResults.set(card.name, resultView(card.outcome));
-      else if (card.state === "new") this.#lastResults.delete(card.name);
+      const { name, kind, state } = card;
+      if ("outcome" in card) this.#lastResults.set(name, { kind, result: resultView(card.outcome) });
+      else if (state === "new") this.#lastResults.delete(name);
+      if (state === "fresh") this.unfinished.delete(name);
     }
-  }
-
-  setFailures(problems: Problem[]): void {
-    this.#failures = problems;
   }
 
   /** Takes in an event. Its outcome counts as fresh only if the notebook is `unchanged` since the run began. */
   apply(event: RunEvent, unchanged: boolean, now = Date.now()): void {
     const { name } = event;
-    const running = this.#running.get(name);
-    if (event.type === "started" || event.type === "progress") {
-      const progress = event.type === "progress" ? event.progress : { stage: "Starting" };
-      const continues = running?.progress.stage === progress.stage;
-      const since = continues ? running.since : { time: now, fraction: progress.fraction ?? 0 };
-      this.#running.set(name, { preview: running?.preview, progress, since });
-    } else if (event.type === "preview") {
-      if (running) running.preview = event.plots;
-    } else {
+    if (event.type === "finished" || event.type === "failed") {
       this.#running.delete(name);
-      if (!unchanged) return;
-      if (event.type === "failed") this.#failures = [...this.#failures, ...event.problems];
-      else this.#markFresh(event.outcome);
+      if (event.type === "finished" && unchanged) this.#markFresh(event.outcome);
+      return;
     }
+    const running = this.#running.get(name) ?? new CardProgress();
+    this.#running.set(name, running);
+    if (event.type === "progress") running.advance(event.progress, now);
+    else running.preview = event.type === "preview" ? event.plots : this.unfinished.get(name)?.plots;
   }
 
+  /** A scan that is still running at the end keeps its last preview, until its stored points have been read. */
   endRun(): void {
+    for (const { name, kind } of this.#status.cards) {
+      const running = this.#running.get(name);
+      if (running && kind === "scan")
+        this.unfinished.set(name, running.preview && { extent: "Some points", plots: running.preview });
+    }
     this.#running.clear();
   }
 
   view(card: CardStatus, now = Date.now()): CardView {
-    const base = { name: card.name, kind: card.kind, result: this.#lastResults.get(card.name) };
-    const running = this.#running.get(card.name);
+    const { name, kind } = card;
+    const last = this.#lastResults.get(name);
+    const base = { name, kind, result: last?.kind === kind ? last.result : undefined };
+    const running = this.#running.get(name);
     if (running) {
       const { progress, preview } = running;
-      return { ...base, state: "running", note: describeProgress(running, now), progress, preview };
+      return { ...base, state: "running", note: running.describe(now), progress, preview };
     }
-    if (card.state === "fresh") return { ...base, state: "fresh", note: card.outcome.report.headline };
-    const messages = this.#failures.filter((problem) => problem.card === card.name).map(({ message }) => message);
-    if (messages.length > 0) return { ...base, state: "failed", note: [...new Set(messages)].join(" ") };
+    if (card.state === "fresh") {
+      return this.doubt
+        ? { ...base, state: "checking", note: this.doubt }
+        : { ...base, state: "fresh", note: card.outcome.report.headline };
+    }
+    if (card.state === "invalid") {
+      const own = this.#status.problems.filter((problem) => problem.card === name);
+      return { ...base, state: "invalid", note: tell(own, name) || card.reason };
+    }
+    const [failure, blockers] = [this.setbacks.failureOf(name), this.setbacks.blockersOf(name)];
+    if (failure.length > 0) return { ...base, state: "failed", note: tell(failure, name) };
+    if (blockers.length > 0) return { ...base, state: "blocked", note: tell(blockers.slice(0, 1), name) };
+    const partial = this.unfinished.get(name);
+    // The numbers of an older result would be taken for those of these points.
+    if (partial) return { name, kind, state: "unfinished", note: `${partial.extent} done`, preview: partial.plots };
     return { ...base, state: card.state, note: card.state === "new" ? "" : card.reason };
   }
 
-  /** The outputs of a cell, given those that it has. A card that was never run has none. */
+  /** The outputs of a cell, given those that it has. A card that no run has asked for has none. */
   viewsOfCell(cell: number, shown: CardView[]): CardView[] {
     const { cards, problems } = this.#status;
-    const isNamed = (name: string | undefined): boolean => cards.some((card) => card.name === name);
-    const views = cards.filter(({ span }) => span.cell === cell).map((card) => this.view(card));
-    const visible = views.filter(({ state, result }) => result || state === "running" || state === "failed");
+    const visible = cards
+      .filter(({ span }) => span.cell === cell)
+      .map((card) => this.view(card))
+      .filter(
+        ({ name, state, result }) =>
+          result || !["new", "invalid"].includes(state) || this.setbacks.blockersOf(name).length > 0,
+      );
     // A slip in the YAML can hide a card altogether, and its output should outlast the slip.
     const slip = problems.find(({ span }) => span.cell === cell);
     const hidden = shown
-      .filter(({ name, result }) => slip && result && !isNamed(name))
-      .map((view): CardView => ({ ...view, state: "invalid", note: slip?.message ?? "" }));
-    const nameless = this.#failures
-      .filter(({ span, card }) => span.cell === cell && !isNamed(card))
-      .map(({ message }): CardView => ({ name: "", kind: "", state: "failed", note: message }));
-    return [...visible, ...hidden, ...nameless];
+      .filter(({ name, result }) => slip && result && !cards.some((card) => card.name === name))
+      .map(({ name, kind, result }): CardView => ({ name, kind, result, state: "invalid", note: slip?.message ?? "" }));
+    const told = [...visible, ...hidden];
+    // A problem may stand in text that is no card, or in a card that is sound until another one uses it.
+    const untold = this.setbacks.met
+      .filter(({ span, message }) => span.cell === cell && !told.some(({ note }) => note.includes(message)))
+      .map(({ message }): CardView => ({ name: "", kind: "", state: "invalid", note: message }));
+    return [...told, ...untold];
   }
 
   #markFresh(outcome: Outcome): void {

@@ -1,31 +1,44 @@
-import path from "node:path";
-import * as vscode from "vscode";
+const LEAST_PAUSE_MS = 1000;
+/** Thousands of files on a network disk are slow to look at, so the pause is at least this many times a look. */
+const PAUSE_PER_LOOK = 20;
 
-/** Tells when a notebook's data may have changed, wherever the files lie. */
-export class DataWatcher implements vscode.Disposable {
-  readonly #onChange: () => void;
-  readonly #watchers = new Map<string, vscode.FileSystemWatcher>();
+export interface Watched {
+  /** Whether the data differ from those that the cards' states describe. */
+  dataChanged(): Promise<boolean>;
+  /** Changes when another program, such as the command line, stores or clears results. Absent, it tells nothing. */
+  storeStamp(): Promise<number | undefined>;
+  onChange(what: "data" | "results"): Promise<void>;
+}
 
-  constructor(onChange: () => void) {
-    this.#onChange = onChange;
-  }
+/**
+ * Tells when a notebook's data or stored results have changed. It looks by itself, as the system's events miss the
+ * targets of links, folders that are replaced, new folders that a glob matches, and all writes on a network disk.
+ */
+export class DataWatcher {
+  readonly #watched: Watched;
+  #timer: NodeJS.Timeout | undefined;
+  #storeStamp: number | undefined;
 
-  /**
-   * Watches the folders of these files from now on. A folder, because a glob may come to match a new file; and for
-   * good, because a deleted file is no longer listed and may come back.
-   */
-  watch(files: string[]): void {
-    for (const folder of files.map((file) => path.dirname(file))) {
-      if (this.#watchers.has(folder)) continue;
-      const watcher = vscode.workspace.createFileSystemWatcher(
-        new vscode.RelativePattern(vscode.Uri.file(folder), "*"),
-      );
-      for (const on of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) on(this.#onChange);
-      this.#watchers.set(folder, watcher);
-    }
+  constructor(watched: Watched) {
+    this.#watched = watched;
+    this.#timer = setTimeout(this.#look, LEAST_PAUSE_MS);
   }
 
   dispose(): void {
-    for (const watcher of this.#watchers.values()) watcher.dispose();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
   }
+
+  readonly #look = async (): Promise<void> => {
+    const start = performance.now();
+    const [dataChanged, storeStamp = this.#storeStamp] = await Promise.all([
+      this.#watched.dataChanged(),
+      this.#watched.storeStamp(),
+    ]);
+    const pause = Math.max(LEAST_PAUSE_MS, PAUSE_PER_LOOK * (performance.now() - start));
+    if (this.#timer && (dataChanged || storeStamp !== this.#storeStamp))
+      await this.#watched.onChange(dataChanged ? "data" : "results");
+    this.#storeStamp = storeStamp;
+    if (this.#timer) this.#timer = setTimeout(this.#look, pause);
+  };
 }

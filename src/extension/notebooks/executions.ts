@@ -35,18 +35,20 @@ export class Executions {
     for (const cell of this.#open.keys()) this.end(cell, undefined);
   }
 
-  /** Lets `change` alter the cell's outputs, unless the cell is waiting, when they cannot change. */
+  /** Lets `change` alter the cell's outputs. A deleted cell is passed over. */
   edit(cell: vscode.NotebookCell, change: (execution: vscode.NotebookCellExecution) => void): void {
+    if (!this.allowed || cell.index < 0) return;
     const open = this.#open.get(cell);
-    if (open) {
-      if (open.started) change(open.execution);
+    if (open?.started) {
+      change(open.execution);
       return;
     }
-    if (!this.allowed) return;
-    // All in one turn: VS Code ignores a press of Run on a cell that is executing.
-    const execution = this.#controller.createNotebookCellExecution(cell);
+    // All in one turn: VS Code ignores a press of Run on a cell that is executing. The outputs of a waiting cell cannot
+    // change, so it starts, ends, and waits again.
+    const execution = open?.execution ?? this.#controller.createNotebookCellExecution(cell);
     execution.start();
     change(execution);
     execution.end(undefined);
+    if (this.#open.delete(cell)) this.enqueue(cell);
   }
 }

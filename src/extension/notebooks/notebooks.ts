@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { InputError } from "../../runtime/errors.ts";
 import { Engine, type EngineOptions } from "../engine/engine.ts";
@@ -13,11 +12,6 @@ const settings: EngineOptions["settings"] = () => {
   return { threads: configuration.get("threads", 0), storeMegabytes: configuration.get("storeMegabytes") };
 };
 
-const hasTab = ({ uri }: vscode.NotebookDocument): boolean =>
-  vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .some(({ input }) => input instanceof vscode.TabInputNotebook && input.uri.toString() === uri.toString());
-
 /** The notebooks that are open, and the one controller that runs them. */
 export class Notebooks implements vscode.Disposable {
   /** Answers status, completion and the wizard, and never computes. */
@@ -25,6 +19,9 @@ export class Notebooks implements vscode.Disposable {
   readonly #activeChanged = new vscode.EventEmitter<void>();
   /** Fires when another notebook becomes the active one, or when the active one's cards change. */
   readonly onDidChangeActive = this.#activeChanged.event;
+  readonly #changed = new vscode.EventEmitter<OpenNotebook>();
+  /** Fires when a notebook's cards change, and when VS Code has let go of it. */
+  readonly onDidChange = this.#changed.event;
   readonly #open = new Map<vscode.NotebookDocument, OpenNotebook>();
   readonly #extensionId: string;
   readonly #surroundings: Surroundings;
@@ -39,7 +36,7 @@ export class Notebooks implements vscode.Disposable {
     const controller = this.#makeController();
     this.helper = makeEngine();
     this.#extensionId = context.extension.id;
-    this.#surroundings = { controller, helper: this.helper, makeEngine, log };
+    this.#surroundings = { controller, helper: this.helper, makeEngine };
     const { workspace, window } = vscode;
     this.#subscriptions = vscode.Disposable.from(
       channel,
@@ -48,15 +45,8 @@ export class Notebooks implements vscode.Disposable {
       workspace.onDidOpenNotebookDocument((document) => this.of(document)),
       workspace.onDidCloseNotebookDocument((document) => this.#close(document)),
       workspace.onDidChangeNotebookDocument((event) => this.of(event.notebook)?.edited(event)),
-      workspace.onDidChangeNotebookDocument(({ notebook, contentChanges }) =>
-        reportingErrors(() => contentChanges.length > 0 && this.#followSaveAs(notebook)),
-      ),
-      workspace.onDidRenameFiles((event) => reportingErrors(() => this.#followRenames(event))),
       workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("mll") && this.#retireRunners()),
       workspace.onDidGrantWorkspaceTrust(() => this.#refreshAll()),
-      // Another program, such as the command line, may have changed the data or stored results meanwhile.
-      window.onDidChangeWindowState(({ focused }) => focused && this.#active?.inputsChanged()),
-      window.onDidEndTerminalShellExecution(() => this.#active?.inputsChanged()),
       window.tabGroups.onDidChangeTabs(() => this.#followEditors()),
       window.onDidChangeVisibleNotebookEditors(() => this.#followEditors()),
       window.onDidChangeActiveNotebookEditor(() => this.#followEditors()),
@@ -85,11 +75,27 @@ export class Notebooks implements vscode.Disposable {
       return known;
     }
     const notebook = new OpenNotebook(document, this.#surroundings);
-    notebook.onDidChange(() => notebook === this.#active && this.#activeChanged.fire());
+    notebook.onDidChange(() => {
+      this.#changed.fire(notebook);
+      if (notebook === this.#active) this.#activeChanged.fire();
+    });
     this.#open.set(document, notebook);
     this.#surroundings.controller.updateNotebookAffinity(document, vscode.NotebookControllerAffinity.Preferred);
+    notebook.followTabs();
     void notebook.refresh();
     return notebook;
+  }
+
+  at(uri: vscode.Uri): OpenNotebook | undefined {
+    return [...this.#open.values()].find(({ document }) => document.uri.toString() === uri.toString());
+  }
+
+  /** A press on a notebook's toolbar does not move the focus, so this makes that notebook the active one. */
+  async focus(uri: vscode.Uri): Promise<void> {
+    const notebook = this.at(uri);
+    if (!notebook || notebook === this.#active) return;
+    await notebook.show();
+    this.#activate(notebook);
   }
 
   /** The notebook that has this text as a cell. */
@@ -105,7 +111,7 @@ export class Notebooks implements vscode.Disposable {
 
   dispose(): void {
     this.helper.stop();
-    vscode.Disposable.from(...this.#open.values(), this.#subscriptions, this.#activeChanged).dispose();
+    vscode.Disposable.from(...this.#open.values(), this.#subscriptions, this.#activeChanged, this.#changed).dispose();
   }
 
   #require(document: vscode.NotebookDocument): OpenNotebook {
@@ -136,10 +142,8 @@ export class Notebooks implements vscode.Disposable {
     for (const editor of visibleNotebookEditors) void this.#selectController(editor);
     const focused = activeNotebookEditor && this.of(activeNotebookEditor.notebook);
     const visible = visibleNotebookEditors.map(({ notebook }) => this.of(notebook)).find(Boolean);
-    // VS Code keeps a notebook that an extension opened for some minutes after its last tab has closed.
-    const isAbandoned = this.#active && !hasTab(this.#active.document);
-    if (isAbandoned) this.#active?.stop();
-    this.#activate(focused ?? (isAbandoned ? undefined : this.#active) ?? visible);
+    for (const notebook of this.#open.values()) notebook.followTabs();
+    this.#activate([focused, this.#active, visible].find((notebook) => notebook?.tab));
   }
 
   #activate(notebook: OpenNotebook | undefined): void {
@@ -155,22 +159,7 @@ export class Notebooks implements vscode.Disposable {
     notebook?.dispose();
     if (notebook === this.#active) this.#activate(undefined);
     this.#followEditors();
-  }
-
-  /** VS Code has no event for Save As. It shows as another notebook getting the very cells of the active one. */
-  async #followSaveAs(document: vscode.NotebookDocument): Promise<void> {
-    const [original, copy] = [this.#active, this.of(document)];
-    if (!original || !copy || copy === original || !isDeepStrictEqual(copy.source.cells, original.source.cells)) return;
-    await this.#copyResults(original.document.uri, document.uri);
-  }
-
-  async #followRenames({ files }: vscode.FileRenameEvent): Promise<void> {
-    for (const { oldUri, newUri } of files) if (newUri.path.endsWith(".mll")) await this.#copyResults(oldUri, newUri);
-  }
-
-  async #copyResults(from: vscode.Uri, to: vscode.Uri): Promise<void> {
-    await this.helper.call("copyResults", { from: from.fsPath, to: to.fsPath });
-    this.#refreshAll();
+    if (notebook) this.#changed.fire(notebook);
   }
 
   /** A process keeps the settings that it started with. */

@@ -4,7 +4,7 @@ import type { Executions } from "./executions.ts";
 import { cellAt, type Snapshot } from "./snapshot.ts";
 
 /** The cards asked for, and those behind them that have yet to be computed. */
-function cardsToRun(cards: CardStatus[], asked: string[]): CardStatus[] {
+export function cardsToRun(cards: CardStatus[], asked: string[]): CardStatus[] {
   const names = new Set(asked);
   for (const name of names) {
     // A scan computes its inputs at its own points, and leaves their cells alone.
@@ -14,7 +14,7 @@ function cardsToRun(cards: CardStatus[], asked: string[]): CardStatus[] {
   return cards.filter((card) => names.has(card.name) && (card.state !== "fresh" || asked.includes(card.name)));
 }
 
-export interface RunRequest {
+interface RunRequest {
   snapshot: Snapshot;
   cards: CardStatus[];
   /** The cards and the cells that were asked for. A cell may hold no card, and a card needs no cell to be asked. */
@@ -38,6 +38,11 @@ export class RunningCells {
     for (const cell of this.#open) executions.enqueue(cell);
   }
 
+  /** The cards of this run that have not finished. */
+  get unfinished(): string[] {
+    return [...this.#unfinished.keys()];
+  }
+
   follow(event: RunEvent): void {
     const cell = this.#unfinished.get(event.name);
     if (cell) this.#executions.start(cell);
@@ -47,11 +52,6 @@ export class RunningCells {
   /** Ends the cells whose cards have all finished. */
   endFinished(problems: Problem[]): void {
     for (const cell of this.#open) if (this.#isFinished(cell)) this.#end(cell, problems);
-  }
-
-  /** Lets the outputs of cells that never started say why. */
-  startAll(): void {
-    for (const cell of this.#open) this.#executions.start(cell);
   }
 
   endAll(problems: Problem[]): void {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { type Cell, sourceOf } from "../../notebook/text.ts";
+import { type Cell, frontMatterIndex, sourceOf } from "../../notebook/text.ts";
 import { FRONT_MATTER, type NotebookSource, type Span } from "../../notebook/types.ts";
 import type { SourceEdit } from "../language/position.ts";
 import { cellOf } from "./serializer.ts";
@@ -12,6 +12,7 @@ export interface Snapshot {
   source: NotebookSource;
   /** In the order of `source.cells`. */
   codeCells: vscode.NotebookCell[];
+  frontMatterCell: vscode.NotebookCell | undefined;
 }
 
 export function takeSnapshot(document: vscode.NotebookDocument): Snapshot {
@@ -24,6 +25,7 @@ export function takeSnapshot(document: vscode.NotebookDocument): Snapshot {
     cells,
     source: { ...sourceOf(document.uri.fsPath, cells), trusted: vscode.workspace.isTrusted },
     codeCells: shown.filter((_, index) => cells[index].kind === "code"),
+    frontMatterCell: shown[frontMatterIndex(cells)],
   };
 }
 
@@ -33,8 +35,8 @@ export function isCurrent({ document, source, codeCells }: Snapshot): boolean {
   return isDeepStrictEqual(now.source, source) && now.codeCells.every((cell, index) => cell === codeCells[index]);
 }
 
-export const cellAt = ({ document, codeCells }: Snapshot, span: Span): vscode.NotebookCell =>
-  span.cell === FRONT_MATTER ? document.cellAt(0) : codeCells[span.cell];
+export const cellAt = ({ frontMatterCell, codeCells }: Snapshot, span: Span): vscode.NotebookCell =>
+  (span.cell === FRONT_MATTER && frontMatterCell) || codeCells[span.cell];
 
 export function locate(snapshot: Snapshot, span: Span): vscode.Location {
   const text = cellAt(snapshot, span).document;

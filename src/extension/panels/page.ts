@@ -1,6 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type * as vscode from "vscode";
 import { Uri } from "vscode";
+import type { CardRequest } from "../messages.ts";
+import type { Notebooks } from "../notebooks/notebooks.ts";
+import type { OpenNotebook } from "../notebooks/open-notebook.ts";
+
+/** What a panel needs of the extension. */
+export interface PanelContext {
+  extensionUri: vscode.Uri;
+  notebooks: Notebooks;
+  /** Does what a button on a card or a plot asks for. */
+  handle(notebook: OpenNotebook, request: CardRequest): Promise<void>;
+}
 
 /** Loads one of the pages of dist/webview. It may fetch nothing but that folder's scripts. */
 export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, script: string): void {

@@ -1,25 +1,37 @@
 import * as vscode from "vscode";
+import { formatNumber } from "../../cards/report.ts";
+import type { Outcome } from "../../notebook/types.ts";
 import { reportingErrors } from "../errors.ts";
 import type { FromSidePanel, PinnedResult, Ready, ToSidePanel } from "../messages.ts";
+import { type FollowedCard, follow, followOn } from "../notebooks/followed-card.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
 import { SliderController } from "../sliders/controller.ts";
 import { cardsFollowing, sliderOrigin } from "../sliders/origin.ts";
-import { loadPage } from "./page.ts";
-import type { RequestHandler } from "./plot-panel.ts";
+import { loadPage, type PanelContext } from "./page.ts";
+
+function pinOf(notebook: OpenNotebook, { name, result, report }: Outcome): PinnedResult {
+  const { level, luminosityInvFb } = result as { level?: number; luminosityInvFb?: number };
+  const origin = [
+    vscode.workspace.asRelativePath(notebook.document.uri),
+    level && `${formatNumber(100 * level)}% CL`,
+    luminosityInvFb && `${formatNumber(luminosityInvFb)} fb⁻¹`,
+  ];
+  return { name, origin: origin.filter(Boolean).join(", "), report };
+}
 
 /** The list of the active notebook's results, with the selected one, its sliders and the pinned results. */
 export class SidePanel implements vscode.WebviewViewProvider {
   readonly #extensionUri: vscode.Uri;
   readonly #notebooks: Notebooks;
-  readonly #handle: RequestHandler;
+  readonly #handle: PanelContext["handle"];
   readonly #sliders: SliderController;
-  readonly #selected = new WeakMap<OpenNotebook, string>();
+  readonly #selected = new WeakMap<OpenNotebook, FollowedCard>();
   /** Copies, so that a result can be compared with what became of it, or with another notebook's. */
   #pinned: PinnedResult[] = [];
   #view: vscode.WebviewView | undefined;
 
-  constructor(extensionUri: vscode.Uri, notebooks: Notebooks, handle: RequestHandler) {
+  constructor({ extensionUri, notebooks, handle }: PanelContext) {
     this.#extensionUri = extensionUri;
     this.#notebooks = notebooks;
     this.#handle = handle;
@@ -43,22 +55,25 @@ export class SidePanel implements vscode.WebviewViewProvider {
 
   #showCards(): void {
     const notebook = this.#notebooks.active;
-    if (this.#view) this.#view.description = notebook && vscode.workspace.asRelativePath(notebook.document.uri);
     if (!notebook) {
       this.#post({ type: "cards" });
       return;
     }
     const { board, cards } = notebook;
     const views = cards.map((card) => board.view(card));
+    const chosen = this.#selected.get(notebook);
+    if (chosen) this.#selected.set(notebook, followOn(chosen, cards));
     // Until the user chooses, the panel shows what is running, or else where the notebook ends up.
     const selected =
-      views.find(({ name }) => name === this.#selected.get(notebook)) ??
+      views.find(({ name }) => name === this.#selected.get(notebook)?.name) ??
       views.find(({ state }) => state === "running") ??
+      views.find(({ state }) => state === "failed" || state === "unfinished") ??
       views.findLast(({ kind, result }) => kind === "limit" && result) ??
       views.findLast(({ result }) => result);
     const headings = views.map(({ name, kind, state, note }) => ({ name, kind, state, note }));
     const sliders = selected?.state === "fresh" ? sliderOrigin(cardsFollowing(cards, selected.name)) : undefined;
-    this.#post({ type: "cards", cards: headings, selected, sliders });
+    const title = vscode.workspace.asRelativePath(notebook.document.uri);
+    this.#post({ type: "cards", title, cards: headings, selected, sliders });
   }
 
   #setPinned(results: PinnedResult[]): void {
@@ -89,15 +104,17 @@ export class SidePanel implements vscode.WebviewViewProvider {
 
   async #select(name: string): Promise<void> {
     const notebook = this.#notebooks.requireActive();
-    this.#selected.set(notebook, name);
-    this.#showCards();
     const card = notebook.cards.find((candidate) => candidate.name === name);
-    if (card) await notebook.reveal(notebook.cellOf(card));
+    if (!card) return;
+    this.#selected.set(notebook, follow(card, notebook.cards));
+    this.#showCards();
+    await notebook.reveal(notebook.cellOf(card));
   }
 
   #pin(name: string): void {
-    const report = this.#notebooks.requireActive().view(name)?.result?.report;
+    const notebook = this.#notebooks.requireActive();
+    const card = notebook.cards.find((candidate) => candidate.name === name);
     // The first pin is the baseline, so a third takes the place of the second.
-    if (report) this.#setPinned([...this.#pinned.slice(0, 1), { label: name, report }]);
+    if (card?.state === "fresh") this.#setPinned([...this.#pinned.slice(0, 1), pinOf(notebook, card.outcome)]);
   }
 }

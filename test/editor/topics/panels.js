@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { describe, it } from "mocha";
+import { until } from "../../support/until.cjs";
+import { notebookOf } from "../fixtures.cjs";
+import { useWindow } from "../harness.js";
+import { drawn } from "../workbench.js";
+
+const searchAt = (level) =>
+  notebookOf(
+    `limit: mu\nlikelihood: search\nmethod: asymptotic\nlevel: ${level}`,
+    "likelihood: search\ncounts: {signal: [12, 5], background: [50, 9], observed: [55, 8]}",
+  );
+
+describe("the panels and plots", () => {
+  const editor = useWindow("panels", { "loose.mll": searchAt(0.9), "tight.mll": searchAt(0.95) });
+
+  it("open MLL's own walkthrough the first time", async () => {
+    await editor.command("MLL: Get Started");
+    await editor.page
+      .locator(".gettingStartedContainer .getting-started-step", { hasText: "Run an example" })
+      .waitFor();
+  });
+
+  it("show a README with no broken picture or link in the Extensions view", async () => {
+    await editor.execute("extension.open", "mll.mll");
+    const readme = await editor.frameWith("h1:has-text('MLL')");
+    const broken = await readme.evaluate(() => [
+      ...[...document.images].filter((image) => image.naturalWidth === 0).map(({ alt }) => alt),
+      ...[...document.links].map((link) => link.getAttribute("href")).filter((href) => !/^(https:|#)/.test(href)),
+    ]);
+    assert.deepEqual(broken, []);
+    await editor.closeAll();
+  });
+
+  it("put the selected result's numbers above the sliders", async () => {
+    await editor.openNotebook("loose.mll");
+    await editor.runAll("mu");
+    const card = await editor.select("mu");
+    const topOf = async (selector) => (await card.locator(selector).first().boundingBox()).y;
+    await card.locator(".mll-sliders").waitFor();
+    assert.ok((await topOf(".mll-quantities")) < (await topOf(".mll-sliders")));
+  });
+
+  it("focus a plot on a click, and keep numbers on a logarithmic axis however far the wheel zooms", async () => {
+    await editor.select("mu");
+    const figure = (await editor.output("mu")).locator('mll-plot[data-plot="cls"]');
+    const canvas = figure.locator(".mll-canvas");
+    await drawn(figure);
+    if (!(await figure.locator("vscode-checkbox").evaluate(({ checked }) => checked)))
+      await figure.getByText("Log").click();
+    const labels = async () =>
+      (await canvas.locator(".role-axis-label").last().locator('text[opacity="1"]').allTextContents()).filter(Boolean);
+    const changes = async (action) => {
+      const before = String(await labels());
+      await action();
+      await until("other numbers on the y axis", async () => {
+        const now = await labels();
+        return new Set(now).size >= 2 && String(now) !== before;
+      });
+    };
+    await canvas.click();
+    await changes(async () => {
+      for (let step = 0; step < 3; step++) await editor.page.keyboard.press("+");
+    });
+    await editor.page.keyboard.down("Control");
+    for (let turn = 0; turn < 4; turn++) await changes(() => editor.page.mouse.wheel(0, -1500));
+    await editor.page.keyboard.up("Control");
+  });
+
+  it("pin results with their notebook and level, and draw all their curves and points in their own styles", async () => {
+    const panel = await editor.sidePanel();
+    const styles = (figure) =>
+      figure.evaluate((root) => ({
+        dashes: [...root.querySelectorAll(".role-mark.mark-line path")].map((path) =>
+          path.getAttribute("stroke-dasharray"),
+        ),
+        points: root.querySelectorAll('.role-mark.mark-symbol path:not([opacity="0"])').length,
+      }));
+    const own = { dashes: [], points: 0 };
+    for (const name of ["loose.mll", "tight.mll"]) {
+      await editor.openNotebook(name);
+      await editor.runAll("mu");
+      const figure = (await editor.select("mu")).locator(':scope > .mll-plots mll-plot[data-plot="significance"]');
+      await drawn(figure);
+      const { dashes, points } = await styles(figure);
+      own.dashes.push(...dashes);
+      own.points += points;
+      await panel.getByTitle("Pin this result").click();
+    }
+    for (const origin of ["loose.mll, 90% CL", "tight.mll, 95% CL"]) await panel.getByText(origin).waitFor();
+    const overlay = panel.locator('.mll-pins mll-plot[data-plot="significance"]');
+    await drawn(overlay);
+    assert.ok(own.points > 0 && new Set(own.dashes).size > 1);
+    assert.deepEqual(await styles(overlay), own);
+  });
+});

@@ -71,6 +71,8 @@ async function sumAt(path: string, place: SumPlace): Promise<number> {
     throw new InputError(`"${histogram}" in ${path} has the bins 1 to ${contents.length - 2}, and no bin ${bin}.`);
   }
   const { tree, branch } = place;
+  if ((await treesOf(path)).length === 0)
+    throw new InputError(`${path} holds no trees. Give sum_of_weights as a number.`);
   return withTable(path, tree, async (file) => {
     const column = file.columns.find(({ name }) => name === branch);
     const names = file.columns.map(({ name }) => name);

@@ -63,6 +63,7 @@ describe("a table", () => {
     [/"generator_weight: w"/, { file, weight: "sf * w", ...pb }],
     [/"generator_weight: w"/, { file, define: { all: "w * sf" }, weight: "all", ...pb }],
     [/sample "t" with a line such as "generator_weight: w"/, { from: "t", ...pb }, { file, weight: "w * sf" }],
+    [/holds no trees/, { file, sumOfWeights: { tree: "sums", branch: "w" }, ...pb }],
     [/Move generator_weight to sample "t"/, { from: "t", generatorWeight: "w" }, { file, ...pb }],
   ]);
 });

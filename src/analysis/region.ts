@@ -8,6 +8,16 @@ import {
 } from "../statistics/model.ts";
 import type { ByRole, Grid, Role } from "./bins/grid.ts";
 
+export interface ScarceSample {
+  name: string;
+  /** That of the scarce events, where the background has several. */
+  weight?: number;
+  /** Whether the sample has lighter events too. */
+  isMixed?: boolean;
+  /** Whether its events end where those of a lighter sample go on. */
+  runsOut?: boolean;
+}
+
 /** One likelihood that is not a combination, with what is known of its bins beyond the model. It is plain data. */
 export interface Region {
   name: string;
@@ -17,9 +27,13 @@ export interface Region {
   grid?: Grid;
   /** The relative statistical error of each of those bins. */
   simulation?: ByRole<number[]>;
-  /** Whether that error is profiled without observed data too. */
+  /** The sample of each class that gives most of that error. */
+  scarcest?: ByRole<ScarceSample>;
+  /** The name of the observed sample, if its events have weights. */
+  weightedData?: string;
+  /** Whether the simulation's error is profiled without observed data too. */
   profiled?: boolean;
-  /** Where the densities are not quite those that were asked for. */
+  /** Read them through `regionWarnings`, which has more. */
   warnings?: string[];
 }
 
@@ -48,7 +62,13 @@ export function mapTemplates(region: Region, change: (template: Template) => Tem
 
 /** Multiplies the yields of each class. Every uncertainty keeps its relative size. */
 export function rescaled(region: Region, factors: ByRole<number>): Region {
-  return mapTemplates(region, (template) => {
+  const { scarcest } = region;
+  const weight = scarcest?.background.weight;
+  const reweighed = scarcest && {
+    ...scarcest,
+    background: { ...scarcest.background, weight: weight && weight * factors.background },
+  };
+  return mapTemplates({ ...region, scarcest: reweighed }, (template) => {
     const factor = factors[roleOf(template, region.model)];
     const scale = (values: number[]): number[] => values.map((value) => value * factor);
     const modifiers = template.modifiers.map((modifier) => {

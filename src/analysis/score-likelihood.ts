@@ -12,6 +12,7 @@ import type { Locate } from "./templates/fill.ts";
 import { dataView, processesOf, requireYields } from "./templates/processes.ts";
 import { type Density, scoreRegion } from "./templates/score-region.ts";
 import { type Systematic, withFlatSystematics } from "./templates/systematics.ts";
+import { fixedScoreWarnings, idleWarnings } from "./warnings.ts";
 
 /** A search in the score of a classifier. */
 export interface ScoreSearch {
@@ -50,7 +51,13 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
       const shapes = await at(["classifier"], () =>
         scoreRegion({ name, scorer, density, ...processes, observed, at: unkeyed(at) }, work),
       );
-      return [{ ...withFlatSystematics(rescaled(shapes, units), systematics), profiled }];
+      const region = withFlatSystematics(rescaled(shapes, units), systematics);
+      const warnings = [
+        ...(region.warnings ?? []),
+        ...idleWarnings(region, systematics),
+        ...fixedScoreWarnings(region, systematics, classifier),
+      ];
+      return [{ ...region, warnings, profiled }];
     },
     async baselines(mu, work) {
       const shapes = await baselineShapes({ scorer, exact: classifier.exact, ...views }, work);

@@ -10,6 +10,7 @@ import type { Exposure, Likelihood } from "./likelihood.ts";
 import { exposureOf } from "./likelihood.ts";
 import { type Region, roleOf } from "./region.ts";
 import { modelOf } from "./simulation-error.ts";
+import { regionWarnings } from "./warnings.ts";
 
 const channelsOf = ({ model, grid, simulation }: Region): ChannelSummary[] =>
   model.channels.map(({ name, templates, observed }) => ({
@@ -75,7 +76,7 @@ export async function summarise(
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
     fit,
-    warnings: [...regions.flatMap((region) => region.warnings ?? []), ...warnings],
+    warnings: [...regionWarnings(regions), ...warnings],
   };
 }
 

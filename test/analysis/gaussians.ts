@@ -1,5 +1,6 @@
-import { logitGrid } from "../../src/analysis/bins/grid.ts";
+import { logitEdges, logitGrid } from "../../src/analysis/bins/grid.ts";
 import { fillScores } from "../../src/analysis/bins/sums.ts";
+import { tailsOf } from "../../src/analysis/bins/tails.ts";
 import { normalCdf } from "../../src/numerics/normal.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 
@@ -33,5 +34,6 @@ export function gaussianBins({ dim, events, seed = 1, bins = 64, weights, grid }
   const background = drawLogits({ ...common, sign: -1, total: 50_000 }, random);
   grid ??= logitGrid({ signal: [signal.logits], background: [background.logits] }, bins);
   const processes = (name, scores) => [{ name, nominal: fillScores(scores, grid), variations: [] }];
-  return { grid, signal: processes("s", signal), background: processes("b", background) };
+  const tails = tailsOf([{ name: "b", ...background }], logitEdges(grid));
+  return { grid, tails, signal: processes("s", signal), background: processes("b", background) };
 }

@@ -3,6 +3,7 @@ import { poissonDeviance } from "../../statistics/profile/deviance.ts";
 import type { ByRole, Grid } from "../bins/grid.ts";
 import { holdsEnough, mergeBins } from "../bins/merging.ts";
 import { type BinSums, regroup, regroupSums } from "../bins/sums.ts";
+import { regroupTail, type Tail, tailsVariance } from "../bins/tails.ts";
 
 /** Exclusion significances by simpler methods, without systematics. */
 export interface Baselines {
@@ -45,14 +46,17 @@ export const CUT_GRID: Grid = {
 };
 
 /** The shapes that follow from the scores on `CUT_GRID`. */
-export function scoreShapes({ signal, background }: ByRole<BinSums>): BaselineShapes {
+export function scoreShapes({ signal, background }: ByRole<BinSums>, tails: Tail[] = []): BaselineShapes {
   const cuts = CUT_GRID.edges.slice(0, -1).map((workingPoint, bin) => {
-    const [s, b, variance] = [signal.yields, background.yields, background.variances].map((all) => sum(all.slice(bin)));
+    const [s, b, counted] = [signal.yields, background.yields, background.variances].map((all) => sum(all.slice(bin)));
+    const variance = Math.max(counted, tailsVariance(tails, bin, signal.yields.length));
     return { workingPoint, signal: s, background: b, sound: holdsEnough(b, variance) };
   });
   const tenths = Array.from({ length: SCORE_BINS + 1 }, (_, bin) => CUT_GRID.edges.indexOf(bin / SCORE_BINS));
   const binned = { signal: regroup(signal.yields, tenths), background: regroupSums(background, tenths) };
-  const borders = mergeBins(binned.background, [binned.signal]);
+  const borders = mergeBins({ ...binned.background, tails: tails.map((tail) => regroupTail(tail, tenths)) }, [
+    binned.signal,
+  ]);
   return {
     cuts,
     binnedScore: { signal: regroup(binned.signal, borders), background: regroup(binned.background.yields, borders) },

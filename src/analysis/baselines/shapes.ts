@@ -5,7 +5,7 @@ import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { ByRole, Grid } from "../bins/grid.ts";
 import { addSums, type BinSums, fillScores } from "../bins/sums.ts";
-import { scoreView } from "../templates/score-region.ts";
+import { backgroundTails, scoreView } from "../templates/score-region.ts";
 import { inTurn, type View, viewWeights } from "../templates/views.ts";
 import { type BaselineShapes, CUT_GRID, scoreShapes } from "./baselines.ts";
 import { featureBins, MOST_BINNED_FEATURES, type WeightedFeatures } from "./feature-bins.ts";
@@ -47,7 +47,10 @@ async function shapesOf({ scorer, exact, ...views }: ScoredViews, work: Work): P
     const { values, weights } = await view.sample.load(scorer.features, work);
     return { values, weights: await viewWeights(view, weights, work), scale: view.scale };
   };
-  const shapes = scoreShapes(await sumsOf(scorer, CUT_GRID));
+  const shapes = scoreShapes(
+    await sumsOf(scorer, CUT_GRID),
+    await backgroundTails(views.background, scorer, CUT_GRID, work),
+  );
   if (scorer.features.length <= MOST_BINNED_FEATURES) shapes.binnedFeatures = featureBins(await fromEach(featuresOf));
   // The true ratio is that of the densities before the likelihood's own cut.
   if (exact && views.signal[0].cut === undefined) {

@@ -16,6 +16,9 @@ export type Role = keyof ByRole<unknown>;
 
 export const scoreGrid = (bins: number): Grid => ({ axis: "score", edges: linearEdges(0, 1, bins) });
 
+export const logitEdges = ({ axis, edges }: Grid): number[] =>
+  axis === "logit" ? edges : edges.map((score) => Math.log(score / (1 - score)));
+
 const MOST_SORTED = 20_000;
 
 /** Quantiles of the finite values, from an even sample of them. They are NaN if there are none. */

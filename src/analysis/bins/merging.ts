@@ -1,5 +1,6 @@
 import { sum } from "../../numerics/vectors.ts";
 import { type BinSums, effectiveEvents } from "./sums.ts";
+import { type Tail, tailsVariance } from "./tails.ts";
 
 /** With fewer effective background events in a bin, a downward fluctuation of the simulation invents sensitivity. */
 export const LEAST_EVENTS = 10;
@@ -8,6 +9,11 @@ export const LEAST_EVENTS = 10;
 export const holdsEnough = (total: number, variance: number): boolean =>
   effectiveEvents(total, variance) >= LEAST_EVENTS * (1 - 1e-9);
 
+/** The sums of a class, with the tails of its samples if it is the background. */
+export interface ExtendedSums extends BinSums {
+  tails?: Tail[];
+}
+
 const POOLED_EVENTS = 400;
 
 /**
@@ -15,9 +21,10 @@ const POOLED_EVENTS = 400;
  *
  * τ comes from the neighbours alone. The bins' own τ moves with their fluctuation (up for widely spread weights,
  * down for negative ones), so a fit would trust fluctuations of one sign more than the other, and that bias adds up
- * over the bins. Half of their own Σw² is a floor, for a rare heavy event that the neighbours lack.
+ * over the bins. Half of their own Σw² is a floor, for a rare heavy event that the neighbours lack. So are the
+ * extended tails, for heavy events that are missing altogether.
  */
-export function pooledVariance({ yields, variances }: BinSums, from: number, to: number): number {
+export function pooledVariance({ yields, variances, tails = [] }: ExtendedSums, from: number, to: number): number {
   const [ownYield, ownVariance] = [yields, variances].map((values) => sum(values.slice(from, to)));
   let [total, variance] = [0, 0];
   for (let step = 0; effectiveEvents(total, variance) < POOLED_EVENTS; step++) {
@@ -32,14 +39,14 @@ export function pooledVariance({ yields, variances }: BinSums, from: number, to:
       variance += variances[bin];
     }
   }
-  return Math.max(total > 0 ? (ownYield * variance) / total : 0, ownVariance / 2);
+  return Math.max(total > 0 ? (ownYield * variance) / total : 0, ownVariance / 2, tailsVariance(tails, from, to));
 }
 
 /**
  * Merges bins, from the signal's end, until each holds enough background and no negative sum of any of
  * `nonNegative`. It gives the borders of the merged bins, as indices from 0 to the number of bins.
  */
-export function mergeBins(background: BinSums, nonNegative: readonly number[][]): number[] {
+export function mergeBins(background: ExtendedSums, nonNegative: readonly number[][]): number[] {
   const isSound = (from: number, to: number): boolean =>
     holdsEnough(sum(background.yields.slice(from, to)), pooledVariance(background, from, to)) &&
     nonNegative.every((values) => sum(values.slice(from, to)) >= 0);
@@ -50,7 +57,7 @@ export function mergeBins(background: BinSums, nonNegative: readonly number[][])
 }
 
 /** The statistical error of each merged bin over its yield, and 0 for an empty one. */
-export const relativeErrors = (sums: BinSums, borders: number[]): number[] =>
+export const relativeErrors = (sums: ExtendedSums, borders: number[]): number[] =>
   borders.slice(1).map((to, bin) => {
     const total = sum(sums.yields.slice(borders[bin], to));
     return total > 0 ? Math.sqrt(pooledVariance(sums, borders[bin], to)) / total : 0;

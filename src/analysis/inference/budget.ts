@@ -6,6 +6,7 @@ import type { ByRole } from "../bins/grid.ts";
 import { type Region, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import { inTurn } from "../templates/views.ts";
+import { describeScarce } from "../warnings.ts";
 import { type AsimovTest, carryingEvents, type Influence, influenceOn } from "./influence.ts";
 import type { Search } from "./search.ts";
 
@@ -87,6 +88,12 @@ export function assess(
   };
 }
 
+/** A projection also quotes what its simulation supports, where that is weaker by more than this factor. */
+const NOTABLY_WEAKER = 1.1;
+
+export const differsNotably = (larger: number | undefined, smaller: number | undefined): boolean =>
+  larger !== undefined && smaller !== undefined && larger > 0 && larger > NOTABLY_WEAKER * smaller;
+
 /** Fewer effective events than this leave the yield that matters uncertain by over 10%. */
 const FEW_SIMULATED = 100;
 
@@ -97,6 +104,7 @@ export function scarcityWarnings(regions: Region[], tests: AsimovTest[]): string
     const events = Math.min(...influences.map((influence) => carryingEvents(influence[role])));
     if (!(events < FEW_SIMULATED)) return [];
     const finding = `About ${Math.round(events)} effective simulated ${role} events carry this result.`;
-    return [`${finding} Simulate more ${role} where the score is highest.`];
+    const samples = new Set(regions.flatMap(({ scarcest }) => (scarcest ? [describeScarce(scarcest[role])] : [])));
+    return [`${finding} Simulate more of ${[...samples].join(" and ") || `the ${role}`} where the score is highest.`];
   });
 }

@@ -3,17 +3,19 @@ import { findPositiveRoot } from "../../numerics/roots.ts";
 import type { Work } from "../../runtime/work.ts";
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
 import { limitOf } from "../../statistics/limit.ts";
-import type { Limit } from "../../statistics/results.ts";
+import type { Limit, Limits } from "../../statistics/results.ts";
 import type { Exposure } from "../likelihood.ts";
 import { modelOf } from "../simulation-error.ts";
-import type { ErrorBudget } from "./budget.ts";
-import { alternativesOf, assess, type Measure, scarcityWarnings } from "./budget.ts";
-import { requireSensitivity, type Search } from "./search.ts";
+import { regionWarnings } from "../warnings.ts";
+import { alternativesOf, assess, differsNotably, type ErrorBudget, type Measure, scarcityWarnings } from "./budget.ts";
+import { byFormulae, requireSensitivity, type Search } from "./search.ts";
 
 /** Upper limits on the signal strength μ. */
 export interface LimitResult extends Exposure, Omit<Limit, "kind"> {
   /** The median CLs limit with the simulation's statistical error profiled, where the headline leaves it out. */
   supported?: number;
+  /** What asymptotic formulae give, where the result is from toys or exact sums. */
+  asymptotic?: Limits;
   /** Of the median CLs limit. */
   budget: ErrorBudget;
   warnings: string[];
@@ -32,13 +34,29 @@ function medianLimit(level: number, guess: number): Measure {
 
 export async function computeLimit(search: Search, level: number, work: Work): Promise<LimitResult> {
   const { regions, exposure, options } = search;
-  const { kind: _, ...found } = requireSensitivity(await limitOf(modelOf(regions), { ...options, level }, work));
+  const model = modelOf(regions);
+  const { kind: _, ...found } = requireSensitivity(await limitOf(model, { ...options, level }, work));
+  const asymptotic = await byFormulae(search, found.method, async () => {
+    const { expected, observed, paper } = requireSensitivity(
+      await limitOf(model, { method: "asymptotic", level }, work),
+    );
+    return { expected, observed, paper };
+  });
   const median = { value: found.expected[MEDIAN_BAND], error: found.errors.expected[MEDIAN_BAND] };
   const measure = medianLimit(level, median.value);
   return {
     ...found,
     ...exposure,
+    asymptotic,
     ...assess(median, await alternativesOf(search, work), measure),
-    warnings: [...found.warnings, ...scarcityWarnings(regions, [measure.testAt(median.value)])],
+    warnings: [
+      ...regionWarnings(regions),
+      ...found.warnings,
+      ...scarcityWarnings(regions, [measure.testAt(median.value)]),
+    ],
   };
 }
+
+/** Whether the simulation supports a limit over 10% weaker than the projected one. */
+export const isLimitUnsupported = ({ supported, expected }: LimitResult): boolean =>
+  differsNotably(supported, expected[MEDIAN_BAND]);

@@ -1,6 +1,6 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { InferenceOptions, NoSensitivity } from "../../statistics/results.ts";
+import type { InferenceOptions, MethodUsed, NoSensitivity } from "../../statistics/results.ts";
 import { type Exposure, exposureOf, type Likelihood, requireFixedLuminosity } from "../likelihood.ts";
 import { type Region, rescaled } from "../region.ts";
 
@@ -38,4 +38,19 @@ export async function searchOf(likelihood: Likelihood, conditions: Conditions, w
 export function requireSensitivity<Found extends { kind: "found" }>(outcome: Found | NoSensitivity): Found {
   if (outcome.kind === "found") return outcome;
   throw new InputError(`${outcome.reason} Check the likelihood's signal and systematics.`);
+}
+
+/** The asymptotic counterpart of a result that `used` another method. It is left out if the formulae find none. */
+export async function byFormulae<Value>(
+  { options }: Search,
+  used: MethodUsed,
+  compute: () => Value | Promise<Value>,
+): Promise<Value | undefined> {
+  if (options.quick || used.name === "asymptotic") return undefined;
+  try {
+    return await compute();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  }
 }

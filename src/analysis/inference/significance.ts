@@ -1,18 +1,23 @@
 import type { Work } from "../../runtime/work.ts";
+import { asymptoticDiscovery, asymptoticExclusion } from "../../statistics/asymptotic.ts";
+import { Experiment } from "../../statistics/experiment.ts";
+import type { BinnedModel } from "../../statistics/model.ts";
 import type { Significance } from "../../statistics/results.ts";
 import { significanceOf } from "../../statistics/significance.ts";
 import { type Baselines, countingSignificance } from "../baselines/baselines.ts";
 import type { Exposure } from "../likelihood.ts";
 import { modelOf } from "../simulation-error.ts";
-import type { ErrorBudget } from "./budget.ts";
-import { alternativesOf, assess, type Measure, scarcityWarnings } from "./budget.ts";
+import { regionWarnings } from "../warnings.ts";
+import { alternativesOf, assess, differsNotably, type ErrorBudget, type Measure, scarcityWarnings } from "./budget.ts";
 import type { AsimovTest } from "./influence.ts";
 import { type LuminosityRequest, type NeededLuminosity, neededLuminosity } from "./needed-luminosity.ts";
-import { requireSensitivity, type Search } from "./search.ts";
+import { byFormulae, requireSensitivity, type Search } from "./search.ts";
 
 export interface SignificanceResult extends Exposure, Omit<Significance, "kind"> {
   /** With the simulation's statistical error profiled, where the headline leaves it out. */
   supported?: { exclusion: number; discovery: number };
+  /** What asymptotic formulae give, where the result is from toys or exact sums. `observed` is for a discovery. */
+  asymptotic?: { exclusion: number; discovery: number; observed?: number };
   budget: { exclusion: ErrorBudget; discovery: ErrorBudget };
   baselines: Baselines;
   neededLuminosity?: NeededLuminosity;
@@ -31,13 +36,23 @@ const rootOf = (test: AsimovTest): Measure => ({
   slopeAt: (significance) => 2 * significance ** 2,
 });
 
+function asymptoticSignificances(model: BinnedModel, mu: number): SignificanceResult["asymptotic"] {
+  const experiment = Experiment.of(model) as Experiment;
+  return {
+    exclusion: asymptoticExclusion(experiment, mu).byTail.value,
+    discovery: asymptoticDiscovery(experiment, mu),
+    observed: experiment.observed && Math.sqrt(experiment.observed.statistic(0)),
+  };
+}
+
 export async function computeSignificance(
   search: Search,
   { mu, wanted }: LuminosityRequest,
   work: Work,
 ): Promise<SignificanceResult> {
   const { regions, exposure, options } = search;
-  const { kind: _, ...found } = requireSensitivity(await significanceOf(modelOf(regions), { ...options, mu }, work));
+  const model = modelOf(regions);
+  const { kind: _, ...found } = requireSensitivity(await significanceOf(model, { ...options, mu }, work));
   const alternatives = await alternativesOf(search, work);
   const tests = { exclusion: { trueMu: 0, testedMu: mu }, discovery: { trueMu: mu, testedMu: 0 } };
   const [exclusion, discovery] = (["exclusion", "discovery"] as const).map((goal) =>
@@ -46,6 +61,7 @@ export async function computeSignificance(
   return {
     ...found,
     ...exposure,
+    asymptotic: await byFormulae(search, found.method, () => asymptoticSignificances(model, mu)),
     supported:
       exclusion.supported === undefined || discovery.supported === undefined
         ? undefined
@@ -54,6 +70,10 @@ export async function computeSignificance(
     baselines: await baselinesOf(search, mu, work),
     neededLuminosity:
       options.quick || wanted === false ? undefined : await neededLuminosity(search, { mu, wanted }, work),
-    warnings: [...found.warnings, ...scarcityWarnings(regions, Object.values(tests))],
+    warnings: [...regionWarnings(regions), ...found.warnings, ...scarcityWarnings(regions, Object.values(tests))],
   };
 }
+
+/** Whether the simulation supports a significance over 10% weaker than a projected one. */
+export const isSignificanceUnsupported = ({ supported, exclusion, discovery }: SignificanceResult): boolean =>
+  differsNotably(exclusion, supported?.exclusion) || differsNotably(discovery, supported?.discovery);

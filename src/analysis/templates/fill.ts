@@ -66,3 +66,7 @@ export function requireCounts(observed: number[], sample: string): void {
   if (!observed.some((count) => count < 0)) return;
   throw new InputError(`The observed sample "${sample}" has a negative count in a bin. Remove its "weight".`);
 }
+
+/** Σw² is Σw in every bin only if the weights are 1. */
+export const isWeighted = ({ yields, variances }: BinSums): boolean =>
+  yields.some((count, bin) => count !== variances[bin]);

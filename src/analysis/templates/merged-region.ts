@@ -6,11 +6,15 @@ import type { ByRole, Grid, Role } from "../bins/grid.ts";
 import { kernelEstimator } from "../bins/kde.ts";
 import { holdsEnough, LEAST_EVENTS, mergeBins, relativeErrors } from "../bins/merging.ts";
 import { type BinSums, effectiveEvents, regroup, regroupSums } from "../bins/sums.ts";
+import type { Tail } from "../bins/tails.ts";
 import { type Region, regionOf, signalStrength } from "../region.ts";
 import { type FilledProcess, mapSums, templateOf, totalOf, variedTotals } from "./fill.ts";
+import { scarcestOf } from "./scarcest.ts";
 
 export interface FineBins extends ByRole<FilledProcess[]> {
   grid: Grid;
+  /** Of the background. */
+  tails: Tail[];
   observed?: number[];
 }
 
@@ -43,7 +47,7 @@ function requireUsable(processes: ByRole<FilledProcess[]>, totals: ByRole<BinSum
 /** Merges the fine bins as far as the simulation demands, and gives each process its template. */
 export function buildRegion(name: string, fine: FineBins): Region {
   const { grid, signal, background, observed } = fine;
-  const totals = { signal: totalOf(signal), background: totalOf(background) };
+  const totals = { signal: totalOf(signal), background: { ...totalOf(background), tails: fine.tails } };
   requireUsable(fine, totals);
   const borders = mergeBins(totals.background, [...variedTotals(signal), ...variedTotals(background)]);
   const edges = borders.map((border) => grid.edges[border]);
@@ -57,6 +61,7 @@ export function buildRegion(name: string, fine: FineBins): Region {
   return {
     ...regionOf({ name, templates, observed: observed && regroup(observed, borders) }),
     grid: { axis: grid.axis, edges },
+    scarcest: scarcestOf(fine, borders),
     simulation: {
       signal: relativeErrors(totals.signal, borders),
       background: relativeErrors(totals.background, borders),

@@ -1,12 +1,15 @@
+import type { Numbers } from "../../events/columns.ts";
 import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { binCountOf } from "../../statistics/model.ts";
-import { type ByRole, type Grid, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
+import { type ByRole, type Grid, logitEdges, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
 import { LEAST_EVENTS } from "../bins/merging.ts";
 import { type BinSums, fillScores, type WeightedScores } from "../bins/sums.ts";
+import { type Tail, tailsOf } from "../bins/tails.ts";
+import type { CutScores } from "../bins/weight-groups.ts";
 import type { Region } from "../region.ts";
-import { fillProcess, type Locate, requireCounts } from "./fill.ts";
+import { fillProcess, isWeighted, type Locate, requireCounts } from "./fill.ts";
 import { buildRegion, type FineBins, kernelEstimated } from "./merged-region.ts";
 import type { Process } from "./processes.ts";
 import { inTurn, type View, viewWeights } from "./views.ts";
@@ -26,6 +29,29 @@ export interface ScoredProcesses extends ByRole<Process[]> {
 export async function scoreView(view: View, scorer: Scorer, work: Work): Promise<WeightedScores> {
   const { logits, weights } = await scoreSample(scorer, view.sample, work, view.shifts);
   return { logits, weights: await viewWeights(view, weights, work), scale: view.scale };
+}
+
+/** The tails of a background. Samples that were joined into one are told apart again. */
+export async function backgroundTails(views: View[], scorer: Scorer, grid: Grid, work: Work): Promise<Tail[]> {
+  const samples: CutScores[] = [];
+  for (const view of views) {
+    const { logits, weights, scale } = await scoreView(view, scorer, work);
+    const uncut = view.cut === undefined ? undefined : (await scoreSample(scorer, view.sample, work)).weights;
+    const members = await view.sample.members(work);
+    let end = 0;
+    for (const { name, count } of members) {
+      const own = (values: Numbers): Numbers => values.subarray(end - count, end);
+      end += count;
+      samples.push({
+        name: members.length > 1 ? name : view.sample.name,
+        logits: own(logits),
+        weights: own(weights),
+        uncut: uncut && own(uncut),
+        scale,
+      });
+    }
+  }
+  return tailsOf(samples, logitEdges(grid));
 }
 
 /** Sixty-four bins of the logit keep 99.9% of the optimal significance. A kernel needs finer ones to sum over. */
@@ -60,13 +86,16 @@ export const scoreRegion = storedStep("analysis/templates", async (processes: Sc
   const grid = await gridOf(processes, work);
   const fill = async (view: View): Promise<BinSums> => fillScores(await scoreView(view, scorer, work), grid);
   const filled = (role: Role) => inTurn(processes[role], (process) => fillProcess(process, fill, at));
+  const observed = data && (await at(["observed"], () => fill(data)));
+  const backgrounds = processes.background.map(({ nominal }) => nominal);
   const fine = {
     grid,
     signal: await filled("signal"),
     background: await filled("background"),
-    observed: data && (await at(["observed"], () => fill(data))).yields,
+    tails: await backgroundTails(backgrounds, scorer, grid, work),
+    observed: observed?.yields,
   };
   const region = estimate(name, fine, density);
   if (data) await at(["observed"], () => requireCounts(region.model.channels[0].observed ?? [], data.sample.name));
-  return region;
+  return { ...region, weightedData: observed && isWeighted(observed) ? data.sample.name : undefined };
 });

@@ -9,7 +9,8 @@ export type UnscaledSample = Omit<Sample, "scale" | "expectedYield" | "crossSect
 
 export function unscaled(sample: Sample): UnscaledSample {
   const { scale: _scale, expectedYield: _yield, crossSectionFb: _crossSection, weightScale: _own, ...shape } = sample;
-  return withKey("analysis/unscaled sample", [sample.name, sample.shapeKey], shape);
+  const members = sample.definition.selections.map((selection) => selection.sample);
+  return withKey("analysis/unscaled sample", [sample.name, members, sample.shapeKey], shape);
 }
 
 /** A sample as a likelihood sees it: selected, perhaps varied, and in some unit. It can be a stored step's argument. */

@@ -21,3 +21,9 @@ export function methodTable({ name, reason, toys = 0 }: MethodUsed): Table {
   const names = { asymptotic: "Asymptotic formulae", exact: "Exact Poisson sums", toys: `${formatNumber(toys)} toys` };
   return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]] };
 }
+
+export const BY_FORMULAE = "For comparison: what asymptotic formulae give, as pyhf does by default.";
+
+/** The headline of a result without data, with what its simulation supports where that is notably weaker. */
+export const projected = (reach: string, supported: string | false): string =>
+  `Projection: ${reach}${supported ? `; this simulation supports ${supported}` : ""}`;

@@ -1,6 +1,7 @@
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { regionOf, rescaled, signalStrength } from "../../analysis/region.ts";
 import { withFlatSystematics } from "../../analysis/templates/systematics.ts";
+import { idleWarnings } from "../../analysis/warnings.ts";
 import type { Modifier } from "../../statistics/model.ts";
 import type { PlanContext } from "../card.ts";
 import type { Counts, LikelihoodSettings } from "./schema.ts";
@@ -44,9 +45,10 @@ export async function fromCounts(
   ];
   const { scale } = context.luminosity();
   const region = withFlatSystematics(regionOf({ name, templates, observed: counts.observed }), systematics);
+  const warnings = idleWarnings(region, systematics);
   return {
     parts: [{ name, eventsKey: name }],
     observed: counts.observed !== undefined,
-    regions: async () => [rescaled(region, { signal: scale, background: scale })],
+    regions: async () => [rescaled({ ...region, warnings }, { signal: scale, background: scale })],
   };
 }

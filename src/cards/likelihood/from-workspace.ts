@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { isObserved, rescaled } from "../../analysis/region.ts";
+import { idleModifierWarnings } from "../../analysis/warnings.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
 import { readWorkspace } from "../../statistics/pyhf/read.ts";
@@ -28,6 +29,9 @@ export async function fromWorkspace(
   const model = await workspaceModel({ hash, measurement, path: unkeyed(path) }, context);
   const { name } = context;
   const { scale } = context.luminosity();
-  const region = rescaled({ name, model }, { signal: scale, background: scale });
+  const region = rescaled(
+    { name, model, warnings: idleModifierWarnings({ name, model }) },
+    { signal: scale, background: scale },
+  );
   return { parts: [{ name, eventsKey: hash }], observed: isObserved(region), regions: async () => [region] };
 }

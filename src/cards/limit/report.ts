@@ -1,6 +1,6 @@
-import type { LimitResult } from "../../analysis/inference/limit.ts";
+import { isLimitUnsupported, type LimitResult } from "../../analysis/inference/limit.ts";
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
-import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
+import { BY_FORMULAE, budgetTables, methodTable, projected } from "../likelihood/budget-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { isWide, paperLimitMark, percent, significancePlot } from "../significance/curve-plot.ts";
@@ -8,7 +8,7 @@ import { isWide, paperLimitMark, percent, significancePlot } from "../significan
 const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
 
 function quantitiesOf(result: LimitResult): Quantity[] {
-  const { level, expected, observed, paper, supported, errors, budget } = result;
+  const { level, expected, observed, paper, supported, asymptotic, errors, budget } = result;
   const excludes = (mu: number): string =>
     `signals above ${formatNumber(mu, 3)} times the stated one at ${percent(level)} confidence`;
   const median = expected[MEDIAN_BAND];
@@ -32,6 +32,16 @@ function quantitiesOf(result: LimitResult): Quantity[] {
       reading:
         "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
     },
+    asymptotic?.observed !== undefined && {
+      label: "Observed limit, asymptotic",
+      value: asymptotic.observed,
+      reading: BY_FORMULAE,
+    },
+    asymptotic !== undefined && {
+      label: "Expected limit, asymptotic",
+      value: asymptotic.expected[MEDIAN_BAND],
+      reading: BY_FORMULAE,
+    },
     supported !== undefined && {
       label: "Expected limit with this simulation",
       value: supported,
@@ -42,21 +52,27 @@ function quantitiesOf(result: LimitResult): Quantity[] {
   return quantities.filter((quantity) => quantity !== false);
 }
 
+type LimitRow = [label: string, mu: number, error?: number, byFormulae?: number];
+
 function limitTable(result: LimitResult): Table {
-  const { level, expected, observed, paper, errors, signalYield, crossSectionFb, method } = result;
-  const limits: [label: string, mu: number, error?: number][] = [
-    ...expected.map((mu, band): [string, number, number] => [
-      `CLs expected, ${BAND_NAMES[band]}`,
-      mu,
-      errors.expected[band],
-    ]),
-    ["Paper's rule", paper, errors.paper],
+  const { level, expected, observed, paper, errors, signalYield, crossSectionFb, method, asymptotic } = result;
+  const limits: LimitRow[] = [
+    ...expected.map(
+      (mu, band): LimitRow => [
+        `CLs expected, ${BAND_NAMES[band]}`,
+        mu,
+        errors.expected[band],
+        asymptotic?.expected[band],
+      ],
+    ),
+    ["Paper's rule", paper, errors.paper, asymptotic?.paper],
   ];
-  if (observed !== undefined) limits.unshift(["CLs observed", observed, errors.observed]);
-  const records = limits.map(([label, mu, error = 0]) => ({
+  if (observed !== undefined) limits.unshift(["CLs observed", observed, errors.observed, asymptotic?.observed]);
+  const records = limits.map(([label, mu, error = 0, byFormulae]) => ({
     Limit: label,
     μ: mu,
     ...(method.name === "toys" && { "Toy error": Number(error.toPrecision(2)) }),
+    ...(asymptotic && { "Asymptotic μ": byFormulae }),
     "Signal events": mu * signalYield,
     ...(crossSectionFb !== undefined && { "σ × BR [fb]": mu * crossSectionFb }),
   }));
@@ -93,10 +109,16 @@ function clsPlot({ level, curve, expected, observed }: LimitResult): Plot {
   };
 }
 
+function headlineOf(result: LimitResult): string {
+  const { level, expected, observed, supported = Number.NaN } = result;
+  const median = `${formatNumber(expected[MEDIAN_BAND], 3)} expected (${percent(level)} CLs)`;
+  if (observed !== undefined) return `μ < ${formatNumber(observed, 3)} observed, ${median}`;
+  return projected(`μ < ${median}`, isLimitUnsupported(result) && `μ < ${formatNumber(supported, 3)}`);
+}
+
 export function limitReport(result: LimitResult): Report {
-  const { level, expected, observed, paper, curve, budget, method } = result;
+  const { level, expected, paper, curve, budget, method } = result;
   const median = formatNumber(expected[MEDIAN_BAND], 3);
-  const seen = observed === undefined ? "" : `${formatNumber(observed, 3)} observed, `;
   const clsLimit: Layer = {
     mark: "rule",
     label: `Expected CLs limit, μ = ${median}`,
@@ -105,7 +127,7 @@ export function limitReport(result: LimitResult): Report {
     at: expected[MEDIAN_BAND],
   };
   return {
-    headline: `μ < ${seen}${median} expected (${percent(level)} CLs)`,
+    headline: headlineOf(result),
     quantities: quantitiesOf(result),
     tables: [limitTable(result), ...budgetTables({ "Median limit": budget }), methodTable(method)],
     plots: [clsPlot(result), significancePlot(curve, level, [clsLimit, paperLimitMark(paper, level, 3)])],

@@ -1,11 +1,10 @@
-import type { LimitResult } from "../../analysis/inference/limit.ts";
+import { limitBoundaries, planeOf, reachOf, significanceBoundaries } from "../../analysis/scan/exclusion.ts";
+import { type ScanSlice, slicesAlong } from "../../analysis/scan/slices.ts";
 import { keyOf } from "../../runtime/hash.ts";
 import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
-import { contoursOf } from "./contours.ts";
-import { crossingsOf } from "./crossing.ts";
-import { type Dimension, describePoint, isSameValue, type Slice, slicesAlong } from "./geometry.ts";
+import { type Dimension, describePoint, isSameValue } from "./geometry.ts";
 import { MOST_SERIES } from "./lines.ts";
-import { type Crossing, type ScanPoint, type ScanResult, type Track, valuesAt } from "./result.ts";
+import { type Contours, type LineReach, resultsAt, type ScanPoint, type ScanResult, type Track } from "./result.ts";
 
 const MOST_FAILURES_LISTED = 10;
 
@@ -18,27 +17,28 @@ export interface ScanDesign extends Pick<ScanResult, "dimensions" | "band" | "ov
   notebook: ParameterValues;
 }
 
-function crossingOf(
+function reachAlong(
   card: string,
   points: ScanPoint[],
   { positions, axis }: Dimension,
-  { fixed, indices }: Slice,
-): Crossing {
+  { fixed, indices }: ScanSlice,
+): LineReach {
   const x = indices.map((index) => positions[index]);
-  const limits = (read: (limit: LimitResult) => number | undefined): number[] => valuesAt(points, indices, card, read);
-  const find = (read: (limit: LimitResult) => number | undefined): number[] =>
-    crossingsOf(x, limits(read), axis.log ?? false);
-  const bands = [0, 1, 2, 3, 4].map((quantile) => find((limit) => limit.expected[quantile])[0] ?? null);
-  const hasData = limits((limit) => limit.observed).some(Number.isFinite);
-  return {
-    card,
-    at: fixed,
-    expected: bands[2],
-    paper: find((limit) => limit.paper)[0] ?? null,
-    observed: hasData ? (find((limit) => limit.observed)[0] ?? null) : undefined,
-    bands,
-    all: find((limit) => limit.expected[2]),
-  };
+  return { card, at: fixed, ...reachOf(x, resultsAt(points, card, indices), axis.log) };
+}
+
+function contoursOf(
+  { name, kind }: ScanResult["cards"][number],
+  points: ScanPoint[],
+  dimensions: Dimension[],
+  plane: ScanSlice,
+): Contours {
+  const mesh = planeOf(dimensions, plane.indices);
+  const boundaries =
+    kind === "limit"
+      ? limitBoundaries(mesh, resultsAt(points, name, plane.indices))
+      : significanceBoundaries(mesh, resultsAt(points, name, plane.indices));
+  return { card: name, plane, ...boundaries };
 }
 
 function tracksOf(card: string, kind: CardKind, points: ScanPoint[]): Track[] {
@@ -56,7 +56,7 @@ function tracksOf(card: string, kind: CardKind, points: ScanPoint[]): Track[] {
   return [...tracks.values()];
 }
 
-function warningsOf(points: ScanPoint[], crossing: Crossing | undefined, along: string): string[] {
+function warningsOf(points: ScanPoint[], crossing: LineReach | undefined, along: string): string[] {
   const failed = points.filter(({ error }) => error !== undefined);
   const warnings = failed
     .slice(0, MOST_FAILURES_LISTED)
@@ -74,11 +74,10 @@ function warningsOf(points: ScanPoint[], crossing: Crossing | undefined, along: 
   if (failed.length === 0 && others.length > 0 && others.every(({ results }) => keyOf(results) === firstKey)) {
     warnings.push(`Every point gives the same result. For a card to follow the scan, write $${along} in it.`);
   }
-  if (crossing && crossing.all.length > 1) {
+  // Two crossings make a window. More are as likely to come from points that do not lie on one line.
+  if (crossing && crossing.all.length > 2) {
     const hint = "If the points lie in a plane, name both of its parameters in along.";
-    warnings.push(
-      `The limit crosses μ = 1 ${crossing.all.length} times along ${along}, and the first is quoted. ${hint}`,
-    );
+    warnings.push(`The limit crosses μ = 1 ${crossing.all.length} times along ${along}. ${hint}`);
   }
   return warnings;
 }
@@ -98,7 +97,7 @@ export function assemble(design: ScanDesign, outcomes: readonly (VariationOutcom
   const isScattered = lines.length === 1 && dimensions.length === 2;
   const crossings = isScattered
     ? []
-    : limits.flatMap(({ name }) => lines.map((line) => crossingOf(name, points, dimensions[0], line)));
+    : limits.flatMap(({ name }) => lines.map((line) => reachAlong(name, points, dimensions[0], line)));
   const crossing = crossings.at(mainLine);
   const isExclusion = (kind: string): boolean => kind === "limit" || kind === "significance";
   const planes = dimensions.length === 2 ? slicesAlong(dimensions, complete).slice(0, MOST_SERIES) : [];

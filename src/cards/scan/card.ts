@@ -1,7 +1,8 @@
+import { distinctValues, independentOf } from "../../analysis/scan/slices.ts";
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import { defineCard, type ParameterValues, type PlanContext, type VariationOutcome } from "../card.ts";
-import type { ScanDesign } from "./assemble.ts";
-import { type Dimension, dimensionOf, distinctValues, independentOf } from "./geometry.ts";
+import { assemble, type ScanDesign } from "./assemble.ts";
+import { type Dimension, dimensionOf } from "./geometry.ts";
 import { overlayOf } from "./overlay.ts";
 import { pointsOf } from "./points.ts";
 import { scanPlots, scanReport } from "./report.ts";
@@ -76,14 +77,12 @@ export const scanCard = defineCard({
     return {
       product: undefined,
       async partial() {
-        const { assemble } = await import("./assemble.ts");
         const outcomes = context.variations.stored();
         const done = outcomes.filter((outcome) => outcome && "results" in outcome).length;
         if (done === 0) return undefined;
         return { extent: `${done} of ${outcomes.length} points`, plots: scanPlots(assemble(design, outcomes)) };
       },
       async run(run): Promise<ScanResult> {
-        const { assemble } = await import("./assemble.ts");
         const outcomes: VariationOutcome[] = [];
         await compute(run, (outcome, index) => {
           outcomes[index] = outcome;

@@ -1,9 +1,9 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
-import type { Layer, Plot } from "../plot.ts";
+import type { Layer, Plot, Tone } from "../plot.ts";
 import { formatNumber } from "../report.ts";
 import { describePoint } from "./geometry.ts";
-import { curve, curveForEachLine, envelope, positionsOn, showsOneLine, type Values } from "./lines.ts";
-import { type Contours, type ScanResult, valuesAt } from "./result.ts";
+import { curve, curveForEachLine, envelope, positionsOn, SUPPORTED, showsOneLine, type Values } from "./lines.ts";
+import { type Contours, isUnsupported, type ScanResult, valuesAt } from "./result.ts";
 
 type Read = (limit: LimitResult) => number | undefined;
 
@@ -12,6 +12,11 @@ const OBSERVED = { label: "Observed (CLs)", tone: "ink" } as const;
 const PAPER = { label: "Expected (paper's rule)", tone: "background", dash: "dotted" } as const;
 const INNER = { label: "Expected ±1σ", tone: "inner" } as const;
 const OUTER = { label: "Expected ±2σ", tone: "outer" } as const;
+
+function rules(limit: string, tone: Tone, crossings: number[] = []): Layer[] {
+  const label = `${limit} crossing${crossings.length > 1 ? "s" : ""}: ${crossings.map((at) => formatNumber(at)).join(" and ")}`;
+  return crossings.map((at) => ({ mark: "rule", axis: "x", at, label, tone, dash: "dashed" }));
+}
 
 /** The limits times `unit`, and the line at which a model is just excluded. */
 function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string): Layer[] {
@@ -32,8 +37,12 @@ function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string)
     values(() => 1),
     { label: theory, tone: "signal" },
   );
+  const supported = isUnsupported(scan, card) ? values((limit) => limit.supported) : undefined;
   if (!showsOneLine(scan))
-    return [...curveForEachLine(scan, expected(2)), ...model.map((layer) => ({ ...layer, tone: "ink" as const }))];
+    return [
+      ...curveForEachLine(scan, expected(2), supported),
+      ...model.map((layer) => ({ ...layer, tone: "ink" as const })),
+    ];
 
   const x = positionsOn(scan, line);
   const band = (sigmas: number, look: typeof INNER | typeof OUTER): Layer => {
@@ -41,9 +50,7 @@ function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string)
     if (!scan.dimensions[0].axis.categories) return { mark: "band", x, low, high, ...look };
     return { mark: "band", x: [...x.map((at) => at - 0.5), x[x.length - 1] + 0.5], low, high, ...look };
   };
-  const crossing = scan.crossings.filter((found) => found.card === card)[scan.mainLine];
-  const at = crossing?.observed ?? crossing?.expected;
-  const label = `${crossing?.observed ? "Observed" : "Expected"} crossing: ${formatNumber(at ?? null)}`;
+  const edges = scan.crossings.filter((found) => found.card === card).at(scan.mainLine)?.edges;
   return [
     band(2, OUTER),
     band(1, INNER),
@@ -62,8 +69,12 @@ function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string)
       values((limit) => limit.paper),
       PAPER,
     ),
+    ...(supported ? curve(scan, line, supported, SUPPORTED) : []),
     ...model,
-    ...(typeof at === "number" ? [{ mark: "rule", axis: "x", at, label, tone: "muted", dash: "dashed" } as const] : []),
+    ...(edges?.observed?.length
+      ? rules("Observed", "muted", edges.observed)
+      : rules("Expected", "muted", edges?.expected)),
+    ...rules("Supported", SUPPORTED.tone, edges?.supported),
   ];
 }
 
@@ -98,7 +109,7 @@ export function limitPlots(scan: ScanResult, card: string): Plot[] {
 
 export function contourPlot(
   scan: ScanResult,
-  { card, plane, expected, observed, paper, inner, outer }: Contours,
+  { card, plane, expected, observed, paper, supported, inner, outer }: Contours,
 ): Plot {
   const [across, up] = scan.dimensions;
   const margins = inner
@@ -127,6 +138,7 @@ export function contourPlot(
       { mark: "line", ...expected, ...EXPECTED, label: inner ? EXPECTED.label : "Expected, Z = 1.645" },
       ...(observed ? [{ mark: "line", ...observed, ...OBSERVED } as const] : []),
       { mark: "line", ...paper, ...PAPER },
+      ...(supported ? [{ mark: "line", ...supported, ...SUPPORTED } as const] : []),
     ],
   };
 }

@@ -1,5 +1,6 @@
+import type { ScanSlice } from "../../analysis/scan/slices.ts";
 import type { Layer, Tone } from "../plot.ts";
-import { describePoint, describeValue, type Slice } from "./geometry.ts";
+import { describePoint, describeValue } from "./geometry.ts";
 import type { ScanResult } from "./result.ts";
 
 /** As many lines as there are colours to tell them apart. */
@@ -14,11 +15,11 @@ export interface Look {
 /** A number at each of these points. */
 export type Values = (indices: number[]) => number[];
 
-export const positionsOn = ({ dimensions }: ScanResult, { indices }: Slice): number[] =>
+export const positionsOn = ({ dimensions }: ScanResult, { indices }: ScanSlice): number[] =>
   indices.map((index) => dimensions[0].positions[index]);
 
 /** Nothing if there are no values. Markers show where points were computed, and are all there is along a list of names. */
-export function curve(scan: ScanResult, line: Slice, values: Values, look: Look, markers = false): Layer[] {
+export function curve(scan: ScanResult, line: ScanSlice, values: Values, look: Look, markers = false): Layer[] {
   const [x, y] = [positionsOn(scan, line), values(line.indices)];
   if (!y.some(Number.isFinite)) return [];
   const isJoined = !scan.dimensions[0].axis.categories && x.length > 1;
@@ -29,8 +30,8 @@ export function curve(scan: ScanResult, line: Slice, values: Values, look: Look,
 }
 
 /** The lines that differ from the main one only in the `band` parameter. */
-function bandLines({ lines, mainLine, band }: ScanResult): Slice[] {
-  const others = ({ fixed }: Slice): string => describePoint({ ...fixed, [band ?? ""]: "" });
+function bandLines({ lines, mainLine, band }: ScanResult): ScanSlice[] {
+  const others = ({ fixed }: ScanSlice): string => describePoint({ ...fixed, [band ?? ""]: "" });
   return lines.filter((line) => others(line) === others(lines[mainLine]));
 }
 
@@ -55,10 +56,20 @@ export function envelope(scan: ScanResult, values: Values, tone: Tone): Layer[] 
 }
 
 /** Lines spread evenly over the scan's, as many as can be told apart. */
-export function shownLines({ lines }: ScanResult): Slice[] {
+export function shownLines({ lines }: ScanResult): ScanSlice[] {
   const count = Math.min(lines.length, MOST_SERIES);
   return Array.from({ length: count }, (_, i) => lines[Math.round((i * (lines.length - 1)) / Math.max(1, count - 1))]);
 }
 
-export const curveForEachLine = (scan: ScanResult, values: Values): Layer[] =>
-  shownLines(scan).flatMap((line, tone) => curve(scan, line, values, { label: describePoint(line.fixed), tone }, true));
+/** What a projection's simulation supports. */
+export const SUPPORTED = { label: "Supported by this simulation", tone: 5 } as const;
+
+/** Each line has a colour, and its `supported` values a dotted curve of the same colour. */
+export const curveForEachLine = (scan: ScanResult, values: Values, supported?: Values): Layer[] =>
+  shownLines(scan).flatMap((line, tone) => {
+    const label = describePoint(line.fixed);
+    return [
+      ...curve(scan, line, values, { label, tone }, true),
+      ...(supported ? curve(scan, line, supported, { label: `${label}, supported`, tone, dash: "dotted" }) : []),
+    ];
+  });

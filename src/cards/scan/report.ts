@@ -1,11 +1,12 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { Layer, Plot } from "../plot.ts";
-import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import type { Report, Table } from "../report.ts";
 import { describePoint, describeValue } from "./geometry.ts";
 import { contourPlot, limitPlots } from "./limit-plots.ts";
 import { curve, positionsOn, shownLines } from "./lines.ts";
-import { type Crossing, type ScanResult, type Track, valuesAt } from "./result.ts";
+import { reachQuantities, reachTable, scanHeadline } from "./reach-report.ts";
+import { type ScanResult, type Track, valuesAt } from "./result.ts";
 import { significancePlots } from "./significance-plots.ts";
 
 const slug = (text: string): string =>
@@ -64,6 +65,7 @@ function columnsOf(scan: ScanResult, { name, kind }: ScanResult["cards"][number]
       ),
       column("Observed", (limit: LimitResult) => limit.observed),
       column("Paper's rule", (limit: LimitResult) => limit.paper),
+      column("Supported", (limit: LimitResult) => limit.supported),
     ];
   }
   if (kind === "significance") {
@@ -71,6 +73,8 @@ function columnsOf(scan: ScanResult, { name, kind }: ScanResult["cards"][number]
       column("Exclusion Z", (z: SignificanceResult) => z.exclusion),
       column("Discovery Z", (z: SignificanceResult) => z.discovery),
       column("Exclusion, paper's rule", (z: SignificanceResult) => z.paper.exclusion),
+      column("Supported exclusion Z", (z: SignificanceResult) => z.supported?.exclusion),
+      column("Supported discovery Z", (z: SignificanceResult) => z.supported?.discovery),
       column("Observed Z", (z: SignificanceResult) => z.observed?.discovery),
     ];
   }
@@ -87,43 +91,12 @@ function pointTable(scan: ScanResult, card: ScanResult["cards"][number]): Table 
   return { title: `${card.name} at each point`, columns: [...names, ...columns.map(([title]) => title)], rows };
 }
 
-function crossingTable({ crossings, dimensions }: ScanResult): Table {
-  const rows = crossings.map(({ card, at, bands, observed, paper }) => [
-    `${card} ${describePoint(at)}`.trim(),
-    ...[...bands, observed, paper].map((value) => value ?? Number.NaN),
-  ]);
-  const columns = ["Limit", "−2σ", "−1σ", "Expected", "+1σ", "+2σ", "Observed", "Paper's rule"];
-  return { title: `${dimensions[0].name} at which μ = 1`, columns, rows };
-}
-
-const whereOf = ({ at }: Crossing): string => describePoint(at) && ` for ${describePoint(at)}`;
-
-function crossingQuantities({ dimensions: [{ name, unit }] }: ScanResult, crossing: Crossing): Quantity[] {
-  const found = (label: string, value: number | null | undefined, who: string): Quantity[] => {
-    const reading = `${who} just excludes the model at ${name} = ${formatNumber(value ?? null)}${whereOf(crossing)}.`;
-    return typeof value === "number" ? [{ label, value, unit, reading }] : [];
-  };
-  return [
-    ...found("Expected crossing (CLs)", crossing.expected, "With no signal, the median experiment"),
-    ...found("Observed crossing (CLs)", crossing.observed, "The observed limit"),
-    ...found("Crossing by the paper's rule", crossing.paper, "The rule of the MLL paper"),
-  ];
-}
-
 export function scanReport(scan: ScanResult): Report {
-  const { points, crossing, dimensions } = scan;
-  const failed = points.filter(({ error }) => error !== undefined).length;
-  const size = `${points.length} points${failed > 0 ? `, ${failed} failed` : ""}`;
-  const noCrossing = failed > 0 ? "does not cross μ = 1, unless next to a failed point" : "stays on one side of μ = 1";
-  const reach =
-    crossing?.expected == null
-      ? noCrossing
-      : `reaches μ = 1 at ${dimensions[0].name} = ${formatNumber(crossing.expected)}`;
   return {
-    headline: crossing && dimensions.length === 1 ? `The expected limit ${reach}${whereOf(crossing)} (${size})` : size,
-    quantities: crossing ? crossingQuantities(scan, crossing) : [],
+    headline: scanHeadline(scan),
+    quantities: reachQuantities(scan),
     tables: [
-      ...(scan.crossings.length > 1 ? [crossingTable(scan)] : []),
+      ...(scan.crossings.length > 1 ? [reachTable(scan)] : []),
       ...scan.cards.map((card) => pointTable(scan, card)),
     ],
     plots: scanPlots(scan),

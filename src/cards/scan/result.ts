@@ -1,7 +1,10 @@
-import type { Paths } from "../../numerics/contours.ts";
+import { isLimitUnsupported, type LimitResult } from "../../analysis/inference/limit.ts";
+import { isSignificanceUnsupported, type SignificanceResult } from "../../analysis/inference/significance.ts";
+import type { Boundaries, Reach } from "../../analysis/scan/exclusion.ts";
+import type { ScanSlice } from "../../analysis/scan/slices.ts";
 import type { CardResult, ParameterValues } from "../card.ts";
 import type { Layer } from "../plot.ts";
-import type { Dimension, Slice } from "./geometry.ts";
+import type { Dimension } from "./geometry.ts";
 
 export interface ScanPoint {
   parameters: ParameterValues;
@@ -10,29 +13,16 @@ export interface ScanPoint {
   error?: string;
 }
 
-/** Where a limit first reaches μ = 1 along a line of points. Null where it does not within the scan. */
-export interface Crossing {
+/** What a limit excludes along a line of points. */
+export interface LineReach extends Reach {
   card: string;
   /** The other parameters' values on this line. */
   at: ParameterValues;
-  expected: number | null;
-  paper: number | null;
-  observed?: number | null;
-  /** Of the expected limits at −2σ, −1σ, the median, +1σ and +2σ. */
-  bands: (number | null)[];
-  /** Every crossing of the median, as there may be several. */
-  all: number[];
 }
 
-/** The boundaries of exclusion in one plane of points. A significance has no bands. */
-export interface Contours {
+export interface Contours extends Boundaries {
   card: string;
-  plane: Slice;
-  expected: Paths;
-  paper: Paths;
-  observed?: Paths;
-  inner?: Paths;
-  outer?: Paths;
+  plane: ScanSlice;
 }
 
 /** One number of a card's report, at every point. */
@@ -50,28 +40,41 @@ export interface ScanResult extends CardResult {
   /** One, or two where there are contours. */
   dimensions: Dimension[];
   /** Along the first dimension. */
-  lines: Slice[];
+  lines: ScanSlice[];
   /** The line that the headline is about: the one at the notebook's own values, or else the middle one. */
   mainLine: number;
   band?: string;
   /** Of the first limit, on the main line. */
-  crossing?: Crossing;
-  crossings: Crossing[];
+  crossing?: LineReach;
+  crossings: LineReach[];
   contours: Contours[];
   /** For cards other than limits and significances. */
   tracks: Track[];
   overlays: { figure?: string; layer: Layer }[];
 }
 
+/** A card's result at each of these points, by default all. It is undefined where there is none. */
+export const resultsAt = <Result>(
+  points: readonly ScanPoint[],
+  card: string,
+  indices: readonly number[] = [...points.keys()],
+): (Result | undefined)[] =>
+  indices.map((index) =>
+    Object.hasOwn(points[index].results, card) ? (points[index].results[card] as Result) : undefined,
+  );
+
 /** A number from each point's result for a card, and NaN where there is none. */
-export function valuesAt<Result>(
+export const valuesAt = <Result>(
   points: readonly ScanPoint[],
   indices: readonly number[],
   card: string,
   read: (result: Result) => number | null | undefined,
-): number[] {
-  return indices.map((index) => {
-    const { results } = points[index];
-    return (Object.hasOwn(results, card) ? read(results[card] as Result) : undefined) ?? Number.NaN;
-  });
+): number[] => resultsAt<Result>(points, card, indices).map((result) => (result && read(result)) ?? Number.NaN);
+
+/** Whether the simulation supports a result of this card that is over 10% weaker than projected, at any point. */
+export function isUnsupported({ cards, points }: ScanResult, card: string): boolean {
+  const kind = cards.find(({ name }) => name === card)?.kind;
+  if (kind === "limit") return resultsAt<LimitResult>(points, card).some((one) => one && isLimitUnsupported(one));
+  const significances = kind === "significance" ? resultsAt<SignificanceResult>(points, card) : [];
+  return significances.some((one) => one && isSignificanceUnsupported(one));
 }

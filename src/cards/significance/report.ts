@@ -1,7 +1,8 @@
-import type { SignificanceResult } from "../../analysis/inference/significance.ts";
+import { isSignificanceUnsupported, type SignificanceResult } from "../../analysis/inference/significance.ts";
+import { zeroCrossings } from "../../numerics/crossings.ts";
 import { normalQuantile, normalTail } from "../../numerics/normal.ts";
 import type { BestFit, ObservedSignificance } from "../../statistics/results.ts";
-import { budgetTables, methodTable } from "../likelihood/budget-report.ts";
+import { BY_FORMULAE, budgetTables, methodTable, projected } from "../likelihood/budget-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { paperLimitMark, significancePlot } from "./curve-plot.ts";
@@ -38,6 +39,14 @@ function supportedQuantities({ supported }: SignificanceResult): Quantity[] {
     sigmas("Exclusion with this simulation", supported.exclusion, undefined, reading),
     sigmas("Discovery with this simulation", supported.discovery, undefined, "The same for a discovery."),
   ];
+}
+
+function asymptoticQuantities({ asymptotic }: SignificanceResult): Quantity[] {
+  const { observed, exclusion, discovery } = asymptotic ?? {};
+  const values = { "Observed discovery": observed, Exclusion: exclusion, Discovery: discovery };
+  return Object.entries(values).flatMap(([label, value]) =>
+    value === undefined ? [] : [sigmas(`${label}, asymptotic`, value, undefined, BY_FORMULAE)],
+  );
 }
 
 function observedQuantities({ discovery, error, p0, mu, interval }: ObservedSignificance): Quantity[] {
@@ -88,13 +97,12 @@ function curvePlot({ curve, mu, exclusion }: SignificanceResult): Plot {
   const marks: Layer[] = [
     { mark: "points", label: `Tested, μ = ${formatNumber(mu)}`, tone: "ink", x: [mu], y: [exclusion] },
   ];
-  const threshold = normalQuantile(LEVEL);
-  const above = curve.findIndex(({ paper }) => paper >= threshold);
-  if (above > 0) {
-    const [from, to] = [curve[above - 1], curve[above]];
-    const limit = from.mu + ((to.mu - from.mu) * (threshold - from.paper)) / (to.paper - from.paper);
-    marks.push(paperLimitMark(limit, LEVEL, 2));
-  }
+  const margins = curve.map(({ paper }) => paper - normalQuantile(LEVEL));
+  const [limit] = zeroCrossings(
+    curve.map((point) => point.mu),
+    margins,
+  );
+  if (limit !== undefined) marks.push(paperLimitMark(limit, LEVEL, 2));
   return significancePlot(curve, LEVEL, marks);
 }
 
@@ -109,15 +117,25 @@ const profilePlot = ({ profile }: BestFit): Plot => ({
   ],
 });
 
-export function significanceReport(result: SignificanceResult): Report {
-  const { exclusion, discovery, observed, budget, method } = result;
+function headlineOf(result: SignificanceResult): string {
+  const { observed, supported = result } = result;
   const z = (value: number): string => `${formatNumber(value, 3)}σ`;
-  const expected = `${z(exclusion)} exclusion, ${z(discovery)} discovery`;
+  const expected = `${z(result.exclusion)} exclusion, ${z(result.discovery)} discovery`;
+  if (observed) return `${z(observed.discovery)} observed; expected ${expected}`;
+  return projected(
+    expected,
+    isSignificanceUnsupported(result) && `${z(supported.exclusion)} and ${z(supported.discovery)}`,
+  );
+}
+
+export function significanceReport(result: SignificanceResult): Report {
+  const { observed, budget, method } = result;
   return {
-    headline: observed ? `${z(observed.discovery)} observed; expected ${expected}` : expected,
+    headline: headlineOf(result),
     quantities: [
       ...(observed ? observedQuantities(observed) : []),
       ...expectedQuantities(result),
+      ...asymptoticQuantities(result),
       ...supportedQuantities(result),
       ...luminosityQuantities(result),
     ],

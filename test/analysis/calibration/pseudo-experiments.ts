@@ -1,5 +1,6 @@
 import { logitGrid } from "../../../src/analysis/bins/grid.ts";
 import { addBins, fillScores } from "../../../src/analysis/bins/sums.ts";
+import { tailsOf } from "../../../src/analysis/bins/tails.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
 import { buildRegion } from "../../../src/analysis/templates/merged-region.ts";
 import { crossFit, scoreEvents } from "../../../src/learning/crossfit.ts";
@@ -57,7 +58,8 @@ export async function likelihoodsOf(search, classifier, simulation, data) {
   );
   const grid = logitGrid({ signal: [signal.logits], background: [background.logits] }, 64);
   const processes = (name, scores) => [{ name, nominal: fillScores(scores, grid), variations: [] }];
-  const fine = { grid, signal: processes("s", signal), background: processes("b", background) };
+  const tails = tailsOf([{ name: "b", ...background }], grid.edges);
+  const fine = { grid, tails, signal: processes("s", signal), background: processes("b", background) };
   const counts = [data.background, data.signal].map((scores) => fillScores(scores, grid).yields);
   return [counts[0], addBins(counts)].map((observed) =>
     Experiment.of(modelOf([buildRegion("search", { ...fine, observed })])),

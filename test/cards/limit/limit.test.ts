@@ -25,6 +25,7 @@ test("with no background CLs excludes 3.0 events and the paper's rule 1.35, and 
   expect(report.quantities.map(({ label }) => label)).toEqual([
     "Expected limit on μ, CLs",
     "Expected limit on μ, paper's rule",
+    "Expected limit, asymptotic",
   ]);
 });
 
@@ -52,4 +53,39 @@ test("a slider gives what editing the notebook gives", async () => {
 test("a level in per cent is refused with the remedy", async () => {
   const cards = "likelihood: l\ncounts: {signal: 1, background: 1}\n---\nlimit: mu\nlikelihood: l\nlevel: 95";
   await expect(runCards(cards)).rejects.toThrow(/such as 0\.95/);
+});
+
+const reportsOf = async (cards) =>
+  Object.fromEntries((await runSource(makeSource(cards))).outcomes.map(({ name, report }) => [name, report]));
+
+test("a projection says so, and gives what its simulation supports where that is over 10% weaker", async () => {
+  const cards = (events, keys = "") =>
+    `${gaussians({ events })}likelihood: l\nclassifier: c\n${keys}\n---\nlimit: mu\nlikelihood: l\n---\nsignificance: z\nlikelihood: l`;
+  // Profiling weakens a result by about √(1 + 50,000 / events): 6% for 400,000 events, and 87% for 20,000.
+  const [ample, scarce] = [await reportsOf(cards(400_000)), await reportsOf(cards(20_000))];
+  expect(ample.mu.headline).toMatch(/^Projection: μ < 0\.6\d* expected \(95% CLs\)$/);
+  expect(ample.z.headline).toMatch(/^Projection: 3\.\d+σ exclusion, 3\.\d+σ discovery$/);
+  expect(scarce.mu.headline).toMatch(/^Projection: μ < 0\.6\d* .*; this simulation supports μ < 1\.[12]\d*$/);
+  expect(scarce.z.headline).toMatch(/^Projection: 3\.\d+σ .*; this simulation supports 1\.\d+σ and 1\.\d+σ$/);
+  expect((await reportsOf(cards(20_000, "profile_simulation: true"))).mu.headline).toMatch(/^Projection: [^;]*$/);
+});
+
+test("a result with data is no projection, and toys have the asymptotic values beside them", async () => {
+  const tests = ["auto", "asymptotic"].map(
+    (method) =>
+      `{limit: mu_${method}, likelihood: l, method: ${method}}\n---\n{significance: z_${method}, likelihood: l, method: ${method}}`,
+  );
+  const cards = `{likelihood: l, counts: {signal: 4, background: 2, background_error: 0.5, observed: 5}}\n---\n${tests.join("\n---\n")}`;
+  const { results, outcomes } = await runSource(makeSource(cards));
+  const { mu_auto: mu, mu_asymptotic: limit, z_auto: z, z_asymptotic: significance } = results;
+  expect([mu.method.name, z.method.name]).toEqual(["toys", "toys"]);
+  expect(mu.asymptotic).toEqual({ expected: limit.expected, observed: limit.observed, paper: limit.paper });
+  const { exclusion, discovery, observed } = significance;
+  expect(z.asymptotic).toEqual({ exclusion, discovery, observed: observed.discovery });
+  expect([limit.asymptotic, significance.asymptotic]).toEqual([undefined, undefined]);
+  const { report } = outcomes.find(({ name }) => name === "mu_auto");
+  expect(report.quantities).toContainEqual(
+    expect.objectContaining({ label: "Observed limit, asymptotic", value: limit.observed }),
+  );
+  expect(outcomes.filter(({ report }) => /projection/i.test(report.headline))).toEqual([]);
 });

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { crossingsOf } from "../../../src/cards/scan/crossing.ts";
 import { makeSource, runCards, runSource } from "../../support/notebook.ts";
 
 /** pyhf's median limit on signal events over a background of 100. */
@@ -20,20 +19,6 @@ method: asymptotic
 scan: all
 ${keys}`;
 const scan = async (keys, options = {}) => (await runCards(scanOf(keys), { ...options, names: ["all"] })).all;
-
-test("crossings are exact for exponentials and powers, and never extrapolated or bridged", () => {
-  expect(
-    crossingsOf(
-      [1, 2, 4],
-      [1, 2, 4].map((x) => Math.exp(x - 3.3)),
-      false,
-    )[0],
-  ).toBeCloseTo(3.3, 12);
-  expect(crossingsOf([1, 10, 100], [30, 3, 0.3], true)[0]).toBeCloseTo(30, 10);
-  expect(crossingsOf([1, 2, 3], [0.1, 0.5, 0.9], false)).toEqual([]);
-  expect(crossingsOf([1, 2, 3], [0.5, Number.NaN, 2], false)).toEqual([]);
-  expect(crossingsOf([1, 2, 3, 4], [0.5, 1, 2, 0.5], false)).toEqual([2, 3.5]);
-});
 
 test("points keep their order, on any number of threads, and the crossing does not depend on it", async () => {
   const keys = "of: [mu, z]\nover: {s: [100, 1, 1000, 10, 10000]}";

@@ -1,0 +1,113 @@
+// What is amiss with a likelihood. Its own card says it, and so does every result that uses it.
+import type { Classifier } from "../learning/classifier/classifier.ts";
+import type { Modifier, Template } from "../statistics/model.ts";
+import type { Region, ScarceSample } from "./region.ts";
+import type { Systematic } from "./templates/systematics.ts";
+
+/** A relative change below this is rounding. */
+const NO_CHANGE = 1e-6;
+
+function changes(modifier: Modifier, { yields }: Template): boolean {
+  const differs = (varied: number, nominal: number): boolean =>
+    Math.abs(varied - nominal) > NO_CHANGE * Math.abs(nominal);
+  if (modifier.type === "histosys") {
+    return yields.some((value, bin) => differs(modifier.up[bin], value) || differs(modifier.down[bin], value));
+  }
+  const isOne = modifier.type === "normsys" && !differs(modifier.up, 1) && !differs(modifier.down, 1);
+  return !isOne && yields.some((value) => value !== 0);
+}
+
+const templatesOf = ({ model }: Region): Template[] => model.channels.flatMap(({ templates }) => templates);
+
+const isMovedBy = (name: string, template: Template): boolean =>
+  template.modifiers.some((modifier) => modifier.name === name && changes(modifier, template));
+
+const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(", ");
+
+function whyIdle({ effect }: Systematic, isEmpty: boolean): string {
+  if (isEmpty) return "No events are left there for it to act on.";
+  if (effect.shift) {
+    return (
+      "No feature, cut or weight depends on the shifted columns, or the shift leaves them as they are. " +
+      "A score that is read from a file's column does not follow them: shift that column too."
+    );
+  }
+  if (effect.replace) return "The replacement has the same events and weights. Name the varied sample.";
+  return effect.factor ? "Its factors are 1. Check their expressions." : "Its rate is 0. Give it a size, or remove it.";
+}
+
+/** Warns of each written effect that moves none of its samples, and so is left out of every result. */
+export function idleWarnings(region: Region, systematics: Systematic[]): string[] {
+  const effects = [...new Set(systematics.map(({ effect }) => effect))];
+  return effects.flatMap((effect) => {
+    const own = systematics.filter((systematic) => systematic.effect === effect);
+    const [{ name }] = own;
+    const samples = own.map(({ sample }) => sample);
+    const templates = templatesOf(region).filter((template) => samples.includes(template.name));
+    if (templates.some((template) => isMovedBy(name, template))) return [];
+    const isEmpty = templates.every(({ yields }) => yields.every((value) => value === 0));
+    return [
+      `Systematic "${name}" changes nothing in ${quoted(samples)} of "${region.name}". ${whyIdle(own[0], isEmpty)}`,
+    ];
+  });
+}
+
+/** The same for a model that was read whole, of the rates and shapes that move no template. */
+export function idleModifierWarnings(region: Region): string[] {
+  const templates = templatesOf(region);
+  const modifiers = templates.flatMap((template) => template.modifiers);
+  const names = new Set(
+    modifiers.filter(({ type }) => type === "normsys" || type === "histosys").map(({ name }) => name),
+  );
+  const idle = [...names].filter((name) => !templates.some((template) => isMovedBy(name, template)));
+  if (idle.length === 0) return [];
+  return [`In "${region.name}", these systematics change nothing, as their variations are nominal: ${quoted(idle)}.`];
+}
+
+/** Warns of each shift that moves events across a cut, while their score, a column of their files, stays behind. */
+export function fixedScoreWarnings(region: Region, systematics: Systematic[], classifier: Classifier): string[] {
+  const [score, ...others] = classifier.scorer.features;
+  if (others.length > 0) return [];
+  const shifts = systematics.filter(({ name, sample: target, effect: { shift } }) => {
+    const sample = [...classifier.signal, ...classifier.background].find((one) => one.name === target);
+    if (!shift || !sample?.isFileColumn(score)) return false;
+    const isScore = (column: string): boolean => sample.shapeKeyFor([column]) === sample.shapeKeyFor([score]);
+    const isMoved = templatesOf(region).some((template) => template.name === target && isMovedBy(name, template));
+    return isMoved && !Object.keys(shift.up).some(isScore);
+  });
+  return [...new Set(shifts.map(({ name }) => name))].map(
+    (name) =>
+      `Systematic "${name}" changes no score in "${region.name}", but only cuts or weights, as "${score}" is read from ` +
+      "the files. If the score depends on the shifted columns, shift it too, to a column that was computed with them.",
+  );
+}
+
+const weightedDataWarning = (finding: string): string =>
+  `${finding} The likelihood takes data as Poisson counts, so for weighted data its errors and p-values are wrong.`;
+
+function dataWarnings({ name, model, weightedData }: Region): string[] {
+  if (weightedData !== undefined) {
+    const remedy = 'Remove its "weight", "yield" or "cross_section".';
+    return [`${weightedDataWarning(`The observed sample "${weightedData}" is weighted.`)} ${remedy}`];
+  }
+  const isWhole = model.channels.every(({ observed = [] }) => observed.every(Number.isInteger));
+  return isWhole ? [] : [weightedDataWarning(`The observed counts of "${name}" are not whole numbers.`)];
+}
+
+/** A sample, or the heavy events among those of one file. */
+export const describeScarce = ({ name, weight = 0, isMixed }: ScarceSample): string =>
+  isMixed ? `the events of "${name}" that weigh about ${Number(weight.toPrecision(2))}` : `"${name}"`;
+
+/** Bins that are merged for lighter events than this still expect only a few, which costs little. */
+const HEAVY_WEIGHT = 0.2;
+
+function runOutWarnings({ name, scarcest }: Region): string[] {
+  if (!scarcest?.background.runsOut || (scarcest.background.weight ?? 0) < HEAVY_WEIGHT) return [];
+  return [
+    `In "${name}", a heavy background runs out of simulated events where the signal is, so the bins there were merged ` +
+      `and sensitivity is lost. Simulate more of ${describeScarce(scarcest.background)} at high scores.`,
+  ];
+}
+
+export const regionWarnings = (regions: readonly Region[]): string[] =>
+  regions.flatMap((region) => [...(region.warnings ?? []), ...dataWarnings(region), ...runOutWarnings(region)]);

@@ -1,0 +1,85 @@
+// What a scan excludes, in words and numbers.
+import type { LimitResult } from "../../analysis/inference/limit.ts";
+import type { SignificanceResult } from "../../analysis/inference/significance.ts";
+import type { OpenRange } from "../../numerics/crossings.ts";
+import { projected } from "../likelihood/budget-report.ts";
+import { formatNumber, type Quantity, type Table } from "../report.ts";
+import { type Dimension, describePoint } from "./geometry.ts";
+import { isUnsupported, type LineReach, resultsAt, type ScanResult } from "./result.ts";
+
+function describeRanges(ranges: OpenRange[], { name, unit }: Dimension): string {
+  const described = ranges.map(([from, to]) => {
+    const end = `${formatNumber(to ?? from)}${unit ? ` ${unit}` : ""}`;
+    if (from === null) return to === null ? "every point" : `${name} < ${end}`;
+    if (to === null) return `${name} > ${end}`;
+    return from === to ? `${name} = ${end}` : `${formatNumber(from)} < ${name} < ${end}`;
+  });
+  return described.join(" and ") || "no point";
+}
+
+const whereOf = ({ at }: LineReach): string => describePoint(at) && ` for ${describePoint(at)}`;
+
+export function reachTable({ crossings, dimensions: [along] }: ScanResult): Table {
+  const isSupportShown = crossings.some(({ supported }) => supported !== undefined);
+  const rows = crossings.map(({ card, at, bands, observed, paper, supported, excluded }) => [
+    `${card} ${describePoint(at)}`.trim(),
+    ...[...bands, observed, paper, ...(isSupportShown ? [supported] : [])].map((value) => value ?? Number.NaN),
+    describeRanges(excluded.observed ?? excluded.expected, along),
+  ]);
+  const columns = ["Limit", "−2σ", "−1σ", "Expected", "+1σ", "+2σ", "Observed", "Paper's rule"];
+  return {
+    title: `${along.name} at which μ first reaches 1`,
+    columns: [...columns, ...(isSupportShown ? ["Supported"] : []), "Excluded"],
+    rows,
+  };
+}
+
+const LIMITS = [
+  ["expected", "Expected crossing (CLs)", "With no signal, the median experiment"],
+  ["observed", "Observed crossing (CLs)", "The observed limit"],
+  ["supported", "Crossing with this simulation", "With the simulation's error profiled, the median experiment"],
+  ["paper", "Crossing by the paper's rule", "The rule of the MLL paper"],
+] as const;
+
+/** Every crossing on the main line. */
+export function reachQuantities({ crossing, dimensions: [along] }: ScanResult): Quantity[] {
+  if (!crossing) return [];
+  return LIMITS.flatMap(([limit, label, who]) => {
+    const ranges = describeRanges(crossing.excluded[limit] ?? [], along);
+    const reading = `${who} excludes ${ranges} within the scan${whereOf(crossing)}.`;
+    return (crossing.edges[limit] ?? []).map((value, index) => ({
+      label: index === 0 ? label : `${label}, no. ${index + 1}`,
+      value,
+      unit: along.unit,
+      reading,
+    }));
+  });
+}
+
+/** The limits and significances that have no data. */
+const projections = ({ cards, points }: ScanResult): string[] =>
+  cards
+    .filter(({ kind }) => kind === "limit" || kind === "significance")
+    .map(({ name }) => name)
+    .filter((name) =>
+      resultsAt<LimitResult | SignificanceResult>(points, name).every((one) => one?.observed === undefined),
+    );
+
+export function scanHeadline(scan: ScanResult): string {
+  const { points, crossing, dimensions } = scan;
+  const failed = points.filter(({ error }) => error !== undefined).length;
+  const size = `${points.length} points${failed > 0 ? `, ${failed} failed` : ""}`;
+  if (!crossing || dimensions.length > 1) {
+    const cards = projections(scan);
+    const isWeaker = cards.some((card) => isUnsupported(scan, card));
+    return cards.length > 0 ? projected(size, isWeaker && "results over 10% weaker, which are drawn too") : size;
+  }
+  const { expected, observed, supported } = crossing.excluded;
+  const ranges = (excluded: OpenRange[]): string => describeRanges(excluded, dimensions[0]);
+  const median = `${ranges(expected)} expected${whereOf(crossing)} (${size})`;
+  if (observed) return `Excludes ${ranges(observed)} observed, ${median}`;
+  return projected(
+    `excludes ${ranges(expected)}${whereOf(crossing)} (${size})`,
+    supported !== undefined && `excluding ${ranges(supported)}`,
+  );
+}

@@ -61,6 +61,8 @@ export interface Exploration {
   luminosityFactor: number;
   signalFactor: number;
   level?: number;
+  /** With a run's toys and error budget, and not only what keeps up with a slider. */
+  allToys?: boolean;
 }
 
 export interface Artifact {

@@ -12,12 +12,19 @@ const hide = (text: string): string =>
 export const unmask = (text: string): string =>
   text.replace(/[\uFDD0-\uFDD7]/g, (standIn) => MASKED[standIn.charCodeAt(0) - FIRST_STAND_IN]);
 
-/** In order: a comment; a `!`; a quoted name; a parameter; text that is compared; a glob that starts with a star. */
-const LITERALS =
-  /(?<=^|\s)#.*|!|`[^`\n]*`|\$\{\w*\}|(?<=[=!]= ?)(?:"[^"\n]*"|'[^'\n]*')|(?<!\*)\*+(?=[\w-]{0,200}[./])/gm;
+/** YAML reads a comment, or a whole value in quotes, as it stands. Their brackets and signs belong to nothing else. */
+const VERBATIM = /(?<=^|\s)#.*|(?<=(?:^|[[{,]|[:-] ) {0,80})(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*')/;
 
-/** In order: a comment; a line that starts a new entry; an index; any other bracket. */
-const BRACKETS = /(?<=^|\s)#.*|^ *(?:-|[\w.-]+:)(?=\s)|(?<index>(?<=[\w)\]\uFDD4\uFDD6])\[)|[()[\]]/gm;
+const afterVerbatim = (pattern: RegExp): RegExp =>
+  new RegExp(`(?<verbatim>${VERBATIM.source})|${pattern.source}`, "gm");
+
+/** In order: a `!`; a quoted name; a parameter; text that is compared; a glob that starts with a star. */
+const LITERALS = afterVerbatim(
+  /!|`[^`\n]*`|\$\{\w*\}|(?<=[=!]= ?)(?:"[^"\n]*"|'[^'\n]*')|(?<!\*)\*+(?=[\w-]{0,200}[./])/,
+);
+
+/** In order: a line that starts a new entry; an index; any other bracket. */
+const BRACKETS = afterVerbatim(/^ *(?:-|[\w.-]+:)(?=\s)|(?<index>(?<=[\w)\]\uFDD4\uFDD6])\[)|[()[\]]/);
 
 /** Hides what stands within the parentheses of a call or the brackets of an index. */
 function hideArguments(text: string): string {
@@ -29,7 +36,7 @@ function hideArguments(text: string): string {
       const start = open.pop();
       if (start?.mark !== (mark === ")" ? "(" : "[")) open.length = 0;
       else if (open.length === 0) groups.push([start.at, at + 1]);
-    } else if (mark !== "[" && !mark.startsWith("#")) open.length = 0;
+    } else if (mark !== "[" && !named?.verbatim) open.length = 0;
   }
   let done = 0;
   const pieces = groups.map(([start, end]) => {
@@ -40,6 +47,5 @@ function hideArguments(text: string): string {
   return pieces.join("") + text.slice(done);
 }
 
-// What looks like a comment is left as it is, as the `#` may stand within quotes.
 export const mask = (text: string): string =>
-  hideArguments(text.replace(LITERALS, (literal) => (literal.startsWith("#") ? literal : hide(literal))));
+  hideArguments(text.replace(LITERALS, (literal, verbatim) => verbatim ?? hide(literal)));

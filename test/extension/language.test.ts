@@ -1,15 +1,23 @@
+import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CARD_KINDS } from "../../src/cards/kinds.ts";
 import { complete } from "../../src/extension/language/completion.ts";
 import { explain } from "../../src/extension/language/hover.ts";
-import { mentionsAt, rename } from "../../src/extension/language/names.ts";
+import { mentionsAt } from "../../src/extension/language/names.ts";
 import { edited } from "../../src/extension/language/position.ts";
+import { rename } from "../../src/extension/language/rename.ts";
 import { templatesFor } from "../../src/extension/language/templates.ts";
 import { Session } from "../../src/notebook/session.ts";
 import { makeFolder, makeSource } from "../support/notebook.ts";
 
-const folder = makeFolder({ "events.csv": "pt,jet pt,eta\n1,2,3\n4,5,6\n", "runs/a.csv": "x\n1\n" });
+const folder = makeFolder({
+  "events.csv": "pt,jet pt,eta\n1,2,3\n4,5,6\n",
+  "runs/a.csv": "x\n1\n",
+  "other.csv": "pt,phi\n1,2\n",
+  "points.csv": "mass\n1\n2\n",
+  "trees_500.root": fs.readFileSync(new URL("fixtures/two-trees.root", import.meta.url)),
+});
 const SAMPLES = `parameters: {mass: 500, luminosity: 10 /fb}
 ---
 sample: sig
@@ -54,12 +62,34 @@ describe("completion", () => {
     ["a defined column", "sample: s\nfrom: bkg\nweight: |", "ht"],
     ["a feature in brackets", "classifier: c\nsignal: sig\nbackground: bkg\nfeatures: [pt, |]", "eta"],
     ["a feature in a list", "classifier: c\nsignal: sig\nbackground: bkg\nfeatures:\n  - |", "eta"],
+    ["a feature before the background is named", "classifier: c\nsignal: sig\nfeatures: [|]", "eta"],
+    ["a feature before any sample is named", "classifier: c\nfeatures: [pt, |", "eta"],
+    ["a column beside a misspelt key", "sample: s\nfile: events.csv\nyeild: 5\ncut: |", "eta"],
+    ["a column beside a blank", "sample: s\nfile: events.csv\ncross_section:\nweight:\ncut: |", "eta"],
+    ["a column beside a stray space", "sample: s\nfile: events.csv\n yield: 5\ncut: |", "eta"],
+    ["a key beside a stray space", "sample: s\nfile: events.csv\n yield: 5\ncu|", "cut"],
+    ["a column through a classifier", "classifier: c\nsignal: bkg\n---\nlikelihood: l\nclassifier: c\ncut: |", "ht"],
+    ["a tree", "sample: s\nfile: trees_$mass.root\ntree: |", "TreeS"],
+    ["a tree above its file", "sample: s\ntree: Tr|\nfile: [tree*.root]", "TreeB"],
     ["a function", "sample: s\nfile: events.csv\ndefine:\n  m: ma|", "mass"],
   ])("offers %s", async (_what, text, label) => expect(await labels(text)).toContain(label));
 
   it("offers only cards of a kind that fits, and no key twice", async () => {
     expect(await labels("classifier: c\nsignal: |\n---\nlimit: mu")).toEqual(["sig", "bkg"]);
     expect(await labels("classifier: c\nsignal: sig\n|")).not.toContain("signal");
+  });
+
+  it("offers only the columns that an expression may use", async () => {
+    const columns = async (text) =>
+      (await complete(at(text), columnsOf)).items.flatMap(({ role, label }) => (role === "column" ? label : []));
+    const other = "sample: o\nfile: other.csv\n---\n";
+    expect(await columns(`${other}classifier: c\nsignal: sig\nbackground: [bkg, o]\nfeatures: [|]`)).toEqual(["pt"]);
+    expect(await columns(`${other}classifier: c\nsignal: o\nbackground: bkg\nfeatures: [|]`)).toEqual(["pt"]);
+    expect((await columns("sample: o\nfile: other.csv\ndefine:\n  a: 1\n  b: |\n  c: 2")).sort()).toEqual([
+      "a",
+      "phi",
+      "pt",
+    ]);
   });
 
   it("offers nothing in a comment or for a new name", async () => {
@@ -102,48 +132,134 @@ describe("hover", () => {
 });
 
 describe("names", () => {
-  const renamed = (text, name) => edited(at(text).source, rename(at(text), name)).cells;
+  const renamed = async (text, name) => edited(at(text).source, await rename(session, at(text), name)).cells;
 
   it("finds a card's definition in another cell", () => {
     const { span } = mentionsAt(at("classifier: c\nsignal: s|ig")).find(({ defines }) => defines);
     expect(span).toEqual({ cell: 0, start: SAMPLES.indexOf("sig"), end: SAMPLES.indexOf("sig") + 3 });
   });
 
-  it("renames a card where it is named, and not in comments or expressions", () => {
-    const [first, second] = renamed(
-      'classifier: c # sig\nsignal: s|ig\nbackground: [bkg, "sig"]\nfeatures: [sig]',
+  /** Each «old name» of the second cell must become `z`, and nothing else change. */
+  it.each([
+    [
+      "a card, but not in comments or expressions",
+      'classifier: c # sig\nsignal: «s|ig»\nbackground: [bkg, «"sig"»]\nfeatures: [sig]',
+    ],
+    [
+      "a parameter in values and scans",
+      "sample: s\nfile: $«mas|s»/$$mass/$massive\n---\nscan: n\nover: {«mass»: [1]}\npoints: [{«mass»: 2}]\nalong: «mass»",
+    ],
+    [
+      "a card in a style's labels",
+      'sample: «t|t»\nfrom: bkg\n---\nstyle: p\nlabels: {«tt»: tt, "«tt» × 10": a, ttH: b}',
+    ],
+    [
+      "a parameter in a style's labels",
+      "sample: s\nfrom: bkg\ncut: pt > $«ma|ss»\n---\nstyle: p\nlabels:\n  «mass»: m [GeV]",
+    ],
+    [
+      "a defined column in all that reads it",
+      `sample: s\nfrom: bkg\ndefine: {ht2: «h|t»**2}\ncut: ["\`jet pt\` < «ht»", «\`ht\`» > 1] # ht\n---\nhistogram: ht\nof: log(«ht»)\nsignal: s`,
+    ],
+    [
+      "a defined column in shifts, parameters and scans",
+      [
+        "parameters: {tight: «ht» > 5, used: [pt, «ht»], title: ht}",
+        "classifier: c\nsignal: bkg\nbackground: bkg\nfeatures: $used",
+        "likelihood: l\nclassifier: c\ncut: $tight\nsystematics:\n  jes: {shift: {up: {«h|t»: «ht» * 1.1}}}",
+        "scan: n\nof: l\nover: {tight: [«ht» > 1, pt > 1]}",
+      ].join("\n---\n"),
+    ],
+    [
+      "a defined column, but not the file's that it hides",
+      "sample: s\nfile: other.csv\ndefine: {«p|hi»: phi + 1}\ncut: «phi» > 0",
+    ],
+    [
+      "a defined column, but not a function",
+      "sample: s\nfile: other.csv\ndefine: {«a|bs»: abs(phi)}\ncut: abs(«abs») > 0",
+    ],
+  ])("renames %s", async (_what, marked) => {
+    const [, cell] = await renamed(marked.replace(/[«»]/g, ""), "z");
+    expect(cell).toBe(marked.replace(/«.*?»/g, "z"));
+  });
+
+  it("keeps a label for a column that has the parameter's old name", async () => {
+    const [, cell] = await renamed(
+      "parameters: {e|ta: 2}\n---\nsample: s\nfrom: bkg\ncut: eta < $eta\n---\nstyle: p\nlabels:\n  eta: η",
       "z",
     );
-    expect(first).toContain("sample: z\n");
-    expect(second).toBe("classifier: c # sig\nsignal: z\nbackground: [bkg, z]\nfeatures: [sig]");
+    expect(cell).toContain("cut: eta < $z\n---\nstyle: p\nlabels:\n  z: η\n  eta: η");
   });
 
-  it("renames a parameter in values and in scans", () => {
-    const text =
-      "sample: s\nfile: $mas|s/$$mass/$massive\n---\nscan: n\nover: {mass: [1]}\npoints: [{mass: 2}]\nalong: mass";
-    const [first, second] = renamed(text, "m");
-    expect(first).toContain("{m: 500,");
-    expect(second).toBe(
-      "sample: s\nfile: $m/$$mass/$massive\n---\nscan: n\nover: {m: [1]}\npoints: [{m: 2}]\nalong: m",
-    );
-  });
-
-  it.each(["bkg", "two words", "null", "1st"])("refuses the name %j", (name) => {
-    expect(() => renamed("classifier: c\nsignal: s|ig", name)).toThrow(name);
-  });
+  it.each([
+    ...["bkg", "two words", "null", "1st"].map((name) => ["classifier: c\nsignal: s|ig", name, name]),
+    ["sample: s\nfrom: bkg\ncut: h|t > 1", "eta", "Another column"],
+    ["likelihood: l\nsystematics: {a: {samples: b|kg, rate: 1%}}", "signal", "meaning of its own"],
+    [
+      "likelihood: l\ncounts: {signal: $ma|ss, background: 5}\n---\nscan: n\nof: l\npoints: points.csv",
+      "m",
+      "points.csv",
+    ],
+    [
+      "sample: a\nfile: events.csv\ndefine: {p|hi: 1}\n---\nsample: b\nfile: other.csv\n---\nhistogram: h\nof: phi\nsignal: [a, b]",
+      "z",
+      "would break",
+    ],
+  ])("refuses %j as %s", (text, name, message) => expect(renamed(text, name)).rejects.toThrow(message));
 });
 
 describe("templates", () => {
-  it("has one of every kind", () => {
-    const kinds = templatesFor(at("|").source).map(({ kind }) => kind);
-    expect(kinds).toEqual([...CARD_KINDS.map(({ kind }) => kind), "parameters"]);
+  const templateOf = async (kind, source) =>
+    (await templatesFor(source, columnsOf)).find((template) => template.kind === kind);
+
+  async function withCard(kind, source) {
+    const { needs } = await templateOf(kind, source);
+    const prepared = needs ? await withCard(needs, source) : source;
+    return { ...prepared, cells: [...prepared.cells, (await templateOf(kind, prepared)).text] };
+  }
+
+  const NOTEBOOKS = {
+    files: [SAMPLES.replace("file: events.csv\ndefine: {ht: pt + 1}", "file: other.csv")],
+    generators: [
+      "parameters: {n: 5}",
+      ...["top", "z prime", "dy"].map(
+        (name) => `sample: ${name}\ngenerate: {events: 9, gaussian: {dim: 2}}\nyield: $n`,
+      ),
+    ],
+  };
+
+  describe.each(Object.keys(NOTEBOOKS))("in a notebook of %s", (name) => {
+    it.each(CARD_KINDS.map(({ kind }) => kind))("a %s has no problem but its blanks", async (kind) => {
+      const source = await withCard(kind, { ...at("|").source, cells: NOTEBOOKS[name] });
+      const messages = (await session.status(source)).problems.map(({ message }) => message);
+      expect(messages.filter((message) => !message.includes("cannot be empty"))).toEqual([]);
+      expect(messages.length > 0).toBe(["sample", "morphing"].includes(kind));
+    });
   });
 
-  it("takes a free name and the notebook's own cards", () => {
-    const templates = templatesFor(at("likelihood: mine\n---\nlimit: mu95|").source);
-    const of = (kind) => templates.find((template) => template.kind === kind);
-    expect(of("limit").text).toBe("limit: mu95_2\nlikelihood: mine");
-    expect(of("limit").snippet).toMatch(/^limit: \$\{1:mu95_2\}\nlikelihood: \$\{2:mine\}$/);
-    expect(of("classifier").text).toContain("signal: sig\nbackground: bkg");
+  it("adds no systematic on the way to a limit", async () => {
+    const { cells } = await withCard("limit", { ...at("|").source, cells: NOTEBOOKS.files });
+    expect(cells.slice(1)).toEqual([
+      "classifier: score\nsignal: sig\nbackground: bkg\nfeatures: [pt]",
+      "likelihood: search\nclassifier: score",
+      "limit: mu95\nlikelihood: search",
+    ]);
+  });
+
+  it("takes a free name, and has a tab stop at each name and blank", async () => {
+    const { source } = at("likelihood: mine\n---\nlimit: mu95|");
+    expect((await templateOf("limit", source)).snippet).toMatch(/^limit: \$\{1:mu95_2\}\nlikelihood: \$\{2:mine\}$/);
+    expect(await templateOf("sample", source)).toMatchObject({ text: "sample: events\nfile: ", blank: 21 });
+  });
+
+  it("leaves data and the parts of a joined sample out of the classes, and says when it guesses", async () => {
+    const more = "sample: data\nfile: events.csv\n---\nsample: all\nfrom: bkg|";
+    const sure = await templateOf("classifier", at(more).source);
+    expect([sure.text.split("\n").slice(1, 3), sure.guessedAmong]).toEqual([
+      ["signal: sig", "background: all"],
+      undefined,
+    ]);
+    const unsure = await templateOf("classifier", at("sample: top\nfile: events.csv|").source);
+    expect(unsure.guessedAmong).toEqual(["sig", "bkg", "top"]);
   });
 });

@@ -1,11 +1,31 @@
 import { describe, expect, it } from "vitest";
 import { edited } from "../../src/extension/language/position.ts";
-import { sliderEdits } from "../../src/extension/sliders/edits.ts";
+import { refine, sliderEdits } from "../../src/extension/sliders/edits.ts";
 import { Session } from "../../src/notebook/session.ts";
 import { makeSource, runSource } from "../support/notebook.ts";
 
 const rows = (shift) => Array.from({ length: 2000 }, (_, row) => `${Math.sin(row) + shift},${1 + (row % 3)}`);
-const files = { "s.csv": ["x,w", ...rows(0.5)].join("\n"), "b.csv": ["x,w", ...rows(0)].join("\n") };
+const WORKSPACE = {
+  channels: [
+    {
+      name: "c",
+      samples: [
+        { name: "s", data: [3, 1], modifiers: [{ name: "mu", type: "normfactor", data: null }] },
+        { name: "b", data: [2, 4], modifiers: [{ name: "n", type: "normsys", data: { hi: 1.2, lo: 0.8 } }] },
+      ],
+    },
+  ],
+  observations: [{ name: "c", data: [2, 4] }],
+  measurements: [{ name: "m", config: { poi: "mu", parameters: [] } }],
+  version: "1.0.0",
+};
+const files = {
+  "points.csv": "n\n10\n20\n",
+  "w.json": JSON.stringify(WORKSPACE),
+  "w2.json": JSON.stringify(WORKSPACE).replace("[3,1]", "[6,2]"),
+  "s.csv": ["x,w", ...rows(0.5)].join("\n"),
+  "b.csv": ["x,w", ...rows(0)].join("\n"),
+};
 const LIMIT = "limit: mu\nlikelihood: l\nmethod: asymptotic # quick\n";
 const withSamples = (parameters, signal, background) =>
   [
@@ -29,6 +49,10 @@ describe("writing the sliders to the notebook", () => {
       "joined samples",
       withSamples("luminosity: 10 /fb", "yield: 50", "from: p\nweight: 2\n---\n{sample: p, file: b.csv, weight: w}"),
     ],
+    [
+      "a level that is a parameter",
+      `parameters: {cl: 0.95}\n---\n${withCounts("{signal: 9, background: 400}")}level: $cl`,
+    ],
     ["counts", withCounts("{signal: [10, 20], background: [400, 100], background_error: [20, 10]}")],
   ])("gives what the sliders showed, for %s", async (_kind, cards) => {
     const source = makeSource(cards, { files });
@@ -48,8 +72,35 @@ describe("writing the sliders to the notebook", () => {
 
   it.each([
     [withSamples("n: 50", "yield: $n", "file: b.csv\nyield: $n"), /\$n also stands for/],
+    [
+      `${withSamples("n: 50", "yield: $n", "file: b.csv\nyield: 900")}---\nscan: all\nof: mu\npoints: points.csv`,
+      /scan takes \$n from points.csv/,
+    ],
     [withCounts("{signal: 5, background: 9, observed: 8}"), /observed data/],
   ])("refuses what it cannot write faithfully", async (cards, message) => {
     await expect(sliderEdits(makeSource(cards, { files }), ["mu"], CHANGE)).rejects.toThrow(message);
+  });
+});
+
+describe("a resting slider", () => {
+  const TOYS = "limit: mu\nlikelihood: l\nmethod: toys\ntoys: 2000";
+  const session = new Session({ threads: 1 });
+  const limitOf = async (cards) => (await runSource(makeSource(cards, { files }))).outcomes.at(-1).report.quantities;
+
+  it("gives the numbers and errors of a run, and leaves the notebook's own result alone", async () => {
+    const cards = (signal) => withSamples("", `yield: ${signal}`, "file: b.csv\nyield: 6").replace(LIMIT, TOYS);
+    const source = makeSource(cards(3), { files });
+    await session.run(source);
+    const [{ report }] = await refine(session, source, ["mu"], { luminosityFactor: 1, signalFactor: 2 });
+    expect(report.quantities).toEqual(await limitOf(cards(6)));
+    expect(report.quantities[0].error).toBeGreaterThan(0);
+    expect((await session.status(source)).cards.filter(({ state }) => state !== "fresh")).toEqual([]);
+  });
+
+  it("does so too for a workspace, which cannot be written", async () => {
+    const cards = (file) => `likelihood: l\nworkspace: ${file}\n---\n${TOYS}`;
+    const source = makeSource(cards("w.json"), { files });
+    const [{ report }] = await refine(session, source, ["mu"], { luminosityFactor: 1, signalFactor: 2 });
+    expect(report.quantities).toEqual(await limitOf(cards("w2.json")));
   });
 });

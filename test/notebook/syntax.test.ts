@@ -24,6 +24,7 @@ test.each([
       [3, 4],
     ],
   ],
+  [`["a[a", 'b(', "c)", "d\`", "e\`"]`, ["a[a", "b(", "c)", "d`", "e`"]],
   ["[no, 1e6, 010, 'a(', 1]", ["no", 1e6, 10, "a(", 1]],
 ])("%s is read as meant", (yaml, value) => expect(read(yaml).value.v).toEqual(value));
 

@@ -40,8 +40,15 @@ export function planInference<Result extends CardResult>(
   }
   const analyse = async (run: RunContext, change?: Exploration): Promise<Result> => {
     const { luminosityFactor, signalFactor } = change ?? {};
-    const conditions = { method, toys, seeds, luminosityInvFb: invFb, luminosityFactor, signalFactor };
-    const search = await searchOf(likelihood, { ...conditions, quick: change !== undefined }, run);
+    const conditions = {
+      method,
+      toys,
+      seeds: change ? undefined : seeds,
+      luminosityInvFb: invFb,
+      luminosityFactor,
+      signalFactor,
+    };
+    const search = await searchOf(likelihood, { ...conditions, quick: change !== undefined && !change.allToys }, run);
     return context.at(["likelihood"], () => compute(search, run, change));
   };
   return { product: undefined, run: (run) => analyse(run), explore: (change, run) => analyse(run, change) };

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { InputError } from "../../runtime/errors.ts";
 import { answer } from "../errors.ts";
-import type { Template } from "../language/templates.ts";
+import type { Classes, Template } from "../language/templates.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
 import { LANGUAGE } from "../notebooks/serializer.ts";
@@ -14,39 +14,64 @@ export async function choose<Item extends vscode.QuickPickItem>(title: string, i
 }
 
 /** Puts a card in a new cell at the end of the notebook, and shows it. */
-async function append(notebook: OpenNotebook, { text }: Template): Promise<void> {
+async function append(notebook: OpenNotebook, text: string): Promise<vscode.NotebookCell> {
   const { document } = notebook;
   const index = document.cellCount;
-  const edit = new vscode.WorkspaceEdit();
+  const insertion = new vscode.WorkspaceEdit();
   const cell = new vscode.NotebookCellData(vscode.NotebookCellKind.Code, text, LANGUAGE);
-  edit.set(document.uri, [vscode.NotebookEdit.insertCells(index, [cell])]);
-  await vscode.workspace.applyEdit(edit);
+  insertion.set(document.uri, [vscode.NotebookEdit.insertCells(index, [cell])]);
+  await vscode.workspace.applyEdit(insertion);
   await notebook.refresh();
   await notebook.reveal(document.cellAt(index), { forEditing: true });
+  return document.cellAt(index);
+}
+
+/** Opens a cell's editor, with the cursor and a list of what may go there at a blank. */
+async function edit({ document }: vscode.NotebookCell, blank?: number): Promise<void> {
+  await vscode.commands.executeCommand("notebook.cell.edit");
+  if (blank === undefined) return;
+  const at = document.positionAt(blank);
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at) });
+  await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
+}
+
+async function chooseClasses(samples: string[]): Promise<Classes> {
+  const signal = await answer(vscode.window.showQuickPick(samples, { title: "Which sample is the signal?" }));
+  const others = samples.flatMap((label) => (label === signal ? [] : { label, picked: true }));
+  const options = { title: "Which samples are the background?", canPickMany: true } as const;
+  const background = await answer(vscode.window.showQuickPick(others, options));
+  return background.length > 0
+    ? { signal: [signal], background: background.map(({ label }) => label) }
+    : chooseClasses(samples);
+}
+
+/** Adds a card after those that it needs and the notebook lacks, and gives each with its cell. */
+async function addWithInputs(
+  notebooks: Notebooks,
+  notebook: OpenNotebook,
+  kind: string,
+): Promise<(Template & { cell: vscode.NotebookCell })[]> {
+  const templateFor = async (classes?: Classes): Promise<Template> => {
+    const templates = await notebooks.helper.call("templates", { source: notebook.source, classes });
+    return templates.filter((candidate) => candidate.kind === kind)[0];
+  };
+  const { needs, guessedAmong } = await templateFor();
+  const inputs = needs ? await addWithInputs(notebooks, notebook, needs) : [];
+  const template = await templateFor(guessedAmong && (await chooseClasses(guessedAmong)));
+  return [...inputs, { ...template, cell: await append(notebook, template.text) }];
 }
 
 export async function addCard(notebooks: Notebooks): Promise<void> {
   const notebook = notebooks.requireActive();
-  const templates = await notebooks.helper.call("templates", notebook.source);
-  const items = templates.map((template) => ({ label: template.kind, detail: template.summary, template }));
-  await append(notebook, (await choose("Add a Card", items)).template);
-  await vscode.commands.executeCommand("notebook.cell.edit");
-}
-
-/** What a limit or a significance needs, and can be given without a question if the notebook lacks it. */
-const NEEDS: Record<string, string | undefined> = {
-  limit: "likelihood",
-  significance: "likelihood",
-  likelihood: "classifier",
-};
-
-async function addWithInputs(notebooks: Notebooks, notebook: OpenNotebook, kind: string): Promise<string | undefined> {
-  const needed = NEEDS[kind];
-  if (needed && !notebook.cards.some((card) => card.kind === needed)) await addWithInputs(notebooks, notebook, needed);
-  const templates = await notebooks.helper.call("templates", notebook.source);
-  const template = templates.find((candidate) => candidate.kind === kind);
-  if (template) await append(notebook, template);
-  return template?.name;
+  const templates = await notebooks.helper.call("templates", { source: notebook.source });
+  const items = templates.map(({ kind, summary, needs }) => ({
+    label: kind,
+    description: needs && `and the ${needs} that it needs`,
+    detail: summary,
+  }));
+  const added = await addWithInputs(notebooks, notebook, (await choose("Add a Card", items)).label);
+  const { cell, blank } = added.find((card) => card.blank !== undefined) ?? added[added.length - 1];
+  await edit(cell, blank);
 }
 
 /** Runs a card of this kind: the only one, the one chosen, or a new one where there is none. */
@@ -58,7 +83,7 @@ export async function computeKind(notebooks: Notebooks, kind: string): Promise<v
     .map((card) => ({ label: card.name, description: notebook.board.view(card).note, card }));
   const chosen = items.length > 0 ? (await choose(`Which ${kind}?`, items)).card : undefined;
   if (chosen) await notebook.reveal(notebook.cellOf(chosen));
-  const name = chosen?.name ?? (await addWithInputs(notebooks, notebook, kind));
+  const name = chosen?.name ?? (await addWithInputs(notebooks, notebook, kind)).at(-1)?.name;
   await notebook.run((card) => card.name === name);
 }
 

@@ -2,21 +2,22 @@ import path from "node:path";
 import type { PointProgress } from "../../batch/progress.ts";
 import type { SubmitRequest } from "../../batch/submit.ts";
 import type { Exploration } from "../../cards/card.ts";
-import { treesOf } from "../../events/formats/registry.ts";
 import { DataFiles } from "../../notebook/data-files.ts";
 import { pathEdits, requireNoInput } from "../../notebook/paths.ts";
 import type { RunListener } from "../../notebook/runner.ts";
 import { Session } from "../../notebook/session.ts";
 import { clearResults, copyResults, moveResults, Store } from "../../notebook/store.ts";
 import type { NotebookSource, NotebookStatus } from "../../notebook/types.ts";
-import { type ColumnSource, complete } from "../language/completion.ts";
+import type { ColumnSource } from "../language/columns.ts";
+import { complete } from "../language/completion.ts";
 import { explain } from "../language/hover.ts";
-import { mentionsAt, rename } from "../language/names.ts";
+import { mentionsAt } from "../language/names.ts";
 import type { Position } from "../language/position.ts";
-import { templatesFor } from "../language/templates.ts";
+import { rename } from "../language/rename.ts";
+import { type Classes, templatesFor } from "../language/templates.ts";
 import { refine, sliderEdits } from "../sliders/edits.ts";
 import { analysisNotebook } from "../wizard/analysis.ts";
-import { surveyFile } from "../wizard/survey.ts";
+import { labelsIn, surveyTable, treeChoices } from "../wizard/survey.ts";
 import type { ExportRequest } from "./exports.ts";
 
 interface NamedCard {
@@ -67,11 +68,13 @@ export const METHODS = {
   complete: (position: Position) => complete(position, columnsOf),
   explain: (position: Position) => explain(position, columnsOf),
   mentions: mentionsAt,
-  rename: ({ position, newName }: { position: Position; newName: string }) => rename(position, newName),
-  templates: templatesFor,
+  rename: ({ position, newName }: { position: Position; newName: string }) => rename(session, position, newName),
+  templates: ({ source, classes }: { source: NotebookSource; classes?: Classes }) =>
+    templatesFor(source, columnsOf, classes),
 
-  trees: treesOf,
-  survey: ({ file, tree }: { file: string; tree?: string }) => surveyFile(file, tree),
+  treeChoices,
+  surveyTable,
+  labelsIn,
   analysisNotebook,
 
   schedulers: async () => (await import("../../batch/site.ts")).installedSchedulers(),

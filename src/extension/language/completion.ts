@@ -3,17 +3,22 @@ import path from "node:path";
 import type { CardKind } from "../../cards/card.ts";
 import type { ColumnInfo } from "../../events/columns.ts";
 import { FUNCTIONS } from "../../events/expressions/functions.ts";
+import { treesOf } from "../../events/formats/registry.ts";
 import { outlineOf } from "../../notebook/outline.ts";
+import { parameterLookUp, substitute } from "../../notebook/parameters.ts";
 import { choicesAt, type Field, fieldsAt, formsOf, keysAt } from "../../notebook/schema.ts";
+import { NotebookState } from "../../notebook/state.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { columnExpression } from "../wizard/features.ts";
+import { cardText } from "./card-text.ts";
+import { type ColumnSource, columnsAt } from "./columns.ts";
 import { type Cursor, cursorAt, takesParameter } from "./cursor.ts";
 import { type Position, wordAround } from "./position.ts";
 import { templatesFor } from "./templates.ts";
 
 export interface Completion {
   label: string;
-  role: "template" | "key" | "choice" | "card" | "parameter" | "column" | "function" | "file" | "folder";
+  role: "template" | "key" | "choice" | "card" | "parameter" | "column" | "function" | "tree" | "file" | "folder";
   /** By default, the label. For a template or a function it is a snippet. */
   insert?: string;
   detail?: string;
@@ -25,8 +30,6 @@ export interface Completions {
   span: Span;
   items: Completion[];
 }
-
-export type ColumnSource = (source: NotebookSource, card: string) => Promise<ColumnInfo[]>;
 
 export const describeColumn = ({ type, list, stored }: ColumnInfo): string =>
   `${list ? "list of " : ""}${stored ?? type}`;
@@ -64,10 +67,19 @@ async function files(source: NotebookSource, typedFolder: string): Promise<Compl
     );
 }
 
+/** The trees of the first of a sample's files. */
+async function trees({ card, mended }: Cursor): Promise<Completion[]> {
+  const { outline, files: dataFiles } = new NotebookState(mended);
+  const [pattern] = [substitute(card.value?.file, parameterLookUp(outline.parameters)).value].flat();
+  const found = dataFiles.matching(String(pattern)).then(([first]) => treesOf(first.path));
+  const names = await found.catch(() => []);
+  return names.map((label) => ({ label, role: "tree", insert: cardText({ label }).slice("label: ".length) }));
+}
+
 const columnCompletion = (column: ColumnInfo): Completion => ({
   label: column.name,
   role: "column",
-  insert: columnExpression(column.name),
+  insert: columnExpression(column.name).replaceAll("$", () => "$$"),
   detail: describeColumn(column),
 });
 
@@ -78,6 +90,8 @@ const FUNCTION_COMPLETIONS = [...new Set(FUNCTIONS.map(({ name }) => name))].map
   return { label: name, role: "function", insert: `${name}($1)`, detail: forms[0].signature, documentation };
 });
 
+const PI: Completion = { label: "pi", role: "choice", detail: "π" };
+
 const parameters = (source: NotebookSource): Completion[] =>
   Object.entries(outlineOf(source).parameters).map(([label, value]) => ({
     label,
@@ -85,15 +99,15 @@ const parameters = (source: NotebookSource): Completion[] =>
     detail: JSON.stringify(value),
   }));
 
-const templates = (source: NotebookSource, hasColon: boolean): Completion[] =>
-  templatesFor(source).map(({ kind, summary, snippet }) => ({
+const templates = async (source: NotebookSource, columnsOf: ColumnSource, hasColon: boolean): Promise<Completion[]> =>
+  (await templatesFor(source, columnsOf)).map(({ kind, summary, snippet }) => ({
     label: kind,
     role: "template",
     insert: hasColon ? kind : snippet,
     documentation: summary,
   }));
 
-/** What may be typed at a position: a card, a key, a value, a name, a path, a function or a column. */
+/** What may be typed at a position: a card, a key, a value, a name, a path, a tree, a function or a column. */
 export async function complete(position: Position, columnsOf: ColumnSource): Promise<Completions> {
   const { source, cell, offset } = position;
   const text = source.cells[cell];
@@ -106,8 +120,8 @@ export async function complete(position: Position, columnsOf: ColumnSource): Pro
   const before = text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
   if (/\$\{?\w*$/.test(before)) return offer(parameters(source), /\w/);
   const hasColon = /^\w*:/.test(text.slice(offset));
-  const { kind, card, part, path: place, mended } = cursor;
-  if (part === "kind") return offer(templates(source, hasColon));
+  const { kind, card, part, path: place } = cursor;
+  if (part === "kind") return offer(await templates(source, columnsOf, hasColon));
   if (!kind || part === "name") return offer([]);
   if (takesParameter(kind.kind, part, place)) return offer(parameters(source));
   if (part === "key") return offer(keys(kind, cursor, hasColon));
@@ -118,9 +132,9 @@ export async function complete(position: Position, columnsOf: ColumnSource): Pro
     return offer(await files(source, typed.slice(0, typed.lastIndexOf("/") + 1)), /[^\s"'[\],/]/);
   }
   if (forms.some(({ role }) => role === "expression")) {
-    const columns = card.name ? await columnsOf(mended, card.name) : [];
-    return offer([...columns.filter((column) => !column.unsupported).map(columnCompletion), ...FUNCTION_COMPLETIONS]);
+    return offer([...(await columnsAt(cursor, columnsOf)).map(columnCompletion), PI, ...FUNCTION_COMPLETIONS]);
   }
+  if (kind.kind === "sample" && place.at(-1) === "tree") return offer(await trees(cursor), /[^\s:{},]/);
   const truthValues = forms.some((form) => form.type === "boolean" && form.const === undefined) ? [true, false] : [];
   const choices = [...choicesAt(kind, place), ...truthValues].map((choice): Completion => {
     return { label: String(choice), role: "choice" };

@@ -1,6 +1,7 @@
 import { isPair, isSeq, type Scalar, visit } from "yaml";
 import type { CardKind } from "../../cards/card.ts";
 import { CARD_KINDS } from "../../cards/kinds.ts";
+import { parseCellLeniently } from "../../notebook/repairs.ts";
 import { type CardSyntax, parseCell } from "../../notebook/syntax.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
 import type { KeyPath } from "../../runtime/errors.ts";
@@ -22,6 +23,8 @@ export interface Cursor {
 const MARK = "MLLCURSOR";
 
 type Found = Pick<Cursor, "card" | "part" | "path"> & { node: Scalar };
+
+export const cardsIn = ({ cells }: NotebookSource): CardSyntax[] => cells.flatMap(parseCellLeniently);
 
 /** The keys and list positions that lead to a node that `visit` has reached. A key's path ends in that key. */
 export function pathTo(node: Scalar, ancestors: readonly unknown[]): KeyPath {
@@ -59,13 +62,14 @@ function findMark(card: CardSyntax): Found | undefined {
 export function cursorAt({ source, cell, offset }: Position): Cursor | undefined {
   const text = source.cells[cell];
   const [before, after] = [text.slice(0, offset), text.slice(offset)];
-  const search = (marked: string): Found | undefined => parseCell(marked, cell).map(findMark).find(Boolean);
+  const search = (marked: string, parse = parseCellLeniently): Found | undefined =>
+    parse(marked, cell).map(findMark).find(Boolean);
   const marked = before + MARK + after;
   // A word alone on its line is a key in the making, unless it goes on with the value above it.
   const isAlone = /^ *\w*$/.test(before.slice(before.lastIndexOf("\n") + 1)) && /^\w* *(\r?\n|$)/.test(after);
-  const asKey = isAlone ? search(before + MARK + after.replace(/^\w*/, "$&: 1")) : undefined;
-  const isKey = asKey?.card.document.errors.length === 0;
-  const found = isKey ? asKey : (search(marked) ?? asKey);
+  const keyed = before + MARK + after.replace(/^\w*/, "$&: 1");
+  const readings = isAlone ? [search(keyed, parseCell), search(marked, parseCell), search(keyed)] : [];
+  const found = readings.find((reading) => reading?.card.value) ?? search(marked) ?? readings[0];
   if (!found) return undefined;
   const { card, part, path, node } = found;
   const [start, end] = node.range ?? [0, 0];

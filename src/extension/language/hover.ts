@@ -3,7 +3,8 @@ import { FUNCTIONS } from "../../events/expressions/functions.ts";
 import { outlineOf } from "../../notebook/outline.ts";
 import { choicesAt, fieldsAt } from "../../notebook/schema.ts";
 import type { Span } from "../../notebook/types.ts";
-import { type ColumnSource, describeColumn } from "./completion.ts";
+import { type ColumnSource, columnsAt } from "./columns.ts";
+import { describeColumn } from "./completion.ts";
 import { type Cursor, cursorAt } from "./cursor.ts";
 import { mentionsAt } from "./names.ts";
 import { type Position, wordAround } from "./position.ts";
@@ -19,7 +20,7 @@ export interface Explanation {
 
 function explainName(position: Position): Explanation | undefined {
   const [mention] = mentionsAt(position);
-  if (!mention) return undefined;
+  if (!mention || mention.of === "column") return undefined;
   const { name } = mention;
   const { cards, parameters } = outlineOf(position.source);
   if (mention.of === "card")
@@ -51,12 +52,8 @@ function explainFunction(name: string): Explanation | undefined {
   return { code: forms.map(({ signature }) => signature).join("\n"), documentation };
 }
 
-async function explainColumn(
-  { card, mended }: Cursor,
-  name: string,
-  columnsOf: ColumnSource,
-): Promise<Explanation | undefined> {
-  const columns = card.name ? await columnsOf(mended, card.name) : [];
+async function explainColumn(cursor: Cursor, name: string, columnsOf: ColumnSource): Promise<Explanation | undefined> {
+  const columns = await columnsAt(cursor, columnsOf);
   const column = columns.find((candidate) => candidate.name === name);
   return column && { code: `${name}: ${describeColumn(column)}` };
 }

@@ -1,16 +1,17 @@
 import { visit } from "yaml";
 import { CARD_KINDS } from "../../cards/kinds.ts";
-import { isParameterName } from "../../notebook/parameters.ts";
+import type { ScanSettings } from "../../cards/scan/schema.ts";
 import { referencesIn } from "../../notebook/schema.ts";
-import { type CardSyntax, parseCell, spanOf } from "../../notebook/syntax.ts";
+import { planCard } from "../../notebook/session.ts";
+import { type CardSyntax, spanOf } from "../../notebook/syntax.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
-import { InputError } from "../../runtime/errors.ts";
-import { pathTo, takesParameter } from "./cursor.ts";
-import { contains, type Position, type SourceEdit } from "./position.ts";
+import { columnUsesIn } from "./columns.ts";
+import { cardsIn, pathTo, takesParameter } from "./cursor.ts";
+import { contains, type Position } from "./position.ts";
 
-/** One place where the name of a card or of a parameter is written. */
+/** One place where the name of a card, a parameter or a defined column is written. */
 export interface Mention {
-  of: "card" | "parameter";
+  of: "card" | "parameter" | "column";
   name: string;
   span: Span;
   defines: boolean;
@@ -28,7 +29,7 @@ function cardMentions(card: CardSyntax): Mention[] {
   ];
 }
 
-function parameterMentions(card: CardSyntax, text: string): Mention[] {
+function parameterMentions(card: CardSyntax): Mention[] {
   const mentions: Mention[] = [];
   const note = (name: string, start: number, end: number, defines = false): void => {
     mentions.push({ of: "parameter", name, span: { cell: card.cell, start, end }, defines });
@@ -42,7 +43,7 @@ function parameterMentions(card: CardSyntax, text: string): Mention[] {
           ? takesParameter(card.kind, "key", path.slice(0, -1))
           : takesParameter(card.kind, "value", path);
       if (isBare) note(String(node.value), start, end, card.kind === "parameters");
-      for (const match of text.slice(start, end).matchAll(/\$\$|\$\{?([A-Za-z_]\w*)/g)) {
+      for (const match of card.text.slice(start, end).matchAll(/\$\$|\$\{?([A-Za-z_]\w*)/g)) {
         const nameEnd = start + match.index + match[0].length;
         if (match[1]) note(match[1], nameEnd - match[1].length, nameEnd);
       }
@@ -51,8 +52,13 @@ function parameterMentions(card: CardSyntax, text: string): Mention[] {
   return mentions;
 }
 
-export const mentionsIn = ({ cells }: NotebookSource): Mention[] =>
-  cells.flatMap(parseCell).flatMap((card) => [...cardMentions(card), ...parameterMentions(card, cells[card.cell])]);
+export function mentionsIn(source: NotebookSource): Mention[] {
+  const cards = cardsIn(source);
+  const columns = columnUsesIn(cards).flatMap(({ name, span, role }): Mention[] =>
+    role === "stored" ? [] : [{ of: "column", name, span, defines: role === "definition" }],
+  );
+  return [...cards.flatMap((card) => [...cardMentions(card), ...parameterMentions(card)]), ...columns];
+}
 
 /** Every mention of the name at a position, the one at that position first. */
 export function mentionsAt(position: Position): Mention[] {
@@ -63,22 +69,19 @@ export function mentionsAt(position: Position): Mention[] {
     : [];
 }
 
-export function rename(position: Position, newName: string): SourceEdit[] {
-  const mentions = mentionsAt(position);
-  if (mentions.length === 0) throw new InputError("Only the name of a card or a parameter can be renamed.");
-  const [{ of, name }] = mentions;
-  // YAML would read these words as values of other types.
-  if (!isParameterName(newName) || /^(true|false|null)$/i.test(newName)) {
-    throw new InputError(`"${newName}" cannot be a name. Use a word of letters, digits and _.`);
+/**
+ * Each parameter that a scan's table file sets, and the path of that table. Its columns are not in the notebook's text,
+ * so the scans are planned. It throws an InputError if one of them cannot be.
+ */
+export async function parametersFromTables(source: NotebookSource): Promise<Map<string, string>> {
+  const tables = new Map<string, string>();
+  for (const { kind, name, value } of cardsIn(source)) {
+    if (kind !== "scan" || name === undefined || typeof value?.points !== "string") continue;
+    const { settings, variations } = (await planCard(source, name)).card;
+    const { points, over = {} } = settings as ScanSettings;
+    for (const parameter of variations.flatMap(({ overrides }) => Object.keys(overrides))) {
+      if (!Object.hasOwn(over, parameter)) tables.set(parameter, String(points));
+    }
   }
-  if (of === "parameter" && [name, newName].includes("luminosity")) {
-    throw new InputError('The parameter "luminosity" has a meaning of its own, and keeps its name.');
-  }
-  if (
-    newName !== name &&
-    mentionsIn(position.source).some((other) => other.of === of && other.defines && other.name === newName)
-  ) {
-    throw new InputError(`Another ${of} is named "${newName}". Choose a different name.`);
-  }
-  return mentions.map(({ span }) => ({ span, text: newName }));
+  return tables;
 }

@@ -17,6 +17,7 @@ const ICONS: Record<Completion["role"], vscode.CompletionItemKind> = {
   parameter: vscode.CompletionItemKind.Constant,
   column: vscode.CompletionItemKind.Field,
   function: vscode.CompletionItemKind.Function,
+  tree: vscode.CompletionItemKind.Struct,
   file: vscode.CompletionItemKind.File,
   folder: vscode.CompletionItemKind.Folder,
 };
@@ -28,7 +29,9 @@ function completionItem(completion: Completion, order: number, range: vscode.Ran
   item.documentation = documentation && new vscode.MarkdownString(documentation);
   item.sortText = String(order).padStart(6, "0");
   item.range = range;
-  if (role === "key" || role === "folder") item.command = { command: "editor.action.triggerSuggest", title: "" };
+  // As after typing, nothing in the next list is selected, so that Enter takes nothing from it unasked.
+  const suggest = { command: "editor.action.triggerSuggest", title: "", arguments: [{ auto: true }] };
+  if (role === "key" || role === "folder") item.command = suggest;
   return item;
 }
 
@@ -93,7 +96,7 @@ class Providers
   ): Promise<{ range: vscode.Range; placeholder: string }> {
     const { position, rangeOf } = this.#ask(text, at);
     const [mention] = await this.#notebooks.helper.call("mentions", position);
-    if (!mention) throw new Error("Only the name of a card or a parameter can be renamed.");
+    if (!mention) throw new Error("Only the name of a card, a parameter or a defined column can be renamed.");
     return { range: rangeOf(mention.span), placeholder: mention.name };
   }
 

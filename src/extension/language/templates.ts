@@ -1,19 +1,32 @@
+// Cards to start from. They are made of the notebook's own names and columns, and assume no physics: what only the user
+// can know is left blank.
 import { CARD_KINDS } from "../../cards/kinds.ts";
-import { outlineOf } from "../../notebook/outline.ts";
-import { referencesIn } from "../../notebook/schema.ts";
-import { parseCell, spanOf } from "../../notebook/syntax.ts";
-import type { NotebookSource } from "../../notebook/types.ts";
+import { parseLuminosityInvFb } from "../../events/units.ts";
+import { type NamedCard, outlineOf } from "../../notebook/outline.ts";
+import { isMapping, referencesIn } from "../../notebook/schema.ts";
+import { applyEdits, parseCell, spanOf } from "../../notebook/syntax.ts";
+import type { NotebookSource, TextEdit } from "../../notebook/types.ts";
+import { columnExpression, featureChoices } from "../wizard/features.ts";
+import { cardText, freeName, oneOrList } from "./card-text.ts";
+import { type ColumnSource, definedBy, sharedColumns } from "./columns.ts";
 
-/** A card to start from, fitted to the notebook that it goes into. */
 export interface Template {
   kind: string;
   summary: string;
   /** Absent for `parameters`. */
   name?: string;
   text: string;
-  /** The same as a snippet, with a tab stop at the name and at each reference. */
+  /** The same as a snippet, with a tab stop at the name, at each reference and at each blank. */
   snippet: string;
+  /** The offset in `text` of the first value that is left blank. */
+  blank?: number;
+  /** A kind of card that it would refer to, and that the notebook lacks. */
+  needs?: string;
+  /** The samples among which its signal and background are only a guess. */
+  guessedAmong?: string[];
 }
+
+export type Classes = Record<"signal" | "background", string[]>;
 
 export const PARAMETERS = {
   kind: "parameters",
@@ -21,38 +34,201 @@ export const PARAMETERS = {
   example: "parameters:\n  luminosity: 3000 /fb",
 };
 
-const escapeSnippet = (text: string): string => text.replace(/[$}\\]/g, "\\$&");
+const BLANK = "MLLBLANK";
 
-function freeName(wanted: string, taken: string[]): string {
-  let name = wanted;
-  for (let number = 2; taken.includes(name); number++) name = `${wanted}_${number}`;
-  return name;
+/** What a notebook already has. */
+interface Contents extends Classes {
+  cards: NamedCard[];
+  parameters: Record<string, unknown>;
+  /** The samples that may serve as a class: no data, no part of another, and no variation. */
+  processes: string[];
+  observed?: string;
+  isGuess: boolean;
+  features: string[];
 }
 
-/** Each kind's example, under a free name, and referring to the notebook's own cards where it has any that fit. */
-export function templatesFor(source: NotebookSource): Template[] {
-  const cards = [...outlineOf(source).cards.values()];
-  const taken = cards.map((card) => card.name);
-  const templates = CARD_KINDS.map((kind): Template => {
-    const example = kind.example.trimEnd();
-    const [syntax] = parseCell(example, 0);
-    const name = freeName(syntax.name ?? kind.kind, taken);
-    const used: string[] = [];
-    const references = referencesIn(kind, syntax.value).map(({ name: written, kinds, path, part }) => {
-      const fitting = cards.filter((card) => kinds.includes(card.kind?.kind ?? "") && !used.includes(card.name));
-      // A notebook tends to start with its signal, and to end with its joined background and its latest likelihood.
-      const guess = path[0] === "signal" ? fitting[0] : fitting.at(-1);
-      used.push((fitting.find((card) => card.name === written) ?? guess)?.name ?? written);
-      return { ...spanOf(syntax, path, part), value: used[used.length - 1] };
-    });
-    const stops = [{ ...spanOf(syntax, []), value: name }, ...references];
-    const between = [0, ...stops.map(({ end }) => end)].map((from, index) => example.slice(from, stops[index]?.start));
-    const text = between.map((piece, index) => piece + (stops[index]?.value ?? "")).join("");
-    const tabStop = (index: number): string =>
-      stops[index] ? `\${${index + 1}:${escapeSnippet(stops[index].value)}}` : "";
-    const snippet = between.map((piece, index) => escapeSnippet(piece) + tabStop(index)).join("");
-    return { kind: kind.kind, summary: kind.summary, name, text, snippet };
+const listOf = (value: unknown): string[] => [value].flat().filter((item) => typeof item === "string");
+
+const lastOf = ({ cards }: Pick<Contents, "cards">, ...kinds: string[]): NamedCard | undefined =>
+  cards.findLast(({ kind }) => kinds.includes(kind?.kind ?? ""));
+
+function classesOf(cards: NamedCard[], chosen?: Classes): Omit<Contents, "cards" | "parameters" | "features"> {
+  const references = cards.flatMap(({ kind, syntax }) => (kind ? referencesIn(kind, syntax.value) : []));
+  const namedBy = (key: string): string[] => references.flatMap(({ name, path }) => (path.includes(key) ? name : []));
+  const samples = cards.flatMap(({ name, kind }) => (kind?.kind === "sample" ? name : []));
+  const observed = samples.find((name) => namedBy("observed").includes(name) || /^(data|obs)/i.test(name));
+  const processes = samples.filter((name) => ![observed, ...namedBy("from"), ...namedBy("replace")].includes(name));
+  const written = (role: string): string[] =>
+    listOf(lastOf({ cards }, "classifier")?.syntax.value?.[role]).filter((name) => samples.includes(name));
+  const known = chosen ?? { signal: written("signal"), background: written("background") };
+  if (known.signal.length > 0 && known.background.length > 0) return { ...known, processes, observed, isGuess: false };
+  const isSignal = (name: string): boolean => /^sig/i.test(name);
+  const first = processes.find(isSignal) ?? processes.find((name) => !/^(bkg|bg|back)/i.test(name));
+  const background = processes.filter((name) => name !== first && !isSignal(name));
+  return { signal: listOf(first), background, processes, observed, isGuess: processes.length > 2 };
+}
+
+async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chosen?: Classes): Promise<Contents> {
+  const outline = outlineOf(source);
+  const cards = [...outline.cards.values()];
+  const classes = classesOf(cards, chosen);
+  const columns = await sharedColumns(source, [...classes.signal, ...classes.background], columnsOf);
+  const defined = cards.flatMap(({ syntax }) => definedBy(syntax)).map(columnExpression);
+  const suggested = featureChoices(columns).flatMap(({ expression, ticked, warning }) =>
+    ticked || (defined.includes(expression) && !warning) ? expression : [],
+  );
+  const inUse = listOf(lastOf({ cards }, "classifier")?.syntax.value?.features).filter((text) => !text.includes("$"));
+  return { ...classes, cards, parameters: outline.parameters, features: inUse.length > 0 ? inUse : suggested };
+}
+
+const orBlank = (names: string[]): string | string[] => (names.length > 0 ? oneOrList(names) : BLANK);
+const classKeys = ({ signal, background }: Contents) => ({ signal: orBlank(signal), background: orBlank(background) });
+const featureKeys = ({ features }: Pick<Contents, "features">) => ({
+  features: features.length > 0 ? features : [BLANK],
+});
+const each = <Value>(names: string[], value: (name: string, index: number) => Value): Record<string, Value> =>
+  Object.fromEntries(names.map((name, index) => [name, value(name, index)]));
+
+/** The latest mixture, and a point at this share of the range of each of its free parameters. */
+function mixtureAt(contents: Contents, share: number): { mixture: string; point: Record<string, unknown> } {
+  const card = lastOf(contents, "mixture", "morphing");
+  const free = isMapping(card?.syntax.value?.free) ? card.syntax.value.free : {};
+  const point = each(Object.keys(free), (name) => {
+    const [low, high] = [free[name]].flat().map(Number);
+    return Number.isFinite(low + high) ? Number((low + share * (high - low)).toPrecision(6)) : BLANK;
   });
-  const { kind, summary, example } = PARAMETERS;
-  return [...templates, { kind, summary, text: example, snippet: example }];
+  return { mixture: card?.name ?? BLANK, point };
+}
+
+/** Half and twice the first parameter that is a number. The luminosity comes last, and observed data fix it. */
+function scanValues({ parameters, observed }: Contents): unknown {
+  const around = (value: number): number[] => [value / 2, value, 2 * value];
+  const { luminosity, ...others } = parameters;
+  const [name, value] = Object.entries(others).find(([, own]) => typeof own === "number" && own !== 0) ?? [];
+  if (name) return { [name]: around(Number(value)) };
+  if (typeof luminosity !== "string" || luminosity.includes("$") || observed) return BLANK;
+  return { luminosity: around(parseLuminosityInvFb(luminosity)).map((invFb) => `${invFb} /fb`) };
+}
+
+const ofLikelihood = (contents: Contents) => ({ likelihood: lastOf(contents, "likelihood")?.name ?? BLANK });
+
+/** For each kind: the name to give it, the kinds of which it needs one, and its keys. */
+const STARTS: Record<string, { name: string; needs?: string[]; keys(contents: Contents): Record<string, unknown> }> = {
+  sample: { name: "events", keys: () => ({ file: BLANK }) },
+  histogram: {
+    name: "distribution",
+    keys: (contents) => ({ of: contents.features[0] ?? BLANK, ...classKeys(contents), observed: contents.observed }),
+  },
+  classifier: { name: "score", keys: (contents) => ({ ...classKeys(contents), ...featureKeys(contents) }) },
+  likelihood: {
+    name: "search",
+    needs: ["classifier"],
+    keys: (contents) => ({ classifier: lastOf(contents, "classifier")?.name ?? BLANK }),
+  },
+  significance: { name: "z", needs: ["likelihood"], keys: ofLikelihood },
+  limit: { name: "mu95", needs: ["likelihood"], keys: ofLikelihood },
+  scan: {
+    name: "reach",
+    needs: ["limit", "significance"],
+    keys: (contents) => ({ of: lastOf(contents, "limit", "significance")?.name ?? BLANK, over: scanValues(contents) }),
+  },
+  mixture: {
+    name: "mix",
+    keys({ signal, background, ...contents }) {
+      // Several backgrounds need their relative sizes, which only their yields can give.
+      const isPair = signal.length + background.length === 2;
+      const [ofSignal, ofBackground] = isPair ? ["c", "1 - c"] : ["c * yield", "yield"];
+      const components = { ...each(signal, () => ofSignal), ...each(background, () => ofBackground) };
+      return { components, free: { c: [0, isPair ? 1 : 10] }, ...featureKeys(contents) };
+    },
+  },
+  morphing: {
+    name: "eft",
+    keys: (contents) => ({
+      couplings: { polynomial: ["c"], order: 2 },
+      basis: each(contents.processes, () => ({ c: BLANK })),
+      free: { c: [-1, 1] },
+      ...featureKeys(contents),
+    }),
+  },
+  ratio: {
+    name: "test",
+    needs: ["mixture", "morphing"],
+    keys(contents) {
+      const [{ mixture, point: numerator }, { point: denominator }] = [0.5, 0].map((share) =>
+        mixtureAt(contents, share),
+      );
+      return { mixture, numerator, denominator };
+    },
+  },
+  fit: {
+    name: "measurement",
+    needs: ["mixture", "morphing"],
+    keys(contents) {
+      const { mixture, point } = mixtureAt(contents, 0.5);
+      return contents.observed ? { mixture, observed: contents.observed } : { mixture, truth: point, events: 1000 };
+    },
+  },
+  style: { name: "paper", keys: ({ processes }) => ({ labels: each(processes, (name) => name) }) },
+};
+
+const escapeSnippet = (text: string): string => text.replace(/[$}\\]/g, "\\$&");
+
+/** `marked` has `BLANK` for each blank, and `stops` are its other tab stops. */
+function withBlanks(marked: string, stops: Omit<TextEdit, "text">[]): Pick<Template, "text" | "snippet" | "blank"> {
+  const blanks = [...marked.matchAll(new RegExp(BLANK, "g"))].map(({ index }) => ({
+    start: index,
+    end: index + BLANK.length,
+  }));
+  const all = [...new Map([...stops, ...blanks].map((stop) => [stop.start, stop])).values()].sort(
+    (a, b) => a.start - b.start,
+  );
+  const pieces = all.map(({ start, end }, index) => {
+    const [before, value] = [
+      marked.slice(all[index - 1]?.end ?? 0, start),
+      marked.slice(start, end).replace(BLANK, ""),
+    ];
+    return `${escapeSnippet(before)}\${${index + 1}:${escapeSnippet(value)}}`;
+  });
+  const text = applyEdits(
+    marked,
+    blanks.map((blank) => ({ ...blank, text: "" })),
+  );
+  return {
+    text,
+    snippet: pieces.join("") + escapeSnippet(marked.slice(all.at(-1)?.end ?? 0)),
+    blank: blanks[0]?.start,
+  };
+}
+
+/** A card of each kind, under a free name. `classes` are the user's own choice of signal and background. */
+export async function templatesFor(
+  source: NotebookSource,
+  columnsOf: ColumnSource,
+  classes?: Classes,
+): Promise<Template[]> {
+  const contents = await contentsOf(source, columnsOf, classes);
+  const taken = contents.cards.map((card) => card.name);
+  const templates = CARD_KINDS.map((kind): Template => {
+    const start = STARTS[kind.kind];
+    const name = freeName(start.name, taken);
+    const keys = start.keys(contents);
+    const marked = cardText({ [kind.kind]: name, ...keys });
+    const [syntax] = parseCell(marked, 0);
+    const references = referencesIn(kind, syntax.value).map(({ path, part }) => spanOf(syntax, path, part));
+    const needs = start.needs && !lastOf(contents, ...start.needs) ? start.needs[0] : undefined;
+    const guessedAmong =
+      contents.isGuess && ("signal" in keys || "components" in keys) ? contents.processes : undefined;
+    const { summary } = kind;
+    return {
+      kind: kind.kind,
+      summary,
+      name,
+      needs,
+      guessedAmong,
+      ...withBlanks(marked, [spanOf(syntax, []), ...references]),
+    };
+  });
+  const parameters = `parameters:\n  ${"luminosity" in contents.parameters ? "" : "luminosity: "}${BLANK}`;
+  return [...templates, { kind: PARAMETERS.kind, summary: PARAMETERS.summary, ...withBlanks(parameters, []) }];
 }

@@ -8,10 +8,8 @@ import { planCard, type Session } from "../../notebook/session.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { scannedParameters } from "../language/parameters.ts";
 import { edited, type SourceEdit } from "../language/position.ts";
 import type { ExploredCard } from "../messages.ts";
-import { surveyFile } from "../wizard/survey.ts";
 import { Rewriter } from "./rewriter.ts";
 
 const ofKind = (cards: ReadyCard[], kind: string): ReadyCard[] => cards.filter((card) => card.kind.kind === kind);
@@ -27,13 +25,15 @@ function signalSamples(likelihood: ReadyCard): string[] {
   return [...signal, ...replacements];
 }
 
-/** Whether a sample's rate is stated in events, which stay as they are when the written luminosity changes. */
-async function isInEvents({ settings, inputs, files }: ReadyCard): Promise<boolean> {
-  const { yield: events, cross_section, weight, tree } = settings as SampleSettings;
-  if (events !== undefined) return true;
-  if (cross_section !== undefined || weight === undefined) return false;
-  if (inputs.length > 0) return !inputs.some(({ plan }) => (plan.product as Sample).normalised);
-  return files.length === 0 || !(await surveyFile(files[0].path, tree)).selfNormalised;
+/**
+ * Whether a sample states its rate in events, which stay as they are when the written luminosity changes. `rescaled`
+ * is the notebook with that one change.
+ */
+async function isInEvents({ name, settings, inputs, plan }: ReadyCard, rescaled: NotebookSource): Promise<boolean> {
+  const sampleOf = ({ product }: ReadyCard["plan"]): Sample => product as Sample;
+  if ((settings as SampleSettings).yield !== undefined) return true;
+  if (!sampleOf(plan).normalised || inputs.some((input) => sampleOf(input.plan).normalised)) return false;
+  return sampleOf((await planCard(rescaled, name)).card.plan).scale === sampleOf(plan).scale;
 }
 
 function scaleSample(rewriter: Rewriter, { syntax }: ReadyCard, factor: number): void {
@@ -79,10 +79,12 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
   );
 
   if (luminosityFactor !== 1) requireNoData(cards);
-  rewriter.scaleParameter("luminosity", luminosityFactor);
+  const luminosityAlone = new Rewriter(source);
+  for (const each of [rewriter, luminosityAlone]) each.scaleParameter("luminosity", luminosityFactor);
+  const rescaled = edited(source, await luminosityAlone.finish());
   const ownFactor = ({ name }: ReadyCard): number => (signal.has(name) ? signalFactor : 1);
   for (const card of ofKind(cards, "sample")) {
-    scaleSample(rewriter, card, ownFactor(card) * ((await isInEvents(card)) ? luminosityFactor : 1));
+    scaleSample(rewriter, card, ownFactor(card) * ((await isInEvents(card, rescaled)) ? luminosityFactor : 1));
   }
   for (const card of ofKind(cards, "likelihood")) {
     scaleCounts(rewriter, card, { signal: ownFactor(card) * luminosityFactor, background: luminosityFactor });
@@ -93,7 +95,7 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
     if (syntax.document.has("level")) rewriter.scale(syntax, ["level"], level / written);
     else rewriter.add(syntax, "level", level);
   }
-  return rewriter.finish(() => scannedParameters(source));
+  return rewriter.finish();
 }
 
 /**
@@ -110,7 +112,7 @@ export async function refine(
     if (!(error instanceof InputError)) throw error;
   });
   const reportOf = async (name: string): Promise<Report> => {
-    if (!edits) return session.explore(source, name, change);
+    if (!edits) return session.explore(source, name, { ...change, allToys: true });
     const { notebook, card } = await planCard(edited(source, edits), name);
     const { result } = reusableResult(notebook, card) ?? (await compute(notebook, card, session));
     return notebook.reportOf(card, result);

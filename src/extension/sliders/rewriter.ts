@@ -2,7 +2,7 @@ import { isMap, isScalar, isSeq } from "yaml";
 import { type CardSyntax, parseCell, spanOf } from "../../notebook/syntax.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { InputError, type KeyPath } from "../../runtime/errors.ts";
-import { mentionsIn } from "../language/names.ts";
+import { mentionsIn, parametersFromTables } from "../language/names.ts";
 import type { SourceEdit } from "../language/position.ts";
 
 /** The number that starts a value such as `500` or `"3000 /fb"`, or the parameter that stands for it. */
@@ -55,14 +55,16 @@ export class Rewriter {
   }
 
   /** A scan's own values take the place of a parameter's, and would stay as they are while all other rates changed. */
-  async finish(findScanned: () => Promise<Map<string, string>>): Promise<SourceEdit[]> {
-    const scanned = this.#parameterFactors.size > 0 ? await findScanned() : undefined;
+  async finish(): Promise<SourceEdit[]> {
+    const tables = this.#parameterFactors.size > 0 ? await parametersFromTables(this.#source) : undefined;
     const uses = mentionsIn(this.#source).filter(({ of, defines }) => of === "parameter" && !defines);
     for (const [name, factors] of this.#parameterFactors) {
-      const scan = scanned?.get(name);
-      if (scan !== undefined) {
-        const remedy = `Multiply its values there by ${written(factors[0])} by hand, with the other rates.`;
-        throw new InputError(`Nothing was written, as ${scan} gives $${name} values of its own. ${remedy}`);
+      const table = tables?.get(name);
+      if (table !== undefined) {
+        const remedy = `Multiply that column by ${written(factors[0])}, and the other rates by hand.`;
+        throw new InputError(
+          `Nothing was written, as a scan takes $${name} from ${table}, which MLL does not edit. ${remedy}`,
+        );
       }
       if (new Set(factors).size > 1 || factors.length < uses.filter((use) => use.name === name).length) {
         throw new InputError(`$${name} also stands for values that must not change. Give each its own parameter.`);

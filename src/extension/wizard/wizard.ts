@@ -1,38 +1,21 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { parseCrossSectionFb, parseLuminosityInvFb } from "../../events/units.ts";
-import { InputError, messageOf } from "../../runtime/errors.ts";
 import { createNotebookFile } from "../commands/create.ts";
-import type { Engine } from "../engine/engine.ts";
-import { answer } from "../errors.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
-import type { ProcessAnswers } from "./analysis.ts";
-import { commonColumns, featureChoices, weightChoices } from "./features.ts";
-import { findEventFiles, pickFiles } from "./pick-files.ts";
-import type { FileSurvey } from "./survey.ts";
+import { converse } from "./dialogue.ts";
+import { interview, type WizardContext } from "./interview.ts";
+import { promptInEditor } from "./prompts.ts";
 
-type Role = "signal" | "background";
+const EVENT_FILES = "**/*.{parquet,parq,pq,root,lhe,lhef,lhco,csv,tsv,dat,txt,h5,hdf,hdf5,npy,npz,gz}";
+/** The last are the folders of a MadGraph process, which hold hundreds of .dat and .txt files but no events. */
+const NOT_SEARCHED = "**/{node_modules,.*,*.mll.results,Cards,SubProcesses,Source,HTML}/**";
+const MOST_FILES_LISTED = 2000;
 
-interface ChosenFiles {
-  role: Role;
-  files: string[];
-  tree?: string;
-  surveys: FileSurvey[];
-}
-
-const titled = (step: string): { title: string; ignoreFocusOut: true } => ({
-  title: `New Analysis: ${step}`,
-  ignoreFocusOut: true,
-});
-
-/** The message of a parser that refuses the text, for an input box. */
-function complaintOf(parse: () => unknown): string | undefined {
-  try {
-    parse();
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
+/** The event files of a folder or, with none given, of the workspace. */
+async function findEventFiles(folder?: vscode.Uri): Promise<string[]> {
+  const pattern = folder ? new vscode.RelativePattern(folder, EVENT_FILES) : EVENT_FILES;
+  const found = await vscode.workspace.findFiles(pattern, NOT_SEARCHED, MOST_FILES_LISTED);
+  return found.map((uri) => uri.fsPath).sort();
 }
 
 /** What the Explorer's selection offers: several files are the whole choice, and a single one comes first. */
@@ -46,114 +29,38 @@ async function candidatesFrom(selection: vscode.Uri[]): Promise<string[]> {
   return [...new Set(chosen.length > 1 ? chosen : [...chosen, ...(await findEventFiles())])];
 }
 
-async function chooseFiles(engine: Engine, role: Role, candidates: string[]): Promise<ChosenFiles> {
-  const files = await pickFiles(titled(`${role} files`).title, candidates);
-  const trees = await engine.call("trees", files[0]);
-  const question = { ...titled(`${role} tree`), placeHolder: "Which one holds the events?" };
-  const tree = trees.length > 1 ? await answer(vscode.window.showQuickPick(trees, question)) : undefined;
-  const surveys = await Promise.all(files.map((file) => engine.call("survey", { file, tree })));
-  return { role, files, tree, surveys };
+/** Going back asks again for all that was read. A failure is not kept, as the user may mend the file meanwhile. */
+function remembering<Argument, Value>(read: (argument: Argument) => Promise<Value>): typeof read {
+  const known = new Map<string, Value>();
+  return async (argument) => {
+    const key = JSON.stringify(argument);
+    const value = known.get(key) ?? (await read(argument));
+    known.set(key, value);
+    return value;
+  };
 }
 
-async function chooseFeatures(surveys: FileSurvey[]): Promise<string[]> {
-  const choices = featureChoices(commonColumns(surveys.map(({ columns }) => columns)));
-  if (choices.length === 0) {
-    throw new InputError("These files share no numeric column. Pick signal and background files of the same layout.");
-  }
-  const items = choices.map(({ expression, ticked, reason }) => ({
-    label: expression,
-    picked: ticked,
-    description: reason && `looks like ${reason}`,
-  }));
-  const question = { ...titled("features"), placeHolder: "Tick what the classifier may learn from, at least one" };
-  const picked = await answer(vscode.window.showQuickPick(items, { ...question, canPickMany: true }));
-  return picked.length > 0 ? picked.map(({ label }) => label) : chooseFeatures(surveys);
-}
-
-async function chooseWeight({ role, surveys }: ChosenFiles): Promise<string | undefined> {
-  const weights = weightChoices(commonColumns(surveys.map(({ columns }) => columns)));
-  if (weights.length === 0 || surveys.every(({ selfNormalised }) => selfNormalised)) return undefined;
-  const items = [...weights.map((weight) => ({ label: weight, weight })), { label: "Unweighted", weight: undefined }];
-  const question = { ...titled(`${role} weights`), placeHolder: "Which column weighs the events?" };
-  return (await answer(vscode.window.showQuickPick(items, question))).weight;
-}
-
-/** Files of one process share a cross-section, so taking slices for one process would misweigh them silently. */
-async function groupIntoProcesses({ role, files }: ChosenFiles): Promise<string[][]> {
-  if (files.length === 1) return [files];
-  const items = [
-    {
-      label: "Separate processes or slices",
-      detail: "Each file has its own rate.",
-      groups: files.map((file) => [file]),
-    },
-    { label: "One process", detail: "The files are runs of the same simulation, with one rate.", groups: [files] },
-  ];
-  return (await answer(vscode.window.showQuickPick(items, titled(`the ${files.length} ${role} files are…`)))).groups;
-}
-
-function parseRate(text: string): ProcessAnswers["rate"] {
-  if (/[a-z]\s*$/i.test(text)) {
-    parseCrossSectionFb(text);
-    return { cross_section: text.trim() };
-  }
-  const events = Number(text);
-  if (events > 0 && Number.isFinite(events)) return { yield: events };
-  throw new InputError("Give a number of events above zero, as in 1250.5, or a cross-section, as in 0.5 fb.");
-}
-
-/** `whenEmpty` says where the rate comes from if none is given, where that is possible. */
-async function askRate(role: Role, files: string[], whenEmpty: string | undefined): Promise<ProcessAnswers["rate"]> {
-  const parse = (text: string): ProcessAnswers["rate"] => (whenEmpty && !text.trim() ? undefined : parseRate(text));
-  const text = vscode.window.showInputBox({
-    ...titled(`${role} rate (${path.basename(files[0])}${files.length > 1 ? ", …" : ""})`),
-    prompt: `Expected events, or a cross-section with its unit.${whenEmpty ? ` Leave it empty ${whenEmpty}.` : ""}`,
-    placeHolder: "500, or 0.02 fb",
-    validateInput: (typed) => complaintOf(() => parse(typed)),
-  });
-  return parse(await answer(text));
-}
-
-async function describeProcesses(chosen: ChosenFiles, folder: string): Promise<ProcessAnswers[]> {
-  const weight = await chooseWeight(chosen);
-  const ownRate = chosen.surveys.every(({ selfNormalised }) => selfNormalised);
-  const whenEmpty = ownRate ? "for the file's own cross-section" : weight && "if the weights are expected events";
-  const processes: ProcessAnswers[] = [];
-  for (const group of await groupIntoProcesses(chosen)) {
-    const files = group.map((file) => path.relative(folder, file).replaceAll(path.sep, "/"));
-    processes.push({ files, tree: chosen.tree, weight, rate: await askRate(chosen.role, group, whenEmpty) });
-  }
-  return processes;
-}
-
-function askLuminosity(): Promise<string> {
-  const validateInput = (typed: string): string | undefined => complaintOf(() => parseLuminosityInvFb(typed));
-  const prompt = "The integrated luminosity, with its unit.";
-  return answer(vscode.window.showInputBox({ ...titled("luminosity"), prompt, value: "3000 /fb", validateInput }));
+function folderFor(file: string): string {
+  const home = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file)) ?? vscode.workspace.workspaceFolders?.[0];
+  return home?.uri.fsPath ?? path.dirname(file);
 }
 
 /** From event files to a commented notebook that is already running. `selection` comes from the Explorer. */
 export async function newAnalysis(notebooks: Notebooks, selection: vscode.Uri[]): Promise<void> {
-  const { helper } = notebooks;
-  const candidates = await candidatesFrom(selection);
-  const signalFiles = await chooseFiles(helper, "signal", candidates);
-  const others = candidates.filter((file) => !signalFiles.files.includes(file));
-  const backgroundFiles = await chooseFiles(helper, "background", others);
-  const surveys = [...signalFiles.surveys, ...backgroundFiles.surveys];
-  const features = await chooseFeatures(surveys);
-
-  const [firstFile] = signalFiles.files;
-  const home =
-    vscode.workspace.getWorkspaceFolder(vscode.Uri.file(firstFile)) ?? vscode.workspace.workspaceFolders?.[0];
-  const folder = home?.uri.fsPath ?? path.dirname(firstFile);
-  const signal = await describeProcesses(signalFiles, folder);
-  const background = await describeProcesses(backgroundFiles, folder);
-  const usesCrossSection = [...signal, ...background].some(({ rate, weight }) =>
-    rate ? "cross_section" in rate : !weight,
+  // Reading a large file must not hold up the helper, and ends with the wizard.
+  const reader = notebooks.makeEngine();
+  const context: WizardContext = {
+    candidates: await candidatesFrom(selection),
+    folderFor,
+    shown: (file) => vscode.workspace.asRelativePath(file),
+    treeChoices: remembering((file) => reader.call("treeChoices", file)),
+    surveyTable: remembering((table) => reader.call("surveyTable", table)),
+    labelsIn: remembering((column) => reader.call("labelsIn", column)),
+  };
+  const { folder, answers } = await converse(promptInEditor, (ask) => interview(ask, context)).finally(() =>
+    reader.stop(),
   );
-  const luminosity = usesCrossSection ? await askLuminosity() : undefined;
-
-  const text = await helper.call("analysisNotebook", { signal, background, features, luminosity });
+  const text = await notebooks.helper.call("analysisNotebook", answers);
   const notebook = await notebooks.show(await createNotebookFile(folder, text));
   await vscode.commands.executeCommand("mll.showResults");
   await notebook.run(() => true);

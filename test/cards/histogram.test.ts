@@ -6,7 +6,7 @@ const files = { "a.csv": "x,y,w\n0.5,1,1\n1.5,1,2\n1.7,2,-1\n9,3,4\n,3,8\n" };
 const SAMPLES = `
 {sample: b, file: a.csv, weight: w}
 ---
-{sample: c, file: a.csv, yield: 50}
+{sample: c, file: a.csv, yield: 50, reuse: true}
 ---
 {sample: s, file: a.csv, yield: 0.05}
 ---

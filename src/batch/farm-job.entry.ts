@@ -7,10 +7,10 @@ import { ALLOWANCE } from "../runtime/address-space.ts";
 import { runWithNodeFlags } from "../runtime/relaunch.ts";
 import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
-import type { Stage } from "./scheduler.ts";
+import type { JobStage } from "./scheduler.ts";
 import { errorsFile, pointKey, readJson, type SubmittedWork } from "./submission.ts";
 
-async function runJob(folder: string, stage: Stage, index: string): Promise<void> {
+async function runJob(folder: string, stage: JobStage, index: string): Promise<void> {
   const work = readJson<SubmittedWork>(folder, "work.json");
   if (!work) throw new Error(`${folder} is gone, or this machine does not share its file system.`);
 
@@ -31,4 +31,4 @@ async function runJob(folder: string, stage: Stage, index: string): Promise<void
   }
 }
 
-void runWithNodeFlags(() => runJob(...(process.argv.slice(2) as [string, Stage, string])));
+void runWithNodeFlags(() => runJob(...(process.argv.slice(2) as [string, JobStage, string])));

@@ -3,7 +3,15 @@ import os from "node:os";
 import path from "node:path";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
-import { type Accepted, call, type Order, rowsOf, type Scheduler, type SiteOptions, type Stage } from "./scheduler.ts";
+import {
+  type Accepted,
+  call,
+  type JobStage,
+  type Order,
+  rowsOf,
+  type Scheduler,
+  type SiteOptions,
+} from "./scheduler.ts";
 
 const [RUNNING, REMOVED, COMPLETED, HELD] = ["2", "3", "4", "5"];
 
@@ -40,7 +48,7 @@ const maxRuntime = ({ seconds, extra }: SiteOptions): number | undefined =>
 const usesEosSubmit = (): boolean => process.env._myschedd_POOL === "eossubmit";
 
 /** Queues `count` jobs, each of which finds its index in the macro that `index` names. */
-function submitFile(site: SiteOptions, stage: Stage, index: string, count: number): string {
+function submitFile(site: SiteOptions, stage: JobStage, index: string, count: number): string {
   if (site.partition)
     throw new InputError("HTCondor has no partitions. Give your site's own option, such as +JobFlavour.");
   const options: [string, string | number | undefined][] = [
@@ -62,7 +70,7 @@ function submitFile(site: SiteOptions, stage: Stage, index: string, count: numbe
   return `${lines.join("\n")}\nqueue ${count}\n`;
 }
 
-const nodeName = (stage: Stage, index: number): string => `${stage}-${index}`;
+const nodeName = (stage: JobStage, index: number): string => `${stage}-${index}`;
 
 /**
  * Only DAGMan can order the stages. It removes all the jobs of a node when one fails, so each job is a node. The POST
@@ -70,7 +78,8 @@ const nodeName = (stage: Stage, index: number): string => `${stage}-${index}`;
  * the node's name, which tells a job that has ended from one that DAGMan has yet to submit.
  */
 function dagFile({ jobs }: Order): string {
-  const nodes = (stage: Stage): string[] => Array.from({ length: jobs[stage] }, (_, index) => nodeName(stage, index));
+  const nodes = (stage: JobStage): string[] =>
+    Array.from({ length: jobs[stage] }, (_, index) => nodeName(stage, index));
   const lines = (["shared", "points"] as const).flatMap((stage) =>
     nodes(stage).flatMap((node, index) => [
       `JOB ${node} ${stage}.sub`,

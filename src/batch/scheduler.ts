@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { InputError } from "../runtime/errors.ts";
 
 /** `shared` computes the trainings that several points need, and `points` starts when it has ended. */
-export type Stage = "shared" | "points";
+export type JobStage = "shared" | "points";
 
 export interface SiteOptions {
   partition?: string;
@@ -18,7 +18,7 @@ export interface SiteOptions {
 /** Job arrays whose element i of a stage runs `job.sh STAGE i` in the folder `logs`, and logs to STAGE-i.log there. */
 export interface Order {
   logs: string;
-  jobs: Record<Stage, number>;
+  jobs: Record<JobStage, number>;
   site: SiteOptions;
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../runtime/errors.ts";
-import { type Accepted, call, type Order, rowsOf, type Scheduler, type Stage } from "./scheduler.ts";
+import { type Accepted, call, type JobStage, type Order, rowsOf, type Scheduler } from "./scheduler.ts";
 
 /** With these, sbatch would not name its job, or would run something else. */
 const REFUSED = /^(quiet|Q|test-only|wrap|array|a)$/;
@@ -11,7 +11,7 @@ function flag([name, value]: [string, string | number | undefined]): string[] {
 }
 
 /** Jobs can wait only for those of their own cluster, so the points go where the `shared` stage went. */
-function sbatch({ jobs, site }: Order, stage: Stage, shared?: Accepted): string[] {
+function sbatch({ jobs, site }: Order, stage: JobStage, shared?: Accepted): string[] {
   const refused = site.extra.find(([name]) => REFUSED.test(name));
   if (refused) throw new InputError(`MLL could not follow jobs with the option "${refused[0]}". Remove it.`);
   const options: [string, string | number | undefined][] = [
@@ -31,7 +31,7 @@ function sbatch({ jobs, site }: Order, stage: Stage, shared?: Accepted): string[
 }
 
 /** sbatch names the cluster whenever one was asked for, by any option or variable. A site may print lines around it. */
-function start(order: Order, stage: Stage, shared?: Accepted): Accepted {
+function start(order: Order, stage: JobStage, shared?: Accepted): Accepted {
   const output = call(sbatch(order, stage, shared), order.logs);
   const [, id, server] = /^(\d+)(?:;(\S+))?\s*$/m.exec(output) ?? [];
   if (!id) throw new InputError(`sbatch named no job: ${output.trim()}`);

@@ -4,7 +4,7 @@ import type { PointJob } from "../notebook/points.ts";
 import { resultsFolder } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
 import { keyOf } from "../runtime/hash.ts";
-import type { Accepted, Stage } from "./scheduler.ts";
+import type { Accepted, JobStage } from "./scheduler.ts";
 import type { SchedulerName } from "./site.ts";
 
 /**
@@ -16,7 +16,7 @@ export interface SubmittedWork {
   source: NotebookSource;
   threads: number;
   /** The points of each job. */
-  jobs: Record<Stage, PointJob[][]>;
+  jobs: Record<JobStage, PointJob[][]>;
 }
 
 export interface Receipt extends Accepted {
@@ -36,7 +36,7 @@ export const pointKey = ({ cards }: PointJob): string => keyOf(cards);
 export const scanFolder = (notebookPath: string, scan: string): string =>
   path.join(resultsFolder(notebookPath), "farm", keyOf(scan).slice(0, 8));
 
-export const errorsFile = (stage: Stage, index: number): string => `${stage}-${index}.errors.json`;
+export const errorsFile = (stage: JobStage, index: number): string => `${stage}-${index}.errors.json`;
 
 export function readJson<Value>(folder: string, name: string): Value | undefined {
   const file = path.join(folder, name);

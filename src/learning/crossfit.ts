@@ -45,8 +45,8 @@ export async function settle(
   settings: TrainingSettings,
   work: Work,
 ): Promise<TrainingSettings> {
-  const { chooseMethod, settingsFor } = await import("./auto/trial.ts");
-  const { chosen } = await chooseMethod(prepare(classes, settings, work.seed).data, settings, work);
+  const { chooseLearner, settingsFor } = await import("./auto/trial.ts");
+  const { chosen } = await chooseLearner(prepare(classes, settings, work.seed).data, settings, work);
   return { ...settingsFor(chosen, settings), method: chosen, folds: settings.folds };
 }
 

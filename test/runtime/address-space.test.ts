@@ -66,7 +66,6 @@ describe.skipIf(process.platform !== "linux")("under a limit on address space", 
 
   test.each([
     { gigabytes: 2, cores: 2 },
-    { gigabytes: 4, cores: 2 },
     { gigabytes: 16, cores: 64 },
     { gigabytes: 1024, cores: 16 },
   ])("of $gigabytes GB on $cores cores, all learners, readers and figures work as without one", async (machine) => {

@@ -1,6 +1,6 @@
 import type { Learner, ModelDescription, TrainingSettings } from "../learner.ts";
 import { type Candidate, loadCandidate } from "./auto-trial.task.ts";
-import { chooseMethod, settingsFor } from "./trial.ts";
+import { chooseLearner, settingsFor } from "./trial.ts";
 
 export interface AutoModel {
   chosen: Candidate;
@@ -11,7 +11,7 @@ export interface AutoModel {
 /** The better of trees and a network for the data. */
 export const autoLearner: Learner<TrainingSettings, AutoModel> = {
   async train(data, settings, work) {
-    const { chosen, reason } = await chooseMethod(data, settings, work);
+    const { chosen, reason } = await chooseLearner(data, settings, work);
     const learner = await loadCandidate(chosen);
     const trained = await learner.train(data, settingsFor(chosen, settings), work);
     const { summary } = learner.describe(trained.map(({ model }) => model));

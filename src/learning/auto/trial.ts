@@ -112,7 +112,7 @@ class Trial {
 }
 
 /** Tries both on ever more work, and stops as soon as the network has won. */
-export async function chooseMethod(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<MethodChoice> {
+export async function chooseLearner(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<MethodChoice> {
   work.progress({ stage: "Trying trees and a network" });
   // Sampling evens out the weights, so the loss is the one that suits the full data.
   const priorCount = priorCountFor(full, 0);

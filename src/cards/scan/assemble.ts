@@ -65,7 +65,7 @@ function warningsOf(points: ScanPoint[], crossing: LineReach | undefined, along:
     warnings.push(`${failed.length - MOST_FAILURES_LISTED} more points failed.`);
   const warned = points.filter(({ results }) => Object.values(results).some((result) => result.warnings.length > 0));
   if (warned.length > 0) {
-    const [first] = Object.values(warned[0].results).flatMap((result) => result.warnings);
+    const first = [...new Set(Object.values(warned[0].results).flatMap((result) => result.warnings))].join(" ");
     warnings.push(
       `${warned.length} of ${points.length} points carry a warning. At ${describePoint(warned[0].parameters)}: ${first}`,
     );

@@ -91,3 +91,20 @@ export async function fillHistograms(
     observed: observed && withIntervals(observed, counted),
   };
 }
+
+export type Stack = Pick<Filled, "values" | "errors">;
+
+/** The sum of some samples, whose errors are independent. */
+export function stackOf(samples: Filled[]): Stack {
+  const bins = samples[0].values.map((_, bin) => bin);
+  return {
+    values: bins.map((bin) => sum(samples.map((sample) => sample.values[bin]))),
+    errors: bins.map((bin) => Math.hypot(...samples.map((sample) => sample.errors[bin]))),
+  };
+}
+
+/** A sample's entries in all bins. */
+export const integralOf = ({ values, errors }: Filled): [total: number, error: number] => [
+  sum(values),
+  Math.hypot(...errors),
+];

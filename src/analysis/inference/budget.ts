@@ -29,10 +29,10 @@ export interface Alternatives {
   retrained: Experiment[];
 }
 
-/** Undefined where nothing is simulated, and for a slider. */
+/** Undefined where nothing is simulated. */
 export async function alternativesOf(search: Search, work: Work): Promise<Alternatives | undefined> {
-  const { likelihood, regions, seeds = 1, options } = search;
-  if (options.quick || !regions.some(({ simulation }) => simulation)) return undefined;
+  const { likelihood, regions, seeds = 1 } = search;
+  if (!regions.some(({ simulation }) => simulation)) return undefined;
   const experimentOf = (parts: Region[], profiled = profilesSimulation): Experiment => {
     const model = modelOf(parts.map((part) => ({ ...withoutData(part), profiled: profiled(part) })));
     return Experiment.of(model, { keepBins: true }) as Experiment;

@@ -13,7 +13,7 @@ export interface Conditions extends InferenceOptions {
   signalFactor?: number;
 }
 
-/** A likelihood under the conditions in which it is tested. A `quick` test gives the main numbers, and nothing slower. */
+/** A likelihood under the conditions in which it is tested. A `quick` test gives the headline's numbers, and nothing slower. */
 export interface Search {
   likelihood: Likelihood;
   regions: Region[];

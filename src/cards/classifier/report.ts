@@ -1,6 +1,6 @@
 import { ROLES } from "../../learning/classifier/classes.ts";
 import type { ClassifierResult } from "../../learning/classifier/evaluate.ts";
-import type { Overtraining } from "../../learning/diagnostics/overtraining.ts";
+import { jointPValue, type Overtraining } from "../../learning/diagnostics/overtraining.ts";
 import { formatNumber, type Quantity, type Report } from "../report.ts";
 import { calibrationPlot, closurePlots, importancePlot, learningPlot, rocPlot, scorePlots } from "./plots.ts";
 
@@ -22,8 +22,7 @@ function rejectionQuantity({ roc }: ClassifierResult): Quantity {
 }
 
 function overtrainingQuantity({ trainingAuc, heldOutAuc, pValues }: Overtraining): Quantity {
-  // The lesser of two p-values, corrected for there being two.
-  const value = Math.min(1, 2 * Math.min(pValues.signal, pValues.background));
+  const value = jointPValue(pValues);
   const aucs = `AUC ${formatNumber(trainingAuc)} against ${formatNumber(heldOutAuc)}`;
   const reading =
     value < 0.01

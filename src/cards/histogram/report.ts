@@ -1,6 +1,5 @@
-import type { Filled, Histograms } from "../../analysis/histogram/fill.ts";
+import { type Histograms, integralOf, type Stack, stackOf } from "../../analysis/histogram/fill.ts";
 import { binCentres } from "../../numerics/histogram.ts";
-import { sum } from "../../numerics/vectors.ts";
 import type { CardResult } from "../card.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Report } from "../report.ts";
@@ -18,17 +17,7 @@ export interface HistogramResult extends CardResult, Histograms {
 const VISIBLE_SHARE = 0.05;
 const BAND_LABEL = "Simulation's error";
 
-type Total = Pick<Filled, "values" | "errors">;
-
-function totalOf(samples: Filled[]): Total {
-  const bins = samples[0].values.map((_, bin) => bin);
-  return {
-    values: bins.map((bin) => sum(samples.map((sample) => sample.values[bin]))),
-    errors: bins.map((bin) => Math.hypot(...samples.map((sample) => sample.errors[bin]))),
-  };
-}
-
-const bandOf = (edges: number[], { values, errors }: Total): Layer => ({
+const bandOf = (edges: number[], { values, errors }: Stack): Layer => ({
   mark: "band",
   tone: "muted",
   label: BAND_LABEL,
@@ -58,7 +47,7 @@ function simulationLayers({ edges, background, signal, shapes, magnify }: Histog
       y: values.map((value) => magnify * value),
     }),
   );
-  return [...stack, ...(background.length > 0 && !shapes ? [bandOf(edges, totalOf(background))] : []), ...lines];
+  return [...stack, ...(background.length > 0 && !shapes ? [bandOf(edges, stackOf(background))] : []), ...lines];
 }
 
 /** The observed points, each over its bin's divisor. */
@@ -74,7 +63,7 @@ function pointsOf({ edges, observed, log_x: log }: HistogramResult, divisors?: n
 function ratioPanel(result: HistogramResult): Plot["lower"] {
   const { observed, background, shapes, edges } = result;
   if (!observed || background.length === 0 || (shapes && background.length > 1)) return undefined;
-  const { values, errors } = totalOf(background);
+  const { values, errors } = stackOf(background);
   const relative = { values: values.map(() => 1), errors: errors.map((error, bin) => error / Math.abs(values[bin])) };
   const rule: Layer = { mark: "rule", tone: "muted", axis: "y", at: 1 };
   return {
@@ -85,22 +74,19 @@ function ratioPanel(result: HistogramResult): Plot["lower"] {
 
 function needsLog({ background, signal, magnify, shapes }: HistogramResult): boolean {
   if (shapes || background.length === 0) return false;
-  const peak = Math.max(...totalOf(background).values);
+  const peak = Math.max(...stackOf(background).values);
   return signal.some(({ values }) => magnify * Math.max(...values) < VISIBLE_SHARE * peak);
 }
 
 export function reportHistogram(result: HistogramResult): Report {
   const { label, edges, background, signal, observed, shapes } = result;
-  const rows = [...background, ...signal, ...(observed ? [observed] : [])].map(
-    ({ name, values, errors, below, above, missing }) => [
-      name,
-      sum(values),
-      Math.hypot(...errors),
-      below,
-      above,
-      missing,
-    ],
-  );
+  const rows = [...background, ...signal, ...(observed ? [observed] : [])].map((filled) => [
+    filled.name,
+    ...integralOf(filled),
+    filled.below,
+    filled.above,
+    filled.missing,
+  ]);
   const plot: Plot = {
     id: "histogram",
     title: label,

@@ -1,9 +1,17 @@
 import { isLimitUnsupported, type LimitResult } from "../../analysis/inference/limit.ts";
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
-import { BY_FORMULAE, budgetTables, methodTable, projected } from "../likelihood/budget-report.ts";
+import {
+  BY_FORMULAE,
+  budgetTables,
+  isWide,
+  methodTable,
+  paperLimitMark,
+  percent,
+  projected,
+  significancePlot,
+} from "../likelihood/inference-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import { isWide, paperLimitMark, percent, significancePlot } from "../significance/curve-plot.ts";
 
 const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
 

@@ -2,7 +2,7 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { OpenRange } from "../../numerics/crossings.ts";
-import { projected } from "../likelihood/budget-report.ts";
+import { projected } from "../likelihood/inference-report.ts";
 import { formatNumber, type Quantity, type Table } from "../report.ts";
 import { type Dimension, describePoint } from "./geometry.ts";
 import { isUnsupported, type LineReach, resultsAt, type ScanResult } from "./result.ts";

@@ -2,10 +2,16 @@ import { isSignificanceUnsupported, type SignificanceResult } from "../../analys
 import { zeroCrossings } from "../../numerics/crossings.ts";
 import { normalQuantile, normalTail } from "../../numerics/normal.ts";
 import type { BestFit, ObservedSignificance } from "../../statistics/results.ts";
-import { BY_FORMULAE, budgetTables, methodTable, projected } from "../likelihood/budget-report.ts";
+import {
+  BY_FORMULAE,
+  budgetTables,
+  methodTable,
+  paperLimitMark,
+  projected,
+  significancePlot,
+} from "../likelihood/inference-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
-import { paperLimitMark, significancePlot } from "./curve-plot.ts";
 
 const LEVEL = 0.95;
 

@@ -60,3 +60,7 @@ export function testOvertraining({ signal, background }: Classes<TwiceScored>): 
     pValues: { signal: sameDistribution(signal), background: sameDistribution(background) },
   };
 }
+
+/** The lesser of the two classes' p-values, corrected for there being two. */
+export const jointPValue = ({ signal, background }: Classes<number>): number =>
+  Math.min(1, 2 * Math.min(signal, background));

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { ParameterValues } from "../cards/card.ts";
 import { reusableResult } from "../notebook/execution.ts";
-import type { PlannedVariation, ReadyCard } from "../notebook/planned.ts";
+import type { PlannedPoint, ReadyCard } from "../notebook/planned.ts";
 import { pointJobFor } from "../notebook/points.ts";
 import { planCard } from "../notebook/session.ts";
 import type { NotebookState } from "../notebook/state.ts";
@@ -46,24 +46,24 @@ function statesIn(submission: Submission): [string, JobState][] {
 export interface ScanSurvey {
   notebook: NotebookState;
   card: ReadyCard;
-  /** In the order of `card.variations`. */
+  /** In the order of `card.points`. */
   points: PointProgress[];
 }
 
 export async function surveyScan(source: NotebookSource, name: string): Promise<ScanSurvey> {
   const { notebook, card } = await planCard(source, name);
-  if (card.variations.length === 0) throw new InputError(`"${name}" is a ${card.kind.kind}. Name a scan.`);
+  if (card.points.length === 0) throw new InputError(`"${name}" is a ${card.kind.kind}. Name a scan.`);
   // The queue is read before the store, so that a job which ends in between counts as done and not as failed.
   const states = new Map(submissionsOf(source.path, name).flatMap(statesIn));
-  const stateOf = (variation: PlannedVariation): JobState => {
-    if ("error" in variation) return { state: "failed", reason: variation.error };
-    if (variation.cards.every((wanted) => reusableResult(notebook, wanted))) return { state: "done" };
-    return states.get(pointKey(pointJobFor(variation.cards, variation.overrides))) ?? { state: "unsubmitted" };
+  const stateOf = (point: PlannedPoint): JobState => {
+    if ("error" in point) return { state: "failed", reason: point.error };
+    if (point.cards.every((wanted) => reusableResult(notebook, wanted))) return { state: "done" };
+    return states.get(pointKey(pointJobFor(point.cards, point.overrides))) ?? { state: "unsubmitted" };
   };
   return {
     notebook,
     card,
-    points: card.variations.map((variation) => ({ parameters: variation.overrides, ...stateOf(variation) })),
+    points: card.points.map((point) => ({ parameters: point.overrides, ...stateOf(point) })),
   };
 }
 

@@ -61,8 +61,8 @@ export async function submitScan(source: NotebookSource, name: string, request: 
   const site = siteOptionsOf(request);
   const scheduler = schedulerFor(request);
   const { notebook, card, points } = await surveyScan(source, name);
-  const missing = card.variations.flatMap((variation, index) =>
-    "error" in variation || points[index].state === "done" || isUnderWay(points[index]) ? [] : [variation],
+  const missing = card.points.flatMap((point, index) =>
+    "error" in point || points[index].state === "done" || isUnderWay(points[index]) ? [] : [point],
   );
   const trainings = sharedTrainings(notebook, missing);
   const counts = { points: missing.length, trainings: trainings.length };

@@ -115,7 +115,7 @@ export interface PlanContext {
   /** Runs a check, and records its InputError as `problem` does. It gives undefined if the check failed. */
   check<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value | undefined>;
   /** The same notebook with other values of its parameters. */
-  variations: Variations;
+  scanner: Scanner;
 }
 
 /** Computes a value once for a key, which is plain data that names everything the value depends on but the seed. */
@@ -134,27 +134,25 @@ export type ParameterValue = string | number | boolean | object;
 export type ParameterValues = Record<string, ParameterValue>;
 
 /** One set of parameter values, and the cards wanted at it. */
-export interface Variation {
+export interface PointRequest {
   parameters: ParameterValues;
   names: string[];
 }
 
-export type VariationOutcome = { results: Record<string, CardResult> } | { error: string };
+export type PointOutcome = { results: Record<string, CardResult> } | { error: string };
 
-export interface Variations {
+export interface Scanner {
   /** The values in force. */
   parameters: ParameterValues;
   /** Throws an InputError unless the notebook has this parameter. */
   requireParameter(name: string): void;
   kindOf(name: string): CardKind;
-  /** The outcome of each planned variation, where it is known without computing. */
-  stored(): (VariationOutcome | undefined)[];
-  /** Plans the variations, and gives the function that computes them over all threads. One may fail alone. */
+  /** The outcome of each planned point, where it is known without computing. */
+  stored(): (PointOutcome | undefined)[];
+  /** Plans the points, and gives the function that computes them over all threads. One may fail alone. */
   plan(
-    variations: Variation[],
-  ): Promise<
-    (run: RunContext, onOutcome: (outcome: VariationOutcome, index: number) => void) => Promise<VariationOutcome[]>
-  >;
+    points: PointRequest[],
+  ): Promise<(run: RunContext, onOutcome: (outcome: PointOutcome, index: number) => void) => Promise<PointOutcome[]>>;
 }
 
 export const defineCard = <Settings, Result extends CardResult, Product>(

@@ -1,7 +1,7 @@
 // Activation only registers things. Everything heavy is in the runner process and the webviews.
 import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
-import { addCard, choosePlot, clearResults, computeKind } from "./commands/cards.ts";
+import { addCard, choosePlot, clearNotebook, computeKind } from "./commands/cards.ts";
 import { newNotebook, openExample } from "./commands/create.ts";
 import { exportAnything, exportPlot } from "./commands/export.ts";
 import { Farm } from "./commands/farm.ts";
@@ -73,7 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
       await handle(notebook, { ...(await choosePlot(notebook)), type: "openPlot" });
     },
     export: () => exportAnything(notebooks.requireActive()),
-    clearResults: () => clearResults(notebooks),
+    clearResults: () => clearNotebook(notebooks),
     submitScan: () => farm.submit(),
     showJobs: () => farm.show(),
     cancelJobs: () => farm.cancel(),

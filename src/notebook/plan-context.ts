@@ -1,4 +1,4 @@
-import type { Luminosity, ParameterValues, PlanContext, Variations } from "../cards/card.ts";
+import type { Luminosity, ParameterValues, PlanContext, Scanner } from "../cards/card.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import type { StampedFile } from "./data-files.ts";
 import type { Setting } from "./outline.ts";
@@ -23,11 +23,11 @@ interface Surroundings {
   notebook: NotebookState;
   setting: Setting;
   inputs: PlannedCard[];
-  variations: Variations;
+  scanner: Scanner;
 }
 
 export function makePlanContext(name: string, record: PlanRecord, surroundings: Surroundings): PlanContext {
-  const { notebook, setting, inputs, variations } = surroundings;
+  const { notebook, setting, inputs, scanner } = surroundings;
   const input = (wanted: string): PlannedCard => {
     const card = inputs.find((candidate) => candidate.name === wanted);
     if (!card) throw new Error(`"${wanted}" is not a reference in the schema of "${name}"`);
@@ -89,6 +89,6 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
         return undefined;
       }
     },
-    variations,
+    scanner,
   };
 }

@@ -18,7 +18,7 @@ export interface KeyParts {
 }
 
 /** The cards wanted at one point of a scan, or why they cannot be had. */
-export type PlannedVariation = { overrides: ParameterValues } & ({ cards: ReadyCard[] } | { error: string });
+export type PlannedPoint = { overrides: ParameterValues } & ({ cards: ReadyCard[] } | { error: string });
 
 export interface ReadyCard extends NamedCard {
   state: "ready";
@@ -28,7 +28,7 @@ export interface ReadyCard extends NamedCard {
   plan: Plan;
   /** The cards that run before it. A scan has none, as it runs them at its own points. */
   inputs: ReadyCard[];
-  variations: PlannedVariation[];
+  points: PlannedPoint[];
   /** Through all its inputs. */
   files: StampedFile[];
   keyParts: KeyParts;

@@ -1,4 +1,4 @@
-import type { CardKind, ParameterValues, Variation, Variations } from "../cards/card.ts";
+import type { CardKind, ParameterValues, PointRequest, Scanner } from "../cards/card.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
@@ -7,15 +7,8 @@ import { identify } from "./identity.ts";
 import { type NamedCard, placeFault, type Setting, settingOf } from "./outline.ts";
 import { substitute } from "./parameters.ts";
 import { makePlanContext, type PlanRecord } from "./plan-context.ts";
-import {
-  asInputError,
-  type InvalidCard,
-  isReady,
-  type PlannedCard,
-  type PlannedVariation,
-  problemsOf,
-} from "./planned.ts";
-import { runVariations, storedOutcome } from "./points.ts";
+import { asInputError, type InvalidCard, isReady, type PlannedCard, type PlannedPoint, problemsOf } from "./planned.ts";
+import { runPoints, storedOutcome } from "./points.ts";
 import { faultIn } from "./references.ts";
 import { fieldsAt, referencesIn } from "./schema.ts";
 import type { NotebookState } from "./state.ts";
@@ -28,14 +21,14 @@ const isIncomplete = (card: PlannedCard): boolean => !isReady(card) && card.isIn
 
 /** One, or the points of the scans among these cards, with those of the scans within them. */
 function pointsIn(cards: readonly PlannedCard[]): number {
-  const points = cards.filter(isReady).flatMap((card) => card.variations);
+  const points = cards.filter(isReady).flatMap((card) => card.points);
   return Math.max(
     1,
     points.reduce((sum, point) => sum + pointsAt(point), 0),
   );
 }
 
-const pointsAt = (point: PlannedVariation): number => ("cards" in point ? pointsIn(point.cards) : 1);
+const pointsAt = (point: PlannedPoint): number => ("cards" in point ? pointsIn(point.cards) : 1);
 
 const requireFewPoints = (count: number): void =>
   requireWithinLimit(count, "scanPoints", "points, with those of the inner scans,", "Use fewer values.");
@@ -99,7 +92,7 @@ export class Planner {
       return { ...(await this.#planDraft({ ...card, kind }, value, faults, chain)), inputs };
     }
     const planned = await this.#consult({ ...card, kind }, checked.settings, inputs, chain);
-    if (isReady(planned) && planned.variations.length === 0) this.#notebook.planned.set(content, planned);
+    if (isReady(planned) && planned.points.length === 0) this.#notebook.planned.set(content, planned);
     return planned;
   }
 
@@ -146,12 +139,12 @@ export class Planner {
     const faults: Fault[] = [];
     const notebook = this.#notebook;
     const record: PlanRecord = { files: [], points: [], faults, sealed: false };
-    const variations: PlannedVariation[] = [];
+    const points: PlannedPoint[] = [];
     const surroundings = {
       notebook,
       setting: this.#setting,
       inputs: named,
-      variations: this.#variations(variations, record, named, chain),
+      scanner: this.#scanner(points, record, named, chain),
     };
     let plan: PlannedCard["plan"];
     try {
@@ -168,11 +161,11 @@ export class Planner {
     if (!plan || problems.length > 0 || !named.every(isReady))
       return { ...card, state: "invalid", problems, inputs: named, plan };
 
-    const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, variations } as const;
+    const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, points } as const;
     return { ...ready, ...identify(notebook, ready, named, record) };
   }
 
-  async #planVariation({ parameters, names }: Variation, chain: string[]): Promise<PlannedVariation> {
+  async #planPoint({ parameters, names }: PointRequest, chain: string[]): Promise<PlannedPoint> {
     const overrides = { ...this.#setting.overrides, ...parameters };
     try {
       const cards = await new Planner(this.#notebook, overrides).plan(names, chain);
@@ -184,24 +177,24 @@ export class Planner {
     }
   }
 
-  #variations(planned: PlannedVariation[], record: PlanRecord, named: PlannedCard[], chain: string[]): Variations {
+  #scanner(planned: PlannedPoint[], record: PlanRecord, named: PlannedCard[], chain: string[]): Scanner {
     return {
       parameters: this.parameters,
       requireParameter: (name) => void this.#setting.lookUp(name),
       kindOf: (name) => this.#notebook.outline.cards.get(name)?.kind as CardKind,
-      stored: () => planned.map((variation) => storedOutcome(this.#notebook, variation)),
-      plan: async (variations) => {
-        requireFewPoints(variations.length * pointsIn(named));
+      stored: () => planned.map((point) => storedOutcome(this.#notebook, point)),
+      plan: async (requests) => {
+        requireFewPoints(requests.length * pointsIn(named));
         let count = 0;
-        for (const variation of variations) {
-          record.points.push(variation.parameters);
-          const point = await this.#planVariation(variation, chain);
+        for (const request of requests) {
+          record.points.push(request.parameters);
+          const point = await this.#planPoint(request, chain);
           planned.push(point);
           // The size of an inner scan may itself be a parameter.
           count += pointsAt(point);
           requireFewPoints(count);
         }
-        return (run, onOutcome) => runVariations(this.#notebook, planned, run, onOutcome);
+        return (run, onOutcome) => runPoints(this.#notebook, planned, run, onOutcome);
       },
     };
   }

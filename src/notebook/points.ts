@@ -1,8 +1,8 @@
-import type { CardResult, ParameterValues, RunContext, VariationOutcome } from "../cards/card.ts";
+import type { CardResult, ParameterValues, PointOutcome, RunContext } from "../cards/card.ts";
 import { ALLOWANCE } from "../runtime/address-space.ts";
 import { loadTask } from "../runtime/task.ts";
 import { compute, type RunSetup, reusableResult } from "./execution.ts";
-import { asInputError, type PlannedVariation, type ReadyCard, withInputs } from "./planned.ts";
+import { asInputError, type PlannedPoint, type ReadyCard, withInputs } from "./planned.ts";
 import type { NotebookState } from "./state.ts";
 import type { NotebookSource } from "./types.ts";
 
@@ -22,11 +22,7 @@ export const pointJobFor = (cards: ReadyCard[], overrides: ParameterValues): Poi
   cards: cards.map(({ name, resultKey }) => ({ name, resultKey })),
 });
 
-export async function computeAll(
-  notebook: NotebookState,
-  cards: ReadyCard[],
-  setup: RunSetup,
-): Promise<VariationOutcome> {
+export async function computeAll(notebook: NotebookState, cards: ReadyCard[], setup: RunSetup): Promise<PointOutcome> {
   try {
     const results: [string, CardResult][] = [];
     for (const card of cards) {
@@ -51,9 +47,9 @@ export function sharedTrainings(notebook: NotebookState, points: { cards: ReadyC
 }
 
 /** A point's outcome, if that needs no computing. */
-export function storedOutcome(notebook: NotebookState, variation: PlannedVariation): VariationOutcome | undefined {
-  if ("error" in variation) return { error: variation.error };
-  const results = variation.cards.map((card) => [card.name, reusableResult(notebook, card)?.result]);
+export function storedOutcome(notebook: NotebookState, point: PlannedPoint): PointOutcome | undefined {
+  if ("error" in point) return { error: point.error };
+  const results = point.cards.map((card) => [card.name, reusableResult(notebook, card)?.result]);
   return results.every(([, result]) => result) ? { results: Object.fromEntries(results) } : undefined;
 }
 
@@ -75,29 +71,29 @@ export function pointProgress({ progress }: Pick<RunContext, "progress">, total:
 }
 
 /** Computes the points of a scan that are not stored yet. */
-export async function runVariations(
+export async function runPoints(
   notebook: NotebookState,
-  variations: PlannedVariation[],
+  points: PlannedPoint[],
   run: RunContext,
-  onOutcome: (outcome: VariationOutcome, index: number) => void,
-): Promise<VariationOutcome[]> {
-  const outcomes = new Array<VariationOutcome>(variations.length);
-  const settle = (outcome: VariationOutcome, index: number): void => {
+  onOutcome: (outcome: PointOutcome, index: number) => void,
+): Promise<PointOutcome[]> {
+  const outcomes = new Array<PointOutcome>(points.length);
+  const settle = (outcome: PointOutcome, index: number): void => {
     outcomes[index] = outcome;
     onOutcome(outcome, index);
   };
   const missing: { index: number; cards: ReadyCard[]; overrides: ParameterValues }[] = [];
-  for (const [index, variation] of variations.entries()) {
-    const stored = storedOutcome(notebook, variation);
+  for (const [index, point] of points.entries()) {
+    const stored = storedOutcome(notebook, point);
     if (stored) settle(stored, index);
-    else if ("cards" in variation) missing.push({ index, ...variation });
+    else if ("cards" in point) missing.push({ index, ...point });
   }
 
   // Shared trainings and the first point use all threads together. They leave on disk what the other points share,
   // and show how much memory a point takes. A training that fails here fails again, and is reported, at its points.
   for (const card of sharedTrainings(notebook, missing)) await computeAll(notebook, [card], run);
-  const advance = pointProgress(run, variations.length, missing.length);
-  const finish = (outcome: VariationOutcome, index: number): void => {
+  const advance = pointProgress(run, points.length, missing.length);
+  const finish = (outcome: PointOutcome, index: number): void => {
     advance();
     settle(outcome, index);
   };
@@ -105,7 +101,7 @@ export async function runVariations(
   for (const { index, cards } of together) finish(await computeAll(notebook, cards, { threads: run.threads }), index);
   if (missing.length === 0) return outcomes;
 
-  const task = await loadTask<PointJobs, VariationOutcome>("point");
+  const task = await loadTask<PointJobs, PointOutcome>("point");
   const pointJobs = missing.map(({ cards, overrides }) => pointJobFor(cards, overrides));
   await run.threads.map(task, { source: notebook.outline.source, pointJobs }, pointJobs.length, {
     mostThreads: Math.max(1, Math.floor((0.7 * ALLOWANCE.memoryBytes) / process.memoryUsage.rss())),

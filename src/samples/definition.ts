@@ -2,23 +2,29 @@ import { InputError, type KeyPath } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import type { Dataset } from "./dataset.ts";
 import { type Normalisation, normalisationOf, type Rate } from "./normalisation.ts";
-import type { Sample, Shifts } from "./sample.ts";
 import {
   type Attempt,
   extendSelection,
   reuseMarkOf,
   type Selection,
+  type Shifts,
   type Stage,
   selectionKey,
   shiftSelection,
   startSelection,
 } from "./selection.ts";
 
+/** What a `from` needs of a sample. */
+interface Joinable {
+  name: string;
+  definition: SampleDefinition;
+}
+
 /** A sample as a user states it. */
 export interface SampleSpec extends Rate {
   name: string;
   /** Files or a generator, or the samples to join. */
-  events: Dataset | Sample[];
+  events: Dataset | Joinable[];
   define?: Record<string, string>;
   /** One condition, a list, or named steps. */
   cut?: string | string[] | Record<string, string>;
@@ -74,7 +80,7 @@ function stageOf(spec: SampleSpec, events: SampleDefinition["events"]): Stage {
   };
 }
 
-export function requireJoinable(parts: Sample[]): void {
+export function requireJoinable(parts: Joinable[]): void {
   const repeated = parts.find(({ name }, index) => parts.findIndex((other) => other.name === name) !== index);
   if (repeated)
     throw new InputError(`"${repeated.name}" is listed twice, which would count its events twice. Remove one.`);

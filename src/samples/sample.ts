@@ -1,9 +1,9 @@
 import type { ColumnInfo, Numbers } from "../events/columns.ts";
 import type { Work } from "../runtime/work.ts";
 import type { SampleDefinition } from "./definition.ts";
+import type { Shifts } from "./selection.ts";
 
-/** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
-export type Shifts = Record<string, string>;
+export type { Shifts };
 
 /** The events that pass a sample's cut, in shared arrays. */
 export interface Events {

@@ -1,7 +1,6 @@
 import { compile, compileNumber, type Formula, type Scope } from "../events/expressions/compile.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Shifts } from "./sample.ts";
 import { FollowingError, type Namespace, scopeOf } from "./scope.ts";
 import {
   productOf,
@@ -13,6 +12,9 @@ import {
   withGeneratorWeight,
   withWeight,
 } from "./weighting.ts";
+
+/** Column name → an expression over the nominal columns that takes its place, before `define` and `cut`. */
+export type Shifts = Record<string, string>;
 
 /** What one sample does to the events that it is given. */
 export interface Stage {

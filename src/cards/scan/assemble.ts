@@ -1,7 +1,7 @@
 import { limitBoundaries, planeOf, reachOf, significanceBoundaries } from "../../analysis/scan/exclusion.ts";
 import { type ScanSlice, slicesAlong } from "../../analysis/scan/slices.ts";
 import { keyOf } from "../../runtime/hash.ts";
-import type { CardKind, ParameterValues, VariationOutcome } from "../card.ts";
+import type { CardKind, ParameterValues, PointOutcome } from "../card.ts";
 import { type Dimension, describePoint, isSameValue } from "./geometry.ts";
 import { MOST_SERIES } from "./lines.ts";
 import { type Contours, type LineReach, resultsAt, type ScanPoint, type ScanResult, type Track } from "./result.ts";
@@ -83,7 +83,7 @@ function warningsOf(points: ScanPoint[], crossing: LineReach | undefined, along:
 }
 
 /** The result so far: a point with no outcome yet is a gap. */
-export function assemble(design: ScanDesign, outcomes: readonly (VariationOutcome | undefined)[]): ScanResult {
+export function assemble(design: ScanDesign, outcomes: readonly (PointOutcome | undefined)[]): ScanResult {
   const { dimensions, band, overlays, complete, notebook } = design;
   const cards = design.cards.map(({ name, kind }) => ({ name, kind: kind.kind }));
   const points = design.given.map((parameters, index): ScanPoint => ({ parameters, results: {}, ...outcomes[index] }));

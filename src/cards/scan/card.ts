@@ -1,6 +1,6 @@
 import { distinctValues, independentOf } from "../../analysis/scan/slices.ts";
 import { InputError, unknownName } from "../../runtime/errors.ts";
-import { defineCard, type ParameterValues, type PlanContext, type VariationOutcome } from "../card.ts";
+import { defineCard, type ParameterValues, type PlanContext, type PointOutcome } from "../card.ts";
 import { assemble, type ScanDesign } from "./assemble.ts";
 import { type Dimension, dimensionOf } from "./geometry.ts";
 import { overlayOf } from "./overlay.ts";
@@ -37,7 +37,7 @@ async function dimensionsOf(
 }
 
 async function designOf(settings: ScanSettings, context: PlanContext): Promise<ScanDesign> {
-  const { parameters: notebook, kindOf } = context.variations;
+  const { parameters: notebook, kindOf } = context.scanner;
   const { points: given, warnings } = await pointsOf(settings, context);
   const scanned = [...new Set(given.flatMap(Object.keys))];
   if (scanned.length === 0) throw new InputError("These points set no parameter. Write each as {name: value}.");
@@ -73,17 +73,17 @@ export const scanCard = defineCard({
   async plan(settings, context) {
     const design = await designOf(settings, context);
     const names = design.cards.map(({ name }) => name);
-    const compute = await context.variations.plan(design.given.map((parameters) => ({ parameters, names })));
+    const compute = await context.scanner.plan(design.given.map((parameters) => ({ parameters, names })));
     return {
       product: undefined,
       async partial() {
-        const outcomes = context.variations.stored();
+        const outcomes = context.scanner.stored();
         const done = outcomes.filter((outcome) => outcome && "results" in outcome).length;
         if (done === 0) return undefined;
         return { extent: `${done} of ${outcomes.length} points`, plots: scanPlots(assemble(design, outcomes)) };
       },
       async run(run): Promise<ScanResult> {
-        const outcomes: VariationOutcome[] = [];
+        const outcomes: PointOutcome[] = [];
         await compute(run, (outcome, index) => {
           outcomes[index] = outcome;
           run.preview(() => scanPlots(assemble(design, outcomes)).slice(0, 1));

@@ -18,7 +18,7 @@ export async function pointsOf(
   { over = {}, points, layout }: ScanSettings,
   context: PlanContext,
 ): Promise<TablePoints> {
-  const { requireParameter } = context.variations;
+  const { requireParameter } = context.scanner;
   if (layout && typeof points !== "string") context.problem(["layout"], "Only a file of points has a layout.");
   const { points: given, warnings } =
     typeof points === "string"

@@ -104,7 +104,7 @@ export async function tablePoints(
   layout: StatedLayout | undefined,
   context: PlanContext,
 ): Promise<TablePoints> {
-  const parameters = Object.entries(context.variations.parameters).map(([name, value]) => ({
+  const parameters = Object.entries(context.scanner.parameters).map(([name, value]) => ({
     name,
     hasUnit: /^[-+]?[\d.]+(e[-+]?\d+)? *[^\d\s.]/i.test(String(value)) && Number.isNaN(Number(value)),
     units: context.textsAfter(name).flatMap((text) => UNIT_AFTER.exec(text)?.[1] ?? []),

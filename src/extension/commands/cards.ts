@@ -87,7 +87,7 @@ export async function computeKind(notebooks: Notebooks, kind: string): Promise<v
   await notebook.run((card) => card.name === name);
 }
 
-export async function clearResults(notebooks: Notebooks): Promise<void> {
+export async function clearNotebook(notebooks: Notebooks): Promise<void> {
   const notebook = notebooks.requireActive();
   const question = `Clear the stored results of ${vscode.workspace.asRelativePath(notebook.document.uri)}?`;
   const detail = "Every card will be computed again when it is next run.";

@@ -77,9 +77,9 @@ export async function parametersFromTables(source: NotebookSource): Promise<Map<
   const tables = new Map<string, string>();
   for (const { kind, name, value } of cardsIn(source)) {
     if (kind !== "scan" || name === undefined || typeof value?.points !== "string") continue;
-    const { settings, variations } = (await planCard(source, name)).card;
+    const { settings, points: planned } = (await planCard(source, name)).card;
     const { points, over = {} } = settings as ScanSettings;
-    for (const parameter of variations.flatMap(({ overrides }) => Object.keys(overrides))) {
+    for (const parameter of planned.flatMap(({ overrides }) => Object.keys(overrides))) {
       if (!Object.hasOwn(over, parameter)) tables.set(parameter, String(points));
     }
   }

@@ -108,11 +108,13 @@ export function tailsOf(samples: CutScores[], edges: number[]): Tail[] {
  * trees, which give their highest scores to the places that those events left empty.
  */
 const SHORTFALL_EVENTS = 2;
+/** Beyond this many, the variance comes from the neighbouring bins alone, as it does for a single sample. */
+const FEW_EVENTS = 20;
 
 /** The least variance that a tail gives the bins from `from` up to `to`. */
 export function tailVariance({ weight, expected, counted = [] }: Tail, from: number, to: number): number {
   const count = sum(counted.slice(from, to));
-  const few = count > 0 ? Math.min(LAST_EVENTS, count + SHORTFALL_EVENTS) : 0;
+  const few = count > 0 ? Math.min(FEW_EVENTS, count + SHORTFALL_EVENTS) : 0;
   return weight ** 2 * Math.max(sum(expected.slice(from, to)), few);
 }
 

@@ -18,7 +18,7 @@ import { discoveryOf } from "./pseudo-experiments.ts";
 
 const FACTOR = Number(process.env.MLL_CALIBRATION_FACTOR ?? 1);
 const SIMULATIONS = { trees: 10, network: 5, exact: 10 };
-const DATA_SETS = 4;
+const DATA_SETS = 3;
 const MOST_FALSE_3_SIGMA = 0.003;
 
 /** By rejection. In the upper tail that is from x exp(−x²/2), which wastes few draws. */

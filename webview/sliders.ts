@@ -91,7 +91,7 @@ export class Sliders {
     const reset = button("Reset", () => this.#reset(), { appearance: "secondary" });
     const buttons = element("div", "mll-buttons", this.#writeButton, reset);
     const results = [this.#numbers, this.#precision, this.#plots.root, this.#warnings];
-    this.root = element("section", "mll-sliders", ...rows, ...results, buttons);
+    this.root = element("section", "mll-sliders", ...rows, buttons, ...results);
     // The first answer has to load the events, so it is asked for as soon as a slider is likely to move.
     for (const event of ["pointerenter", "focusin"]) {
       this.root.addEventListener(event, () => ask("explore", this.#change()), { once: true });
@@ -135,8 +135,11 @@ export class Sliders {
   #showPosition(): void {
     const moved = this.#moved;
     this.#writeButton.disabled = !moved;
-    this.#setBusy(moved, moved ? "A first estimate. Refining…" : "As the notebook stands.");
-    if (!moved) this.#show(this.#origin.cards, true);
+    this.#setBusy(moved, moved ? "A first estimate. Refining…" : "");
+    if (moved) return;
+    this.#show(this.#origin.cards, true);
+    // The card's own numbers stand just above.
+    fill(this.#numbers);
   }
 
   #follow(): void {

@@ -216,6 +216,29 @@ it("leaves the weights of NanoAOD and Delphes to their formats, and asks for the
   expect([tt.yield, w.yield]).toEqual([expect.closeTo(20), expect.closeTo(30)]);
 });
 
+it("takes the files of each folder for one process, with those that a skim left empty", async () => {
+  const nano = (name) => fixture(`../../samples/fixtures/nano-${name}.root`);
+  const files = {
+    "s.root": nano("whole"),
+    "tt/1.root": nano("no-events"),
+    "tt/2.root": nano("skim"),
+    "dy/1.root": nano("v6"),
+  };
+  const { run } = await wizard(files, [
+    ["signal files", "s.root"],
+    ["background files", ["tt/1.root", "tt/2.root", "dy/1.root"]],
+    ["features"],
+    ["the 3 background files", "One process for each folder"],
+    ["signal rate", "1"],
+    ["background rate (tt)", "10 fb"],
+    ["background rate (dy)", "10 fb"],
+    ["luminosity", "1 /fb"],
+  ]);
+  // The events weigh 100 in each, of 600 + 400 and of 500 that were generated.
+  const { tt, dy } = await run("tt", "dy");
+  expect([tt.yield, dy.yield]).toEqual([expect.closeTo(1), expect.closeTo(2)]);
+});
+
 describe("one file for both classes", () => {
   it("takes a tree for each", async () => {
     const { run } = await wizard({ "tmva.root": fixture("two-trees.root") }, [

@@ -14,7 +14,7 @@ import { explain } from "../language/hover.ts";
 import { mentionsAt } from "../language/names.ts";
 import type { Position } from "../language/position.ts";
 import { rename } from "../language/rename.ts";
-import { type Classes, templatesFor } from "../language/templates.ts";
+import { type ClassSamples, templatesFor } from "../language/templates.ts";
 import { refine, sliderEdits } from "../sliders/edits.ts";
 import { analysisNotebook } from "../wizard/analysis.ts";
 import { labelsIn, surveyTable, treeChoices } from "../wizard/survey.ts";
@@ -69,7 +69,7 @@ export const METHODS = {
   explain: (position: Position) => explain(position, columnsOf),
   mentions: mentionsAt,
   rename: ({ position, newName }: { position: Position; newName: string }) => rename(session, position, newName),
-  templates: ({ source, classes }: { source: NotebookSource; classes?: Classes }) =>
+  templates: ({ source, classes }: { source: NotebookSource; classes?: ClassSamples }) =>
     templatesFor(source, columnsOf, classes),
 
   treeChoices,

@@ -106,17 +106,19 @@ function parameterAt({ kind }: CardSyntax, [key, second, third]: KeyPath): unkno
 /** Every column that the cards name, also within the parameters that their expressions use. */
 export function columnUsesIn(cards: CardSyntax[]): ColumnUse[] {
   const scalars = cards.flatMap((card) => scalarsOf(card).map((scalar) => ({ card, ...scalar })));
-  const isDefinedBehind = (card: CardSyntax, name: string): boolean => {
-    const samples = new Set(samplesBehind(card, cards));
-    for (const sample of samples) for (const part of samplesBehind(sample, cards)) samples.add(part);
-    return [...samples].some((sample) => definedBy(sample).includes(name));
+  const inputs = new Map(cards.map((card) => [card, samplesBehind(card, cards)]));
+  const definedBehind = (card: CardSyntax): Set<string> => {
+    const samples = new Set(inputs.get(card));
+    for (const sample of samples) for (const part of inputs.get(sample) ?? []) samples.add(part);
+    return new Set([...samples].flatMap(definedBy));
   };
+  const inherited = new Map(cards.map((card) => [card, definedBehind(card)]));
   const uses = new Map<string, ColumnUse>();
   const note = (use: ColumnUse): void => void uses.set(JSON.stringify(use.span), use);
   for (const { card, node, path, isKey } of scalars) {
     const defined = definedBy(card);
     const above = path[0] === "define" ? defined.slice(0, defined.indexOf(String(path[1]))) : defined;
-    const roleOf = (name: string) => (above.includes(name) || isDefinedBehind(card, name) ? "defined" : "stored");
+    const roleOf = (name: string) => (above.includes(name) || inherited.get(card)?.has(name) ? "defined" : "stored");
     if (isKey) {
       const [name, [start, end]] = [String(node.value), node.range ?? [0, 0]];
       const span = { cell: card.cell, start, end };

@@ -10,7 +10,7 @@ import { columnExpression, featureChoices } from "../wizard/features.ts";
 import { cardText, freeName, oneOrList } from "./card-text.ts";
 import { type ColumnSource, definedBy, sharedColumns } from "./columns.ts";
 
-export interface Template {
+export interface CardTemplate {
   kind: string;
   summary: string;
   /** Absent for `parameters`. */
@@ -26,7 +26,7 @@ export interface Template {
   guessedAmong?: string[];
 }
 
-export type Classes = Record<"signal" | "background", string[]>;
+export type ClassSamples = Record<"signal" | "background", string[]>;
 
 export const PARAMETERS = {
   kind: "parameters",
@@ -37,7 +37,7 @@ export const PARAMETERS = {
 const BLANK = "MLLBLANK";
 
 /** What a notebook already has. */
-interface Contents extends Classes {
+interface Contents extends ClassSamples {
   cards: NamedCard[];
   parameters: Record<string, unknown>;
   /** The samples that may serve as a class: no data, no part of another, and no variation. */
@@ -52,7 +52,7 @@ const listOf = (value: unknown): string[] => [value].flat().filter((item) => typ
 const lastOf = ({ cards }: Pick<Contents, "cards">, ...kinds: string[]): NamedCard | undefined =>
   cards.findLast(({ kind }) => kinds.includes(kind?.kind ?? ""));
 
-function classesOf(cards: NamedCard[], chosen?: Classes): Omit<Contents, "cards" | "parameters" | "features"> {
+function classesOf(cards: NamedCard[], chosen?: ClassSamples): Omit<Contents, "cards" | "parameters" | "features"> {
   const references = cards.flatMap(({ kind, syntax }) => (kind ? referencesIn(kind, syntax.value) : []));
   const namedBy = (key: string): string[] => references.flatMap(({ name, path }) => (path.includes(key) ? name : []));
   const samples = cards.flatMap(({ name, kind }) => (kind?.kind === "sample" ? name : []));
@@ -68,7 +68,7 @@ function classesOf(cards: NamedCard[], chosen?: Classes): Omit<Contents, "cards"
   return { signal: listOf(first), background, processes, observed, isGuess: processes.length > 2 };
 }
 
-async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chosen?: Classes): Promise<Contents> {
+async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chosen?: ClassSamples): Promise<Contents> {
   const outline = outlineOf(source);
   const cards = [...outline.cards.values()];
   const classes = classesOf(cards, chosen);
@@ -100,14 +100,16 @@ function mixtureAt(contents: Contents, share: number): { mixture: string; point:
   return { mixture: card?.name ?? BLANK, point };
 }
 
-/** Half and twice the first parameter that is a number. The luminosity comes last, and observed data fix it. */
-function scanValues({ parameters, observed }: Contents): unknown {
-  const around = (value: number): number[] => [value / 2, value, 2 * value];
-  const { luminosity, ...others } = parameters;
-  const [name, value] = Object.entries(others).find(([, own]) => typeof own === "number" && own !== 0) ?? [];
-  if (name) return { [name]: around(Number(value)) };
-  if (typeof luminosity !== "string" || luminosity.includes("$") || observed) return BLANK;
-  return { luminosity: around(parseLuminosityInvFb(luminosity)).map((invFb) => `${invFb} /fb`) };
+/** Half and twice the luminosity, unless data fix it. No other value of any other parameter is known to make sense. */
+function scanValues({ parameters: { luminosity, ...others }, cards }: Contents): unknown {
+  const hasData = cards.some(
+    ({ syntax: { document } }) => document.has("observed") || document.hasIn(["counts", "observed"]),
+  );
+  if (typeof luminosity === "string" && !luminosity.includes("$") && !hasData) {
+    return { luminosity: [0.5, 1, 2].map((factor) => `${factor * parseLuminosityInvFb(luminosity)} /fb`) };
+  }
+  const [name, value] = Object.entries(others).find(([, own]) => typeof own === "number") ?? [];
+  return name ? { [name]: [value] } : BLANK;
 }
 
 const ofLikelihood = (contents: Contents) => ({ likelihood: lastOf(contents, "likelihood")?.name ?? BLANK });
@@ -175,7 +177,7 @@ const STARTS: Record<string, { name: string; needs?: string[]; keys(contents: Co
 const escapeSnippet = (text: string): string => text.replace(/[$}\\]/g, "\\$&");
 
 /** `marked` has `BLANK` for each blank, and `stops` are its other tab stops. */
-function withBlanks(marked: string, stops: Omit<TextEdit, "text">[]): Pick<Template, "text" | "snippet" | "blank"> {
+function withBlanks(marked: string, stops: Omit<TextEdit, "text">[]): Pick<CardTemplate, "text" | "snippet" | "blank"> {
   const blanks = [...marked.matchAll(new RegExp(BLANK, "g"))].map(({ index }) => ({
     start: index,
     end: index + BLANK.length,
@@ -205,11 +207,11 @@ function withBlanks(marked: string, stops: Omit<TextEdit, "text">[]): Pick<Templ
 export async function templatesFor(
   source: NotebookSource,
   columnsOf: ColumnSource,
-  classes?: Classes,
-): Promise<Template[]> {
+  classes?: ClassSamples,
+): Promise<CardTemplate[]> {
   const contents = await contentsOf(source, columnsOf, classes);
   const taken = contents.cards.map((card) => card.name);
-  const templates = CARD_KINDS.map((kind): Template => {
+  const templates = CARD_KINDS.map((kind): CardTemplate => {
     const start = STARTS[kind.kind];
     const name = freeName(start.name, taken);
     const keys = start.keys(contents);

@@ -6,8 +6,7 @@ import type { FromSidePanel, PinnedResult, Ready, ToSidePanel } from "../message
 import { type FollowedCard, follow, followOn } from "../notebooks/followed-card.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
-import { SliderController } from "../sliders/controller.ts";
-import { cardsFollowing, sliderOrigin } from "../sliders/origin.ts";
+import { SliderController, sliderOrigin } from "../sliders/controller.ts";
 import { loadPage, type PanelContext } from "./page.ts";
 
 function pinOf(notebook: OpenNotebook, { name, result, report }: Outcome): PinnedResult {
@@ -71,7 +70,7 @@ export class SidePanel implements vscode.WebviewViewProvider {
       views.findLast(({ kind, result }) => kind === "limit" && result) ??
       views.findLast(({ result }) => result);
     const headings = views.map(({ name, kind, state, note }) => ({ name, kind, state, note }));
-    const sliders = selected?.state === "fresh" ? sliderOrigin(cardsFollowing(cards, selected.name)) : undefined;
+    const sliders = selected?.state === "fresh" ? sliderOrigin(cards, selected.name) : undefined;
     const title = vscode.workspace.asRelativePath(notebook.document.uri);
     this.#post({ type: "cards", title, cards: headings, selected, sliders });
   }

@@ -1,16 +1,33 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Exploration } from "../../cards/card.ts";
+import type { LimitResult } from "../../analysis/inference/limit.ts";
+import type { CardStatus, Outcome } from "../../notebook/types.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { latestOnly } from "../latest.ts";
-import type { ExploredCard, SliderAnswer, SliderRequest } from "../messages.ts";
+import type { ExploredCard, SliderAnswer, SliderOrigin, SliderRequest } from "../messages.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
 import { isCurrent, takeSnapshot, workspaceEdit } from "../notebooks/snapshot.ts";
-import { cardsFollowing, sliderOrigin } from "./origin.ts";
 
 /** Longer than the gap between two stops of a drag, or between two repeats of a key. */
 const RESTING_MS = 400;
+
+/** The results that follow the sliders when this card is selected: itself, and then a limit on the same likelihood. */
+function cardsFollowing(cards: CardStatus[], name: string): Outcome[] {
+  const explorable = cards.flatMap((card) => (card.explorable && card.state === "fresh" ? [card] : []));
+  const selected = explorable.find((card) => card.name === name);
+  if (!selected) return [];
+  const limit = explorable.find(({ kind, inputs }) => kind === "limit" && String(inputs) === String(selected.inputs));
+  return limit && selected.kind !== "limit" ? [selected.outcome, limit.outcome] : [selected.outcome];
+}
+
+export function sliderOrigin(statuses: CardStatus[], selected: string): SliderOrigin | undefined {
+  const following = cardsFollowing(statuses, selected);
+  const result = following.at(-1)?.result as Partial<LimitResult> | undefined;
+  const cards = following.map(({ name, report }) => ({ name, report }));
+  const key = following.map((outcome) => outcome.key).join();
+  return result && { key, cards, luminosityInvFb: result.luminosityInvFb, level: result.level };
+}
 
 type Request = SliderRequest & { notebook: OpenNotebook };
 
@@ -18,12 +35,11 @@ const namesOf = ({ notebook, name }: Request): string[] =>
   cardsFollowing(notebook.cards, name).map((card) => card.name);
 
 /** The sliders' factors are relative to the results that they started from, and mean nothing once those have changed. */
-const holds = ({ notebook, name, key }: Request): boolean =>
-  sliderOrigin(cardsFollowing(notebook.cards, name))?.key === key;
+const holds = ({ notebook, name, key }: Request): boolean => sliderOrigin(notebook.cards, name)?.key === key;
 
 function isMoved({ notebook, name, change }: Request): boolean {
-  const { luminosityFactor, signalFactor, level }: Exploration = change;
-  const origin = sliderOrigin(cardsFollowing(notebook.cards, name));
+  const { luminosityFactor, signalFactor, level } = change;
+  const origin = sliderOrigin(notebook.cards, name);
   return luminosityFactor !== 1 || signalFactor !== 1 || level !== origin?.level;
 }
 

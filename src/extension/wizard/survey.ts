@@ -20,6 +20,8 @@ export interface TableSurvey extends EventTable {
   columns: ColumnInfo[];
   /** Whether the format says which column is the generator's weight, so that a sample needs no `weight`. */
   hasOwnWeight: boolean;
+  /** A skim may have left no event in a file, which still counts in its process's sum of weights. */
+  isEmpty: boolean;
   /** These two are those of an LHE file. */
   crossSection?: FileCrossSection;
   particles?: Multiplicities;
@@ -82,11 +84,12 @@ export async function surveyTable(table: EventTable): Promise<TableSurvey> {
   const { file, tree } = table;
   // There is no notebook yet, so the facts go into no store, and need no hash of the file.
   const question = { hash: "", shown: file, path: unkeyed(file), tree };
-  const { columns, convention } = await fileFacts(question, { seed: 0, cache: memoryCache() });
+  const { columns, convention, partRows } = await fileFacts(question, { seed: 0, cache: memoryCache() });
   const ofLhe =
     convention === "LHE" &&
     (await withTable(table, async (events) => events.generator && surveyLhe(events, events.generator)));
-  return { ...table, columns, hasOwnWeight: convention !== undefined, ...ofLhe };
+  const isEmpty = partRows !== undefined && sum(partRows) === 0;
+  return { ...table, columns, isEmpty, hasOwnWeight: convention !== undefined, ...ofLhe };
 }
 
 function* literalsIn(column: FlatColumn): Iterable<string> {

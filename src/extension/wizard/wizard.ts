@@ -2,8 +2,9 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { createNotebookFile } from "../commands/create.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
+import type { WizardContext } from "./ask-events.ts";
 import { converse } from "./dialogue.ts";
-import { interview, type WizardContext } from "./interview.ts";
+import { interview } from "./interview.ts";
 import { promptInEditor } from "./prompts.ts";
 
 const EVENT_FILES = "**/*.{parquet,parq,pq,root,lhe,lhef,lhco,csv,tsv,dat,txt,h5,hdf,hdf5,npy,npz,gz}";

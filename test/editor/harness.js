@@ -53,7 +53,7 @@ export function useWindow(name, files = {}, viewport = undefined) {
       `mll-${name}-${this.currentTest.title.replace(/\W+/g, "-").slice(0, 40)}.png`,
     );
     await editor.page.screenshot({ path: picture });
-    console.log(`The window at that moment is in ${picture}.`);
+    console.log(`${this.currentTest.err.message}\nThe window at that moment is in ${picture}.`);
   });
   return editor;
 }

@@ -22,7 +22,7 @@ function runCopy(file, names) {
         const tables = fs.readdirSync(figures).map((name) => [name, fs.readFileSync(path.join(figures, name), "utf8")]);
         fs.rmSync(figures, { recursive: true });
         const problems = [...stderr.matchAll(/truth\.mll:\d+: (.*)/g)].map(([, message]) => message);
-        resolve({ failed: error !== null, stdout, problems, tables: new Map(tables) });
+        resolve({ failed: error !== null, stdout, stderr, problems, tables: new Map(tables) });
       },
     ),
   );
@@ -37,7 +37,7 @@ const readCards = (selector) =>
       label: card.querySelector(".mll-state").textContent,
       note: card.querySelector(".mll-note").textContent,
       values: [...card.querySelectorAll(".mll-quantities .mll-value")].map(({ textContent }) => textContent),
-      plot: card.querySelector("mll-plot:has(svg)")?.dataset.plot,
+      plot: [...card.querySelectorAll("mll-plot:has(svg)")].find((plot) => plot.checkVisibility())?.dataset.plot,
     }));
 
 async function drawnCards(editor, selector) {
@@ -56,12 +56,12 @@ async function checkNumbers({ name, note, values, plot, frame, selector }, { std
   const report = stdout.split(/\n\n(?=\w+ \w+: )/).find((text) => text.split(/:? /)[1] === name) ?? "";
   for (const text of [note, ...values])
     assert.ok(report.includes(text), `${selector} shows "${text}", and mll run:\n${report}`);
-  if (!plot || name.startsWith("sig")) return;
+  if (!plot) return;
   const numbers = tables
     .get(`${name}-${plot}.csv`)
     .split(/[,\r\n]/)
     .map(Number);
-  const figure = frame.locator(`${selector}[data-card="${name}"] mll-plot:visible`).first();
+  const figure = frame.locator(`${selector}[data-card="${name}"] mll-plot[data-plot="${plot}"]:visible`).first();
   for (const y of await drawnHeights(figure)) {
     // A logarithmic axis draws zero just off its end.
     const isTrue =
@@ -111,7 +111,7 @@ export async function agrees(editor, name, { afterRunAll = false } = {}) {
 
     const names = [...new Set(fresh.map(({ name }) => name))];
     const truth = whole.failed && names.length > 0 ? await run(names) : whole;
-    assert.ok(names.length === 0 || !truth.failed, `${names} are up to date, and mll run says: ${truth.problems}`);
+    assert.ok(names.length === 0 || !truth.failed, `${names} are up to date, and mll run says: ${truth.stderr}`);
     for (const card of fresh) await checkNumbers(card, truth);
 
     if (afterRunAll && !whole.failed) assert.deepEqual(names, written);

@@ -64,7 +64,8 @@ describe("notebooks and their files", () => {
     const lefts = await Promise.all([0, 1].map(async (index) => (await buttons.nth(index).boundingBox()).x));
     await buttons.nth(lefts[0] < lefts[1] ? 0 : 1).click();
     await editor.output("a");
-    assert.equal(fs.existsSync(at("right.mll.results")), false);
+    await editor.openNotebook("right.mll", { preview: false, viewColumn: 2 });
+    await editor.select("b", "new");
   });
 
   it("goes on with a run in a preview tab when another file is clicked", async () => {

@@ -92,6 +92,7 @@ describe("what cells and panels show", () => {
     await open(notebookOf(`parameters: {events: 12}\n---\n${ENDLESS_CARDS}`, `${COUNTING}\n---\n${LIMIT_OF_COUNTS}`));
     await editor.execute("mll.computeLimit");
     await editor.output("mu");
+    await editor.execute("notebook.focusTop");
     await editor.toolbar("Run All");
     await editor.output("slow", "running");
     await editor.typeOver(/events: (12)/, "30");

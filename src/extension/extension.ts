@@ -1,5 +1,4 @@
 // Activation only registers things. Everything heavy is in the runner process and the webviews.
-import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import { addCard, choosePlot, clearNotebook, computeKind } from "./commands/cards.ts";
 import { newNotebook, openExample } from "./commands/create.ts";
@@ -24,17 +23,12 @@ function notebookOfToolbar(context: unknown): vscode.Uri | undefined {
 }
 
 /**
- * VS Code reads the extensions' walkthroughs only after the first request for one, and answers that with its own page.
- * Nothing tells when it is done, so this asks again until the tab is MLL's.
+ * VS Code reads the extensions' walkthroughs only when it first needs one, and too late for the page that needed it.
+ * Unticking a step that does not exist makes it read them, and changes nothing.
  */
-async function openWalkthrough(extensionId: string): Promise<void> {
-  for (let tries = 0; tries < 30; tries++) {
-    await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extensionId}#start`);
-    await pause(300);
-    const { label, input } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
-    // VS Code's own pages have no input, so a tab with one means that the user has gone elsewhere.
-    if (label?.includes("MLL") || (tries > 0 && input)) return;
-  }
+async function openWalkthrough(id: string): Promise<void> {
+  await vscode.commands.executeCommand("welcome.markStepIncomplete", `${id}#none`).then(undefined, () => {});
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
 }
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -60,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
       ),
     newNotebook: () => newNotebook(notebooks),
     openExample: () => openExample(notebooks, extensionUri.fsPath),
-    openWalkthrough: () => openWalkthrough(extension.id),
+    openWalkthrough: () => openWalkthrough(`${extension.id}#start`),
     addCard: () => addCard(notebooks),
     trainClassifier: () => computeKind(notebooks, "classifier"),
     computeSignificance: () => computeKind(notebooks, "significance"),

@@ -13,23 +13,33 @@ const SLOWING = { everyMs: 1000, most: 10 };
 
 export type RunListener = (event: RunEvent) => void;
 
-function throttled<Value>(everyMs: number, action: (value: Value) => void): (value: Value) => void {
+/** A value that comes too soon waits for its turn, unless a later one replaces it: the next may be hours away. */
+function throttled<Value>(everyMs: number, ended: AbortSignal, action: (value: Value) => void): (value: Value) => void {
   const start = performance.now();
   let last = start;
-  return (value) => {
-    const slowing = Math.min(1 + (last - start) / SLOWING.everyMs, SLOWING.most);
-    if (performance.now() - last < slowing * everyMs) return;
-    action(value);
+  let latest: Value;
+  let timer: NodeJS.Timeout | undefined;
+  const act = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    if (!ended.aborted) action(latest);
     last = performance.now();
+  };
+  return (value) => {
+    latest = value;
+    const slowing = Math.min(1 + (last - start) / SLOWING.everyMs, SLOWING.most);
+    const wait = last + slowing * everyMs - performance.now();
+    if (wait <= 0) act();
+    else timer ??= setTimeout(act, wait).unref();
   };
 }
 
-function setupFor(name: string, threads: Threads, listener: RunListener, previews: boolean): RunSetup {
+function setupFor(name: string, { threads, listener, previews }: RunOptions, ended: AbortSignal): RunSetup {
   return {
     threads,
-    progress: throttled(PROGRESS_EVERY_MS, (progress) => listener({ type: "progress", name, progress })),
+    progress: throttled(PROGRESS_EVERY_MS, ended, (progress) => listener({ type: "progress", name, progress })),
     preview: previews
-      ? throttled(PREVIEW_EVERY_MS, (draw) => listener({ type: "preview", name, plots: draw() }))
+      ? throttled(PREVIEW_EVERY_MS, ended, (draw) => listener({ type: "preview", name, plots: draw() }))
       : undefined,
   };
 }
@@ -57,20 +67,21 @@ export async function runCards(
   targets: PlannedCard[],
   options: RunOptions,
 ): Promise<RunSummary> {
-  const { threads, listener, previews, stray } = options;
+  const { listener, stray } = options;
   const problems = [...stray, ...problemsOf(targets)];
   const outcomes = new Map<string, Outcome>();
 
   const runCard = async (card: ReadyCard): Promise<void> => {
     const { name } = card;
     if (!card.inputs.every((input) => outcomes.has(input.name))) return;
+    const end = new AbortController();
     try {
       const stored = reusableResult(notebook, card);
       if (!stored) listener({ type: "started", name });
       const outcome = outcomeOf(
         notebook,
         card,
-        stored ?? (await compute(notebook, card, setupFor(name, threads, listener, previews))),
+        stored ?? (await compute(notebook, card, setupFor(name, options, end.signal))),
       );
       remember(notebook, card, outcome);
       outcomes.set(name, outcome);
@@ -79,6 +90,8 @@ export async function runCards(
       const placed = placeFault(notebook.outline, card, { path: [], error: asInputError(error) });
       problems.push(...placed);
       listener({ type: "failed", name, problems: placed });
+    } finally {
+      end.abort();
     }
   };
 

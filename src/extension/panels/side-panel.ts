@@ -66,7 +66,7 @@ export class SidePanel implements vscode.WebviewViewProvider {
     const selected =
       views.find(({ name }) => name === this.#selected.get(notebook)?.name) ??
       views.find(({ state }) => state === "running") ??
-      views.find(({ state }) => state === "failed" || state === "unfinished") ??
+      views.find(({ state }) => state === "failed" || state === "blocked" || state === "unfinished") ??
       views.findLast(({ kind, result }) => kind === "limit" && result) ??
       views.findLast(({ result }) => result);
     const headings = views.map(({ name, kind, state, note }) => ({ name, kind, state, note }));

@@ -178,7 +178,7 @@ describe("what cells and panels show", () => {
   it("keeps the points of a stopped scan in view", async () => {
     await open(SLOW_SCAN);
     await editor.selectText(/^()scan:/);
-    await editor.page.keyboard.press("Control+Enter");
+    await editor.page.keyboard.press("Shift+Enter");
     await (await editor.output("reach", "running")).getByText(/2 of 3 points/).waitFor();
     await editor.toolbar("Interrupt");
     const scan = await editor.output("reach", "unfinished");

@@ -4,6 +4,7 @@ import type { Work } from "../runtime/work.ts";
 import type { ChannelEvents } from "../samples/overlap.ts";
 import { signalAndBackground } from "../statistics/model.ts";
 import type { Baselines } from "./baselines/baselines.ts";
+import type { MixtureAnalysis } from "./mixture/templates.ts";
 import type { Region } from "./region.ts";
 
 /** What a `likelihood` card gives to other cards. */
@@ -21,11 +22,13 @@ export interface Likelihood {
   baselines?(mu: number, work: Work): Promise<Baselines>;
   /** The likelihood from classifiers trained with another seed. Absent if nothing is trained. */
   reseeded?(replica: number): Likelihood;
+  /** Where it is that of one mixture, whose simulation can then give pseudo-experiments. */
+  mixture?: MixtureAnalysis;
 }
 
 /** What the experiment expects to collect. A limit on μ times the signal's yield or cross-section is one on that. */
 export interface Exposure {
-  /** Expected events at μ = 1. */
+  /** Expected events at μ = 1, or at a mixture's nominal point. */
   signalYield: number;
   backgroundYield: number;
   /** The signal's cross-section, where it has one. */

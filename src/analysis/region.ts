@@ -1,9 +1,9 @@
 import {
   type BinnedModel,
   type Channel,
-  isBinModifier,
   isSignal,
   type Modifier,
+  scaledChannel,
   type Template,
 } from "../statistics/model.ts";
 import type { ByRole, Grid, Role } from "./bins/grid.ts";
@@ -21,7 +21,7 @@ export interface ScarceSample {
 /** One likelihood that is not a combination, with what is known of its bins beyond the model. It is plain data. */
 export interface Region {
   name: string;
-  /** Without the simulation's statistical error. */
+  /** A mixture's has the covariances of its templates, and any other is without the simulation's statistical error. */
   model: BinnedModel;
   /** Where a classifier made the model, which then has one channel. */
   grid?: Grid;
@@ -29,6 +29,8 @@ export interface Region {
   simulation?: ByRole<number[]>;
   /** The sample of each class that gives most of that error. */
   scarcest?: ByRole<ScarceSample>;
+  /** The free factor on the total, where only the shapes count. */
+  freeTotal?: string;
   /** The name of the observed sample, if its events have weights. */
   weightedData?: string;
   /** Whether the simulation's error is profiled without observed data too. */
@@ -68,20 +70,16 @@ export function rescaled(region: Region, factors: ByRole<number>): Region {
     ...scarcest,
     background: { ...scarcest.background, weight: weight && weight * factors.background },
   };
-  return mapTemplates({ ...region, scarcest: reweighed }, (template) => {
-    const factor = factors[roleOf(template, region.model)];
-    const scale = (values: number[]): number[] => values.map((value) => value * factor);
-    const modifiers = template.modifiers.map((modifier) => {
-      if (modifier.type === "histosys") return { ...modifier, up: scale(modifier.up), down: scale(modifier.down) };
-      return isBinModifier(modifier) ? { ...modifier, errors: scale(modifier.errors) } : modifier;
-    });
-    return { name: template.name, yields: scale(template.yields), modifiers };
-  });
+  const { model } = region;
+  const channels = model.channels.map((channel) =>
+    scaledChannel(channel, (template) => factors[roleOf(template, model)]),
+  );
+  return { ...region, scarcest: reweighed, model: { ...model, channels } };
 }
 
 export const isObserved = ({ model }: Region): boolean => model.channels[0].observed !== undefined;
 
 export function withoutData(region: Region): Region {
-  const channels = region.model.channels.map(({ name, templates }) => ({ name, templates }));
+  const channels = region.model.channels.map(({ observed: _, ...channel }) => channel);
   return { ...region, model: { ...region.model, channels } };
 }

@@ -24,7 +24,7 @@ function signalRateError({ signal, background }: ByRole<number[]>, errors: numbe
  */
 export function withSimulationError(region: Region): Region {
   const { model, simulation } = region;
-  if (!simulation) return region;
+  if (!simulation || model.channels[0].covariances) return region;
   const totals = signalAndBackground(model);
   const backgrounds = model.channels[0].templates.filter((template) => !isSignal(model, template));
   const sizes = addBins(backgrounds.map(({ yields }) => yields.map(Math.abs)));
@@ -44,11 +44,18 @@ export function withSimulationError(region: Region): Region {
   );
 }
 
+function withoutCovariances(region: Region): Region {
+  const channels = region.model.channels.map(({ covariances: _, ...channel }) => channel);
+  return { ...region, model: { ...region.model, channels } };
+}
+
 /** Data are always compared with the simulation within its error. A projection takes the templates as known. */
 export const profilesSimulation = (region: Region): boolean => region.profiled === true || isObserved(region);
 
 /** The one model of all these regions, with their channels in order. */
 export function modelOf(regions: readonly Region[]): BinnedModel {
-  const parts = regions.map((region) => (profilesSimulation(region) ? withSimulationError(region) : region));
+  const parts = regions.map((region) =>
+    profilesSimulation(region) ? withSimulationError(region) : withoutCovariances(region),
+  );
   return parts.length === 1 ? parts[0].model : combineModels(parts);
 }

@@ -3,24 +3,47 @@ import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
 import { checkModel } from "../statistics/check.ts";
 import { diagnose } from "../statistics/diagnostics.ts";
-import { type BinnedModel, hasOnlyMu, signalAndBackground, type Template } from "../statistics/model.ts";
-import type { FitDiagnostics } from "../statistics/results.ts";
+import {
+  type BinnedModel,
+  type Channel,
+  nominalChannels,
+  signalAndBackground,
+  type Template,
+  totalVariances,
+} from "../statistics/model.ts";
+import type { FitDiagnostics, GoodnessOfFit } from "../statistics/results.ts";
 import type { Grid, Role } from "./bins/grid.ts";
+import { constraintWarnings, goodnessOf, poorFitWarnings } from "./goodness.ts";
 import type { Exposure, Likelihood } from "./likelihood.ts";
 import { exposureOf } from "./likelihood.ts";
 import { type Region, roleOf } from "./region.ts";
 import { modelOf } from "./simulation-error.ts";
 import { regionWarnings } from "./warnings.ts";
 
-const channelsOf = ({ model, grid, simulation }: Region): ChannelSummary[] =>
-  model.channels.map(({ name, templates, observed }) => ({
-    name,
+function channelsOf({ model, grid, simulation }: Region): ChannelSummary[] {
+  const { background } = signalAndBackground(model);
+  // The errors are those of what the data are drawn against: the background or, if there is none, the whole.
+  const shown = ({ templates }: Channel): number[] =>
+    templates.map((one) => Number(roleOf(one, model) === "background" || !background.some(Boolean)));
+  return nominalChannels(model).map((channel) => ({
+    name: channel.name,
     cells: grid,
-    templates: templates.map((one) => ({ name: one.name, role: roleOf(one, model), yields: one.yields })),
-    simulationErrors:
-      simulation && signalAndBackground(model).background.map((b, bin) => b * simulation.background[bin]),
-    observed,
+    templates: channel.templates.map((one) => ({ name: one.name, role: roleOf(one, model), yields: one.yields })),
+    simulationErrors: channel.covariances
+      ? totalVariances(channel, shown(channel)).map(Math.sqrt)
+      : simulation && background.map((b, bin) => b * simulation.background[bin]),
+    observed: channel.observed,
   }));
+}
+
+/** Of the mixtures among the regions. */
+function nominalPoint({ parameterisations }: BinnedModel): Record<string, number> | undefined {
+  if (!parameterisations) return undefined;
+  const own = Object.values(parameterisations).reverse();
+  return Object.fromEntries(
+    own.flatMap(({ parameters, nominal }) => parameters.map((name, at) => [name, nominal[at]])),
+  );
+}
 
 function systematicsOn(
   { name: sample, yields, modifiers }: Template,
@@ -67,7 +90,16 @@ export async function summarise(
   const model = modelOf(regions);
   checkModel(model);
   const exposure = exposureOf(regions, { crossSectionFb: await likelihood.crossSectionFb?.(work), luminosityInvFb });
-  const worthFitting = exposure.signalYield !== 0 && (likelihood.observed || !hasOnlyMu(model));
+  const hasSignal = model.parameterisations !== undefined || signalAndBackground(model).signal.some(Boolean);
+  const hasNuisances = model.channels.some(
+    ({ templates, covariances }) =>
+      covariances ||
+      templates.some(({ modifiers }) =>
+        modifiers.some(({ name, type }) => type !== "coefficient" && !model.pois.includes(name)),
+      ),
+  );
+  const worthFitting = hasSignal && (likelihood.observed || hasNuisances);
+  const goodness = await goodnessOf(regions, work);
   const { fit, warnings } = worthFitting ? fitAlone(model) : { warnings: [] };
   return {
     ...exposure,
@@ -75,8 +107,15 @@ export async function summarise(
     systematics: regions.flatMap(({ model: { channels, pois } }) =>
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
+    at: nominalPoint(model),
     fit,
-    warnings: [...regionWarnings(regions), ...warnings],
+    goodness_of_fit: goodness,
+    warnings: [
+      ...poorFitWarnings(goodness),
+      ...regionWarnings(regions),
+      ...(likelihood.observed && fit ? constraintWarnings(fit.pulls) : []),
+      ...warnings,
+    ],
   };
 }
 
@@ -105,5 +144,9 @@ export interface LikelihoodResult extends Exposure {
   systematics: SystematicSummary[];
   /** Where there are data or nuisance parameters. */
   fit?: FitDiagnostics;
+  /** With data. */
+  goodness_of_fit?: GoodnessOfFit;
+  /** For a mixture, the point at which the yields are given. */
+  at?: Record<string, number>;
   warnings: string[];
 }

@@ -35,9 +35,12 @@ export class Minimiser {
   readonly #direction: Float64Array;
   readonly #here: Iterate;
   readonly #before: Iterate;
+  readonly #isAbsolute: boolean;
   #value = Number.NaN;
 
-  constructor(objective: Objective, size: number) {
+  /** With `isAbsolute` the tolerance is never relative, as suits a minimum that may be flatter than a parabola. */
+  constructor(objective: Objective, size: number, isAbsolute = false) {
+    this.#isAbsolute = isAbsolute;
     this.#objective = objective;
     this.#metric = new Metric(size);
     this.#direction = new Float64Array(size);
@@ -68,7 +71,7 @@ export class Minimiser {
       else if (changed) metric.restrict();
       const gain = this.#aim(bounds);
       const size = Math.abs(this.#value);
-      if (gain <= tolerance * Math.min(1, size) + 1e-14 * size + 1e-26) return this.#value;
+      if (gain <= tolerance * (this.#isAbsolute ? 1 : Math.min(1, size)) + 1e-14 * size + 1e-26) return this.#value;
       const moved = this.#searchLine(bounds, 2 * gain);
       if (!moved && fresh) return gain < STALLED_GAIN * (1 + 1e-4 * size) ? this.#value : undefined;
       fresh = !moved || (changed && iteration > 1) || !metric.correct(this.#before, this.#here);

@@ -6,16 +6,15 @@ import { overlapped } from "../runtime/overlapped.ts";
 import type { Work } from "../runtime/work.ts";
 import { type Contrast, classesOf, learnContrast, logRatiosOf, type Sides, valuesOf } from "./contrast.ts";
 import { type Draw, type EventSet, equalWeightsIn, eventsOf, type Pool, thin } from "./pools.ts";
-import type { Shares } from "./shares.ts";
+import { type ComponentPair, ShareSums, type Shares } from "./shares.ts";
 import { type ClassifierSummary, compareScores } from "./summary.ts";
-import { type Pair, Tally } from "./tally.ts";
 
 /** A classifier for each pair of components, or for each component against an equal mixture of them all. */
 export type Pairing = "all" | "reference";
 
 export interface Decomposition {
   componentCount: number;
-  contrasts: (Pair & Contrast)[];
+  contrasts: (ComponentPair & Contrast)[];
 }
 
 export interface Trained {
@@ -42,7 +41,7 @@ export async function decompose(
   work: Work,
 ): Promise<Trained> {
   const components = [...names.keys()];
-  const pairs: Pair[] = components.flatMap((first): Pair[] =>
+  const pairs: ComponentPair[] = components.flatMap((first): ComponentPair[] =>
     pairing === "all" ? components.slice(first + 1).map((second) => ({ first, second })) : [{ first }],
   );
   const typical = countEvents(components.flatMap((own) => eventsOf(pools, own))) / names.length;
@@ -59,7 +58,7 @@ export async function decompose(
     first: names[first],
     second: second === undefined ? "all components" : names[second],
   }));
-  const tallies = pools.map(({ ids }) => new Tally(ids.length, names.length));
+  const shareSums = pools.map(({ ids }) => new ShareSums(ids.length, names.length));
   const contrasts: Decomposition["contrasts"] = [];
   const summaries: ClassifierSummary[] = [];
   const progress = (): void => {
@@ -73,17 +72,17 @@ export async function decompose(
     return { pair, sides, ...(await learnContrast(pools, sides, settings, { ...work, progress })) };
   });
   for await (const { pair, sides, contrast, logRatios } of learned) {
-    for (const [pool, tally] of tallies.entries()) tally.add(pair, logRatios[pool]);
+    for (const [pool, sums] of shareSums.entries()) sums.add(pair, logRatios[pool]);
     contrasts.push({ ...pair, ...contrast });
     const scores = compareScores(valuesOf(sides.first, logRatios), valuesOf(sides.second, logRatios));
     summaries.push({ ...labels[summaries.length], method: contrast.fitted.description.method, ...scores });
   }
-  const shares = tallies.map((tally) => tally.shares());
+  const shares = shareSums.map((sums) => sums.shares());
   return { decomposition: { componentCount: names.length, contrasts }, summaries, shares };
 }
 
 /** Draws the two classes of a pair. The equal mixture gets about `typical` events. */
-function sideMaker(pools: readonly Pool[], typical: number): (pair: Pair) => Sides {
+function sideMaker(pools: readonly Pool[], typical: number): (pair: ComponentPair) => Sides {
   const side = (own: number | undefined): Draw[] => {
     const weights = pools.map((pool) =>
       own === undefined
@@ -111,11 +110,11 @@ export async function sharesOf(
   foldShift: number,
   work: Work,
 ): Promise<Shares> {
-  const tally = new Tally(events.ids.length, decomposition.componentCount);
+  const sums = new ShareSums(events.ids.length, decomposition.componentCount);
   const scored = overlapped(decomposition.contrasts, pairsAtOnce(events.ids.length, work), async (contrast) => ({
     contrast,
     logRatios: await logRatiosOf(contrast, events, foldShift, work),
   }));
-  for await (const { contrast, logRatios } of scored) tally.add(contrast, logRatios);
-  return tally.shares();
+  for await (const { contrast, logRatios } of scored) sums.add(contrast, logRatios);
+  return sums.shares();
 }

@@ -2,6 +2,7 @@ import type { Numbers } from "../events/columns.ts";
 import { histogram, linearEdges } from "../numerics/histogram.ts";
 import { weightedQuantiles } from "../numerics/ranking.ts";
 import { sum } from "../numerics/vectors.ts";
+import type { WeightedEvents } from "./pools.ts";
 
 /** One value and one weight for each of some events. */
 export interface WeightedColumn {
@@ -54,4 +55,25 @@ export function joined(parts: readonly WeightedColumn[]): WeightedColumn {
     }
   }
   return { values: all.values.subarray(0, count), weights: all.weights.subarray(0, count) };
+}
+
+/** Histograms of one feature. */
+export interface FeatureHistograms {
+  feature: string;
+  edges: number[];
+  groups: { name: string; sums: number[]; errors: number[] }[];
+}
+
+const MOST_FEATURES = 4;
+
+/** Histograms of the first few features. */
+export function distributionsOf(
+  features: readonly string[],
+  groups: { name: string; parts: WeightedEvents[] }[],
+): FeatureHistograms[] {
+  return features.slice(0, MOST_FEATURES).map((feature, index) => {
+    const columns = groups.map(({ parts }) => parts.map(({ values, weights }) => ({ values: values[index], weights })));
+    const edges = edgesFor(columns.flat());
+    return { feature, edges, groups: groups.map(({ name }, group) => ({ name, ...binned(columns[group], edges) })) };
+  });
 }

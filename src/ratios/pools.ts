@@ -23,7 +23,7 @@ export interface Pool extends EventSet {
 const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-const areSameEvents = (first: EventSet, second: EventSet): boolean =>
+export const areSameEvents = (first: EventSet, second: EventSet): boolean =>
   bytesOf(first.ids).equals(bytesOf(second.ids)) &&
   first.values.every((column, feature) => bytesOf(column).equals(bytesOf(second.values[feature])));
 
@@ -82,11 +82,11 @@ export function poolsOf(samples: readonly WeightedEvents[], factors: readonly nu
   return pools.filter(({ members }) => members.length > 0);
 }
 
-/** The weights of a pool's events in a mixture with these amounts of the components. */
-export const weightsIn = ({ ids, members }: Pool, amounts: readonly number[]): Float64Array =>
+/** The weights of a pool's events in a mixture with these coefficients of the components. */
+export const weightsIn = ({ ids, members }: Pool, coefficients: readonly number[]): Float64Array =>
   combine(
     ids.length,
-    members.map(({ component, weights }) => ({ factor: amounts[component], weights })),
+    members.map(({ component, weights }) => ({ factor: coefficients[component], weights })),
   );
 
 /** The weights of a pool's events in the sum of all the components. A lone member's are not copied. */

@@ -23,8 +23,3 @@ export function spreadToEdges(ranges: readonly Range[], count: number): number[]
   const wider = ranges.map((range): Range => [along(range, -0.25), along(range, 1.25)]);
   return spreadPoints(wider, count).map((point) => point.map((value, axis) => clamp(value, ...ranges[axis])));
 }
-
-/** Adds to a Fisher matrix, stored by rows, what the ranges say, so that it is regular where the data say nothing. */
-export function addRangeCurvature(matrix: Float64Array, ranges: readonly Range[]): void {
-  for (const [at, [low, high]] of ranges.entries()) matrix[at * ranges.length + at] += (high - low) ** -2;
-}

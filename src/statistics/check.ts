@@ -18,11 +18,14 @@ export function checkModel(model: BinnedModel): void {
       throw new InputError(`Channel "${channel.name}" is empty. Give it a sample with at least one bin.`);
     }
     for (const template of channel.templates) checkTemplate(template, channel);
-    checkBackground(model, channel);
+    const adjustable = channel.templates.filter((template) => isSignal(model, template) || hasFreeFactor(template));
+    checkBackground(model, channel, (bin) => adjustable.some(({ yields }) => yields[bin] !== 0));
     checkObserved(model, channel);
   }
   checkParameters(model);
 }
+
+const hasFreeFactor = ({ modifiers }: Template): boolean => modifiers.some(({ type }) => type === "normfactor");
 
 function checkList(values: number[], channel: Channel, what: string): void {
   const bins = binCountOf(channel);
@@ -56,15 +59,21 @@ function checkTemplate(template: Template, channel: Channel): void {
   }
 }
 
-function checkBackground(model: BinnedModel, channel: Channel): void {
+/** Refuses the first bin whose background is negative, unless it is `exempt`. */
+function checkBackground(model: BinnedModel, channel: Channel, exempt: (bin: number) => boolean): void {
   const isBackground = (template: Template): boolean => !isSignal(model, template);
-  const bin = totalYields(channel, isBackground).findIndex((total) => total < 0);
+  const bin = totalYields(channel, isBackground).findIndex((total, at) => total < 0 && !exempt(at));
   if (bin < 0) return;
   const culprit = channel.templates.find((template) => isBackground(template) && template.yields[bin] < 0);
   throw new InputError(
     `"${culprit?.name}" makes the background negative in bin ${bin + 1} of "${channel.name}". ` +
       "Merge that bin with a neighbour, or simulate more events.",
   );
+}
+
+/** A fit can make up for a negative background with its other templates. A search must be able to do without signal. */
+export function checkBackgrounds(model: BinnedModel): void {
+  for (const channel of model.channels) checkBackground(model, channel, () => false);
 }
 
 function checkObserved(model: BinnedModel, channel: Channel): void {
@@ -76,7 +85,7 @@ function checkObserved(model: BinnedModel, channel: Channel): void {
   }
   checkCounts(observed, channel, `The observed count of "${name}"`);
   const bin = observed.findIndex((count, at) => count > 0 && templates.every(({ yields }) => yields[at] <= 0));
-  if (bin < 0) return;
+  if (bin < 0 || channel.covariances) return;
   throw new InputError(
     `Bin ${bin + 1} of "${name}" has observed events, but neither signal nor background is expected there. ` +
       "Add the missing background, or merge that bin with a neighbour.",
@@ -93,6 +102,7 @@ function checkParameters(model: BinnedModel): void {
   const kinds = new Map<string, string>();
   for (const channel of model.channels) {
     for (const modifier of channel.templates.flatMap(({ modifiers }) => modifiers)) {
+      if (modifier.type === "coefficient") continue;
       const kind = parameterKind(modifier, channel);
       const earlier = kinds.get(modifier.name) ?? kind;
       if (earlier !== kind) {
@@ -101,8 +111,11 @@ function checkParameters(model: BinnedModel): void {
       kinds.set(modifier.name, kind);
     }
   }
-  const [poi] = model.pois;
-  if (kinds.get(poi) !== "normfactor") {
+  const inExpressions = Object.values(model.parameterisations ?? {}).flatMap(({ parameters }) => parameters);
+  for (const poi of model.pois) {
+    if (kinds.get(poi) === "normfactor" || (!kinds.has(poi) && inExpressions.includes(poi))) continue;
+    if (inExpressions.includes(poi))
+      throw new InputError(`"${poi}" names both a free parameter and a systematic. Rename one.`);
     const normfactors = [...kinds].filter(([, kind]) => kind === "normfactor").map(([name]) => name);
     throw unknownName(`The signal strength "${poi}" is not a normfactor of any sample.`, poi, normfactors);
   }

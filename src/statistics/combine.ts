@@ -1,5 +1,13 @@
 import { InputError } from "../runtime/errors.ts";
-import { type BinnedModel, type Channel, isBinModifier, type ParameterSettings, settingsOf } from "./model.ts";
+import {
+  type BinnedModel,
+  type Channel,
+  isBinModifier,
+  isSearch,
+  type ParameterSettings,
+  settingsOf,
+  signalAndBackground,
+} from "./model.ts";
 
 export interface NamedModel {
   name: string;
@@ -7,11 +15,18 @@ export interface NamedModel {
 }
 
 /**
- * The product of several likelihoods, with one signal strength. Parameters of one name are shared, except the
- * statistical errors of templates, which belong to their own channel.
+ * The product of several likelihoods. The searches among them have one signal strength. Parameters of one name are
+ * shared, except the statistical errors of templates, which belong to their own channel.
  */
 export function combineModels(parts: NamedModel[]): BinnedModel {
-  const [poi] = parts[0].model.pois;
+  const parameterisations = Object.assign({}, ...parts.map(({ model }) => model.parameterisations));
+  const searches = parts.map(({ model }) => model).filter(isSearch);
+  const ofMixtures = parts.flatMap(({ model }) => (isSearch(model) ? [] : model.pois));
+  const strengths = searches.map(({ pois }) => pois[0]);
+  const poi = [...strengths, "mu"].find((name) => ofMixtures.includes(name)) ?? strengths[0];
+  // A control region beside a mixture has no signal, and brings no signal strength.
+  const isUsed = ofMixtures.length === 0 || searches.some((model) => signalAndBackground(model).signal.some(Boolean));
+  const pois = [...new Set([...ofMixtures, ...(isUsed ? [poi] : [])])];
   const parameters = new Map<string, ParameterSettings>();
   const channelNames = parts.flatMap(({ model }) => model.channels.map(({ name }) => name));
   const channels = parts.flatMap(({ name: part, model }, index): Channel[] => {
@@ -26,9 +41,12 @@ export function combineModels(parts: NamedModel[]): BinnedModel {
       name: hasClash ? `${part}_${channel.name}` : channel.name,
       templates: channel.templates.map((template) => ({
         ...template,
-        modifiers: template.modifiers.map((modifier) => {
-          if (modifier.name === model.pois[0]) return { ...modifier, name: poi };
-          const isOwn = modifier.name === poi || (isBinModifier(modifier) && others.includes(modifier.name));
+        modifiers: template.modifiers.flatMap((modifier) => {
+          if (modifier.type === "coefficient") return modifier;
+          if (isSearch(model) && modifier.name === model.pois[0]) return isUsed ? { ...modifier, name: poi } : [];
+          const isOwn =
+            (modifier.name === poi && !ofMixtures.includes(poi)) ||
+            (isBinModifier(modifier) && others.includes(modifier.name));
           const name = isOwn ? `${part}_${modifier.name}` : modifier.name;
           addSettings(parameters, name, settingsOf(model, modifier.name));
           return { ...modifier, name };
@@ -36,7 +54,12 @@ export function combineModels(parts: NamedModel[]): BinnedModel {
       })),
     }));
   });
-  return { channels, pois: [poi], parameters: Object.fromEntries(parameters) };
+  return {
+    channels,
+    pois,
+    parameters: Object.fromEntries(parameters),
+    ...(ofMixtures.length > 0 && { parameterisations }),
+  };
 }
 
 const modifierNames = ({ channels }: BinnedModel): string[] =>

@@ -1,34 +1,37 @@
-import { dot, sum } from "../numerics/vectors.ts";
-import { InputError } from "../runtime/errors.ts";
-import { lowestMu, unboundedFit } from "./best-fit.ts";
-import { Experiment, NO_SIGNAL } from "./experiment.ts";
+import { clamp, dot, sum } from "../numerics/vectors.ts";
+import { Measurement } from "./fit/measurement.ts";
 import { type BinnedModel, binCountOf } from "./model.ts";
 import { covarianceAt } from "./profile/covariance.ts";
 import { priorWidth } from "./profile/deviance.ts";
 import { type Constraint, MU } from "./profile/layout.ts";
 import type { Likelihood } from "./profile/likelihood.ts";
-import type { Profile } from "./profile/profile.ts";
 import type { FitDiagnostics, FittedChannel, Pull } from "./results.ts";
 
 const MOST_REFITTED = 20;
 
-/** Pulls, impacts and yields at the best fit to the observed data or, without any, to the expected data at μ = 1. */
+/** Pulls, impacts and yields at the best fit to the observed data or, without any, to the nominal expectation. */
 export function diagnose(model: BinnedModel): FitDiagnostics {
-  const experiment = Experiment.of(model, { keepBins: true });
-  if (!experiment) throw new InputError(`${NO_SIGNAL.reason} There is nothing to fit.`);
-  const profile = experiment.observed ?? experiment.asimov(1);
-  const { likelihood } = experiment;
-  const { x } = unboundedFit(experiment, profile);
-  const bounds = likelihood.bounds();
-  bounds.lower[MU] = lowestMu(experiment, profile);
-  const covariance = covarianceAt(likelihood, x, bounds);
+  const measurement = new Measurement(model);
+  const { likelihood, fitter } = measurement;
+  const data = likelihood.observedData() ?? likelihood.expected(likelihood.initial());
+  measurement.allowDeficit(data);
+  const { x } = measurement.fit(data).best;
+  likelihood.data = data;
+  const covariance = covarianceAt(likelihood, x, fitter.bounds);
 
   // These read the likelihood's state at the best fit, so they come before the fits that find the impacts.
-  const bins = likelihood.layout.binFactors.map((_, bin) => fittedBin(likelihood, x, covariance, bin));
+  const bins = likelihood.layout.binFactors.map((_, bin) => fittedBin(measurement, x, covariance, bin));
   const channels = fittedChannels(model, likelihood, bins);
-  const pulls = [...parameterPulls(experiment, profile, x, covariance), ...bins.flatMap((bin) => bin.pulls)];
+  const pulls = [...parameterPulls(measurement, data, x, covariance), ...bins.flatMap((bin) => bin.pulls)];
   const size = ({ impact }: Pull): number => Math.max(Math.abs(impact.up), Math.abs(impact.down));
-  return { mu: x[MU], channels, pulls: pulls.sort((first, second) => size(second) - size(first)) };
+  const best = Object.fromEntries(model.pois.map((name, at) => [name, x[at]]));
+  return { mu: x[MU], best, channels, pulls: pulls.sort((first, second) => size(second) - size(first)) };
+}
+
+/** From the changes of each parameter of interest, up and down. */
+function impactsOn({ pois }: BinnedModel, up: number[], down: number[]): Pick<Pull, "impact" | "impacts"> {
+  const each = pois.map((name, at) => [name, { up: up[at], down: down[at] }] as const);
+  return { impact: each[MU][1], ...(pois.length > 1 && { impacts: Object.fromEntries(each) }) };
 }
 
 function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pull, "pull" | "constraint"> {
@@ -38,27 +41,31 @@ function againstPrior(value: number, error: number, prior?: Constraint): Pick<Pu
 }
 
 /** The largest impacts come from new fits with the parameter held one error away; the rest are first order. */
-function parameterPulls(experiment: Experiment, profile: Profile, x: Float64Array, covariance: Float64Array[]): Pull[] {
-  const { layout } = experiment;
-  const { fitter } = profile;
-  const lowest = lowestMu(experiment, profile);
+function parameterPulls(
+  { model, likelihood, fitter }: Measurement,
+  data: Float64Array,
+  x: Float64Array,
+  covariance: Float64Array[],
+): Pull[] {
+  const { parameters } = likelihood.layout;
   const errors = covariance.map((row, index) => Math.sqrt(row[index]));
-  const firstOrder = errors.map((error, index) => (error > 0 ? covariance[index][MU] / error : 0));
-  const refit = (index: number, side: number): number => {
-    const { lower, upper } = layout.parameters[index];
-    const moved = x.with(index, Math.min(upper, Math.max(lower, x[index] + side * errors[index])));
-    const value = fitter.holding([[index, moved[index]]], () =>
-      fitter.fitMuWithin(profile.data, moved, lowest, Infinity),
-    );
-    return value !== undefined && value < Infinity ? moved[MU] - x[MU] : side * firstOrder[index];
+  const firstOrder = (index: number, side: number): number[] =>
+    model.pois.map((_, poi) => (errors[index] > 0 ? (side * covariance[index][poi]) / errors[index] : 0));
+  const refit = (index: number, side: number): number[] => {
+    const { lower, upper } = parameters[index];
+    const moved = x.with(index, clamp(x[index] + side * errors[index], lower, upper));
+    const value = fitter.holding([[index, moved[index]]], () => fitter.fit(data, moved));
+    return value !== undefined && value < Infinity
+      ? model.pois.map((_, poi) => moved[poi] - x[poi])
+      : firstOrder(index, side);
   };
-  return [...layout.parameters.entries()]
-    .filter(([index, { lower, upper }]) => index !== MU && lower < upper)
-    .sort(([first], [second]) => Math.abs(firstOrder[second]) - Math.abs(firstOrder[first]))
+  return [...parameters.entries()]
+    .filter(([index, { lower, upper }]) => index >= model.pois.length && lower < upper)
+    .sort(([first], [second]) => Math.abs(firstOrder(second, 1)[MU]) - Math.abs(firstOrder(first, 1)[MU]))
     .map(([index, { name, constraint }], rank) => {
-      const [up, down] = [1, -1].map((side) => (rank < MOST_REFITTED ? refit(index, side) : side * firstOrder[index]));
+      const [up, down] = [1, -1].map((side) => (rank < MOST_REFITTED ? refit : firstOrder)(index, side));
       const [value, error] = [x[index], errors[index]];
-      return { name, value, error, ...againstPrior(value, error, constraint), impact: { up, down } };
+      return { name, value, error, ...againstPrior(value, error, constraint), ...impactsOn(model, up, down) };
     });
 }
 
@@ -68,7 +75,12 @@ interface FittedBin {
 }
 
 /** A bin's factors have a spread of their own, and also follow the parameters so as to keep its mean near the data. */
-function fittedBin(likelihood: Likelihood, x: Float64Array, covariance: Float64Array[], bin: number): FittedBin {
+function fittedBin(
+  { model, likelihood }: Measurement,
+  x: Float64Array,
+  covariance: Float64Array[],
+  bin: number,
+): FittedBin {
   const { terms, data, layout } = likelihood;
   const slopes = likelihood.slopesOfBin(x, bin);
   const withParameters = new Float64Array(covariance.map((row) => dot(row, slopes)));
@@ -82,8 +94,9 @@ function fittedBin(likelihood: Likelihood, x: Float64Array, covariance: Float64A
   const pulls = factors.map(({ factor, variance, withYield }): Pull => {
     const value = terms.factors[factor.datum];
     const error = Math.sqrt(variance - withYield ** 2 * stiffness * (1 - stiffness * throughParameters));
-    const up = error > 0 ? (-withYield * stiffness * withParameters[MU]) / error : 0;
-    return { name: factor.name, value, error, ...againstPrior(value, error, factor), impact: { up, down: -up } };
+    const up = model.pois.map((_, poi) => (error > 0 ? (-withYield * stiffness * withParameters[poi]) / error : 0));
+    const down = up.map((change) => -change);
+    return { name: factor.name, value, error, ...againstPrior(value, error, factor), ...impactsOn(model, up, down) };
   });
   const spread = sum(factors.map((each) => each.spread));
   const kept = Math.max(0, 1 - spread * stiffness);

@@ -1,6 +1,6 @@
 import { findPositiveRoot } from "../numerics/roots.ts";
 import { sum } from "../numerics/vectors.ts";
-import { checkModel } from "./check.ts";
+import { checkBackgrounds, checkModel } from "./check.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "./model.ts";
 import { poissonDeviance } from "./profile/deviance.ts";
 import type { ParameterLayout } from "./profile/layout.ts";
@@ -12,7 +12,7 @@ export const NO_SIGNAL: NoSensitivity = { kind: "noSensitivity", reason: "The si
 
 const observedCounts = ({ channels }: BinnedModel): number[] => channels.flatMap(({ observed = [] }) => observed);
 
-/** A checked model with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
+/** A checked search with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
 export class Experiment {
   readonly model: BinnedModel;
   readonly likelihood: Likelihood;
@@ -30,15 +30,14 @@ export class Experiment {
     const { signal, background } = signalAndBackground(model);
     const counts = observedCounts(model);
     this.mostMu = (1e4 * (1 + sum(background) + sum(counts))) / sum(signal.map(Math.abs));
-    if (!model.channels[0].observed) return;
-    const { likelihood } = this;
-    const data = new Float64Array([...counts, ...likelihood.layout.constraints.map(({ observed }) => observed)]);
-    this.observed = new Profile(likelihood, data, likelihood.initial(scale));
+    const data = this.likelihood.observedData();
+    this.observed = data && new Profile(this.likelihood, data, this.likelihood.initial(scale));
   }
 
   /** Undefined if the model has no signal. Unless `keepBins`, it has as few bins as give the same inference on μ. */
   static of(model: BinnedModel, { keepBins = false } = {}): Experiment | undefined {
     checkModel(model);
+    checkBackgrounds(model);
     const scale = statisticalScale(model);
     if (scale === undefined) return undefined;
     return new Experiment(!keepBins && hasOnlyMu(model) ? merged(model) : model, scale);

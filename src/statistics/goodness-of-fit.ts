@@ -1,13 +1,12 @@
 // The test against the saturated model (Baker and Cousins, Nucl. Instrum. Meth. 221 (1984) 437).
-import { chiSquaredTail } from "../numerics/gamma.ts";
-import { clamp, dot, sum } from "../numerics/vectors.ts";
-import { randomStream } from "../runtime/random.ts";
-import { Fitter } from "./profile/fitter.ts";
-import type { Likelihood } from "./profile/likelihood.ts";
+import { logGammaTail } from "../numerics/gamma.ts";
+import { clamp, sum } from "../numerics/vectors.ts";
+import { Experimenter } from "./fit/experiments.task.ts";
+import type { Measurement } from "./fit/measurement.ts";
+import type { ProfileLikelihood } from "./fit/profile-likelihood.ts";
 import type { GoodnessOfFit } from "./results.ts";
 import { fitCost } from "./toys/cost.ts";
-import { Densities } from "./toys/densities.ts";
-import { drawToys } from "./toys/outcomes.ts";
+import { tailAmongToys } from "./toys/tails.ts";
 
 /** Below this p-value a fit is called poor. */
 const POOR = 0.01;
@@ -15,61 +14,46 @@ const POOR = 0.01;
 const MOST_SHIFT = 0.03;
 /** Toys stop once this many are worse than the data (Besag and Clifford, 1991), which gives p to 10%. */
 const ENOUGH_WORSE = 100;
-/** With fewer worse toys than this, p comes from a scaled χ² with the toys' mean and variance. */
-const LEAST_WORSE = 5;
-const TOYS = { least: 200, most: 2000, microseconds: 100_000, block: 50 };
+const TOYS = { least: 200, most: 2000, microseconds: 100_000 };
 
 export const isPoorFit = (goodness?: GoodnessOfFit): goodness is GoodnessOfFit =>
   goodness !== undefined && goodness.p < POOR;
 
-/** Judges the fit `x` of these data, which must be the best within the likelihood's bounds. */
 export function goodnessOfFit(
-  likelihood: Likelihood,
-  data: Float64Array,
-  x: Float64Array,
+  measurement: Measurement,
+  { data, best }: ProfileLikelihood,
   seed: number,
 ): GoodnessOfFit {
+  const { model, likelihood, fitter } = measurement;
   const { parameters, binCount } = likelihood.layout;
-  likelihood.data = data;
-  const deviance = Math.max(0, 2 * likelihood.value(x, new Float64Array(x.length)));
-  const means = likelihood.expected(x, data);
+  const deviance = Math.max(0, 2 * best.value);
+  const means = likelihood.expected(best.x, data);
   const filled = means.subarray(0, binCount).filter((mean) => mean > 0);
   // A parameter that rests on its bound takes up no degree of freedom.
-  const free = parameters.filter(({ constraint, lower, upper }, at) => !constraint && x[at] > lower && x[at] < upper);
+  const { lower, upper } = fitter.bounds;
+  const free = parameters.filter(
+    ({ constraint }, at) => !constraint && best.x[at] > lower[at] && best.x[at] < upper[at],
+  );
   const degrees = Math.max(0, filled.length - free.length);
   const result = { deviance, degrees_of_freedom: degrees };
   if (degrees === 0 || deviance < 1e-6) return { ...result, p: 1 };
+  const logTail = (value: number): number => logGammaTail(degrees / 2, value / 2);
   // Williams (1976): a bin's deviance has the mean 1 + 1/6ν.
   const shift = sum(filled.map((mean) => 1 / (6 * mean)));
-  if (shift < MOST_SHIFT * Math.sqrt(2 * degrees)) return { ...result, p: chiSquaredTail(deviance, degrees) };
-  return { ...result, ...tailByToys(likelihood, { means, x, deviance }, seed) };
-}
+  if (shift < MOST_SHIFT * Math.sqrt(2 * degrees)) return { ...result, p: Math.exp(logTail(deviance)) };
 
-function tailByToys(
-  likelihood: Likelihood,
-  { means, x, deviance }: { means: Float64Array; x: Float64Array; deviance: number },
-  seed: number,
-): { p: number; toys: number } {
-  const { layout } = likelihood;
-  const { widths } = new Densities(layout, means);
-  const fitter = new Fitter(likelihood, 1e-4);
-  const random = randomStream(seed, "goodness of fit");
-  const most = clamp(TOYS.microseconds / fitCost(layout), TOYS.least, TOYS.most);
+  const { offsets } = likelihood;
+  const experimenter = new Experimenter({ model, bounds: fitter.bounds, seed, purpose: "goodness of fit" });
+  const most = clamp(TOYS.microseconds / fitCost(likelihood.layout), TOYS.least, TOYS.most);
   const deviances: number[] = [];
-  let worse = 0;
-  for (let drawn = 0; drawn < most && worse < ENOUGH_WORSE; drawn += TOYS.block) {
-    const block = drawToys(random, means, widths, TOYS.block);
-    for (let start = 0; start < block.length; start += means.length) {
-      const value = fitter.fit(block.subarray(start, start + means.length), x.slice());
-      if (value === undefined || value === Infinity) continue;
-      deviances.push(2 * value);
-      if (2 * value >= deviance - 1e-3) worse++;
-    }
+  for (let toy = 0, worse = 0; toy < most && worse < ENOUGH_WORSE; toy++) {
+    const value = experimenter.measurement.fitter.fit(
+      experimenter.draw({ means, offsets, fluctuates: true }, toy),
+      best.x.slice(),
+    );
+    if (value === undefined || value === Infinity) continue;
+    deviances.push(2 * value);
+    if (2 * value >= deviance) worse++;
   }
-  const toys = deviances.length;
-  const counted = (worse + 1) / (toys + 1);
-  if (worse >= LEAST_WORSE) return { p: counted, toys };
-  const mean = sum(deviances) / toys;
-  const scale = (dot(deviances, deviances) / toys - mean * mean) / (2 * mean);
-  return { p: scale > 0 ? Math.min(counted, chiSquaredTail(deviance / scale, mean / scale)) : counted, toys };
+  return { ...result, p: Math.exp(tailAmongToys(deviances, deviance, logTail)), toys: deviances.length };
 }

@@ -1,6 +1,9 @@
+import { coefficientsOf, type Parameterisation } from "../ratios/parameterisation.ts";
+
 /**
- * A binned likelihood in the terms of HistFactory. Every source of a likelihood (a classifier's densities, counts, a
- * pyhf workspace, a combination) becomes one of these, and all inference works on it. It is plain data.
+ * A binned likelihood in the terms of HistFactory, with two additions: factors that are expressions in the parameters,
+ * and correlated statistical errors. Every source of a likelihood (a classifier's densities, a mixture, counts, a pyhf
+ * workspace, a combination) becomes one of these, and all inference works on it. It is plain data.
  */
 export interface BinnedModel {
   channels: Channel[];
@@ -8,6 +11,8 @@ export interface BinnedModel {
   pois: string[];
   /** Settings that differ from HistFactory's defaults, by parameter name, as in a pyhf measurement. */
   parameters?: Record<string, ParameterSettings>;
+  /** The expressions behind `coefficient` modifiers, by the modifiers' name. Their parameters are among `pois`. */
+  parameterisations?: Record<string, Parameterisation>;
 }
 
 export interface Channel {
@@ -15,12 +20,21 @@ export interface Channel {
   templates: Template[];
   /** Counts in each bin. Either all channels have them or none does. */
   observed?: number[];
+  /** The statistical error of the templates' yields, which is Gaussian and independent from bin to bin. */
+  covariances?: TemplateCovariance[];
 }
 
-/** One process in one channel. A signal is a template with a parameter of interest among its modifiers. */
+/** Of the yields of two templates, by index with `first` ≤ `second`, in each bin. Pairs that are not listed have none. */
+export interface TemplateCovariance {
+  first: number;
+  second: number;
+  values: number[];
+}
+
+/** One process in one channel. A signal is a template that depends on a parameter of interest. */
 export interface Template {
   name: string;
-  /** Expected events in each bin. */
+  /** Expected events in each bin, before the modifiers. */
   yields: number[];
   modifiers: Modifier[];
 }
@@ -28,6 +42,8 @@ export interface Template {
 /** Modifiers of one name share their parameter, across templates and channels. */
 export type Modifier = { name: string } & (
   | { type: "normfactor" | "shapefactor" | "lumi" }
+  /** One of the coefficients of the parameterisation of this name. */
+  | { type: "coefficient"; index: number }
   /** Factors at ±1σ, interpolated by code 4. */
   | { type: "normsys"; up: number; down: number }
   /** Yields at ±1σ, interpolated by code 4p. */
@@ -40,6 +56,7 @@ export type Modifier = { name: string } & (
 );
 
 export type BinModifier = Extract<Modifier, { errors: number[] }>;
+export type CoefficientModifier = Extract<Modifier, { type: "coefficient" }>;
 
 /** Each list has one entry, or one for each bin. A parameter has no bounds but those of sense unless given some. */
 export interface ParameterSettings {
@@ -54,8 +71,15 @@ export interface ParameterSettings {
 
 export const isBinModifier = (modifier: Modifier): modifier is BinModifier => "errors" in modifier;
 
+export const coefficientOf = ({ modifiers }: Template): CoefficientModifier | undefined =>
+  modifiers.find((modifier) => modifier.type === "coefficient");
+
 export const isSignal = (model: BinnedModel, template: Template): boolean =>
-  template.modifiers.some(({ name }) => model.pois.includes(name));
+  template.modifiers.some(({ name, type }) => type === "coefficient" || model.pois.includes(name));
+
+/** Whether the model has one signal strength and no expressions, as limits and significances need. */
+export const isSearch = ({ pois, parameterisations = {} }: BinnedModel): boolean =>
+  pois.length === 1 && Object.keys(parameterisations).length === 0;
 
 export const binCountOf = (channel: Channel): number => channel.templates[0].yields.length;
 
@@ -73,13 +97,60 @@ export const settingsOf = ({ parameters = {} }: BinnedModel, name: string): Para
 
 /** Whether the model has no nuisance parameters. */
 export const hasOnlyMu = ({ channels, pois }: BinnedModel): boolean =>
-  channels.every(({ templates }) =>
-    templates.every(({ modifiers }) => modifiers.every(({ name }) => name === pois[0])),
+  channels.every(
+    ({ templates, covariances }) =>
+      !covariances && templates.every(({ modifiers }) => modifiers.every(({ name }) => name === pois[0])),
   );
+
+/** Multiplies the yields of a template. Every uncertainty keeps its relative size. */
+export function scaledTemplate({ name, yields, modifiers }: Template, factor: number): Template {
+  const scale = (values: number[]): number[] => values.map((value) => value * factor);
+  const scaled = modifiers.map((modifier) => {
+    if (modifier.type === "histosys") return { ...modifier, up: scale(modifier.up), down: scale(modifier.down) };
+    return isBinModifier(modifier) ? { ...modifier, errors: scale(modifier.errors).map(Math.abs) } : modifier;
+  });
+  return { name, yields: scale(yields), modifiers: scaled };
+}
+
+export function scaledChannel(channel: Channel, factorOf: (template: Template, index: number) => number): Channel {
+  const factors = channel.templates.map(factorOf);
+  const templates = channel.templates.map((template, at) => scaledTemplate(template, factors[at]));
+  if (!channel.covariances) return { ...channel, templates };
+  const covariances = channel.covariances.map(({ first, second, values }) => ({
+    first,
+    second,
+    values: values.map((value) => value * factors[first] * factors[second]),
+  }));
+  return { ...channel, templates, covariances };
+}
+
+/** The channels with each template's coefficient, at the nominal point, taken into its yields. */
+export function nominalChannels({ channels, parameterisations }: BinnedModel): Channel[] {
+  if (!parameterisations) return channels;
+  const values = new Map(
+    Object.entries(parameterisations).map(([name, own]) => [name, coefficientsOf(own)(own.nominal)]),
+  );
+  const factorOf = (template: Template): number => {
+    const coefficient = coefficientOf(template);
+    return coefficient ? (values.get(coefficient.name) as number[])[coefficient.index] : 1;
+  };
+  return channels.map((channel) => scaledChannel(channel, factorOf));
+}
+
+/** The variance in each bin of the sum of a channel's templates, each times a factor, from its `covariances`. */
+export function totalVariances(channel: Channel, factors: readonly number[]): number[] {
+  const variances = new Array<number>(binCountOf(channel)).fill(0);
+  for (const { first, second, values } of channel.covariances ?? []) {
+    const product = (first === second ? 1 : 2) * factors[first] * factors[second];
+    for (const [bin, value] of values.entries()) variances[bin] += product * value;
+  }
+  return variances.map((variance) => Math.max(0, variance));
+}
 
 /** The nominal signal, at μ = 1, and background in the bins of all channels. */
 export function signalAndBackground(model: BinnedModel): { signal: number[]; background: number[] } {
+  const channels = nominalChannels(model);
   const total = (ofSignal: boolean): number[] =>
-    model.channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));
+    channels.flatMap((channel) => totalYields(channel, (template) => isSignal(model, template) === ofSignal));
   return { signal: total(true), background: total(false) };
 }

@@ -110,8 +110,10 @@ export interface Pull {
   /** The shift from the nominal value and the error, in units of the prior width. Absent for a free parameter. */
   pull?: number;
   constraint?: number;
-  /** The change of μ̂ when the parameter is moved up and down by its error. */
+  /** The change of μ̂, or of the first parameter of interest, when this one is moved up and down by its error. */
   impact: { up: number; down: number };
+  /** The same for each parameter of interest, where there are several. */
+  impacts?: Record<string, { up: number; down: number }>;
 }
 
 export interface FittedChannel {
@@ -122,9 +124,11 @@ export interface FittedChannel {
   errors: number[];
 }
 
-/** The best fit to the observed data or, without any, to the expected data at μ = 1. */
+/** The best fit to the observed data or, without any, to the expected data at μ = 1 or a mixture's nominal point. */
 export interface FitDiagnostics {
+  /** The first of `best`, which has every parameter of interest. */
   mu: number;
+  best: Record<string, number>;
   /** In falling order of impact. */
   pulls: Pull[];
   channels: FittedChannel[];

@@ -3,8 +3,9 @@ import { geometricSteps } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
 import { asymptoticDiscovery, asymptoticExclusion } from "./asymptotic.ts";
-import { bestFitOf } from "./best-fit.ts";
 import { Experiment, NO_SIGNAL } from "./experiment.ts";
+import { hull, ProfileScan } from "./fit/intervals.ts";
+import { Measurement } from "./fit/measurement.ts";
 import {
   type Estimate,
   type ExclusionTest,
@@ -16,7 +17,14 @@ import { type Choice, chooseMethod, describeMethod, methodWarnings } from "./met
 import type { BinnedModel } from "./model.ts";
 import { MU } from "./profile/layout.ts";
 import type { Profile } from "./profile/profile.ts";
-import type { InferenceOptions, NoSensitivity, ObservedSignificance, Significance, Significances } from "./results.ts";
+import type {
+  BestFit,
+  InferenceOptions,
+  NoSensitivity,
+  ObservedSignificance,
+  Significance,
+  Significances,
+} from "./results.ts";
 import { type ExclusionDesign, ToyCalculator } from "./toys/calculator.ts";
 
 export interface SignificanceOptions extends InferenceOptions {
@@ -96,13 +104,34 @@ async function exclusionTests(
   return { exclusion, curve: curve.sort((first, second) => first.mu - second.mu) };
 }
 
+function bestFitOf({ model }: Experiment, { data, best }: Profile): BestFit {
+  const measurement = new Measurement(model);
+  measurement.allowDeficit(data);
+  const fit = measurement.fit(data, best.x);
+  const { inner, curve } = new ProfileScan(fit, MU).profile();
+  const points = curve.x.map((mu, at) => ({ mu, q: curve.y[at] }));
+  return { mu: fit.best.x[MU], interval: [...hull(inner)], profile: points.filter(({ q }) => q < Infinity) };
+}
+
+/** The significance of the data against the background alone, by the method that suits their best fit. */
+export async function observedDiscovery(model: BinnedModel, options: InferenceOptions, work: Work): Promise<number> {
+  const experiment = Experiment.of(model);
+  if (!experiment?.observed) return 0;
+  const { asymptotic } = headlineMethod(experiment, experiment.observed.best.x[MU] || 1, options);
+  const toys = asymptotic ? undefined : new ToyCalculator(experiment, options, work);
+  return (await discoveryOf(experiment.observed, toys)).value;
+}
+
+async function discoveryOf(observed: Profile, toys?: ToyCalculator): Promise<Estimate> {
+  const asymptotic = Math.sqrt(observed.statistic(0));
+  return toys && asymptotic > 0 && asymptotic < Infinity ? toys.observedDiscovery(observed) : exactly(asymptotic);
+}
+
 async function observedSignificance(
   experiment: Experiment,
   observed: Profile,
   toys?: ToyCalculator,
 ): Promise<ObservedSignificance> {
-  const asymptotic = Math.sqrt(observed.statistic(0));
-  const { value, error } =
-    toys && asymptotic > 0 && asymptotic < Infinity ? await toys.observedDiscovery(observed) : exactly(asymptotic);
+  const { value, error } = await discoveryOf(observed, toys);
   return { ...bestFitOf(experiment, observed), p0: normalTail(value), discovery: value, error };
 }

@@ -3,7 +3,17 @@ import { normalCdf } from "../../src/numerics/normal.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 import { runCards } from "../support/notebook.ts";
-import { cards, expectCalibrated, expectWithin, gaussian, slideMixture, slideSamples } from "./mixtures.ts";
+import {
+  cards,
+  expectCalibrated,
+  expectWithin,
+  gaussian,
+  mixtureErrors,
+  normalDensity,
+  slideDensities,
+  slideMixture,
+  slideSamples,
+} from "./mixtures.ts";
 
 const experiments = (truth, more = {}) => ({
   fit: "f",
@@ -14,15 +24,18 @@ const experiments = (truth, more = {}) => ({
   ...more,
 });
 
+const slideErrors = (truth, simulated, weights = ({ c }) => [c, 0.3 * (1 - c), 0.7 * (1 - c)]) =>
+  mixtureErrors({ densities: slideDensities, weights, truth, simulated, events: 1000, range: [0, 5] });
+
 test("fits with trained classifiers are unbiased, cover, and come near the Cramér-Rao bound", async () => {
   const { f } = await runCards(
     cards(slideSamples(30_000), slideMixture("trees"), experiments({ c: 0.05 }, { test: { c: 0.05 } })),
   );
-  expectCalibrated(f);
+  expectCalibrated(f, slideErrors({ c: 0.05 }, 30_000));
   expectWithin(f.error.statistical.c / 0.0211, 1, 0.03);
   expectWithin(f.rejected, 0.05, 4 * Math.sqrt(0.0475 / 600));
   expect(f.error.training.c).toBeGreaterThan(0);
-  expect(f.error.training.c).toBeLessThan(0.3 * f.error.statistical.c);
+  expect(f.error.training.c).toBeLessThan(0.3 * 0.0211);
 });
 
 test("two weights that are not linear in the parameters are fitted, alike on any number of threads", async () => {
@@ -33,21 +46,25 @@ test("two weights that are not linear in the parameters are fitted, alike on any
     experiments({ angle: 0.6, b: 0.7 }, { experiments: 300 }),
   );
   const { f } = await runCards(notebook);
-  expectCalibrated(f);
+  const weights = ({ angle, b }) => [Math.sin(angle) ** 2, b * Math.cos(angle) ** 2, (1 - b) * Math.cos(angle) ** 2];
+  expectCalibrated(f, slideErrors({ angle: 0.6, b: 0.7 }, 50_000, weights));
   expect((await runCards(notebook, { threads: 2 })).f).toEqual(f);
 });
 
 test("a bad classifier costs precision and causes no bias", async () => {
   const mixture = `${slideMixture("trees")}trees: 2\ndepth: 1`;
   const { f } = await runCards(cards(slideSamples(30_000), mixture, experiments({ c: 0.3 })));
-  expectCalibrated(f);
+  // Two stumps make at least the best single cut, which keeps over half of the information.
+  expectCalibrated(f, slideErrors({ c: 0.3 }, 30_000), Math.SQRT2);
 });
 
 test("with scarce simulation, the calibration error is the scatter between simulations, and intervals cover", async () => {
   const notebook = cards(slideSamples(400), slideMixture("exact"), experiments({ c: 0.3 }, { experiments: 10 }));
   const fits = [];
   for (let seed = 1; seed <= 20; seed++) fits.push((await runCards(notebook, { seed, names: ["f"] })).f);
-  const pulls = fits.map(({ bias, bias_error, error }) => bias.c / Math.hypot(bias_error.c, error.calibration.c));
+  const { sigma, noise } = slideErrors({ c: 0.3 }, 400).c;
+  const pulls = fits.map(({ bias }) => bias.c / Math.hypot(sigma / Math.sqrt(10), noise));
+  expectWithin(sum(fits.map(({ error }) => error.calibration.c)) / 20 / noise, 1, 0.2);
   expectWithin(sum(pulls) / 20, 0, 4 / Math.sqrt(20));
   expectWithin(Math.sqrt(sum(pulls.map((pull) => pull ** 2)) / 20), 1, 4 / Math.sqrt(40));
   expect(sum(fits.map(({ coverage }) => coverage.c)) / 20).toBeGreaterThan(0.683 - 3 * Math.sqrt(0.22 / 40));
@@ -74,12 +91,19 @@ test("overtrained classifiers give experiments from files no power to tell equal
 
 test("experiments from small files cover, and show no bias from the pool", async () => {
   const { f } = await fromFiles(1, { method: "trees" }, { events: 5000, experiments: 1000 });
-  // The intervals also allow for each total's fluctuation, which these experiments lack: 1/1000 for four halves.
-  const widening = Math.hypot(1, (0.4 * 0.6 * Math.sqrt(4 / 1000)) / f.spread.c);
-  expectWithin(f.coverage.c, 2 * normalCdf(widening) - 1, 4 * f.coverage_error.c);
+  const densities = [1, 0].map((mean) => (x) => normalDensity(x, mean));
+  const design = { densities, weights: ({ c }) => [c, 1 - c], truth: { c: 0.4 }, events: 5000, range: [-7, 8] };
+  // Two halves of 1,000 events each differ as one sample of 500 does from the truth.
+  const { sigma, noise } = mixtureErrors({ ...design, simulated: 500 }).c;
+  // Each total is taken as uncertain, which these experiments' are not: 1/1000 for each of four halves.
+  const stated = Math.hypot(sigma, noise);
+  const spread = Math.sqrt(stated ** 2 - (0.4 * 0.6) ** 2 * (4 / 1000));
+  // The halves' differences dominate, and the 254 halves are 127 independent draws of them.
+  expectWithin(f.spread.c / spread, 1, 4 / Math.sqrt(2 * 127));
+  expectWithin(f.coverage.c, 2 * normalCdf(stated / spread) - 1, 4 * Math.sqrt((0.72 * 0.28) / 1000 + 0.05 / 127));
   expect(f.coverage_error.c).toBeGreaterThan(Math.sqrt(0.25 / 1000));
   expect(f.pool).toBe("held out");
-  expectWithin(f.bias.c, 0, f.error.calibration.c / 2);
+  expectWithin(f.bias.c, 0, noise / 4);
   expect(f.warnings.join()).toMatch(/simulation is small/);
 });
 
@@ -103,7 +127,7 @@ describe("observed data", () => {
     expectWithin((f.interval.mu[1] - f.interval.mu[0]) / 2, 109.3 ** -0.5, 0.002);
     expectWithin(f.test.q / 362.9, 1, 0.03);
     expect(shapes.error.statistical.mu).toBeGreaterThan(3 * f.error.statistical.mu);
-    expect(f.warnings).toEqual([]);
+    expect(f.warnings).toEqual([expect.stringMatching(/"data" is weighted/)]);
   });
 
   test("that the model cannot describe get a warning", async () => {

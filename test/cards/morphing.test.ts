@@ -1,6 +1,8 @@
+import { Matrix, solve } from "ml-matrix";
 import { expect, test } from "vitest";
+import { sum } from "../../src/numerics/vectors.ts";
 import { runCards } from "../support/notebook.ts";
-import { cards, expectCalibrated, expectWithin, gaussian } from "./mixtures.ts";
+import { cards, expectCalibrated, expectWithin, gaussian, normalDensity, trueErrors } from "./mixtures.ts";
 
 const quartic = (sm, bsm) => `(${sm} + ${bsm} * (0.1 + 0.25 * x1))**4 / 50`;
 /** The mean of (a + b x)⁴ for a unit Gaussian. */
@@ -13,6 +15,27 @@ function independent(points, events, more = {}) {
     ...points.map((point, at) => gaussian(`p${at}`, 0, events, { weight: quartic(...point) })),
     { morphing: "eft", couplings: { shared: ["sm", "bsm"] }, basis, at: { sm: 1, bsm: 1.5 }, method: "exact", ...more },
   ];
+}
+
+/** The true errors with the five samples at `points`, of `simulated` events each, over a background of this yield. */
+function quarticErrors({ points, simulated, truth, held = {}, events, background = 0 }) {
+  const weightAt = ([sm, bsm], x) => (sm + bsm * (0.1 + 0.25 * x)) ** 4 / 50;
+  const termsAt = ([sm, bsm]) => [0, 1, 2, 3, 4].map((power) => sm ** (4 - power) * bsm ** power);
+  const couplings = (point) => [{ ...held, ...point }.sm, point.bsm];
+  const factors = solve(
+    new Matrix(points.map(termsAt)).transpose(),
+    Matrix.columnVector(termsAt(couplings(truth))),
+  ).to1DArray();
+  return trueErrors({
+    truth,
+    events,
+    range: [-7.01, 7],
+    rate: (point, x) =>
+      simulated * weightAt(couplings(point), x) * normalDensity(x) + background * normalDensity(x, -1),
+    variance: (x) =>
+      simulated * normalDensity(x) * sum(points.map((point, at) => (factors[at] * weightAt(point, x)) ** 2)) +
+      (background ** 2 / simulated) * normalDensity(x, -1),
+  });
 }
 
 test("independent samples give the yield, and couplings fitted over a background", async () => {
@@ -30,7 +53,8 @@ test("independent samples give the yield, and couplings fitted over a background
   expect(eft.background_yield).toBeCloseTo(500, 8);
   expect(eft.shares_events).toBe(false);
   expect(f.rate).toBe(true);
-  expectCalibrated(f);
+  const truth = { sm: 1.1, bsm: 1.8 };
+  expectCalibrated(f, quarticErrors({ points: FIVE, simulated: 50_000, truth, events: 1000, background: 500 }));
 });
 
 test.each([
@@ -59,7 +83,11 @@ test.each([
   expect(eft.bases).toHaveLength(blend.blend ? 2 : 1);
   expectWithin(eft.yield, 160 * quarticMean(1.15, 0.375), 4 * eft.yield_error);
   expect(f.experiments).toBe(200);
-  expectCalibrated(f);
+  const nearest = [1, 0, -1, -2, -3].map((bsm) => [1, bsm]);
+  expectCalibrated(
+    f,
+    quarticErrors({ points: nearest, simulated: 8000, truth: { bsm: -1.5 }, held: { sm: 1 }, events: 200 }),
+  );
 });
 
 test("close points that share their events are morphed event by event", async () => {

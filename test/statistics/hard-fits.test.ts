@@ -6,6 +6,7 @@ import { linearSteps, sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 import { combineModels } from "../../src/statistics/combine.ts";
 import { Experiment } from "../../src/statistics/experiment.ts";
+import { Measurement } from "../../src/statistics/fit/measurement.ts";
 import { goodnessOfFit } from "../../src/statistics/goodness-of-fit.ts";
 import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
 import { counting, expectNear, limit, significance } from "./models.ts";
@@ -88,8 +89,8 @@ describe("data far from the model", () => {
 
 describe("the goodness of fit", () => {
   function judge(counts, seed = 0) {
-    const { likelihood, observed } = Experiment.of(counting(counts), { keepBins: true });
-    return goodnessOfFit(likelihood, observed.data, observed.best.x, seed);
+    const measurement = new Measurement(counting(counts));
+    return goodnessOfFit(measurement, measurement.fit(measurement.likelihood.observedData()), seed);
   }
 
   test("at large counts is the tail of χ², less a degree for μ", () => {

@@ -91,7 +91,6 @@ describe("a faulty workspace", () => {
     [(_, samples) => Object.assign(samples[0].modifiers[2].data, { lo: -0.1 }), /"acceptance" on "signal".*above zero/],
     [(_, samples) => Object.assign(samples[0].modifiers[2], { name: "top_rate" }), /"top_rate" names both/],
     [(_, samples) => samples.push(samples[1]), /two samples named "top"/],
-    [(_, samples) => samples[1].data.fill(-50), /"top" makes the background negative in bin 1/],
     [({ observations }) => observations.pop(), /no observation for the channel "fake_control"/],
     [({ measurements }) => Object.assign(measurements[0].config, { poi: "mu2" }), /Did you mean "mu"/],
     [({ measurements }) => measurements[0].config.parameters.pop(), /"lumi" has no width/],

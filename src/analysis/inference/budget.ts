@@ -3,6 +3,7 @@ import type { Work } from "../../runtime/work.ts";
 import { Experiment } from "../../statistics/experiment.ts";
 import type { Estimate } from "../../statistics/hypothesis-test.ts";
 import type { ByRole } from "../bins/grid.ts";
+import { asSearch } from "../mixture/as-search.ts";
 import { type Region, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import { inTurn } from "../templates/views.ts";
@@ -43,7 +44,7 @@ export async function alternativesOf(search: Search, work: Work): Promise<Altern
     regions,
     nominal: experimentOf(regions),
     supported: isProfiled ? undefined : experimentOf(regions, () => true),
-    retrained: await inTurn(others, async (other) => experimentOf(await other.regions(work))),
+    retrained: await inTurn(others, async (other) => experimentOf((await other.regions(work)).map(asSearch))),
   };
 }
 

@@ -3,7 +3,8 @@ import { findPositiveRoot } from "../../numerics/roots.ts";
 import type { Work } from "../../runtime/work.ts";
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
 import { limitOf } from "../../statistics/limit.ts";
-import type { Limit, Limits } from "../../statistics/results.ts";
+import type { GoodnessOfFit, Limit, Limits } from "../../statistics/results.ts";
+import { poorFitWarnings } from "../goodness.ts";
 import type { Exposure } from "../likelihood.ts";
 import { modelOf } from "../simulation-error.ts";
 import { regionWarnings } from "../warnings.ts";
@@ -18,6 +19,8 @@ export interface LimitResult extends Exposure, Omit<Limit, "kind"> {
   asymptotic?: Limits;
   /** Of the median CLs limit. */
   budget: ErrorBudget;
+  /** With data. */
+  goodness_of_fit?: GoodnessOfFit;
   warnings: string[];
 }
 
@@ -47,9 +50,11 @@ export async function computeLimit(search: Search, level: number, work: Work): P
   return {
     ...found,
     ...exposure,
+    goodness_of_fit: search.goodness,
     asymptotic,
     ...assess(median, await alternativesOf(search, work), measure),
     warnings: [
+      ...poorFitWarnings(search.goodness),
       ...regionWarnings(regions),
       ...found.warnings,
       ...scarcityWarnings(regions, [measure.testAt(median.value)]),

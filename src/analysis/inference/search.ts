@@ -1,7 +1,9 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { InferenceOptions, MethodUsed, NoSensitivity } from "../../statistics/results.ts";
+import type { GoodnessOfFit, InferenceOptions, MethodUsed, NoSensitivity } from "../../statistics/results.ts";
+import { goodnessOf } from "../goodness.ts";
 import { type Exposure, exposureOf, type Likelihood, requireFixedLuminosity } from "../likelihood.ts";
+import { asSearch } from "../mixture/as-search.ts";
 import { type Region, rescaled } from "../region.ts";
 
 /** How a likelihood is to be tested. */
@@ -20,19 +22,22 @@ export interface Search {
   exposure: Exposure;
   options: InferenceOptions;
   seeds?: number;
+  /** With data. */
+  goodness?: GoodnessOfFit;
 }
 
 export async function searchOf(likelihood: Likelihood, conditions: Conditions, work: Work): Promise<Search> {
   const { seeds, luminosityInvFb, luminosityFactor = 1, signalFactor = 1, ...options } = conditions;
   requireFixedLuminosity(likelihood, luminosityFactor);
   const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
-  const regions = (await likelihood.regions(work)).map((region) => rescaled(region, factors));
+  const own = await likelihood.regions(work);
+  const regions = own.map((region) => rescaled(asSearch(region), factors));
   const crossSectionFb = await likelihood.crossSectionFb?.(work);
   const exposure = exposureOf(regions, {
     crossSectionFb: crossSectionFb && crossSectionFb * signalFactor,
     luminosityInvFb: luminosityInvFb && luminosityInvFb * luminosityFactor,
   });
-  return { likelihood, regions, exposure, options, seeds };
+  return { likelihood, regions, exposure, options, seeds, goodness: await goodnessOf(own, work) };
 }
 
 export function requireSensitivity<Found extends { kind: "found" }>(outcome: Found | NoSensitivity): Found {

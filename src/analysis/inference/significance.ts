@@ -2,9 +2,10 @@ import type { Work } from "../../runtime/work.ts";
 import { asymptoticDiscovery, asymptoticExclusion } from "../../statistics/asymptotic.ts";
 import { Experiment } from "../../statistics/experiment.ts";
 import type { BinnedModel } from "../../statistics/model.ts";
-import type { Significance } from "../../statistics/results.ts";
+import type { GoodnessOfFit, Significance } from "../../statistics/results.ts";
 import { significanceOf } from "../../statistics/significance.ts";
 import { type Baselines, countingSignificance } from "../baselines/baselines.ts";
+import { poorFitWarnings } from "../goodness.ts";
 import type { Exposure } from "../likelihood.ts";
 import { modelOf } from "../simulation-error.ts";
 import { regionWarnings } from "../warnings.ts";
@@ -21,6 +22,8 @@ export interface SignificanceResult extends Exposure, Omit<Significance, "kind">
   budget: { exclusion: ErrorBudget; discovery: ErrorBudget };
   baselines: Baselines;
   neededLuminosity?: NeededLuminosity;
+  /** With data. */
+  goodness_of_fit?: GoodnessOfFit;
   warnings: string[];
 }
 
@@ -61,6 +64,7 @@ export async function computeSignificance(
   return {
     ...found,
     ...exposure,
+    goodness_of_fit: search.goodness,
     asymptotic: await byFormulae(search, found.method, () => asymptoticSignificances(model, mu)),
     supported:
       exclusion.supported === undefined || discovery.supported === undefined
@@ -70,7 +74,12 @@ export async function computeSignificance(
     baselines: await baselinesOf(search, mu, work),
     neededLuminosity:
       options.quick || wanted === false ? undefined : await neededLuminosity(search, { mu, wanted }, work),
-    warnings: [...regionWarnings(regions), ...found.warnings, ...scarcityWarnings(regions, Object.values(tests))],
+    warnings: [
+      ...poorFitWarnings(search.goodness),
+      ...regionWarnings(regions),
+      ...found.warnings,
+      ...scarcityWarnings(regions, Object.values(tests)),
+    ],
   };
 }
 

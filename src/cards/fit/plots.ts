@@ -1,6 +1,6 @@
-import { INTERVAL_LEVELS, TOP_LEVEL } from "../../ratios/fitting/levels.ts";
+import type { FitResult } from "../../analysis/fit/fit.ts";
+import { INTERVAL_LEVELS, TOP_LEVEL } from "../../statistics/fit/intervals.ts";
 import type { Layer, Plot } from "../plot.ts";
-import type { FitResult } from "./result.ts";
 
 export function fitPlots(result: FitResult): Plot[] {
   const names = Object.keys(result.best);
@@ -8,11 +8,12 @@ export function fitPlots(result: FitResult): Plot[] {
     ...names.flatMap((name, index) => histogramPlot(result, name, index)),
     ...names.map((name, index) => profilePlot(result, name, index)),
     ...result.contours.map((_, index) => contourPlot(result, index)),
-    comparisonPlot(result),
+    ...(result.expected ? [] : [comparisonPlot(result)]),
   ];
 }
 
-const ofWhat = ({ truth }: FitResult): string => (truth ? ", for one experiment" : "");
+const ofWhat = ({ truth, expected }: FitResult): string =>
+  truth ? ", for one experiment" : expected ? ", expected" : "";
 
 const truthRule = ({ truth }: FitResult, name: string): Layer[] =>
   truth ? [{ mark: "rule", axis: "x", at: truth[name], label: "Truth", tone: "ink", dash: "dashed" }] : [];
@@ -30,15 +31,20 @@ function histogramPlot(result: FitResult, name: string, index: number): Plot[] {
 }
 
 function profilePlot(result: FitResult, name: string, index: number): Plot {
-  const { x, y } = result.profiles[name].curve;
+  const { curve, critical } = result.profiles[name];
+  const { x, y } = curve;
+  const threshold = (level: "inner" | "outer", label: string, dash: "dashed" | "dotted"): Layer =>
+    critical
+      ? { mark: "line", label: `${label}, from toys`, tone: "muted", dash, x: critical.x, y: critical[level] }
+      : { mark: "rule", axis: "y", at: INTERVAL_LEVELS[level], label, tone: "muted", dash };
   return {
     id: `profile-${index + 1}`,
     title: `Profile likelihood of ${name}${ofWhat(result)}`,
     x: { title: name },
     y: { title: "−2 ln λ", domain: [0, TOP_LEVEL] },
     layers: [
-      { mark: "rule", axis: "y", at: INTERVAL_LEVELS.inner, label: "68%", tone: "muted", dash: "dashed" },
-      { mark: "rule", axis: "y", at: INTERVAL_LEVELS.outer, label: "95%", tone: "muted", dash: "dotted" },
+      threshold("inner", "68%", "dashed"),
+      threshold("outer", "95%", "dotted"),
       { mark: "line", label: "Profile", tone: 0, x, y },
       ...truthRule(result, name),
     ],

@@ -1,38 +1,64 @@
+import type { EnsembleSummary } from "../../analysis/fit/ensemble.ts";
+import type { FitResult } from "../../analysis/fit/fit.ts";
 import type { Range } from "../../ratios/region.ts";
+import { goodnessQuantities, methodTable, projected, withFitQuality } from "../likelihood/inference-report.ts";
 import { pointText } from "../mixture/report.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { fitPlots } from "./plots.ts";
-import type { Ensemble, FitResult, SingleFit } from "./result.ts";
 
-const isEnsemble = (result: FitResult): result is SingleFit & Ensemble => result.mean !== undefined;
+const isEnsemble = (result: FitResult): result is FitResult & EnsembleSummary => result.mean !== undefined;
 
 const rangesText = (ranges: Range[]): string =>
   ranges.map(([low, high]) => `${formatNumber(low)} to ${formatNumber(high)}`).join(" and ");
 
-export function fitReport(result: FitResult): Report {
+/** A projection is notably unsupported if the simulation's error widens a 95% interval by over 10%. */
+function isUnsupported({ interval95, supported }: FitResult, name: string): boolean {
+  const width = ([low, high]: Range): number => high - low;
+  return supported !== undefined && width(supported.interval95[name]) > 1.1 * width(interval95[name]);
+}
+
+function headlineOf(result: FitResult): string {
   const names = Object.keys(result.best);
-  const headlineOf = (name: string): string => {
-    if (isEnsemble(result))
-      return `${name} = ${formatNumber(result.mean[name])} ± ${formatNumber(result.spread[name], 2)}`;
+  if (isEnsemble(result)) {
+    const means = names.map(
+      (name) => `${name} = ${formatNumber(result.mean[name])} ± ${formatNumber(result.spread[name], 2)}`,
+    );
+    return `${means.join(", ")} over ${formatNumber(result.experiments)} experiments`;
+  }
+  if (result.expected) {
+    const within = (intervals: Record<string, Range>, some: string[]): string =>
+      some.map((name) => intervals[name].map((end) => formatNumber(end, 3)).join(` < ${name} < `)).join(", ");
+    const weaker = names.filter((name) => isUnsupported(result, name));
+    return projected(
+      `${within(result.interval95, names)} (95%)`,
+      weaker.length > 0 && within(result.supported?.interval95 ?? {}, weaker),
+    );
+  }
+  const values = names.map((name) => {
     const [below, above] = result.interval[name].map((end) => formatNumber(Math.abs(end - result.best[name]), 2));
     return `${name} = ${formatNumber(result.best[name])} +${above} −${below}`;
-  };
-  const ending = isEnsemble(result) ? `over ${formatNumber(result.experiments)} experiments` : "(68%)";
+  });
+  return withFitQuality(`${values.join(", ")} (68%)`, result.truth ? undefined : result.goodness_of_fit);
+}
+
+export function fitReport(result: FitResult): Report {
   return {
-    headline: `${names.map(headlineOf).join(", ")} ${ending}`,
+    headline: headlineOf(result),
     quantities: [
-      ...names.flatMap((name) => [
+      ...Object.keys(result.best).flatMap((name) => [
         ...(isEnsemble(result) ? ensembleQuantities(result, name) : [bestFit(result, name)]),
         ...errorQuantities(result, name),
       ]),
       ...testQuantities(result),
+      ...goodnessQuantities(result.truth || result.expected ? undefined : result.goodness_of_fit),
     ],
-    tables: [intervalTable(result)],
+    // Results of the first release have no method.
+    tables: [intervalTable(result), ...(result.method ? [methodTable(result.method)] : [])],
     plots: fitPlots(result),
   };
 }
 
-function bestFit({ best, interval, rate, events }: SingleFit, name: string): Quantity {
+function bestFit({ best, interval, rate, events }: FitResult, name: string): Quantity {
   const [low, high] = interval[name];
   const used = rate ? "the shapes and the total" : "the shapes alone";
   return {
@@ -43,7 +69,7 @@ function bestFit({ best, interval, rate, events }: SingleFit, name: string): Qua
   };
 }
 
-const ensembleQuantities = (result: Ensemble, name: string): Quantity[] => [
+const ensembleQuantities = (result: EnsembleSummary, name: string): Quantity[] => [
   {
     label: `Mean ${name}`,
     value: result.mean[name],
@@ -70,24 +96,28 @@ const ensembleQuantities = (result: Ensemble, name: string): Quantity[] => [
   },
 ];
 
-const errorQuantities = ({ error }: SingleFit, name: string): Quantity[] => [
-  {
-    label: `Calibration error of ${name}`,
-    value: error.calibration[name],
-    reading: `From the finite simulation. The intervals hold it, beside the data's ${formatNumber(error.statistical[name], 2)}.`,
-  },
-  {
-    label: `Training error of ${name}`,
-    value: error.training[name],
-    reading:
+function errorQuantities({ error, supported }: FitResult, name: string): Quantity[] {
+  const beside = `beside the data's ${formatNumber(error.statistical[name], 2)}`;
+  const readings = {
+    systematic: `From the systematics. The intervals hold it, ${beside}.`,
+    calibration: `From the finite simulation. The ${supported ? "supported " : ""}intervals hold it, ${beside}.`,
+    training:
       "How far another training would move a fit. It is a part of the data's error, and better classifiers remove it.",
-  },
-];
+  };
+  const labels = { systematic: "Systematic", calibration: "Calibration", training: "Training" };
+  return (["systematic", "calibration", "training"] as const)
+    .filter((cause) => error[cause]?.[name] > 0)
+    .map((cause) => ({
+      label: `${labels[cause]} error of ${name}`,
+      value: error[cause][name],
+      reading: readings[cause],
+    }));
+}
 
 function testQuantities(result: FitResult): Quantity[] {
   const { test, rejected } = result;
   if (!test) return [];
-  const whose = isEnsemble(result) ? "the median experiment" : "these";
+  const whose = isEnsemble(result) || result.expected ? "the median experiment" : "these";
   const quantities: Quantity[] = [
     {
       label: "p-value",
@@ -100,15 +130,16 @@ function testQuantities(result: FitResult): Quantity[] {
   return [...quantities, { label: "Rejected", value: rejected, reading: "The share of experiments with p < 0.05." }];
 }
 
-function intervalTable({ best, profiles, truth }: FitResult): Table {
+function intervalTable({ best, profiles, truth, expected, supported }: FitResult): Table {
   return {
-    title: truth ? "Intervals of the first experiment" : "Intervals",
-    columns: ["Parameter", "Best fit", "68%", "95%"],
+    title: truth ? "Intervals of the first experiment" : expected ? "Expected intervals" : "Intervals",
+    columns: ["Parameter", "Best fit", "68%", "95%", ...(supported ? ["95%, with this simulation"] : [])],
     rows: Object.entries(profiles).map(([name, { inner, outer }]) => [
       name,
       best[name],
       rangesText(inner),
       rangesText(outer),
+      ...(supported ? [rangesText([supported.interval95[name]])] : []),
     ]),
   };
 }

@@ -67,17 +67,24 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
 }
 
 /** The templates of a channel, and with data the same after the fit. `suffix` sets its plots apart from others'. */
-export function binPlots(channel: ChannelSummary, fitted: FittedChannel | undefined, suffix: string): Plot[] {
+export function binPlots(
+  channel: ChannelSummary,
+  fitted: FittedChannel | undefined,
+  suffix: string,
+  where: string,
+): Plot[] {
   const { name, templates, simulationErrors, observed } = channel;
   const isRole = (role: Role) => (_: unknown, index: number) => templates[index].role === role;
   const totalOf = (role: Role): number[] =>
     addBins(templates.map((one) => (one.role === role ? one.yields : one.yields.map(() => 0))));
+  // In a mixture every sample may depend on the parameters, and their sum is then all that there is to compare.
+  const hasBackground = templates.some(isRole("background"));
   const before = binPlot(channel, {
     backgrounds: templates.filter(isRole("background")),
-    overlay: { label: "Signal, μ = 1", yields: totalOf("signal") },
+    overlay: { label: `${hasBackground ? "Signal" : "Model"}, ${where}`, yields: totalOf("signal") },
     reference: {
-      name: "bkg.",
-      yields: totalOf("background"),
+      name: hasBackground ? "bkg." : "model",
+      yields: totalOf(hasBackground ? "background" : "signal"),
       errors: simulationErrors,
       errorLabel: "Simulation error",
     },
@@ -88,7 +95,7 @@ export function binPlots(channel: ChannelSummary, fitted: FittedChannel | undefi
   if (!(observed && fitted)) return plots;
   const after = binPlot(channel, {
     backgrounds: fitted.templates.filter(isRole("background")),
-    overlay: { label: "Background + fitted signal", yields: fitted.total },
+    overlay: { label: hasBackground ? "Background + fitted signal" : "Best fit", yields: fitted.total },
     reference: { name: "fit", yields: fitted.total, errors: fitted.errors, errorLabel: "Error of the fit" },
   });
   return [...plots, { id: `fit${suffix}`, title: `${name}: after the fit`, ...after }];

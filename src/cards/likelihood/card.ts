@@ -9,6 +9,7 @@ import { defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { fromClassifier } from "./from-classifier.ts";
 import { fromCombination } from "./from-combination.ts";
 import { fromCounts } from "./from-counts.ts";
+import { fromMixture } from "./from-mixture.ts";
 import { fromWorkspace } from "./from-workspace.ts";
 import { likelihoodReport } from "./report.ts";
 import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
@@ -16,6 +17,7 @@ import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
 /** Each source of a likelihood, and the other keys that go with it. */
 const SOURCES = {
   classifier: ["density", "observed", "cut", "profile_simulation", "systematics"],
+  mixture: ["observed", "cut", "profile_simulation", "systematics", "rate", "events"],
   counts: ["systematics"],
   workspace: ["measurement"],
   combine: [],
@@ -39,8 +41,9 @@ const ELSEWHERE: Record<string, string> = {
 };
 
 function planSource(settings: LikelihoodSettings, context: PlanContext): Promise<Likelihood> {
-  const { classifier, counts, workspace, combine } = settings;
+  const { classifier, mixture, counts, workspace, combine } = settings;
   if (classifier !== undefined) return fromClassifier(classifier, settings, context);
+  if (mixture !== undefined) return fromMixture(mixture, settings, context);
   if (counts) return fromCounts(counts, settings, context);
   if (workspace !== undefined) return context.at(["workspace"], () => fromWorkspace(workspace, settings, context));
   if (combine) return context.at(["combine"], () => fromCombination(combine, context));
@@ -53,7 +56,7 @@ async function exportWorkspace(likelihood: Likelihood, path: string, run: RunCon
 
 export const likelihoodCard = defineCard({
   kind: "likelihood",
-  summary: "A statistical model, from a classifier's scores, from counts, from a pyhf workspace, or a combination.",
+  summary: "A statistical model, from a classifier's scores, a mixture, counts or a pyhf workspace, or a combination.",
   example: "likelihood: search\nclassifier: bdt\nsystematics:\n  normalisation: {samples: background, rate: 5%}",
   schema: likelihoodSchema,
   async plan(settings, context) {

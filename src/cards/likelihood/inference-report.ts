@@ -1,9 +1,12 @@
-// What the reports of limits and significances share.
+// What the reports of limits, significances and fits share.
+
+import { describeP } from "../../analysis/goodness.ts";
 import type { ErrorBudget } from "../../analysis/inference/budget.ts";
 import { normalQuantile } from "../../numerics/normal.ts";
-import type { MethodUsed, SignificancePoint } from "../../statistics/results.ts";
+import { isPoorFit } from "../../statistics/goodness-of-fit.ts";
+import type { GoodnessOfFit, MethodUsed, SignificancePoint } from "../../statistics/results.ts";
 import type { Layer, Plot } from "../plot.ts";
-import { formatNumber, type Table } from "../report.ts";
+import { formatNumber, type Quantity, type Table } from "../report.ts";
 
 const SOURCES = { toys: "Toys", simulation: "Finite simulation", training: "Training seeds", total: "Total" };
 
@@ -20,7 +23,7 @@ export function budgetTables(budgets: Record<string, ErrorBudget>): Table[] {
   return [{ title: "Error budget", columns: ["Source", ...Object.keys(budgets)], rows }];
 }
 
-export function methodTable({ name, reason, toys = 0 }: MethodUsed): Table {
+export function methodTable({ name, reason, toys = 0 }: Omit<MethodUsed, "effectiveCount">): Table {
   const names = { asymptotic: "Asymptotic formulae", exact: "Exact Poisson sums", toys: `${formatNumber(toys)} toys` };
   return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]] };
 }
@@ -64,3 +67,15 @@ export const paperLimitMark = (mu: number, level: number, digits: number): Layer
   x: [mu],
   y: [normalQuantile(level)],
 });
+
+/** A poor fit goes first, as a list may cut a headline short. */
+export const withFitQuality = (headline: string, goodness?: GoodnessOfFit): string =>
+  isPoorFit(goodness) ? `Poor fit (${describeP(goodness)}): ${headline}` : headline;
+
+export function goodnessQuantities(goodness?: GoodnessOfFit): Quantity[] {
+  if (!goodness) return [];
+  const { p, deviance, degrees_of_freedom: degrees, toys } = goodness;
+  const test = `a deviance of ${formatNumber(deviance, 3)} from the saturated model, with ${degrees} degree${degrees === 1 ? "" : "s"} of freedom`;
+  const reading = `The chance of data that fit at least as badly: ${test}${toys ? `, judged by ${formatNumber(toys)} toys` : ""}.`;
+  return [{ label: "Goodness of fit, p", value: p, reading }];
+}

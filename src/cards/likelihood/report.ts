@@ -2,9 +2,11 @@ import { coarsened } from "../../analysis/coarsen.ts";
 import type { LikelihoodResult, SystematicSummary } from "../../analysis/summary.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { Pull } from "../../statistics/results.ts";
+import { pointText } from "../mixture/report.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { binPlots } from "./bin-plots.ts";
+import { goodnessQuantities, withFitQuality } from "./inference-report.ts";
 
 const MOST_RANKED = 20;
 /** Factors on single bins are many and alike, so only the first few are ranked. */
@@ -39,10 +41,10 @@ function pullPlots(ranked: Pull[]): Plot[] {
   ];
 }
 
-const impactPlot = (ranked: Pull[]): Plot => ({
+const impactPlot = (ranked: Pull[], parameter: string): Plot => ({
   id: "impacts",
-  title: "Impacts on the fitted signal strength",
-  x: { title: "Change of the fitted μ" },
+  title: `Impacts on the fitted ${parameter === "μ" ? "signal strength" : parameter}`,
+  x: { title: `Change of the fitted ${parameter}` },
   y: { title: "", categories: ranked.map(({ name }) => name) },
   layers: [
     { mark: "bars", label: "Parameter + its error", tone: "signal", x: ranked.map(({ impact }) => impact.up) },
@@ -50,9 +52,9 @@ const impactPlot = (ranked: Pull[]): Plot => ({
   ],
 });
 
-const pullTable = (ranked: Pull[]): Table => ({
+const pullTable = (ranked: Pull[], parameter: string): Table => ({
   title: "Nuisance parameters, by impact",
-  columns: ["Parameter", "Fitted value", "Error", "Change of μ, up", "Change of μ, down"],
+  columns: ["Parameter", "Fitted value", "Error", `Change of ${parameter}, up`, `Change of ${parameter}, down`],
   rows: ranked.map(({ name, value, error, impact }) => [name, value, error, impact.up, impact.down]),
 });
 
@@ -65,7 +67,7 @@ function systematicRow({ name, channel, sample, factors, changesShape }: Systema
   return [name, channel, sample, yields, changesShape ? "yes" : "no"];
 }
 
-function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[]): Table[] {
+function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[], parameter: string): Table[] {
   const yields = channels.flatMap(({ name, templates, observed }) => [
     ...templates.map((template) => [name, template.name, template.role, sum(template.yields)]),
     ...(observed ? [[name, "data", "observed", sum(observed)]] : []),
@@ -77,7 +79,7 @@ function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[]): 
       columns: ["Systematic", "Channel", "Sample", "Yield at ±1σ", "Changes the shape"],
       rows: systematics.map(systematicRow),
     },
-    pullTable(ranked),
+    pullTable(ranked, parameter),
   ];
   return tables.filter(({ rows }) => rows.length > 0);
 }
@@ -85,8 +87,15 @@ function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[]): 
 export function likelihoodReport(result: LikelihoodResult): Report {
   const { signalYield, backgroundYield, channels, fit } = result;
   const bins = sum(channels.map(({ templates }) => templates[0].yields.length));
+  const where = result.at ? pointText(result.at) : "μ = 1";
+  const parameter = Object.keys(result.at ?? {})[0] ?? "μ";
   const quantities: Quantity[] = [
-    { label: "Signal", value: signalYield, unit: "events", reading: "Expected at a signal strength of μ = 1." },
+    {
+      label: "Signal",
+      value: signalYield,
+      unit: "events",
+      reading: `Expected at ${result.at ? "" : "a signal strength of "}${where}.`,
+    },
     { label: "Background", value: backgroundYield, unit: "events", reading: "Expected before any fit." },
   ];
   if (channels[0].observed) {
@@ -99,14 +108,17 @@ export function likelihoodReport(result: LikelihoodResult): Report {
   const totals = `S = ${formatNumber(signalYield)}, B = ${formatNumber(backgroundYield)}`;
   const ranked = leading(fit?.pulls ?? []);
   return {
-    headline: `${totals} in ${bins} bin${bins > 1 ? "s" : ""}`,
-    quantities,
-    tables: tablesOf(result, ranked),
+    headline: withFitQuality(
+      `${totals}${result.at ? ` at ${where},` : ""} in ${bins} bin${bins > 1 ? "s" : ""}`,
+      result.goodness_of_fit,
+    ),
+    quantities: [...quantities, ...goodnessQuantities(result.goodness_of_fit)],
+    tables: tablesOf(result, ranked, parameter),
     plots: [
       ...channels.flatMap((channel, index) =>
-        binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : ""),
+        binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : "", where),
       ),
-      ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked)] : []),
+      ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked, parameter)] : []),
     ],
   };
 }

@@ -51,8 +51,22 @@ export type Counts = z.output<typeof counts>;
 
 const MOST_BINS = 1000;
 
+export const eventsField = z.number().min(1).max(1e10).optional();
+
+export const rateField = z
+  .boolean()
+  .optional()
+  .describe("Whether a mixture's total number of events is fitted. By default it is if the components have yields.");
+
 export const likelihoodSchema = z.strictObject({
   classifier: reference("classifier").optional().describe("The classifier whose score gives the densities."),
+  mixture: reference("mixture", "morphing")
+    .optional()
+    .describe(
+      "A mixture or a morphing, in place of a classifier. In `systematics`, `signal` is what depends on its parameters.",
+    ),
+  rate: rateField,
+  events: eventsField.describe("The total of a mixture that predicts none, where there are no data."),
   density: z
     .union([
       z.enum(["adaptive", "kde"]),
@@ -62,10 +76,8 @@ export const likelihoodSchema = z.strictObject({
     .describe(
       "How the score's densities are estimated: `adaptive` bins of the logit (the default), `kde`, or `{bins: N}`.",
     ),
-  observed: reference("sample").optional().describe("The observed data, for a classifier."),
-  cut: expression()
-    .optional()
-    .describe("Keeps only these of the classifier's events, to make a channel or a control region."),
+  observed: reference("sample").optional().describe("The observed data, for a classifier or a mixture."),
+  cut: expression().optional().describe("Keeps only these of the events, to make a channel or a control region."),
   profile_simulation: z
     .boolean()
     .optional()

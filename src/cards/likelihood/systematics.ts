@@ -80,6 +80,8 @@ interface SampleUses {
   /** The key of the card that brings in the simulated ones. */
   source: string;
   simulated: Sample[];
+  /** Those among them that enter only by their densities, and so need no normalisation. */
+  asDensities?: Sample[];
   observed?: Sample;
   cut?: string;
   systematics: Systematic[];
@@ -87,7 +89,7 @@ interface SampleUses {
 
 /** Records a problem for each sample that cannot be cut, varied or binned. `checkBinning` throws for the last. */
 export async function checkSamples(
-  { source, simulated, observed, cut, systematics }: SampleUses,
+  { source, simulated, asDensities = [], observed, cut, systematics }: SampleUses,
   checkBinning: (sample: Sample) => void,
   context: PlanContext,
 ): Promise<void> {
@@ -95,8 +97,8 @@ export async function checkSamples(
     await context.check(path, () => checkBinning(sample));
     if (cut !== undefined) await context.check(["cut"], () => sample.checkExpression(cut));
   };
-  const checkSimulated = async (sample: Sample, path: KeyPath): Promise<void> => {
-    await context.check(path, () => sample.requireNormalised());
+  const checkSimulated = async (sample: Sample, path: KeyPath, nominal = sample): Promise<void> => {
+    if (!asDensities.includes(nominal)) await context.check(path, () => sample.requireNormalised());
     await checkUse(sample, path);
   };
   for (const sample of simulated) {
@@ -106,7 +108,7 @@ export async function checkSamples(
         const [factor, shifts, replacement] = [effect.factor?.[end], effect.shift?.[end], effect.replace?.[end]];
         if (factor !== undefined) await context.check(path, () => sample.checkFactor(factor));
         if (shifts) await context.check(path, () => sample.checkShifts(shifts));
-        if (replacement) await checkSimulated(replacement, path);
+        if (replacement) await checkSimulated(replacement, path, sample);
       }
     }
   }

@@ -9,6 +9,7 @@ import {
   percent,
   projected,
   significancePlot,
+  withFitQuality,
 } from "../likelihood/inference-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
@@ -135,7 +136,7 @@ export function limitReport(result: LimitResult): Report {
     at: expected[MEDIAN_BAND],
   };
   return {
-    headline: headlineOf(result),
+    headline: withFitQuality(headlineOf(result), result.goodness_of_fit),
     quantities: quantitiesOf(result),
     tables: [limitTable(result), ...budgetTables({ "Median limit": budget }), methodTable(method)],
     plots: [clsPlot(result), significancePlot(curve, level, [clsLimit, paperLimitMark(paper, level, 3)])],

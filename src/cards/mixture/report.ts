@@ -1,20 +1,14 @@
 import { sum } from "../../numerics/vectors.ts";
+import type { FeatureHistograms } from "../../ratios/histograms.ts";
 import type { ClassifierSummary } from "../../ratios/summary.ts";
 import type { CardResult } from "../card.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 
-/** Histograms of one feature. */
-export interface Distribution {
-  feature: string;
-  edges: number[];
-  groups: { name: string; sums: number[]; errors: number[] }[];
-}
-
 export interface MixtureResult extends CardResult {
   components: { sample: string; weight: string; events: number }[];
   classifiers: ClassifierSummary[];
-  distributions: Distribution[];
+  distributions: FeatureHistograms[];
 }
 
 /** Such as "c = 0.05, d = 1". */

@@ -1,34 +1,8 @@
-import type { ClassifierSummary } from "../../ratios/summary.ts";
-import type { CardResult } from "../card.ts";
-import { classifierTables, type Distribution, pointText } from "../mixture/report.ts";
+import type { FeatureHistograms } from "../../ratios/histograms.ts";
+import type { CancellationMap, MorphingResult } from "../../ratios/morphing/description.ts";
+import { classifierTables, pointText } from "../mixture/report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Report, type Table } from "../report.ts";
-
-export interface CancellationMap {
-  axes: { name: string; edges: number[] }[];
-  /** In rows along the second axis. With one axis there is one row. */
-  survival: number[][];
-}
-
-export interface MorphingResult extends CardResult {
-  at: Record<string, number>;
-  /** The factor on each basis sample. */
-  weights: Record<string, number>;
-  /** Without the background. */
-  yield: number;
-  yield_error: number;
-  background_yield: number;
-  /** n = Σwσ / Σ|wσ|, or Σαn for two bases. */
-  survival: number;
-  shares_events: boolean;
-  terms: string[];
-  samples: { name: string; couplings: Record<string, number>; yield: number }[];
-  /** `share` is α. */
-  bases: { samples: string[]; share: number }[];
-  cancellation?: CancellationMap;
-  distributions: Distribution[];
-  classifiers: ClassifierSummary[];
-}
 
 const SURVIVAL = "n = Σwσ / Σ|wσ|";
 
@@ -109,7 +83,7 @@ function cancellationPlot({ samples, bases, at }: MorphingResult, { axes, surviv
   return { ...heading, y, layers: [map, ...markers] };
 }
 
-function distributionPlot({ feature, edges, groups }: Distribution, index: number, where: string): Plot {
+function distributionPlot({ feature, edges, groups }: FeatureHistograms, index: number, where: string): Plot {
   const [{ sums, errors }, background] = groups;
   const [low, high] = [-1, 1].map((sign) => sums.map((events, bin) => events + sign * errors[bin]));
   const layers: Layer[] = [

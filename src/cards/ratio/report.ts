@@ -1,32 +1,14 @@
+import type { ByEstimate, RatioComparison, RatioEstimate, Trend } from "../../ratios/estimates.ts";
 import type { ClassifierSummary } from "../../ratios/summary.ts";
 import type { CardResult } from "../card.ts";
 import { classifierTables, pointText } from "../mixture/report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report } from "../report.ts";
 
-export type Estimate = "decomposed" | "direct" | "exact";
-export type ByEstimate<Value> = { decomposed: Value } & Partial<Record<Estimate, Value>>;
-
-/** The mean of each estimate in bins of some quantity, over the denominator's events. */
-export interface Trend {
-  centres: number[];
-  means: ByEstimate<number[]>;
-}
-
-export interface RatioResult extends CardResult {
+export interface RatioResult extends CardResult, RatioComparison {
   numerator: Record<string, number>;
   denominator: Record<string, number>;
   signal: string;
-  auc: ByEstimate<number>;
-  auc_error: ByEstimate<number>;
-  /** The direct classifier's AUC for the numerator against the denominator, on held-out events. */
-  direct_skill?: { auc: number; error: number };
-  roc: ByEstimate<{ signalEfficiency: number[]; backgroundEfficiency: number[] }>;
-  /** Of the ratio along the first feature, with the ratio of the two mixtures' histograms as `simulated`. */
-  along: Trend & { feature: string; simulated: number[] };
-  /** Of ln r against its exact value. */
-  against_exact?: Trend;
-  classifiers: ClassifierSummary[];
 }
 
 const STYLES = {
@@ -43,8 +25,8 @@ const READINGS = {
 
 const MOST_SCORE_PLOTS = 15;
 
-const entriesOf = <Value>(values: ByEstimate<Value>): [Estimate, Value][] =>
-  Object.entries(values) as [Estimate, Value][];
+const entriesOf = <Value>(values: ByEstimate<Value>): [RatioEstimate, Value][] =>
+  Object.entries(values) as [RatioEstimate, Value][];
 
 export function ratioReport(result: RatioResult): Report {
   return {

@@ -2,10 +2,11 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { OpenRange } from "../../numerics/crossings.ts";
+import { isPoorFit } from "../../statistics/goodness-of-fit.ts";
 import { projected } from "../likelihood/inference-report.ts";
 import { formatNumber, type Quantity, type Table } from "../report.ts";
 import { type Dimension, describePoint } from "./geometry.ts";
-import { isUnsupported, type LineReach, resultsAt, type ScanResult } from "./result.ts";
+import { isUnsupported, type LineReach, resultsAt, type ScanPoint, type ScanResult } from "./result.ts";
 
 function describeRanges(ranges: OpenRange[], { name, unit }: Dimension): string {
   const described = ranges.map(([from, to]) => {
@@ -65,7 +66,22 @@ const projections = ({ cards, points }: ScanResult): string[] =>
       resultsAt<LimitResult | SignificanceResult>(points, name).every((one) => one?.observed === undefined),
     );
 
+/** The points at which some card's likelihood describes its data badly. */
+const poorlyFitted = ({ points }: Pick<ScanResult, "points">): ScanPoint[] =>
+  points.filter(({ results }) =>
+    Object.values(results).some((result) => {
+      if ("points" in result && "crossings" in result) return poorlyFitted(result as ScanResult).length > 0;
+      // Pseudo-experiments fit badly now and then by chance.
+      return !("truth" in result) && isPoorFit((result as Partial<LimitResult>).goodness_of_fit);
+    }),
+  );
+
 export function scanHeadline(scan: ScanResult): string {
+  const poor = poorlyFitted(scan).length;
+  return `${poor > 0 ? `Poor fit at ${poor} of ${scan.points.length} points. ` : ""}${reachHeadline(scan)}`;
+}
+
+function reachHeadline(scan: ScanResult): string {
   const { points, crossing, dimensions } = scan;
   const failed = points.filter(({ error }) => error !== undefined).length;
   const size = `${points.length} points${failed > 0 ? `, ${failed} failed` : ""}`;

@@ -9,6 +9,7 @@ import {
   paperLimitMark,
   projected,
   significancePlot,
+  withFitQuality,
 } from "../likelihood/inference-report.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
@@ -137,7 +138,7 @@ function headlineOf(result: SignificanceResult): string {
 export function significanceReport(result: SignificanceResult): Report {
   const { observed, budget, method } = result;
   return {
-    headline: headlineOf(result),
+    headline: withFitQuality(headlineOf(result), result.goodness_of_fit),
     quantities: [
       ...(observed ? observedQuantities(observed) : []),
       ...expectedQuantities(result),

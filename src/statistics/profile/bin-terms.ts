@@ -49,18 +49,18 @@ export class BinTerms {
       total += count > 0 || mean >= 0 ? poissonDeviance(count, mean) : (CLIP_WIDTH / 2) * (slope * slope - 1);
       slopes[bin] = slope;
       for (let k = 0; k < own.length; k++) {
-        const { datum } = own[k];
+        const { datum, gaussian } = own[k];
         slopes[datum] = slope * factors[datum];
-        total += constraintDeviance(own[k], data[datum] || LEAST_AUXILIARY, factors[datum]);
+        total += constraintDeviance(own[k], gaussian ? data[datum] : data[datum] || LEAST_AUXILIARY, factors[datum]);
       }
     }
     return total;
   }
 
   /** The variance of a bin factor under its constraint alone, as of the latest `solve`. */
-  priorVariance({ datum, gaussian, scale }: BinFactor, data: Float64Array): number {
+  priorVariance({ datum, gaussian, scale, isShift }: BinFactor, data: Float64Array): number {
     const factor = this.factors[datum];
-    if (gaussian) return factor > 0 ? scale * scale : 0;
+    if (gaussian) return factor > 0 || isShift ? scale * scale : 0;
     return (factor * factor) / Math.max(LEAST_AUXILIARY, data[datum]);
   }
 
@@ -83,13 +83,14 @@ export class BinTerms {
     let mean = this.yields[bin];
     let compliance = 0;
     for (let k = 0; k < own.length; k++) {
-      const { datum, gaussian, scale } = own[k];
+      const { datum, gaussian, scale, isShift } = own[k];
       const events = this.yields[datum];
       const positive = Math.max(events, 0);
       let factor: number;
       if (gaussian) {
-        factor = Math.max(leastFactor, data[datum] - t * positive * scale * scale);
-        if (factor > leastFactor) compliance += positive * positive * scale * scale;
+        const least = isShift ? -Infinity : leastFactor;
+        factor = Math.max(least, data[datum] - t * positive * scale * scale);
+        if (factor > least) compliance += positive * positive * scale * scale;
       } else {
         const inverse = 1 / (scale + t * positive);
         factor = (data[datum] > 0 ? data[datum] : LEAST_AUXILIARY) * inverse;

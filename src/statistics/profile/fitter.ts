@@ -24,6 +24,8 @@ export class Fitter {
   tolerance: number;
   readonly #minimiser: Minimiser;
   readonly #initial: Float64Array;
+  /** The parameters before this one keep their values when a fit starts afresh. */
+  readonly #interests: number;
   readonly #asymmetric: Prediction[];
   readonly #evenSlopes: Float64Array;
   #data?: Float64Array;
@@ -33,7 +35,8 @@ export class Fitter {
     this.likelihood = likelihood;
     this.bounds = likelihood.bounds();
     this.tolerance = tolerance;
-    this.#minimiser = new Minimiser(likelihood, size);
+    this.#minimiser = new Minimiser(likelihood, size, likelihood.layout.ranged.length > 0);
+    this.#interests = Math.max(MU, ...likelihood.layout.ranged) + 1;
     this.#initial = likelihood.initial(0);
     this.#asymmetric = likelihood.predictions.filter(({ isSymmetric }) => !isSymmetric);
     this.#evenSlopes = new Float64Array(size);
@@ -44,13 +47,11 @@ export class Fitter {
    * and undefined if the fit fails both from `x` and from the nominal values.
    */
   fit(data: Float64Array, x: Float64Array): number | undefined {
-    const mu = x[MU];
     const sameData = this.#data === data;
     this.#data = this.likelihood.data = data;
     let value = this.#minimiser.minimise(x, this.bounds, this.tolerance, sameData);
     if (value === undefined || value === Infinity) {
-      x.set(this.#initial);
-      x[MU] = mu;
+      x.set(this.#initial.subarray(this.#interests), this.#interests);
       value = this.#minimiser.minimise(x, this.bounds, this.tolerance);
     }
     if (this.#asymmetric.length === 0 || value === undefined || value === Infinity) return value;
@@ -112,7 +113,7 @@ export class Fitter {
       x.set(trial);
       return found;
     }
-    if (starts.length > 0) likelihood.value(x, this.#evenSlopes);
+    if (starts.length > 0) likelihood.value(x);
     return undefined;
   }
 

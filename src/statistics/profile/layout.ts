@@ -1,4 +1,5 @@
-import { sum } from "../../numerics/vectors.ts";
+import { clamp, sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import {
   type BinnedModel,
@@ -8,6 +9,7 @@ import {
   type Modifier,
   settingsOf,
   type Template,
+  type TemplateCovariance,
   totalYields,
 } from "../model.ts";
 
@@ -33,6 +35,16 @@ export interface Parameter {
 /** A constrained factor within one bin. It is solved for there, and the minimiser never sees it. */
 export interface BinFactor extends Constraint {
   name: string;
+  /** Whether it multiplies the error of the bin's templates, about 0 and with either sign, and not a yield, about 1. */
+  isShift: boolean;
+}
+
+export interface PlacedCovariances {
+  firstTemplate: number;
+  templateCount: number;
+  covariances: TemplateCovariance[];
+  /** The datum of each bin's shift. */
+  slots: Int32Array;
 }
 
 export interface PlacedTemplate {
@@ -40,11 +52,11 @@ export interface PlacedTemplate {
   firstBin: number;
   /** Where each bin's yield is added: at the datum of its bin factor, or else at the bin itself. */
   slots: Int32Array;
-  /** The parameter of each modifier; for one that acts bin by bin, that of each bin, or −1. */
+  /** The parameter of each modifier; for one that acts bin by bin, that of each bin, or −1. A coefficient has −1. */
   parameters: (number | Int32Array)[];
 }
 
-/** The place of the signal strength among the parameters. */
+/** The parameters of interest come first, so this is the place of a search's signal strength. */
 export const MU = 0;
 
 type Prior = Omit<Constraint, "datum">;
@@ -62,6 +74,9 @@ export class ParameterLayout {
   readonly constraints: Constraint[] = [];
   readonly binFactors: BinFactor[][];
   readonly templates: PlacedTemplate[] = [];
+  readonly covariances: PlacedCovariances[] = [];
+  /** The parameters that expressions use. Each has a finite range. */
+  readonly ranged: number[] = [];
   readonly #model: BinnedModel;
   readonly #indexOf = new Map<string, number>();
 
@@ -69,8 +84,7 @@ export class ParameterLayout {
     this.#model = model;
     this.binCount = model.channels.reduce((bins, channel) => bins + binCountOf(channel), 0);
     this.binFactors = Array.from({ length: this.binCount }, () => []);
-    this.#indexOf.set(JSON.stringify([model.pois[0]]), MU);
-    this.parameters.push({ name: model.pois[0], initial: 1, lower: 0, upper: Infinity });
+    for (const name of model.pois) this.#placeInterest(name);
     let firstBin = 0;
     for (const channel of model.channels) {
       this.#placeChannel(channel, firstBin);
@@ -84,12 +98,46 @@ export class ParameterLayout {
     return this.binCount + this.constraints.length;
   }
 
+  indexOf(name: string): number {
+    return this.#indexOf.get(JSON.stringify([name])) ?? -1;
+  }
+
+  /** A parameter that several expressions use keeps within all their ranges. */
+  #placeInterest(name: string): void {
+    const uses = Object.values(this.#model.parameterisations ?? {}).flatMap(({ parameters, ranges, nominal }) =>
+      parameters.includes(name)
+        ? [{ range: ranges[parameters.indexOf(name)], at: nominal[parameters.indexOf(name)] }]
+        : [],
+    );
+    const lower = uses.length > 0 ? Math.max(...uses.map(({ range }) => range[0])) : 0;
+    const upper = Math.min(...uses.map(({ range }) => range[1]));
+    if (lower > upper) throw new InputError(`The ranges of "${name}" have no value in common. Make them overlap.`);
+    if (uses.length > 0) this.ranged.push(this.parameters.length);
+    this.#indexOf.set(JSON.stringify([name]), this.parameters.length);
+    this.parameters.push({ name, initial: clamp(uses[0]?.at ?? 1, lower, upper), lower, upper });
+  }
+
   #placeChannel(channel: Channel, firstBin: number): void {
     const bins = Int32Array.from({ length: binCountOf(channel) }, (_, bin) => bin);
     const placed = new Map<string, BinPlaces>();
-    for (const template of channel.templates) {
+    const { name, covariances, templates } = channel;
+    if (covariances) {
+      const slots = bins.map((bin) => {
+        const constraint = this.#constrain({ gaussian: true, scale: 1, observed: 0 });
+        this.binFactors[firstBin + bin].push({ ...constraint, name: `${name}_simulation[${bin}]`, isShift: true });
+        return constraint.datum;
+      });
+      this.covariances.push({
+        firstTemplate: this.templates.length,
+        templateCount: templates.length,
+        covariances,
+        slots,
+      });
+    }
+    for (const template of templates) {
       let slots: Int32Array = bins.map((bin) => firstBin + bin);
       const parameters = template.modifiers.map((modifier) => {
+        if (modifier.type === "coefficient") return -1;
         if (modifier.type === "shapefactor") return bins.map((bin) => this.#parameterOf(modifier, bin));
         if (!isBinModifier(modifier)) return this.#parameterOf(modifier);
         const place = placed.get(modifier.name) ?? this.#placeBinModifier(modifier, channel, firstBin);
@@ -117,7 +165,7 @@ export class ParameterLayout {
     }
     const slots = Int32Array.from(priors, (prior, bin) => {
       if (!prior) return firstBin + bin;
-      const factor = { ...this.#constrain(prior), name: `${name}[${offset + bin}]` };
+      const factor = { ...this.#constrain(prior), name: `${name}[${offset + bin}]`, isShift: false };
       this.binFactors[firstBin + bin].push(factor);
       return factor.datum;
     });
@@ -144,7 +192,7 @@ export class ParameterLayout {
     this.#indexOf.set(key, this.parameters.length);
     this.parameters.push({
       name: bin === undefined ? name : `${name}[${bin}]`,
-      initial: Math.min(upper, Math.max(lower, initial)),
+      initial: clamp(initial, lower, upper),
       lower,
       upper,
       constraint: prior && lower < upper ? this.#constrain(prior) : undefined,

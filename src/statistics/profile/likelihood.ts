@@ -1,10 +1,13 @@
 import type { Bounds, Objective } from "../../numerics/minimiser.ts";
 import { OuterProducts } from "../../numerics/outer-products.ts";
+import type { Random } from "../../runtime/random.ts";
+import { isLinear } from "../linear.ts";
 import type { BinnedModel } from "../model.ts";
 import { BinTerms } from "./bin-terms.ts";
 import { auxiliaryMean, constraintDeviance } from "./deviance.ts";
 import { MU, ParameterLayout } from "./layout.ts";
-import { Prediction } from "./prediction.ts";
+import { Prediction, SharedCoefficients } from "./prediction.ts";
+import { TemplateErrors } from "./template-errors.ts";
 
 /**
  * −ln L of `data` as a function of the parameters, with the bin factors profiled. It is measured from the saturated
@@ -14,7 +17,14 @@ export class Likelihood implements Objective {
   readonly layout: ParameterLayout;
   readonly predictions: Prediction[];
   readonly terms: BinTerms;
+  /** Whether the yields are other than linear in some parameter of interest, so that there may be several maxima. */
+  readonly isCurved: boolean;
   data: Float64Array;
+  /** Those of the latest `displace`. */
+  offsets?: number[][];
+  readonly #counts?: number[];
+  readonly #coefficients: SharedCoefficients[];
+  readonly #errors: TemplateErrors[];
   readonly #predictionsAt: Prediction[][];
   readonly #row: Float64Array;
   readonly #products: OuterProducts;
@@ -22,7 +32,13 @@ export class Likelihood implements Objective {
   constructor(model: BinnedModel) {
     const layout = new ParameterLayout(model);
     this.layout = layout;
-    this.predictions = layout.templates.map((placed) => new Prediction(placed));
+    const parameterisations = Object.entries(model.parameterisations ?? {});
+    const shared = new Map(parameterisations.map(([name, own]) => [name, new SharedCoefficients(own, layout)]));
+    this.#coefficients = [...shared.values()];
+    this.isCurved = !parameterisations.every(([, own]) => isLinear(own));
+    this.predictions = layout.templates.map((placed) => new Prediction(placed, shared));
+    this.#errors = layout.covariances.map((placed) => new TemplateErrors(placed, this.predictions));
+    this.#counts = model.channels[0].observed && model.channels.flatMap(({ observed = [] }) => observed);
     this.terms = new BinTerms(layout);
     this.data = new Float64Array(layout.dataSize);
     this.#predictionsAt = layout.binFactors.map((_, bin) =>
@@ -30,6 +46,13 @@ export class Likelihood implements Objective {
     );
     this.#row = new Float64Array(layout.parameters.length);
     this.#products = new OuterProducts(layout.parameters.length);
+  }
+
+  /** The observed counts and auxiliary measurements, if the model has any. */
+  observedData(): Float64Array | undefined {
+    return (
+      this.#counts && new Float64Array([...this.#counts, ...this.layout.constraints.map(({ observed }) => observed)])
+    );
   }
 
   bounds(): Bounds {
@@ -40,17 +63,34 @@ export class Likelihood implements Objective {
     };
   }
 
-  initial(mu: number): Float64Array {
+  initial(mu = this.layout.parameters[MU].initial): Float64Array {
     return Float64Array.from(this.layout.parameters, ({ initial }, index) => (index === MU ? mu : initial));
   }
 
-  value(x: Float64Array, gradient: Float64Array): number {
+  /**
+   * Puts the templates of another simulation in place of the model's: those that lie `offsets` away, by template and
+   * bin, and with `random` a further fluctuation by the channels' covariances.
+   */
+  displace(offsets?: number[][], random?: Random): void {
+    this.offsets = offsets;
+    for (const [at, prediction] of this.predictions.entries()) {
+      if (offsets) prediction.offsets.set(offsets[at]);
+      else prediction.offsets.fill(0);
+    }
+    if (random) for (const errors of this.#errors) errors.fluctuate(random);
+    for (const prediction of this.predictions) prediction.displace();
+  }
+
+  value(x: Float64Array, gradient?: Float64Array): number {
     const { terms, data } = this;
     this.#predict(x);
     let total = terms.solve(data);
-    gradient.fill(0);
-    for (const prediction of this.predictions) {
-      prediction.addSlopes(x, terms.slopes, 0, prediction.slots.length, gradient);
+    if (gradient) {
+      gradient.fill(0);
+      for (const prediction of this.predictions) {
+        prediction.addSlopes(x, terms.slopes, 0, prediction.slots.length, gradient);
+      }
+      for (const errors of this.#errors) errors.addSlopes(terms, gradient);
     }
     const { parameters } = this.layout;
     for (let index = 0; index < parameters.length; index++) {
@@ -58,6 +98,7 @@ export class Likelihood implements Objective {
       if (!constraint) continue;
       const { datum, gaussian, scale } = constraint;
       total += constraintDeviance(constraint, data[datum], x[index]);
+      if (!gradient) continue;
       if (gaussian) gradient[index] += (x[index] - data[datum]) / (scale * scale);
       else gradient[index] += data[datum] > 0 ? scale - data[datum] / x[index] : scale;
     }
@@ -72,6 +113,9 @@ export class Likelihood implements Objective {
       this.#products.add(matrix, this.terms.curvature(bin, this.data), this.slopesOfBin(x, bin));
     }
     this.#products.flush(matrix);
+    // What the ranges say keeps a step finite where a quadratic's slope vanishes.
+    for (const at of this.layout.ranged)
+      matrix[at * size + at] += (parameters[at].upper - parameters[at].lower || 1) ** -2;
     for (let index = 0; index < size; index++) {
       const { constraint } = parameters[index];
       if (!constraint) continue;
@@ -79,6 +123,17 @@ export class Likelihood implements Objective {
       const poisson = this.data[datum] > 0 ? this.data[datum] / x[index] ** 2 : scale;
       matrix[index * size + index] += gaussian ? 1 / (scale * scale) : poisson;
     }
+  }
+
+  /** A scale for steps in one parameter. */
+  errorWithOthersHeld(x: Float64Array, data: Float64Array, parameter: number): number {
+    this.data = data;
+    this.value(x);
+    let information = 0;
+    for (let bin = 0; bin < this.layout.binCount; bin++) {
+      information += this.slopesOfBin(x, bin)[parameter] ** 2 / (1 + Math.max(data[bin], this.terms.means[bin]));
+    }
+    return information > 0 ? information ** -0.5 : 1;
   }
 
   /** The gradient of one bin's mean with its factors held, as of the latest `value`. The array is reused. */
@@ -91,12 +146,12 @@ export class Likelihood implements Objective {
     return row;
   }
 
-  /** The expected data at `x`, with the bin factors that best fit `data` or, without any, at 1. */
+  /** The expected data at `x`, with the bin factors that best fit `data` or, without any, at their nominal values. */
   expected(x: Float64Array, data?: Float64Array): Float64Array {
     const { yields, factors } = this.terms;
     this.#predict(x);
     if (data) this.terms.solve(data);
-    else factors.fill(1);
+    else for (const { datum, isShift } of this.layout.binFactors.flat()) factors[datum] = isShift ? 0 : 1;
     const means = yields.slice();
     this.layout.binFactors.forEach((own, bin) => {
       for (const factor of own) {
@@ -113,6 +168,8 @@ export class Likelihood implements Objective {
 
   #predict(x: Float64Array): void {
     const yields = this.terms.yields.fill(0);
+    for (const coefficients of this.#coefficients) coefficients.update(x);
     for (const prediction of this.predictions) prediction.update(x, yields);
+    for (const errors of this.#errors) errors.update(yields);
   }
 }

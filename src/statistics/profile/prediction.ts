@@ -1,5 +1,39 @@
+import { addScaled } from "../../numerics/vectors.ts";
+import { type Coefficients, coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
+import type { Range } from "../../ratios/region.ts";
+import { coefficientOf } from "../model.ts";
 import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
-import type { PlacedTemplate } from "./layout.ts";
+import type { ParameterLayout, PlacedTemplate } from "./layout.ts";
+
+/** The coefficients of one parameterisation and their slopes, which all its templates share. */
+export class SharedCoefficients {
+  /** The place of each of its parameters. */
+  readonly parameters: number[];
+  values: number[] = [];
+  readonly #coefficients: Coefficients;
+  readonly #ranges: Range[];
+  #point: number[] = [];
+  #slopes?: number[][];
+
+  constructor(parameterisation: Parameterisation, layout: ParameterLayout) {
+    this.parameters = parameterisation.parameters.map((name) => layout.indexOf(name));
+    this.#coefficients = coefficientsOf(parameterisation);
+    this.#ranges = parameterisation.ranges;
+  }
+
+  update(x: Float64Array): void {
+    if (this.parameters.every((parameter, at) => x[parameter] === this.#point[at])) return;
+    this.#point = this.parameters.map((parameter) => x[parameter]);
+    this.values = this.#coefficients(this.#point);
+    this.#slopes = undefined;
+  }
+
+  /** By parameter and then coefficient. */
+  get slopes(): number[][] {
+    this.#slopes ??= slopesOf(this.#coefficients, this.#point, this.#ranges);
+    return this.#slopes;
+  }
+}
 
 /** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each bin. */
 export class Prediction {
@@ -7,6 +41,15 @@ export class Prediction {
   readonly slots: Int32Array;
   /** As of the latest `update`, and before any bin factor. */
   readonly yields: Float64Array;
+  /** Added to the template's yields, to stand for another simulation. `displace` puts a change into effect. */
+  readonly offsets: Float64Array;
+  /** The factor on the whole template, as of the latest `update`. */
+  scale = Number.NaN;
+  readonly #nominal: number[];
+  readonly #coefficient?: { shared: SharedCoefficients; index: number };
+  /** The scale without the coefficient. */
+  #otherFactors = Number.NaN;
+  #isDisplaced = false;
   readonly #scalings: Scaling[] = [];
   readonly #scaleParameters: Int32Array;
   readonly #shifts?: Shifts;
@@ -14,17 +57,22 @@ export class Prediction {
   readonly #shape: Float64Array;
   readonly #binProduct: Float64Array;
   readonly #scaleSlopes: Float64Array;
-  #scale = Number.NaN;
 
-  constructor({ template, firstBin, slots, parameters }: PlacedTemplate) {
+  constructor({ template, firstBin, slots, parameters }: PlacedTemplate, shared: Map<string, SharedCoefficients>) {
     this.firstBin = firstBin;
     this.slots = slots;
+    this.#nominal = template.yields;
+    this.offsets = new Float64Array(slots.length);
+    const coefficient = coefficientOf(template);
+    if (coefficient)
+      this.#coefficient = { shared: shared.get(coefficient.name) as SharedCoefficients, index: coefficient.index };
     this.#shape = new Float64Array(template.yields);
     this.yields = new Float64Array(slots.length);
     this.#binProduct = new Float64Array(slots.length).fill(1);
     const variations: Variation[] = [];
     template.modifiers.forEach((modifier, index) => {
       const parameter = parameters[index];
+      if (modifier.type === "coefficient") return;
       if (typeof parameter !== "number") {
         if (parameter.length > 0) this.#binParameters.push(parameter);
       } else if (modifier.type === "histosys") variations.push({ parameter, up: modifier.up, down: modifier.down });
@@ -35,6 +83,11 @@ export class Prediction {
     this.#scaleSlopes = new Float64Array(this.#scalings.length);
   }
 
+  displace(): void {
+    this.#isDisplaced = true;
+    for (let bin = 0; bin < this.offsets.length; bin++) this.#shape[bin] = this.#nominal[bin] + this.offsets[bin];
+  }
+
   /** Computes the yields at `x`, and adds each to its slot of `slotYields`. */
   update(x: Float64Array, slotYields: Float64Array): void {
     const { slots, yields } = this;
@@ -42,10 +95,11 @@ export class Prediction {
     const binProduct = this.#binProduct;
     this.#updateScale(x);
     this.#shifts?.update(x, shape);
+    if (this.#shifts && this.#isDisplaced) addScaled(shape, 1, this.offsets);
     if (this.#binParameters.length > 0) {
       for (let bin = 0; bin < slots.length; bin++) binProduct[bin] = this.#productAt(x, bin);
     }
-    const scale = this.#scale;
+    const scale = this.scale;
     for (let bin = 0; bin < slots.length; bin++) {
       yields[bin] = scale * shape[bin] * binProduct[bin];
       slotYields[slots[bin]] += yields[bin];
@@ -56,22 +110,32 @@ export class Prediction {
   addSlopes(x: Float64Array, weights: Float64Array, from: number, to: number, slopes: Float64Array): void {
     const { slots } = this;
     const shape = this.#shape;
-    const scale = this.#scale;
+    const scale = this.scale;
     let total = 0;
     for (let bin = from; bin < to; bin++) {
       const weight = weights[slots[bin]] * this.#binProduct[bin];
       total += weight * shape[bin];
       this.#shifts?.addSlopes(bin, weight * scale, slopes);
     }
-    const scaleParameters = this.#scaleParameters;
-    const scaleSlopes = this.#scaleSlopes;
-    for (let k = 0; k < scaleSlopes.length; k++) slopes[scaleParameters[k]] += total * scaleSlopes[k];
+    this.addScaleSlopes(total, slopes);
     for (const parameters of this.#binParameters) {
       for (let bin = from; bin < to; bin++) {
         if (parameters[bin] < 0) continue;
         slopes[parameters[bin]] += weights[slots[bin]] * scale * shape[bin] * this.#productAt(x, bin, parameters);
       }
     }
+  }
+
+  /** Adds `weight` times the gradient of the scale. */
+  addScaleSlopes(weight: number, slopes: Float64Array): void {
+    const scaleParameters = this.#scaleParameters;
+    const scaleSlopes = this.#scaleSlopes;
+    for (let k = 0; k < scaleSlopes.length; k++) slopes[scaleParameters[k]] += weight * scaleSlopes[k];
+    if (!this.#coefficient) return;
+    const { shared, index } = this.#coefficient;
+    const { parameters, slopes: ofCoefficients } = shared;
+    for (let k = 0; k < parameters.length; k++)
+      slopes[parameters[k]] += weight * this.#otherFactors * ofCoefficients[k][index];
   }
 
   /** Whether each variation down is the mirror image of that up. */
@@ -86,7 +150,7 @@ export class Prediction {
     for (let bin = 0; bin < slots.length; bin++) {
       const weight = weights[slots[bin]];
       total += weight * yields[bin];
-      this.#shifts?.addEvenSlopes(bin, weight * this.#binProduct[bin] * this.#scale, slopes);
+      this.#shifts?.addEvenSlopes(bin, weight * this.#binProduct[bin] * this.scale, slopes);
     }
     for (const { parameter, even } of this.#scalings) slopes[parameter] += total * even;
   }
@@ -100,8 +164,11 @@ export class Prediction {
       this.#scaleSlopes[k] = before * scalings[k].slope;
       before *= scalings[k].value;
     }
-    this.#scale = before;
-    for (let k = scalings.length - 1, after = 1; k >= 0; after *= scalings[k--].value) this.#scaleSlopes[k] *= after;
+    const coefficient = this.#coefficient ? this.#coefficient.shared.values[this.#coefficient.index] : 1;
+    this.#otherFactors = before;
+    this.scale = before * coefficient;
+    for (let k = scalings.length - 1, after = coefficient; k >= 0; after *= scalings[k--].value)
+      this.#scaleSlopes[k] *= after;
   }
 
   #productAt(x: Float64Array, bin: number, without?: Int32Array): number {

@@ -1,7 +1,17 @@
 import { Experiment } from "../experiment.ts";
-import { type BinnedModel, binCountOf, type Channel, type Modifier, settingsOf } from "../model.ts";
+import { withNormfactors } from "../linear.ts";
+import {
+  type BinnedModel,
+  binCountOf,
+  type Channel,
+  isSearch,
+  type Modifier,
+  settingsOf,
+  signalAndBackground,
+} from "../model.ts";
 import { binPriors, firstFactorIn, MU } from "../profile/layout.ts";
 import { Likelihood } from "../profile/likelihood.ts";
+import { covarianceRoot } from "../profile/template-errors.ts";
 import type { Workspace, WorkspaceModifier } from "./schema.ts";
 
 /** pyhf's own range for a normfactor, and for the factors of a shapesys. */
@@ -10,10 +20,18 @@ const FACTOR_BOUNDS: [number, number] = [1e-10, 10];
 /** The range of μ reaches this Asimov significance past μ̂, and so holds every band of a limit. */
 const RANGE_SIGNIFICANCE = 7;
 
+/** A smaller share of a template's error is the rounding of a singular covariance. */
+const LEAST_SHIFT = 1e-5;
+const NO_EXPRESSIONS = "pyhf has no factor that can say this, so the likelihood cannot be exported to it.";
+
 /** A pyhf workspace with the same likelihood. Without observed data, the expected background stands for them. */
-export function writeWorkspace(original: BinnedModel): Workspace {
-  const muSettings = settingsOfMu(original);
-  const model = withoutSharedShapesys(withObservations(original));
+export function writeWorkspace(given: BinnedModel): Workspace {
+  const original = withNormfactors(given, NO_EXPRESSIONS);
+  const muSettings =
+    isSearch(given) && !hasNegativeBackground(given) ? settingsOfMu(given) : settingsOf(original, given.pois[MU]);
+  const model = withoutSharedShapesys(
+    withObservations({ ...original, pois: [given.pois[MU]], channels: original.channels.map(withoutCovariances) }),
+  );
   const channelNames = distinct(model.channels.map(({ name }) => name));
   const parameters = Object.entries({ ...model.parameters, [model.pois[0]]: muSettings });
   return {
@@ -34,6 +52,35 @@ export function writeWorkspace(original: BinnedModel): Workspace {
       },
     ],
   };
+}
+
+const hasNegativeBackground = (model: BinnedModel): boolean =>
+  signalAndBackground(model).background.some((events) => events < 0);
+
+/**
+ * Each independent fluctuation of a bin's templates, a column of their covariance's Cholesky factor, becomes a
+ * `histosys`. That adds to the yields and has a unit Gaussian constraint, so the likelihood is the same.
+ */
+function withoutCovariances({ covariances, ...channel }: Channel): Channel {
+  if (!covariances) return channel;
+  const size = channel.templates.length;
+  const roots = channel.templates[0].yields.map((_, bin) => {
+    const matrix = new Float64Array(size * size);
+    for (const { first, second, values } of covariances) matrix[second * size + first] = values[bin];
+    return covarianceRoot(matrix, size);
+  });
+  const templates = channel.templates.map(({ name, yields, modifiers }, row) => {
+    const fluctuations = roots.flatMap((root, bin) => {
+      const shifts = [...root.subarray(row * size, row * size + row + 1)];
+      return shifts.flatMap((shift, column): Modifier[] => {
+        if (!(Math.abs(shift) > LEAST_SHIFT * Math.hypot(...shifts))) return [];
+        const [up, down] = [1, -1].map((side) => yields.with(bin, yields[bin] + side * shift));
+        return [{ name: `${channel.name}_simulation_${bin}_${column}`, type: "histosys", up, down }];
+      });
+    });
+    return { name, yields, modifiers: [...modifiers, ...fluctuations] };
+  });
+  return { ...channel, templates };
 }
 
 /** pyhf needs a range for μ, and a start within sight of the minimum. */
@@ -114,6 +161,8 @@ function workspaceModifier(modifier: Modifier): WorkspaceModifier {
     case "shapesys":
     case "staterror":
       return { name, type: modifier.type, data: modifier.errors };
+    case "coefficient":
+      throw new Error("Coefficients are written as normfactors.");
     default:
       return { name, type: modifier.type, data: null };
   }

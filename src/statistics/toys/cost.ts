@@ -4,12 +4,22 @@ import type { ParameterLayout } from "../profile/layout.ts";
 import type { InferenceOptions } from "../results.ts";
 
 /** About how many microseconds one fit of one toy takes. It depends on the model alone, as the results must. */
-export function fitCost({ parameters, templates, binCount, constraints }: ParameterLayout): number {
+export function fitCost({
+  parameters,
+  templates,
+  binCount,
+  constraints,
+  covariances,
+  ranged,
+}: ParameterLayout): number {
   if (parameters.length === 1 && constraints.length === 0) return 0.3 + 0.005 * binCount;
   const shifts = templates.map(
     ({ template, slots }) => slots.length * (3 + template.modifiers.filter(({ type }) => type === "histosys").length),
   );
-  const evaluation = 0.5 + 0.04 * (binCount + constraints.length) + 0.003 * sum(shifts);
+  const products = covariances.map(({ slots, covariances: pairs }) => slots.length * pairs.length);
+  const expressions = ranged.length * (1 + 0.01 * templates.length ** 2);
+  const evaluation =
+    0.5 + 0.04 * (binCount + constraints.length) + 0.003 * sum(shifts) + 0.003 * sum(products) + expressions;
   const size = parameters.length;
   return size === 1 ? 1.5 * evaluation : 6 * evaluation + 0.001 * size * size * (binCount / 2 + size / 6);
 }

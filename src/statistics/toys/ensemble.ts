@@ -19,7 +19,7 @@ export function blocksOf(sources: Pick<ToySource, "count">[], cost: number): Blo
 }
 
 /** Starting the workers takes about this many microseconds. */
-const WORTH_THREADS = 200_000;
+export const WORTH_THREADS = 200_000;
 
 type Outputs = "logTruthWeights" | "logTestedWeights" | "statistics";
 

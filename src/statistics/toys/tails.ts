@@ -1,4 +1,5 @@
 import { argsort } from "../../numerics/ranking.ts";
+import { findPositiveRoot } from "../../numerics/roots.ts";
 import { countBelow } from "../../numerics/vectors.ts";
 import type { Estimate } from "../hypothesis-test.ts";
 
@@ -126,4 +127,20 @@ function sumTails(distribution: Distribution, falling: Uint32Array, thresholds: 
     logRatio.value += truth.log - logTotal;
   }
   return tails.slice(0, -1);
+}
+
+/** With fewer toys than this beyond a value, its tail is extrapolated. */
+const LEAST_BEYOND = 10;
+
+/**
+ * ln of the share of unweighted toys at or above `q`. Past their reach it follows `logTail`, a known tail of the right
+ * form, with the statistic stretched so that the two meet at the last toys.
+ */
+export function tailAmongToys(statistics: number[], q: number, logTail: (value: number) => number): number {
+  const beyond = statistics.filter((value) => value >= q - 1e-3).length;
+  const counted = Math.log((beyond + 1) / (statistics.length + 1));
+  if (beyond >= LEAST_BEYOND) return counted;
+  const anchor = Float64Array.from(statistics).sort().at(-LEAST_BEYOND) ?? 0;
+  const meeting = findPositiveRoot((value) => Math.log(LEAST_BEYOND / statistics.length) - logTail(value), anchor || 1);
+  return meeting && anchor > 0 ? logTail((q * meeting) / anchor) : counted;
 }

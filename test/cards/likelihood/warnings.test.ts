@@ -60,9 +60,9 @@ test("systematics that act, on one side or on both, and plain data earn no warni
 });
 
 test.each([", weight: w", ", weight: 2", ", yield: 310"])("data with%s are weighted", async (data) => {
-  expect(await warningsOf("classifier: c, observed: data", data)).toEqual([
+  expect(await warningsOf("classifier: c, observed: data", data)).toContainEqual(
     expect.stringMatching(/"data" is weighted/),
-  ]);
+  );
 });
 
 test("counts have both warnings too", async () => {

@@ -1,0 +1,211 @@
+import { sum } from "../../numerics/vectors.ts";
+import { freeValues, type ParameterSpace, wholePoint } from "../../ratios/mixture.ts";
+import { coefficientsOf } from "../../ratios/parameterisation.ts";
+import { InputError } from "../../runtime/errors.ts";
+import type { Work } from "../../runtime/work.ts";
+import { errorsAt, type PropagatedError } from "../../statistics/fit/errors.ts";
+import { Measurement, measuredIn } from "../../statistics/fit/measurement.ts";
+import type { InferenceOptions } from "../../statistics/results.ts";
+import { poorFitWarnings } from "../goodness.ts";
+import type { Likelihood } from "../likelihood.ts";
+import { trainingErrors } from "../mixture/binning.ts";
+import { mixtureProcesses } from "../mixture/likelihood.ts";
+import { type Region, rescaled, withoutData } from "../region.ts";
+import { modelOf, profilesSimulation } from "../simulation-error.ts";
+import type { Locate } from "../templates/fill.ts";
+import { regionWarnings } from "../warnings.ts";
+import { type EnsembleSummary, fitExperiments } from "./ensemble.ts";
+import { meansAt } from "./pseudo-data.ts";
+import {
+  type ByParameter,
+  byParameter,
+  type FitSetup,
+  fitData,
+  type Intervals,
+  intervalsOf,
+  type SingleFit,
+  scanFit,
+} from "./single.ts";
+
+/** What to fit: the likelihood's observed data, unless `expected` or `truth` gives a point. */
+export interface FitRequest extends InferenceOptions {
+  /** The name of the likelihood, for messages. */
+  name: string;
+  /** The point whose Asimov data are fitted. */
+  expected?: ByParameter;
+  /** The point at which pseudo-experiments are drawn. */
+  truth?: ByParameter;
+  experiments?: number;
+  /** All yields are scaled to give this many at that point. */
+  events?: number;
+  test?: ByParameter;
+  at: Locate;
+}
+
+export type ErrorCause = "statistical" | "systematic" | "calibration" | "training";
+
+export interface FitResult extends SingleFit, Partial<EnsembleSummary> {
+  /** Whether the total number of events entered the fit. */
+  rate: boolean;
+  /** Standard deviations, at the best fit or at the given point. */
+  error: Record<ErrorCause, ByParameter>;
+  /** The point of a projection. */
+  expected?: ByParameter;
+  /** A projection's intervals with the simulation's statistical error profiled, where its own leave that out. */
+  supported?: Intervals;
+}
+
+const profiled = (regions: Region[]): Region[] => regions.map((region) => ({ ...region, profiled: true }));
+
+function spaceOf(name: string, measurement: Measurement, names: string[], likelihood: Likelihood): ParameterSpace {
+  const { parameters } = measurement.likelihood.layout;
+  const ranges = names.map((own) => {
+    const { lower, upper } = parameters[measurement.likelihood.layout.indexOf(own)];
+    return [lower, upper] as const;
+  });
+  return { name, parameters: names, ranges, held: likelihood.mixture?.mixture.held };
+}
+
+const totalAt = ({ likelihood }: Measurement, x: Float64Array): number =>
+  sum(likelihood.expected(x).subarray(0, likelihood.layout.binCount));
+
+export async function computeFit(likelihood: Likelihood, request: FitRequest, work: Work): Promise<FitResult> {
+  const { name, at, method, toys, experiments: count = 1 } = request;
+  const own = await likelihood.regions(work);
+  const key = request.truth ? "truth" : "expected";
+  const written = request[key];
+  const blind = written ? own.map(withoutData) : own;
+  const unscaled = new Measurement(modelOf(profiled(blind)));
+  const names = measuredIn(unscaled.model).filter((one) => own.every(({ freeTotal }) => freeTotal !== one));
+  const space = spaceOf(name, unscaled, names, likelihood);
+  const test = request.test && (await at(["test"], () => freeValues(space, request.test ?? {})));
+  const rate = own.some(({ freeTotal }) => !freeTotal);
+  const setupOf = (measurement: Measurement, total: number): FitSetup => ({
+    measurement,
+    names,
+    options: { method, toys },
+    test,
+    fixedTotal: own.length === 1 && !rate ? total : undefined,
+  });
+  const finish = async (fit: SingleFit, measurement: Measurement, x: Float64Array): Promise<FitResult> => ({
+    ...fit,
+    rate,
+    error: await errorsOf(likelihood, measurement, names, x, work),
+    warnings: [...regionWarnings(blind), ...(written ? [] : poorFitWarnings(fit.goodness_of_fit)), ...fit.warnings],
+  });
+
+  if (!written) {
+    const data = unscaled.likelihood.observedData() as Float64Array;
+    unscaled.allowDeficit(data);
+    const total = sum(data.subarray(0, unscaled.likelihood.layout.binCount));
+    const { result, x } = await fitData(setupOf(unscaled, total), { data, isObserved: true }, work);
+    if (likelihood.mixture) requireRateReached(result);
+    return finish(result, unscaled, x);
+  }
+
+  const point = await at([key], () => {
+    const values = freeValues(space, written);
+    wholePoint(unscaled.model.pois, values);
+    return values;
+  });
+  const x = unscaled.pointAt(point);
+  const total = totalAt(unscaled, x);
+  if (!(total > 0 && total < Infinity)) {
+    await at([key], () => Promise.reject(new InputError(`The weights sum to ${total} at this point. Choose another.`)));
+  }
+  const events = request.events ?? (rate ? total : await ownYield(likelihood, x, total, work));
+  const regions = blind.map((region) => rescaled(region, { signal: events / total, background: events / total }));
+  const measurementOf = async (parts: Region[]): Promise<[FitSetup, Float64Array]> => {
+    const measurement = new Measurement(modelOf(parts));
+    const start = measurement.pointAt(point);
+    const data = await at([key], () => meansAt(measurement, start, undefined, 1));
+    measurement.allowDeficit(data);
+    return [setupOf(measurement, events), data];
+  };
+  const [setup, asimov] = await measurementOf(profiled(regions));
+  const { measurement } = setup;
+  if (request.truth) {
+    const errors = errorsAt(
+      measurement,
+      x,
+      names.map((one) => measurement.likelihood.layout.indexOf(one)),
+    );
+    const design = { truth: x, count, errors, mixture: likelihood.mixture };
+    const fit = await at([key], () => fitExperiments(setup, design, work));
+    return { ...(await finish(fit, measurement, x)), ...(count > 1 && { events }) };
+  }
+  const known = new Measurement(modelOf(regions));
+  const start = known.pointAt(point);
+  const data = known.likelihood.expected(start);
+  known.allowDeficit(data);
+  const { result } = await fitData(setupOf(known, events), { data, start }, work);
+  const isProfiled = regions.every((region) => profilesSimulation(region) || !hasSimulation(region));
+  const supported = isProfiled
+    ? undefined
+    : scanFit(setup, asimov, x).scans.map((scan, index) => scan.profile(result.profiles[names[index]].critical));
+  return {
+    ...(await finish(result, measurement, x)),
+    expected: point,
+    supported: supported && intervalsOf(names, supported),
+  };
+}
+
+const hasSimulation = ({ simulation, model }: Region): boolean =>
+  simulation !== undefined || model.channels[0].covariances !== undefined;
+
+/** A fit of the shapes alone has the mixture's yield at its own point, if there is one. */
+async function ownYield(
+  { mixture: analysis }: Likelihood,
+  x: Float64Array,
+  total: number,
+  work: Work,
+): Promise<number> {
+  if (!analysis?.mixture.hasRate || analysis.events !== undefined || analysis.observed) return total;
+  const { parameterisation } = (await mixtureProcesses(analysis, work)).binning;
+  const yieldAt = (point: ArrayLike<number>): number => sum(coefficientsOf(parameterisation)(point));
+  return (total * yieldAt(x.subarray(0, parameterisation.parameters.length))) / yieldAt(parameterisation.nominal);
+}
+
+async function errorsOf(
+  { mixture: analysis }: Likelihood,
+  measurement: Measurement,
+  names: string[],
+  x: Float64Array,
+  work: Work,
+): Promise<FitResult["error"]> {
+  const errors = errorsAt(
+    measurement,
+    x,
+    names.map((name) => measurement.likelihood.layout.indexOf(name)),
+  );
+  const each = (cause: Exclude<keyof PropagatedError, "influences">): ByParameter =>
+    byParameter(
+      names,
+      errors.map((error) => error[cause]),
+    );
+  const known = { statistical: each("statistical"), systematic: each("systematic"), calibration: each("calibration") };
+  if (!analysis) return { ...known, training: {} };
+  const { binning } = await mixtureProcesses(analysis, work);
+  const coefficients = coefficientsOf(binning.parameterisation)(x.subarray(0, analysis.mixture.parameters.length));
+  const yields = coefficients.map((own) => (own * totalAt(measurement, x)) / sum(coefficients));
+  const training = await trainingErrors(
+    binning,
+    yields,
+    errors.map(({ influences }) => influences),
+    work,
+  );
+  return { ...known, training: byParameter(names, training) };
+}
+
+/** A total that is far off means a wrong normalisation, and then the best fit means nothing. */
+function requireRateReached({ events, comparison }: SingleFit): void {
+  const expected = sum(comparison.expected);
+  const isFar = Math.abs(events - expected) > 10 * Math.sqrt(Math.max(events, expected));
+  if (!isFar || (events < 2 * expected && expected < 2 * events)) return;
+  const [seen, fitted] = [events, expected].map((count) => Number(count.toPrecision(4)));
+  throw new InputError(
+    `The data hold ${seen} events, but the best fit expects ${fitted}. ` +
+      "Check the yields and the ranges in `free`. A mixture's weight multiplies a normalised density, so write a " +
+      "signal strength as `mu * yield`. To fit the shapes alone, add `rate: false`.",
+  );
+}

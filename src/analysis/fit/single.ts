@@ -1,0 +1,237 @@
+import type { Paths } from "../../numerics/contours.ts";
+import { logNormalTail, zOfLogTail } from "../../numerics/normal.ts";
+import { sum } from "../../numerics/vectors.ts";
+import type { Range } from "../../ratios/region.ts";
+import type { Work } from "../../runtime/work.ts";
+import { type Comparison, compare } from "../../statistics/fit/comparison.ts";
+import { criticalValuesOf, logPByToys, logPByWilks, toysPerValue, wilksFault } from "../../statistics/fit/coverage.ts";
+import { contoursOf, hull, type ParameterProfile, ProfileScan } from "../../statistics/fit/intervals.ts";
+import type { Measurement } from "../../statistics/fit/measurement.ts";
+import type { ProfileLikelihood } from "../../statistics/fit/profile-likelihood.ts";
+import { goodnessOfFit } from "../../statistics/goodness-of-fit.ts";
+import { isSearch } from "../../statistics/model.ts";
+import { MU } from "../../statistics/profile/layout.ts";
+import type { GoodnessOfFit, InferenceOptions } from "../../statistics/results.ts";
+import { observedDiscovery } from "../../statistics/significance.ts";
+
+export type ByParameter<Value = number> = Record<string, Value>;
+
+export const byParameter = <Value>(names: readonly string[], values: readonly Value[]): ByParameter<Value> =>
+  Object.fromEntries(names.map((name, at) => [name, values[at]]));
+
+/** All of a fit but its data. */
+export interface FitSetup {
+  measurement: Measurement;
+  /** What is measured. */
+  names: string[];
+  options: InferenceOptions;
+  test?: ByParameter;
+  /** The number of events, where only the shapes are fitted. */
+  fixedTotal?: number;
+}
+
+export interface FitMethod {
+  name: "asymptotic" | "toys";
+  reason: string;
+  /** At each tested value. */
+  toys?: number;
+}
+
+/** 68% and 95%, from the lowest value allowed to the highest. */
+export interface Intervals {
+  interval: ByParameter<Range>;
+  interval95: ByParameter<Range>;
+}
+
+/** For pseudo-experiments, of the median one. `z` is one-sided, and at least 0. */
+export interface PointTest {
+  point: ByParameter;
+  q: number;
+  p: number;
+  z: number;
+}
+
+/** Of the observed data, the expected data, or the first pseudo-experiment. */
+export interface SingleFit extends Intervals {
+  /** The events fitted, by weight. */
+  events: number;
+  /** The number of bins. Exported results know it by this name. */
+  cells: number;
+  best: ByParameter;
+  /** They have any gaps within the intervals. */
+  profiles: ByParameter<ParameterProfile>;
+  contours: { x: string; y: string; inner: Paths; outer: Paths }[];
+  method: FitMethod;
+  goodness_of_fit: GoodnessOfFit;
+  /** Its `p` is that of the goodness of fit. */
+  comparison: Comparison & { p: number };
+  test?: PointTest;
+  warnings: string[];
+}
+
+/** Contours are drawn for each pair of the first few parameters. */
+const MOST_CONTOURED = 4;
+
+export const intervalsOf = (names: string[], profiles: ParameterProfile[]): Intervals => ({
+  interval: byParameter(
+    names,
+    profiles.map(({ inner }) => hull(inner)),
+  ),
+  interval95: byParameter(
+    names,
+    profiles.map(({ outer }) => hull(outer)),
+  ),
+});
+
+export interface ScannedFit {
+  fit: ProfileLikelihood;
+  scans: ProfileScan[];
+  /** By Wilks' theorem. */
+  profiles: ParameterProfile[];
+}
+
+export function scanFit({ measurement, names }: FitSetup, data: Float64Array, start?: Float64Array): ScannedFit {
+  const fit = measurement.fit(data, start);
+  const scans = names.map((name) => new ProfileScan(fit, measurement.likelihood.layout.indexOf(name)));
+  return { fit, scans, profiles: scans.map((scan) => scan.profile()) };
+}
+
+/** The parameters whose intervals come from toys, and why. */
+export interface MethodChoice {
+  byToys: boolean[];
+  method: FitMethod;
+}
+
+export function chooseFitMethod(
+  { measurement, names, options }: FitSetup,
+  { fit, scans, profiles }: ScannedFit,
+): MethodChoice {
+  const { method = "auto" } = options;
+  const faults = scans.map(({ parameter }, at) => wilksFault(measurement, fit, parameter, profiles[at]));
+  const isInterest = (at: number): boolean => measurement.model.pois.includes(names[at]);
+  const fault =
+    faults.find((own, at) => own !== undefined && isInterest(at)) ?? faults.find((own) => own !== undefined);
+  // A parameter of interest that breaks the theorem also breaks it for those that it is profiled in.
+  const fails = (at: number): boolean =>
+    faults[at] !== undefined || (isInterest(at) && faults.some((own, other) => own !== undefined && isInterest(other)));
+  const byToys = names.map((_, at) => (method === "auto" ? fails(at) : method === "toys"));
+  const verdict = fault ? `Wilks' theorem does not hold, as ${fault}` : "Wilks' theorem holds";
+  if (!byToys.includes(true)) {
+    return { byToys, method: { name: "asymptotic", reason: `${verdict}${fault ? "; it was asked for" : ""}.` } };
+  }
+  const reason = `${verdict}${fault ? "" : "; toys were asked for"}.`;
+  return { byToys, method: { name: "toys", reason, toys: toysPerValue(measurement, options.toys) } };
+}
+
+/** Intervals from toys are those of Feldman and Cousins, for which a search's μ cannot be negative. */
+export function applyMethod({ measurement }: FitSetup, { byToys }: MethodChoice): boolean {
+  const { lower } = measurement.fitter.bounds;
+  const isChanged = byToys[MU] && isSearch(measurement.model) && lower[MU] < 0;
+  if (isChanged) lower[MU] = 0;
+  return isChanged;
+}
+
+export const describeTest = (point: ByParameter, q: number, logP: number): PointTest => ({
+  point,
+  q,
+  p: Math.exp(logP),
+  z: logP < Math.log(0.5) ? zOfLogTail(logP) : 0,
+});
+
+async function testOf(
+  setup: FitSetup,
+  fit: ProfileLikelihood,
+  { toys }: FitMethod,
+  isObserved: boolean,
+  work: Work,
+): Promise<PointTest | undefined> {
+  const { measurement, test, options, fixedTotal } = setup;
+  if (!test) return undefined;
+  const held = measurement.heldAt(test);
+  const q = measurement.testStatistic(fit, held);
+  const isDiscovery = isSearch(measurement.model) && held.length === 1 && held[0][0] === MU && held[0][1] === 0;
+  if (q < 1e-6 || (toys === undefined && !isDiscovery)) return describeTest(test, q, logPByWilks(measurement, held, q));
+  // A search has reweighted toys, which reach any significance.
+  if (isDiscovery && isObserved)
+    return describeTest(test, q, logNormalTail(await observedDiscovery(measurement.model, options, work)));
+  if (toys === undefined) return describeTest(test, q, logPByWilks(measurement, held, q));
+  return describeTest(test, q, await logPByToys(measurement, fit, { held, q }, { toys, fixedTotal }, work));
+}
+
+/** The profile of each parameter, with the critical values of toys where those are chosen. */
+export async function chosenProfiles(
+  setup: FitSetup,
+  { scans, profiles }: ScannedFit,
+  choice: MethodChoice,
+  work: Work,
+): Promise<ParameterProfile[]> {
+  const design = { toys: choice.method.toys ?? 0, fixedTotal: setup.fixedTotal };
+  const chosen: ParameterProfile[] = [];
+  for (const [at, scan] of scans.entries()) {
+    const { traced } = profiles[at];
+    const critical = choice.byToys[at] && (await criticalValuesOf(setup.measurement, scan, traced, design, work));
+    chosen.push(critical ? scan.profile(critical) : profiles[at]);
+  }
+  return chosen;
+}
+
+/** Fits one data set. The method is chosen for these data, unless it is `given`. */
+export async function fitData(
+  setup: FitSetup,
+  {
+    data,
+    start,
+    isObserved = false,
+    given,
+  }: { data: Float64Array; start?: Float64Array; isObserved?: boolean; given?: MethodChoice },
+  work: Work,
+): Promise<{ result: SingleFit; x: Float64Array }> {
+  const { measurement, names } = setup;
+  work.progress({ stage: "Fitting" });
+  const first = scanFit(setup, data, start);
+  const choice = given ?? chooseFitMethod(setup, first);
+  const scanned = applyMethod(setup, choice) ? scanFit(setup, data, start) : first;
+  const { fit, scans } = scanned;
+  const profiles = await chosenProfiles(setup, scanned, choice, work);
+  const axes = scans
+    .slice(0, MOST_CONTOURED)
+    .map(({ parameter }, at) => ({ parameter, traced: profiles[at].traced, name: names[at] }));
+  const contours = axes.flatMap((y, at) =>
+    axes.slice(0, at).map((x) => ({ x: x.name, y: y.name, ...contoursOf(fit, [x, y]) })),
+  );
+  const test = await testOf(setup, fit, choice.method, isObserved, work);
+  const goodness = goodnessOfFit(measurement, fit, work.seed);
+  const { binCount } = measurement.likelihood.layout;
+  const result = {
+    events: sum(data.subarray(0, binCount)),
+    cells: binCount,
+    best: byParameter(
+      names,
+      scans.map(({ parameter }) => fit.best.x[parameter]),
+    ),
+    ...intervalsOf(names, profiles),
+    profiles: byParameter(names, profiles),
+    contours,
+    method: choice.method,
+    goodness_of_fit: goodness,
+    comparison: { ...compare(fit), p: goodness.p },
+    test,
+    warnings: scans.flatMap(({ parameter }, at) => intervalWarnings(names[at], profiles[at], fit.rangeOf(parameter))),
+  };
+  return { result, x: fit.best.x };
+}
+
+function intervalWarnings(name: string, { inner, outer }: ParameterProfile, range: Range): string[] {
+  const isAtEnd = (end: number, side: number): boolean => end === range[side] || !Number.isFinite(end);
+  if (hull(inner).every(isAtEnd)) {
+    return [`The data do not constrain "${name}" within its range. Widen it, or hold another parameter fixed.`];
+  }
+  const gaps =
+    outer.length > 1 ? [`The data allow ${outer.length} separate ranges of "${name}". Its interval spans them.`] : [];
+  // An end at zero is most often a physical boundary, which cannot be widened.
+  const cut = hull(outer).filter((end, side) => isAtEnd(end, side) && end !== 0);
+  return [
+    ...gaps,
+    ...cut.map((end) => `The 95% interval of "${name}" stops at its range's end, ${Number(end.toPrecision(6))}.`),
+  ];
+}

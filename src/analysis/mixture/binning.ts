@@ -1,0 +1,147 @@
+// A mixture's simulated events in bins of its learned ratios, and the templates that they give.
+import type { Numbers } from "../../events/columns.ts";
+import { dot, sum } from "../../numerics/vectors.ts";
+import { learnMixture, loadShapes, type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
+import type { Parameterisation } from "../../ratios/parameterisation.ts";
+import type { EventSet } from "../../ratios/pools.ts";
+import { keptStep, storedStep } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { TemplateCovariance } from "../../statistics/model.ts";
+import { Information } from "./information.ts";
+import { binsOfEvents, growPartition, type Partition } from "./partition.ts";
+
+/** What the bins follow from. */
+export interface MixtureBinning {
+  shapes: MixtureShapes;
+  parameterisation: Parameterisation;
+}
+
+/** Of the weights, or of their products with `others`. */
+export function sumByBin(bins: Uint16Array, count: number, weights: Numbers, others?: Numbers): number[] {
+  const sums = new Float64Array(count);
+  if (others) for (let event = 0; event < bins.length; event++) sums[bins[event]] += weights[event] * others[event];
+  else for (let event = 0; event < bins.length; event++) sums[bins[event]] += weights[event];
+  return [...sums];
+}
+
+/** Σ factor × list, in each bin. */
+export function combineBins(lists: readonly ArrayLike<number>[], factors: readonly number[]): number[] {
+  const combined = new Array<number>(lists[0].length).fill(0);
+  for (const [at, factor] of factors.entries()) {
+    if (factor !== 0) for (let bin = 0; bin < combined.length; bin++) combined[bin] += factor * lists[at][bin];
+  }
+  return combined;
+}
+
+/** Events that are independent of all others, with the weights of each sample that holds them. */
+export interface BinnedPool {
+  samples: number[];
+  bins: Uint16Array;
+  weights: Numbers[];
+}
+
+/** The covariances of templates whose weights are, by template and then sample, these factors times the samples'. */
+export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount: number): TemplateCovariance[] {
+  const covariances = new Map<number, TemplateCovariance>();
+  for (const { samples, bins, weights } of pools) {
+    const rows = factors.map((row) => samples.map((sample) => row[sample]));
+    const members = [...rows.keys()].filter((template) => rows[template].some(Boolean));
+    const products: number[][][] = samples.map(() => []);
+    for (const first of samples.keys()) {
+      for (let second = first; second < samples.length; second++) {
+        const squares = sumByBin(bins, binCount, weights[first], weights[second]);
+        // One more event in every bin, so that a bin that the simulation missed is not taken as certainly empty.
+        const unseen = sum(squares) / bins.length;
+        products[first][second] = products[second][first] = squares.map((value) => value + unseen);
+      }
+    }
+    for (const [at, first] of members.entries()) {
+      const withFirst = products.map((row) => combineBins(row, rows[first]));
+      for (const second of members.slice(at)) {
+        const pair = first * factors.length + second;
+        const values = combineBins(
+          [...withFirst, covariances.get(pair)?.values ?? []],
+          [...rows[second], Number(covariances.has(pair))],
+        );
+        covariances.set(pair, { first, second, values });
+      }
+    }
+  }
+  return [...covariances.values()];
+}
+
+/** Scales each component's factors on the samples so that its weights sum to 1, given those of the samples. */
+export const normalisedFactors = (factors: number[][], totals: number[]): number[][] =>
+  factors.map((row) => row.map((factor) => factor / dot(row, totals)));
+
+export const partitionOf = storedStep(
+  "analysis/mixture bins",
+  async ({ shapes, parameterisation }: MixtureBinning, work: Work): Promise<Partition> => {
+    const { sketch, pooled } = await learnMixture(shapes, work);
+    work.progress({ stage: "Choosing bins of the likelihood ratio" });
+    const weights = (await loadShapes(shapes.samples, work)).map((events) => events.weights);
+    const inOneBin = pooled.map((samples) => ({
+      samples,
+      bins: new Uint16Array(weights[samples[0]].length),
+      weights: samples.map((sample) => weights[sample]),
+    }));
+    const covariances = covariancesOf(
+      inOneBin,
+      normalisedFactors(
+        shapes.factors,
+        weights.map((own) => sum(own)),
+      ),
+      1,
+    );
+    const variance = (factors: ArrayLike<number>): number =>
+      Math.max(
+        0,
+        sum(
+          covariances.map(
+            ({ first, second, values }) => (first === second ? 1 : 2) * factors[first] * factors[second] * values[0],
+          ),
+        ),
+      );
+    return growPartition(
+      sketch,
+      new Information(sketch, parameterisation, variance),
+      parameterisation.parameters.length,
+    );
+  },
+);
+
+/** The bin of each simulated event, by pool. */
+export const binsOfPools = keptStep("analysis/mixture bins of events", async (binning: MixtureBinning, work: Work) => {
+  const { shares, pooled } = await learnMixture(binning.shapes, work);
+  const partition = await partitionOf(binning, work);
+  return pooled.map((samples, pool) => ({
+    samples,
+    bins: binsOfEvents(partition, shares[pool], binning.shapes.names.length),
+  }));
+});
+
+/** The bin of each of some other events. */
+export async function locate(binning: MixtureBinning, events: EventSet, work: Work): Promise<Uint16Array> {
+  if (events.ids.length === 0) return new Uint16Array();
+  const shares = await scoreShares(binning.shapes, events, work);
+  return binsOfEvents(await partitionOf(binning, work), shares, binning.shapes.names.length);
+}
+
+/** How far each parameter moves when the same events are scored by another fold's models. */
+export async function trainingErrors(
+  binning: MixtureBinning,
+  componentYields: number[],
+  influences: number[][],
+  work: Work,
+): Promise<number[]> {
+  const { shares, otherShares, weights } = (await learnMixture(binning.shapes, work)).sketch;
+  const partition = await partitionOf(binning, work);
+  const size = componentYields.length;
+  const [own, other] = [shares, otherShares].map((each) => binsOfEvents(partition, each, size));
+  const events = weights.map(
+    (weight, event) => weight * Math.max(0, dot(componentYields, shares.subarray(event * size))),
+  );
+  return influences.map((ofBins) =>
+    Math.sqrt(sum(events.map((count, event) => count * (ofBins[own[event]] - ofBins[other[event]]) ** 2)) / 2),
+  );
+}

@@ -1,0 +1,124 @@
+import { EigenvalueDecomposition, Matrix } from "ml-matrix";
+import { addOuterProduct, addScaled, dot, sum } from "../../numerics/vectors.ts";
+import { fractionsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
+import { along, nearestToZero, spreadToEdges } from "../../ratios/region.ts";
+import type { Sketch } from "../../ratios/shares.ts";
+
+/** Where the parts of a density cancel to less than this share, what is left is more noise than information. */
+const LEAST_SURVIVAL = 0.02;
+/** A bin is credited with little information until it holds this many effective simulated events. */
+const FEW_EVENTS = 5;
+/** A combination of parameters with less than this share of the best one's information does not change the shape. */
+const BLIND = 1e-6;
+/** The simulation cannot resolve a direction if its noise adds much more than this share to each bin. */
+const NOISY = 1e-3;
+
+/** The mixture at one point of the parameters. */
+interface Probe {
+  /** The components' fractions, and the least that they are allowed to cancel to. */
+  fractions: Float64Array;
+  least: Float64Array;
+  /** The probability that `FEW_EVENTS` simulated events stand for. */
+  floor: number;
+  /** The fractions' derivatives along independent combinations of parameters, each scaled to unit information. */
+  slopes: Float64Array[];
+}
+
+/**
+ * The Fisher information on the parameters in the probability of one bin, as a share of that in all events' learned
+ * ratios, and averaged over points of the fit region. A bin is given as its probability under each component.
+ */
+export class Information {
+  /** What the fluctuation of the simulation would add to any bin. */
+  readonly noise: number;
+  readonly #probes: Probe[];
+  /** The fractions at a low and a high value in the first parameter's range, with the others nominal. */
+  readonly #ends: number[][];
+
+  /** `variance` is the simulation's, of the total of the normalised components times some factors. */
+  constructor(sketch: Sketch, parameterisation: Parameterisation, variance: (factors: ArrayLike<number>) => number) {
+    const { ranges } = parameterisation;
+    const fractionsAt = fractionsOf(parameterisation);
+    const { nominal } = parameterisation;
+    this.#ends = [0.25, 0.75].map((share) => fractionsAt(nominal.with(0, along(ranges[0], share))));
+    const points = [nearestToZero(ranges), ...spreadToEdges(ranges, Math.min(16, 4 + 3 * ranges.length))];
+    this.#probes = points
+      .filter((point) => fractionsAt(point).every(Number.isFinite))
+      .map((point) => {
+        const fractions = Float64Array.from(fractionsAt(point));
+        const slopes = slopesOf(fractionsAt, point, ranges).map((slope, at) =>
+          Float64Array.from(slope, (value) => value * (ranges[at][1] - ranges[at][0])),
+        );
+        const least = fractions.map((fraction) => LEAST_SURVIVAL * Math.abs(fraction));
+        return whiten({ fractions, least, floor: FEW_EVENTS * variance(fractions), slopes }, sketch);
+      });
+    // Neither a point at which much cancels, nor a direction that is mostly noise, may decide the bins of the others.
+    const worths = this.#probes.map(({ fractions, slopes }) =>
+      slopes.map((slope) => sum(fractions.map(Math.abs)) ** -2 / (1 + variance(slope) / NOISY)),
+    );
+    const total = sum(worths.flat());
+    for (const [at, probe] of this.#probes.entries()) {
+      probe.slopes = probe.slopes.map((slope, axis) =>
+        slope.map((value) => value * Math.sqrt(worths[at][axis] / total)),
+      );
+    }
+    this.noise = sum(this.#probes.flatMap(({ slopes }) => slopes.map(variance)));
+  }
+
+  /** From −1 to 1, how much more likely the bin is at high values of the first parameter. */
+  rankOf(bin: Float64Array): number {
+    const [low, high] = this.#ends.map((fractions) => dot(fractions, bin));
+    return (high - low) / (Math.abs(high) + Math.abs(low)) || 0;
+  }
+
+  of(bin: Float64Array): number {
+    let total = 0;
+    for (const probe of this.#probes) {
+      const probability = dot(densityWeights(probe, bin), bin) + probe.floor;
+      for (const slope of probe.slopes) total += dot(slope, bin) ** 2 / probability;
+    }
+    return total;
+  }
+
+  gradient(bin: Float64Array): Float64Array {
+    const gradient = new Float64Array(bin.length);
+    for (const probe of this.#probes) {
+      const weights = densityWeights(probe, bin);
+      const probability = dot(weights, bin) + probe.floor;
+      for (const slope of probe.slopes) {
+        const score = dot(slope, bin) / probability;
+        addScaled(gradient, 2 * score, slope);
+        addScaled(gradient, -score * score, weights);
+      }
+    }
+    return gradient;
+  }
+}
+
+const densityWeights = ({ fractions, least }: Probe, bin: Float64Array): Float64Array =>
+  dot(fractions, bin) > dot(least, bin) ? fractions : least;
+
+/** Turns the slopes to the principal axes of the information, so that a weakly measured one gets equal care. */
+function whiten(probe: Probe, { shares, weights }: Sketch): Probe {
+  const [size, parameters] = [probe.fractions.length, probe.slopes.length];
+  const [fisher, event, scores] = [parameters ** 2, size, parameters].map((length) => new Float64Array(length));
+  for (let at = 0; at < weights.length; at++) {
+    for (let k = 0; k < size; k++) event[k] = shares[at * size + k];
+    for (let parameter = 0; parameter < parameters; parameter++)
+      scores[parameter] = dot(probe.slopes[parameter], event);
+    addOuterProduct(fisher, weights[at] / (dot(densityWeights(probe, event), event) + probe.floor), scores);
+  }
+  const axes = new EigenvalueDecomposition(Matrix.from1DArray(parameters, parameters, fisher), {
+    assumeSymmetric: true,
+  });
+  const strengths = axes.realEigenvalues;
+  const slopes = strengths.flatMap((strength, axis) => {
+    if (!(strength > BLIND * Math.max(...strengths, BLIND))) return [];
+    const slope = new Float64Array(size);
+    for (const [parameter, share] of axes.eigenvectorMatrix.getColumn(axis).entries()) {
+      addScaled(slope, share / Math.sqrt(strength), probe.slopes[parameter]);
+    }
+    return [slope];
+  });
+  return { ...probe, slopes };
+}

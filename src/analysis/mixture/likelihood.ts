@@ -1,0 +1,105 @@
+import { sum } from "../../numerics/vectors.ts";
+import { shapesOf } from "../../ratios/learned-mixture.ts";
+import { type Mixture, parameterisationOf } from "../../ratios/mixture.ts";
+import { coefficientsOf } from "../../ratios/parameterisation.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { keyOf } from "../../runtime/hash.ts";
+import { unkeyed } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import { type Modifier, scaledChannel, signalAndBackground } from "../../statistics/model.ts";
+import type { Likelihood } from "../likelihood.ts";
+import { type Region, rescaled, withModifiers } from "../region.ts";
+import { dataView, processesOf, requireYields } from "../templates/processes.ts";
+import type { Systematic } from "../templates/systematics.ts";
+import { idleWarnings } from "../warnings.ts";
+import { type MixtureAnalysis, type MixtureProcesses, type MixtureTerm, mixtureChannel } from "./templates.ts";
+
+/** Each background has a template of its own, so that systematics can tell them apart. */
+function termsOf({ samples, isSignal }: Mixture, names: string[], factors: number[][]): MixtureTerm[] {
+  return factors.flatMap((row, component) => {
+    const members = [...row.keys()].filter((sample) => row[sample] !== 0);
+    if (members.some((sample) => isSignal[sample])) return [{ name: names[component], component, samples: members }];
+    return members.map((sample) => ({ name: samples[sample].name, component, samples: [sample] }));
+  });
+}
+
+/** The systematics of a term, each once. Samples that are combined event by event must all have the same. */
+async function systematicsOf({ mixture, systematics, at }: MixtureAnalysis, term: MixtureTerm): Promise<Systematic[]> {
+  const names = term.samples.map((sample) => mixture.samples[sample].name);
+  const own = systematics.filter(({ sample }) => names.includes(sample));
+  for (const { name, path, flat } of own) {
+    const alike = own.filter((other) => other.name === name && keyOf(other.flat) === keyOf(flat));
+    if (alike.length === names.length) continue;
+    const fault = `The basis samples of "${mixture.name}" share their events, so "${name}" must move them all alike.`;
+    await at(path, () => Promise.reject(new InputError(`${fault} Give it "samples: signal".`)));
+  }
+  return own.filter(({ sample }) => sample === names[0]).map((systematic) => ({ ...systematic, sample: term.name }));
+}
+
+export async function mixtureProcesses(analysis: MixtureAnalysis, work: Work): Promise<MixtureProcesses> {
+  const { name, mixture, cut, observed, at } = analysis;
+  const components = await mixture.components(work);
+  const shapes = shapesOf(mixture, components);
+  return {
+    name,
+    binning: { shapes, parameterisation: parameterisationOf(mixture, components) },
+    features: mixture.training.features,
+    terms: termsOf(mixture, shapes.names, shapes.factors),
+    processes: mixture.samples.flatMap((sample) => processesOf([sample], analysis).processes),
+    usesYield: mixture.usesYield,
+    observed: observed && dataView(observed, cut),
+    at: unkeyed(at),
+  };
+}
+
+async function mixtureRegion(analysis: MixtureAnalysis, work: Work): Promise<Region> {
+  const { name, mixture, rate, profiled, observed } = analysis;
+  await requireYields(
+    mixture.samples.filter((_, sample) => mixture.usesYield[sample]),
+    [],
+    work,
+  );
+  const processes = await mixtureProcesses(analysis, work);
+  const { terms, binning } = processes;
+  const ofTerms = await Promise.all(terms.map((term) => systematicsOf(analysis, term)));
+  const { channel, hasWeightedData } = await mixtureChannel(processes, work);
+  const nominal = coefficientsOf(binning.parameterisation)(mixture.nominal);
+  const freeTotal = rate ? undefined : `${name}_total`;
+  const isConstant = (term: number): boolean => rate && !mixture.isSignal[terms[term].samples[0]];
+  const modifiersOf = (term: number): Modifier[] => [
+    ...ofTerms[term].flatMap(({ flat }) => flat ?? []),
+    ...(isConstant(term) ? [] : [{ name, type: "coefficient" as const, index: terms[term].component }]),
+    ...(freeTotal ? [{ name: freeTotal, type: "normfactor" as const }] : []),
+  ];
+  const scaled = scaledChannel(channel, (_, term) => (isConstant(term) ? nominal[terms[term].component] : 1));
+  const model = {
+    pois: mixture.parameters,
+    parameterisations: { [name]: { ...binning.parameterisation, normalised: !rate } },
+    channels: [{ ...scaled, templates: scaled.templates.map((one, term) => withModifiers(one, modifiersOf(term))) }],
+  };
+  const region = { name, model, profiled, freeTotal, weightedData: hasWeightedData ? observed?.name : undefined };
+  const warnings = idleWarnings(region, ofTerms.flat());
+  if (rate) return { ...region, warnings };
+  const share = sum(signalAndBackground(model).signal);
+  const total = (channel.observed && sum(channel.observed)) || (analysis.events ?? share * sum(nominal));
+  if (!(share > 0))
+    throw new InputError(
+      `The weights of "${mixture.name}" do not sum to a positive number at the middle of \`free\`. Narrow it.`,
+    );
+  return rescaled({ ...region, warnings }, { signal: total / share, background: total / share });
+}
+
+export function mixtureLikelihood(analysis: MixtureAnalysis): Likelihood {
+  const { name, mixture, cut, observed, at } = analysis;
+  const samples = [...mixture.samples, ...(observed ? [observed] : [])].map((sample) => ({
+    sample,
+    cut,
+    isData: sample === observed,
+  }));
+  return {
+    parts: [{ name, eventsKey: keyOf(mixture.name, cut), samples }],
+    observed: observed !== undefined,
+    regions: async (work) => [await at(["mixture"], () => mixtureRegion(analysis, work))],
+    mixture: analysis,
+  };
+}

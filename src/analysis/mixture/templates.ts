@@ -1,0 +1,167 @@
+import { dot, sum } from "../../numerics/vectors.ts";
+import { loadShapes } from "../../ratios/learned-mixture.ts";
+import type { Mixture } from "../../ratios/mixture.ts";
+import { areSameEvents, type EventSet } from "../../ratios/pools.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { storedStep, type Unkeyed } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { Sample } from "../../samples/sample.ts";
+import type { Channel, TemplateCovariance } from "../../statistics/model.ts";
+import type { BinSums } from "../bins/sums.ts";
+import { type FilledProcess, fillProcess, isWeighted, type Locate, templateOf } from "../templates/fill.ts";
+import type { Process } from "../templates/processes.ts";
+import type { Systematic } from "../templates/systematics.ts";
+import { inTurn, type View, viewWeights } from "../templates/views.ts";
+import {
+  binsOfPools,
+  combineBins,
+  covariancesOf,
+  locate,
+  type MixtureBinning,
+  partitionOf,
+  sumByBin,
+} from "./binning.ts";
+
+/** A measurement of a mixture's parameters, in bins of its learned ratios. */
+export interface MixtureAnalysis {
+  name: string;
+  mixture: Mixture;
+  /** Whether the total number of events is a prediction. If not, it is a free factor, and the shapes alone count. */
+  rate: boolean;
+  /** The total where the shapes alone count and there are no data. By default, the mixture's. */
+  events?: number;
+  cut?: string;
+  systematics: Systematic[];
+  observed?: Sample;
+  /** Whether the simulation's statistical error is profiled without observed data too. */
+  profiled?: boolean;
+  at: Locate;
+}
+
+/** A template of a mixture: one of its components, or one sample of a component that several backgrounds make. */
+export interface MixtureTerm {
+  name: string;
+  component: number;
+  samples: number[];
+}
+
+/** All that the templates of a mixture depend on. */
+export interface MixtureProcesses {
+  name: string;
+  binning: MixtureBinning;
+  features: string[];
+  terms: MixtureTerm[];
+  /** One for each sample, in the units of its own weights. */
+  processes: Process[];
+  /** For each sample, whether a variation may change its total. If not, only its density enters the mixture. */
+  usesYield: boolean[];
+  observed?: View;
+  at: Unkeyed<Locate>;
+}
+
+/** By term and then sample, the factors that give each term its share of its component's normalised density. */
+export function termFactors(
+  { binning, terms }: Pick<MixtureProcesses, "binning" | "terms">,
+  totals: number[],
+): number[][] {
+  return terms.map(({ component, samples }) => {
+    const row = binning.shapes.factors[component];
+    return row.map((factor, sample) => (samples.includes(sample) ? factor / dot(row, totals) : 0));
+  });
+}
+
+/** A term from its samples. Those that share their events vary together, and have about their nominal variance. */
+function combinedProcess(name: string, filled: FilledProcess[], factors: number[], variances: number[]): FilledProcess {
+  const members = filled.filter((_, sample) => factors[sample] !== 0);
+  const own = factors.filter((factor) => factor !== 0);
+  const combined = (sums: BinSums[]): BinSums => ({
+    yields: combineBins(
+      sums.map(({ yields }) => yields),
+      own,
+    ),
+    variances: sums.length > 1 ? variances : sums[0].variances.map((variance) => variance * own[0] ** 2),
+  });
+  const variations = members[0].variations.map(({ name: systematic }) => {
+    const each = members.flatMap((member) => member.variations.filter((one) => one.name === systematic));
+    const downs = each.flatMap(({ down }) => down ?? []);
+    return {
+      name: systematic,
+      up: combined(each.map(({ up }) => up)),
+      down: downs.length === each.length ? combined(downs) : undefined,
+      noisy: each.some(({ noisy }) => noisy),
+    };
+  });
+  return { name, nominal: combined(members.map(({ nominal }) => nominal)), variations };
+}
+
+/** Weights can leave a bin of data below zero. Its neighbours make up for that, as if they were merged with it. */
+function withoutNegatives(counts: number[], sample: string): number[] {
+  const settled = [...counts];
+  let debt = 0;
+  for (const bin of [...settled.keys(), ...[...settled.keys()].reverse()]) {
+    const left = settled[bin] + debt;
+    [settled[bin], debt] = [Math.max(0, left), Math.min(0, left)];
+  }
+  if (debt < 0) throw new InputError(`The weights of "${sample}" do not sum to a positive number. Check them.`);
+  return settled;
+}
+
+const ownVariances = (covariances: TemplateCovariance[], template: number): number[] =>
+  covariances.find(({ first, second }) => first === template && second === template)?.values ?? [];
+
+/** Each term's probability in the bins, with its variations and errors, and the observed counts. */
+export const mixtureChannel = storedStep(
+  "analysis/mixture templates",
+  async (given: MixtureProcesses, work: Work): Promise<{ channel: Channel; hasWeightedData: boolean }> => {
+    const { name, binning, features, terms, processes, usesYield, observed } = given;
+    const at = given.at.value;
+    const { count } = await partitionOf(binning, work);
+    const pools = await binsOfPools(binning, work);
+    const nominal = await loadShapes(binning.shapes.samples, work);
+    const totals = nominal.map(({ weights }) => sum(weights));
+
+    // Reweightings of one file are shifted to the same events, which are scored once.
+    let latest: { events: EventSet; bins: Uint16Array } | undefined;
+    const binsOf = async (events: EventSet): Promise<Uint16Array> => {
+      const isNominal = nominal.findIndex((own) => areSameEvents(own, events));
+      const known = pools.find(({ samples }) => samples.includes(isNominal))?.bins;
+      if (known) return known;
+      if (!(latest && areSameEvents(latest.events, events)))
+        latest = { events, bins: await locate(binning, events, work) };
+      return latest.bins;
+    };
+    const fill = async (view: View, total?: number): Promise<BinSums> => {
+      const events = await view.sample.load(features, work, view.shifts);
+      const [bins, weights] = [await binsOf(events), await viewWeights(view, events.weights, work)];
+      const scale =
+        total === undefined
+          ? view.scale
+          : total / sum(await viewWeights({ ...view, cut: undefined }, events.weights, work));
+      return {
+        yields: sumByBin(bins, count, weights).map((value) => value * scale),
+        variances: sumByBin(bins, count, weights, weights).map((value) => value * scale ** 2),
+      };
+    };
+    const filled = await inTurn([...processes.keys()], (sample) =>
+      fillProcess(processes[sample], (view) => fill(view, usesYield[sample] ? undefined : totals[sample]), at),
+    );
+    const selected = await inTurn(pools, async (pool) => ({
+      ...pool,
+      weights: await inTurn(pool.samples, (sample) =>
+        viewWeights(processes[sample].nominal, nominal[sample].weights, work),
+      ),
+    }));
+    const factors = termFactors(given, totals);
+    const covariances = covariancesOf(selected, factors, count);
+    const positions = Array.from({ length: count }, (_, bin) => bin);
+    const templates = terms.map((term, index) =>
+      templateOf(combinedProcess(term.name, filled, factors[index], ownVariances(covariances, index)), positions),
+    );
+    if (!observed) return { channel: { name, templates, covariances }, hasWeightedData: false };
+    return at(["observed"], async () => {
+      const data = await fill(observed);
+      const counts = withoutNegatives(data.yields, observed.sample.name);
+      return { channel: { name, templates, covariances, observed: counts }, hasWeightedData: isWeighted(data) };
+    });
+  },
+);

@@ -1,0 +1,37 @@
+import type { Likelihood } from "../../analysis/likelihood.ts";
+import { mixtureLikelihood } from "../../analysis/mixture/likelihood.ts";
+import type { Sample } from "../../samples/sample.ts";
+import type { PlanContext } from "../card.ts";
+import { trainableMixture } from "../mixture/card.ts";
+import type { LikelihoodSettings } from "./schema.ts";
+import { checkSamples, planSystematics } from "./systematics.ts";
+
+/** A fit that names a mixture in place of a likelihood comes here too, with the keys that the two cards share. */
+export async function fromMixture(
+  source: string,
+  settings: LikelihoodSettings,
+  context: PlanContext,
+): Promise<Likelihood> {
+  const { cut, events, profile_simulation: profiled } = settings;
+  const mixture = trainableMixture(source, context);
+  const { samples, isSignal, usesYield, training, hasRate } = mixture;
+  const rate = settings.rate ?? hasRate;
+  const [signal, background] = [true, false].map((role) =>
+    samples.filter((_, at) => isSignal[at] === role).map(({ name }) => name),
+  );
+  const systematics = await planSystematics(settings, { signal, background }, context);
+  const observed = settings.observed === undefined ? undefined : context.input<Sample>(settings.observed);
+  if (events !== undefined && (rate || observed)) {
+    context.problem(["events"], `The ${rate ? "yields" : "data"} give the total already. Remove \`events\`.`);
+  }
+  if (events === undefined && !(rate || hasRate || observed)) {
+    context.problem([], `"${source}" predicts no total, so give the \`events\` in each experiment.`);
+  }
+  const uses = { source: "mixture", simulated: samples, observed, cut, systematics };
+  const checkFeatures = (sample: Sample): void => {
+    for (const feature of training.features) sample.checkExpression(feature);
+  };
+  await checkSamples({ ...uses, asDensities: samples.filter((_, at) => !usesYield[at]) }, checkFeatures, context);
+  const { name, at } = context;
+  return mixtureLikelihood({ name, mixture, rate, events, cut, systematics, observed, profiled, at });
+}

@@ -1,0 +1,146 @@
+import { clamp, dot, sum } from "../../numerics/vectors.ts";
+import { storedStep } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import { requireSeparateSamples } from "../../samples/overlap.ts";
+import type { Sample } from "../../samples/sample.ts";
+import { loadShapes } from "../learned-mixture.ts";
+import type { Components, Mixture } from "../mixture.ts";
+import { couplingsAt, type Slice } from "../parameterisation.ts";
+import { groupBySharedEvents, type WeightedEvents } from "../pools.ts";
+import { type Range, spreadPoints, spreadToEdges } from "../region.ts";
+import { chooseAnchors } from "./anchors.ts";
+import { invert } from "./basis.ts";
+import { choosePair } from "./choose-pair.ts";
+import { requireClosure } from "./closure.ts";
+import { type Terms, termValues } from "./terms.ts";
+import { type Morphing, morph } from "./weights.ts";
+
+/** Where a morphing's samples and its fit region lie among the couplings. */
+export interface MorphingDesign {
+  terms: Terms;
+  /** The basis samples, and the couplings of each. */
+  names: string[];
+  points: number[][];
+  /** Its point is that of `at`. */
+  slice: Slice;
+  ranges: Range[];
+  /** Indices into `names`, for each basis. */
+  bases: number[][] | "auto";
+}
+
+export interface MorphingSamples {
+  design: MorphingDesign;
+  basis: Sample[];
+  background: Sample[];
+  features: string[];
+}
+
+interface Solution {
+  morphing: Morphing;
+  /** Of the basis samples. */
+  events: WeightedEvents[];
+  sharesEvents: boolean;
+  backgroundYield: number;
+}
+
+const storedPair = storedStep("ratios/pair of bases", choosePair);
+
+async function yieldsOf(samples: Sample[], work: Work): Promise<number[]> {
+  const yields: number[] = [];
+  for (const sample of samples) yields.push(await sample.expectedYield(work));
+  return yields;
+}
+
+export async function solve({ design, basis, background, features }: MorphingSamples, work: Work): Promise<Solution> {
+  const { terms, points, slice, ranges } = design;
+  const events = await loadShapes(
+    basis.map((sample) => sample.shape(features)),
+    work,
+  );
+  const yields = await yieldsOf(basis, work);
+  await requireClosure({ terms, points, samples: basis, features }, work);
+  await requireSeparateSamples(background, work);
+  const errors = events.map(({ weights }, sample) => basis[sample].scale * Math.sqrt(dot(weights, weights)));
+  const rows = points.map((point) => termValues(terms, point));
+  const chosenPair = (): Promise<number[][]> => {
+    const region = spreadPoints(ranges, ranges.length > 0 ? 100 : 1).map((at) =>
+      termValues(terms, couplingsAt(slice, at)),
+    );
+    const search = { rows, region, yields: yields.map((own) => Number((own / sum(yields)).toPrecision(9))) };
+    return storedPair(search, work);
+  };
+  const bases = (design.bases === "auto" ? await chosenPair() : design.bases).map((samples) => ({
+    samples,
+    inverse: invert(
+      samples.map((sample) => rows[sample]),
+      samples.map((sample) => errors[sample]),
+    ),
+  }));
+  return {
+    morphing: { terms, bases, yields },
+    events,
+    sharesEvents: groupBySharedEvents(events).length === 1,
+    backgroundYield: sum(await yieldsOf(background, work)),
+  };
+}
+
+/** The components are the basis samples, or anchors where those share their events, and then the background. */
+function componentsOf({ design, basis, background }: MorphingSamples, solution: Solution): Components {
+  const morphed =
+    solution.sharesEvents && design.ranges.length > 0 ? anchored(design, solution) : asGiven(design, solution);
+  const factors = morphed.weights.map((weights) => [
+    ...weights.map((weight, sample) => weight * basis[sample].scale),
+    ...background.map(() => 0),
+  ]);
+  const formula = { kind: "morphing", morphing: morphed.morphing, slice: design.slice } as const;
+  if (background.length === 0) return { names: morphed.names, factors, formula: { ...formula, fixed: [] } };
+  return {
+    names: [...morphed.names, background.map(({ name }) => name).join(" + ")],
+    factors: [...factors, [...basis.map(() => 0), ...background.map(({ scale }) => scale)]],
+    formula: { ...formula, fixed: [solution.backgroundYield] },
+  };
+}
+
+/** Components, the weights of the basis samples in each, and the morphing from those components. */
+interface MorphedComponents {
+  names: string[];
+  weights: number[][];
+  morphing: Morphing;
+}
+
+const asGiven = ({ names }: MorphingDesign, { morphing }: Solution): MorphedComponents => ({
+  names,
+  weights: names.map((name) => names.map((other) => Number(other === name))),
+  morphing,
+});
+
+function anchored({ terms, slice, ranges }: MorphingDesign, solution: Solution): MorphedComponents {
+  const candidates = spreadToEdges(ranges, 200 * ranges.length).map((point) => couplingsAt(slice, point));
+  const { points, morphing } = chooseAnchors(solution.morphing, candidates);
+  const nameOf = (point: number[]): string =>
+    slice.free.map((coupling) => `${terms.couplings[coupling]} = ${Number(point[coupling].toPrecision(3))}`).join(", ");
+  return {
+    names: points.map(nameOf),
+    weights: points.map((point) => morph(solution.morphing, point).weights),
+    morphing,
+  };
+}
+
+/** The morphing as a mixture in its free couplings. */
+export function morphingMixture(given: MorphingSamples, rest: Pick<Mixture, "name" | "training" | "pairs">): Mixture {
+  const { design, basis, background } = given;
+  const { terms, slice, ranges } = design;
+  const samples = [...basis, ...background];
+  return {
+    ...rest,
+    parameters: slice.free.map((coupling) => terms.couplings[coupling]),
+    ranges,
+    nominal: slice.free.map((coupling, at) => clamp(slice.point[coupling], ...ranges[at])),
+    held: new Map(terms.couplings.map((name, coupling) => [name, slice.point[coupling]])),
+    samples,
+    isSignal: samples.map((_, at) => at < basis.length),
+    usesYield: samples.map(() => true),
+    hasRate: true,
+    components: async (work) => componentsOf(given, await solve(given, work)),
+  };
+}

@@ -1,0 +1,175 @@
+import { findBin } from "../../numerics/histogram.ts";
+import type { Bounds } from "../../numerics/minimiser.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { type Random, randomStream } from "../../runtime/random.ts";
+import { defineTask } from "../../runtime/task.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { BinnedModel } from "../model.ts";
+import type { Held } from "../profile/fitter.ts";
+import { fitCost } from "../toys/cost.ts";
+import { Densities } from "../toys/densities.ts";
+import { WORTH_THREADS } from "../toys/ensemble.ts";
+import { drawToys } from "../toys/outcomes.ts";
+import { Measurement } from "./measurement.ts";
+import type { ProfileLikelihood } from "./profile-likelihood.ts";
+
+/** Where one experiment's data come from, and which templates fit them. */
+export interface DataSource {
+  /** Of all the data, auxiliary measurements included. */
+  means: Float64Array;
+  /** From the model's templates to those that fit these data. */
+  offsets?: number[][];
+  /** Whether those templates also fluctuate within their errors, as they must if they gave the means. */
+  fluctuates: boolean;
+}
+
+/** Experiments at one point of the parameters. */
+export interface Ensemble {
+  /** Experiments take these in turn. */
+  sources: DataSource[];
+  start: Float64Array;
+  /** The values whose −2 ln λ is wanted. Those of a `test` are judged with μ ≥ 0. */
+  hypotheses: { held: Held; isTest?: boolean }[];
+}
+
+export interface ExperimentSetup {
+  model: BinnedModel;
+  bounds: Bounds;
+  /** The number of events, where only the shapes are fitted. */
+  fixedTotal?: number;
+  /** Toys that each experiment draws at its own fit of each hypothesis, as it would for its interval. */
+  nested?: number;
+  seed: number;
+  purpose: string;
+}
+
+export interface ExperimentJob extends ExperimentSetup {
+  ensembles: Ensemble[];
+  /** In each ensemble. They share their random numbers, so results change smoothly from one ensemble to the next. */
+  count: number;
+}
+
+export interface FittedExperiment {
+  /** Its number within its ensemble. */
+  index: number;
+  best: number[];
+  /** By hypothesis: −2 ln λ, and that of each nested toy. */
+  statistics: number[];
+  nested: number[][];
+}
+
+const BLOCK = 25;
+/** On −ln L. */
+const TOLERANCE = 1e-4;
+
+const descentsOf = ({ pois }: BinnedModel): number => 2 + pois.length;
+
+/** Draws and fits experiments of one model. */
+export class Experimenter {
+  readonly measurement: Measurement;
+  readonly #job: ExperimentSetup;
+  readonly #widths: Float64Array;
+  /** The templates' own fluctuation takes the place of these auxiliary measurements'. */
+  readonly #shifts: number[];
+
+  constructor(
+    job: ExperimentSetup,
+    measurement = new Measurement(job.model, { bounds: job.bounds, tolerance: TOLERANCE }),
+  ) {
+    const { layout } = measurement.likelihood;
+    this.measurement = measurement;
+    this.#job = job;
+    this.#widths = new Densities(layout, new Float64Array()).widths;
+    this.#shifts = layout.covariances.flatMap(({ slots }) => [...slots]);
+  }
+
+  /** Gives the data of one experiment, and leaves the likelihood with the templates that are to fit them. */
+  draw({ means, offsets, fluctuates }: DataSource, ...purpose: number[]): Float64Array {
+    const { likelihood } = this.measurement;
+    const { seed, fixedTotal } = this.#job;
+    const random = randomStream(seed, this.#job.purpose, ...purpose);
+    likelihood.displace(offsets, fluctuates ? random : undefined);
+    const data = drawToys(random, means, this.#widths, 1);
+    for (const datum of this.#shifts) data[datum] = means[datum];
+    const { binCount } = likelihood.layout;
+    if (fixedTotal !== undefined) fixTotal(random, data.subarray(0, binCount), means.subarray(0, binCount), fixedTotal);
+    return data;
+  }
+
+  /** It is undefined if a fit fails. */
+  run({ sources, start, hypotheses }: Ensemble, index: number): FittedExperiment | undefined {
+    const { measurement } = this;
+    const refit = (data: Float64Array, from: Float64Array): ProfileLikelihood =>
+      measurement.fit(data, from, descentsOf(measurement.model));
+    const statistic = (profile: ProfileLikelihood, { held, isTest }: Ensemble["hypotheses"][number]): number =>
+      isTest ? measurement.testStatistic(profile, held) : profile.statistic(held);
+    try {
+      const source = sources[index % sources.length];
+      const profile = refit(this.draw(source, index), start);
+      const statistics = hypotheses.map((hypothesis) => statistic(profile, hypothesis));
+      const length = this.#job.nested ?? 0;
+      const fits = hypotheses.map(({ held }) => (length > 0 ? profile.conditional(held).x : start));
+      const means = fits.map((x) => (length > 0 ? measurement.likelihood.expected(x, profile.data) : source.means));
+      const nested = hypotheses.map((hypothesis, at) => {
+        const own = { means: means[at], offsets: source.offsets, fluctuates: true };
+        return Array.from({ length }, (_, toy) =>
+          statistic(refit(this.draw(own, index, at, toy), fits[at]), hypothesis),
+        );
+      });
+      return { index, best: [...profile.best.x], statistics, nested };
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** Poisson counts are multinomial given their total, and stay so as random events are added or taken away. */
+function fixTotal(random: Random, counts: Float64Array, means: Float64Array, total: number): void {
+  const missing = Math.round(total) - sum(counts);
+  const cumulative = new Float64Array(counts.length + 1);
+  for (let event = 0; event < Math.abs(missing); event++) {
+    const odds = missing > 0 ? means : counts;
+    for (let bin = 0; bin < odds.length; bin++) cumulative[bin + 1] = cumulative[bin] + odds[bin];
+    counts[findBin(cumulative, random.uniform() * cumulative[odds.length])] += Math.sign(missing);
+  }
+}
+
+const blocksIn = ({ count }: ExperimentJob): number => Math.ceil(count / BLOCK);
+
+const experimentsTask = defineTask("experiments", (job: ExperimentJob, block): FittedExperiment[] => {
+  const ensemble = job.ensembles[Math.floor(block / blocksIn(job))];
+  const first = (block % blocksIn(job)) * BLOCK;
+  const experimenter = new Experimenter(job);
+  const length = Math.min(BLOCK, job.count - first);
+  return Array.from({ length }, (_, at) => experimenter.run(ensemble, first + at) ?? []).flat();
+});
+
+export default experimentsTask;
+
+/** About how many microseconds it takes to fit one experiment, and to test one hypothesis. */
+export function experimentCost({ model, likelihood }: Measurement): number {
+  const descents = likelihood.isCurved ? 3 * descentsOf(model) : 2;
+  return 30 + descents * fitCost(likelihood.layout);
+}
+
+/** The experiments of each ensemble, without those whose fit failed. */
+export async function runExperiments(
+  job: ExperimentJob,
+  cost: number,
+  stage: string,
+  work: Work,
+): Promise<FittedExperiment[][]> {
+  const perEnsemble = blocksIn(job);
+  const count = job.ensembles.length * perEnsemble;
+  let done = 0;
+  const onResult = (): void => work.progress({ stage, fraction: ++done / count });
+  const blocks: FittedExperiment[][] = [];
+  if (count * BLOCK * cost * (1 + (job.nested ?? 0)) > WORTH_THREADS) {
+    blocks.push(...(await work.threads.map(experimentsTask, job, count, { onResult })));
+  } else {
+    for (let block = 0; block < count; block++) blocks.push(await experimentsTask.run(job, block, () => {}));
+  }
+  return job.ensembles.map((_, at) => blocks.slice(at * perEnsemble, (at + 1) * perEnsemble).flat());
+}

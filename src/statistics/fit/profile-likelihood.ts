@@ -1,0 +1,131 @@
+import { nearestToZero, type Range, spreadPoints } from "../../ratios/region.ts";
+import type { Fitter, Held } from "../profile/fitter.ts";
+import { MU } from "../profile/layout.ts";
+import { type Fit, fitFailure } from "../profile/profile.ts";
+
+export interface MinimumSearch {
+  /** Where the parameters start, but for those that are tried across their ranges. */
+  start: Float64Array;
+  /** How many of the trial points are followed downhill. */
+  descents: number;
+}
+
+const TRIALS_PER_PARAMETER = 24;
+/** On −ln L. */
+const ROUGH_TOLERANCE = 3e-3;
+/** A profile follows this many of the known minima, the most promising at its point. */
+const PROFILE_DESCENTS = 3;
+/** On −ln L, the least that sets two minima apart. */
+const DISTINCT = 1e-4;
+/** A local minimum this far above the best, in −ln L, cannot shape any interval. */
+const IRRELEVANT = 15;
+/** A signal strength is tried at these, since a background that is negative alone needs some signal. */
+const STRENGTHS = [0, 1, 1e1, 1e2, 1e4, 1e8];
+
+const lowestFirst = (a: Fit, b: Fit): number => (a.value === b.value ? 0 : a.value - b.value);
+
+/**
+ * The likelihood of one data set in any of its parameters, within the fitter's bounds. It may have several maxima, as a
+ * rate that is quadratic in a coupling does.
+ */
+export class ProfileLikelihood {
+  readonly fitter: Fitter;
+  readonly data: Float64Array;
+  /** The distinct local minima of −ln L, best first. It is empty if the data are impossible. */
+  readonly minima: Fit[] = [];
+  #latest?: Fit;
+
+  constructor(fitter: Fitter, data: Float64Array, search: MinimumSearch) {
+    this.fitter = fitter;
+    this.data = data;
+    this.#record(this.#startsOf(search).map((x) => this.#descend(x)));
+  }
+
+  get best(): Fit {
+    return this.minima[0];
+  }
+
+  rangeOf(parameter: number): Range {
+    return [this.fitter.bounds.lower[parameter], this.fitter.bounds.upper[parameter]];
+  }
+
+  /** The best fit with some parameters held. A `rough` one is good enough to draw. */
+  conditional(held: Held, rough = false): Fit {
+    const { fitter } = this;
+    const isFree = (_: number, at: number): boolean =>
+      fitter.bounds.lower[at] < fitter.bounds.upper[at] && held.every(([parameter]) => parameter !== at);
+    const movedTo = ({ x }: Fit): Fit => {
+      const moved = x.slice();
+      for (const [parameter, value] of held) moved[parameter] = value;
+      return this.#evaluated(moved);
+    };
+    if (!this.best.x.some(isFree)) return movedTo(this.best);
+    const known = this.#latest ? [this.#latest, ...this.minima] : this.minima;
+    const starts = known.map(movedTo).sort(lowestFirst);
+    const { tolerance } = fitter;
+    if (rough) fitter.tolerance = ROUGH_TOLERANCE;
+    const count = rough || !fitter.likelihood.isCurved ? 1 : PROFILE_DESCENTS;
+    const ends = fitter.holding(held, () => starts.slice(0, count).map(({ x }) => this.#descend(x)));
+    fitter.tolerance = tolerance;
+    const [lowest] = ends.sort(lowestFirst);
+    if (lowest.value < Infinity) this.#latest = lowest;
+    return lowest;
+  }
+
+  /** −2 ln λ of these values. If they fit better than the best so far, the search goes on from there. */
+  statistic(held: Held, rough = false): number {
+    const fit = this.conditional(held, rough);
+    if (fit.value < this.best.value - DISTINCT) this.#record([this.#descend(fit.x.slice())]);
+    return 2 * Math.max(0, fit.value - this.best.value);
+  }
+
+  #evaluated(x: Float64Array): Fit {
+    const { likelihood } = this.fitter;
+    likelihood.data = this.data;
+    return { x, value: likelihood.value(x) };
+  }
+
+  #descend(x: Float64Array): Fit {
+    const value = this.fitter.fit(this.data, x);
+    if (value !== undefined) return { x, value };
+    // Expressions may have kinks, as blended weights do. A search that stalls twice on one has reached its bottom.
+    if (this.fitter.likelihood.isCurved) return this.#evaluated(x);
+    throw fitFailure("A fit");
+  }
+
+  #startsOf({ start, descents }: MinimumSearch): Float64Array[] {
+    const { likelihood, bounds } = this.fitter;
+    const within = (x: Float64Array): Float64Array =>
+      x.map((value, at) => Math.min(bounds.upper[at], Math.max(bounds.lower[at], value)));
+    const searched = likelihood.layout.ranged.filter((at) => bounds.lower[at] < bounds.upper[at]);
+    const ranges = searched.map((at) => this.rangeOf(at));
+    const first = this.#evaluated(within(start));
+    if (first.value < Infinity && !(likelihood.isCurved && searched.length > 0)) return [first.x];
+    if (searched.length === 0) {
+      const trials = STRENGTHS.map((mu) => this.#evaluated(within(start.with(MU, mu))));
+      return [trials.sort(lowestFirst)[0].x];
+    }
+    const placed = (point: number[]): Fit => {
+      const x = first.x.slice();
+      for (const [axis, at] of searched.entries()) x[at] = point[axis];
+      return this.#evaluated(x);
+    };
+    const points = [nearestToZero(ranges), ...spreadPoints(ranges, TRIALS_PER_PARAMETER * ranges.length)];
+    const trials = [first, ...points.map(placed)].filter(({ value }) => value < Infinity).sort(lowestFirst);
+    // The best trials tend to lie in one valley, so those with no better trial nearby go first.
+    const reach = 1.5 * points.length ** (-1 / ranges.length);
+    const areApart = (one: Fit, other: Fit): boolean =>
+      searched.some((at, axis) => Math.abs(one.x[at] - other.x[at]) > reach * (ranges[axis][1] - ranges[axis][0]));
+    const leaders = trials.filter((trial, at) => trials.slice(0, at).every((rival) => areApart(rival, trial)));
+    return [...new Set([...leaders, ...trials])].slice(0, descents).map(({ x }) => x);
+  }
+
+  #record(ends: Fit[]): void {
+    const all = [...this.minima.splice(0), ...ends].filter(({ value }) => value < Infinity).sort(lowestFirst);
+    for (const end of all.filter(({ value }) => value < all[0].value + IRRELEVANT)) {
+      const hasRidge = (lower: Fit): boolean =>
+        this.#evaluated(lower.x.map((value, at) => (value + end.x[at]) / 2)).value > end.value + DISTINCT;
+      if (this.minima.every(hasRidge)) this.minima.push(end);
+    }
+  }
+}

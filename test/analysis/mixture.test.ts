@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { covariancesOf, sumByBin } from "../../src/analysis/mixture/binning.ts";
+import { halvedSums } from "../../src/analysis/mixture/other-events.ts";
+import { binsOfEvents } from "../../src/analysis/mixture/partition.ts";
+import { dot } from "../../src/numerics/vectors.ts";
+import { randomStream } from "../../src/runtime/random.ts";
+import { totalVariances } from "../../src/statistics/model.ts";
+
+test("the noise of samples that share their events cancels with their weights", () => {
+  const weights = Float64Array.of(0.1, 0.2, 0.3, 0.4);
+  const pool = (...samples) => ({ samples, bins: Uint16Array.of(0, 0, 1, 1), weights: samples.map(() => weights) });
+  const variancesOf = (pools) =>
+    totalVariances(
+      {
+        templates: [{ yields: [0, 0] }],
+        covariances: covariancesOf(
+          pools,
+          [
+            [1, 0],
+            [0, 1],
+          ],
+          2,
+        ),
+      },
+      [11, -10],
+    );
+  const [shared, independent] = [[pool(0, 1)], [pool(0), pool(1)]].map(variancesOf);
+  // Σw² of the bin, and the mean w² for an event that the simulation may have missed.
+  expect(shared[0]).toBeCloseTo(0.05 + 0.3 / 4, 12);
+  expect(independent[0] / shared[0]).toBeCloseTo(11 ** 2 + 10 ** 2, 8);
+});
+
+test("halves share out every event, and one halving says nothing of another", () => {
+  const random = randomStream(1, "halvings");
+  const count = 20_000;
+  const events = {
+    ids: Uint32Array.from({ length: count }, () => random.uint32()),
+    weights: new Float64Array(count).fill(1),
+  };
+  const bins = Uint16Array.from(events.ids, () => random.uint32() % 256);
+  const whole = sumByBin(bins, 256, events.weights);
+  const gaps = halvedSums(events, bins, 256, 127).map(([first, second]) => {
+    expect(first.map((own, bin) => own + second[bin])).toEqual(whole);
+    return first.map((own, bin) => (own - second[bin]) / Math.sqrt(whole[bin]));
+  });
+  // Each product is a mean over 256 bins, and so has an error of about 1/16, or √2/16 for a square.
+  for (const [row, gap] of gaps.entries()) {
+    for (const [column, other] of gaps.entries())
+      expect(Math.abs(dot(gap, other) / 256 - Number(row === column))).toBeLessThan(0.4);
+  }
+});
+
+test("an event's bin is the one that the planes lead it to", () => {
+  const random = randomStream(1, "cells");
+  const shares = Float32Array.from({ length: 2 * 40_000 }, () => random.uniform());
+  const planes = [Float64Array.of(1, -1), Float64Array.of(1, -2), Float64Array.of(3, -1)];
+  const bins = binsOfEvents({ count: 4, planes, children: [2, 1, ~2, ~3, ~0, ~1] }, shares, 2);
+  const ratioOf = (event) => shares[2 * event] / shares[2 * event + 1];
+  expect(bins).toEqual(bins.map((_, event) => [1 / 3, 1, 2].filter((edge) => ratioOf(event) > edge).length));
+});

@@ -142,7 +142,8 @@ function repaired(broken: CardSyntax, nextStart: number): CardSyntax {
       fix: { title, edits: [{ start: from + start, end: from + end, text: replacement }] },
     }),
   );
-  return { ...card, cell, text, problems };
+  // A problem with a fix is that of the line of --- above the card.
+  return { ...card, cell, text, problems: [...broken.problems.filter(({ fix }) => fix), ...problems] };
 }
 
 /** To YAML, a dash that stands too far in goes on with the item above it: two cuts would become one subtraction. */
@@ -174,10 +175,29 @@ function strayDashes({ cell, text, document, name }: CardSyntax): Problem[] {
   return problems;
 }
 
+const STRAY_SEPARATOR = /^([ \t]+)---(?=[ \t]*\r?$)/gm;
+
+/** Moves the spaces before a `---` behind it, so that offsets hold, and lays the slip to the card below. */
+function withSeparatorsMended(text: string, cell: number): CardSyntax[] {
+  const cards = parseCell(text.replace(STRAY_SEPARATOR, "---$1"), cell).map((card) => ({ ...card, text }));
+  for (const { index: start, 0: whole } of text.matchAll(STRAY_SEPARATOR)) {
+    const end = start + whole.length;
+    const card = cards.findLast(({ document }) => document.range[0] <= start) ?? cards[0];
+    const fix = { title: 'Line up "---"', edits: [{ start, end, text: "---" }] };
+    const message = "The --- between two cards is indented. Start it at the margin.";
+    card?.problems.push({ span: { cell, start, end }, message, card: card.name, fix });
+  }
+  return cards;
+}
+
 /** The cards of a cell. One with a slip of layout has that among its problems, and is read as it was meant. */
-export const parseCellLeniently = (text: string, cell: number): CardSyntax[] =>
-  parseCell(text, cell).map((card, index, cards) =>
-    card.document.errors.length > 0
+export function parseCellLeniently(text: string, cell: number): CardSyntax[] {
+  const isBroken = ({ document }: CardSyntax): boolean => document.errors.length > 0;
+  const asWritten = parseCell(text, cell);
+  const cards = asWritten.some(isBroken) ? withSeparatorsMended(text, cell) : asWritten;
+  return cards.map((card, index) =>
+    isBroken(card)
       ? repaired(card, cards[index + 1]?.document.range[0] ?? text.length)
       : { ...card, problems: [...card.problems, ...strayDashes(card)] },
   );
+}

@@ -50,6 +50,7 @@ describe("a mistake is marked on its own word, and its fix mends the card", () =
     [`${SAMPLE}define:\n  a: pt\n« b»: eta\ncut: b > 1`, "  b"],
     [`${SAMPLE}define:\n  a: pt\n« cut»: a > 1`, "cut"],
     [`${SAMPLE}cut:\n  - pt > 1\n«   -» eta > 1`, "  -"],
+    [`${SAMPLE}« ---»\nsample: t\nfile: events.csv`, "---"],
     [`${SAMPLE}«yield:»5`, "yield: "],
     [`${SAMPLE}«cut:»pt > 1\nyield: 5`, "cut: "],
     ["sample: s\ngenerate: {«events:5», gaussian: {}}", "events: 5"],

@@ -147,9 +147,7 @@ describe("the wizard", () => {
     await editor.pick("background files", "Browse");
     await editor.accept("background files");
     await editor.suggests(path.sep);
-    await editor.input.fill(path.join(editor.folder, "delphes.root"));
-    await editor.row("delphes.root").waitFor();
-    await editor.input.press("Enter");
+    await editor.row("delphes.root").click();
     await editor.accept("features");
     await editor.accept("signal rate", "8 fb");
     await editor.accept("background rate", "3 fb");

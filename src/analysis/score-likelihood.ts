@@ -4,6 +4,7 @@ import { keyOf } from "../runtime/hash.ts";
 import { unkeyed } from "../runtime/step.ts";
 import { crossSectionFbOf } from "../samples/cross-section.ts";
 import type { Sample } from "../samples/sample.ts";
+import { emptiedWarnings } from "../samples/summary.ts";
 import { baselinesAt } from "./baselines/baselines.ts";
 import { baselineShapes } from "./baselines/shapes.ts";
 import type { Likelihood } from "./likelihood.ts";
@@ -54,6 +55,7 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
       const region = withFlatSystematics(rescaled(shapes, units), systematics);
       const warnings = [
         ...(region.warnings ?? []),
+        ...(await emptiedWarnings([...classifier.signal, ...classifier.background], work)),
         ...idleWarnings(region, systematics),
         ...fixedScoreWarnings(region, systematics, classifier),
       ];

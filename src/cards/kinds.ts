@@ -1,5 +1,6 @@
 import type { CardKind } from "./card.ts";
 import { classifierCard } from "./classifier/card.ts";
+import { cutflowCard } from "./cutflow/card.ts";
 import { fitCard } from "./fit/card.ts";
 import { histogramCard } from "./histogram/card.ts";
 import { likelihoodCard } from "./likelihood/card.ts";
@@ -9,12 +10,15 @@ import { morphingCard } from "./morphing/card.ts";
 import { ratioCard } from "./ratio/card.ts";
 import { sampleCard } from "./sample/card.ts";
 import { scanCard } from "./scan/card.ts";
+import { selectionCard } from "./selection/card.ts";
 import { significanceCard } from "./significance/card.ts";
 import { styleCard } from "./style/card.ts";
 
 /** Every kind of card, in the order of the reference. */
 export const CARD_KINDS: readonly CardKind[] = [
   sampleCard,
+  selectionCard,
+  cutflowCard,
   histogramCard,
   classifierCard,
   likelihoodCard,

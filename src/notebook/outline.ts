@@ -3,6 +3,7 @@ import { CARD_KINDS } from "../cards/kinds.ts";
 import { parseLuminosityInvFb } from "../events/units.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { isParameterName, type LookUp, parameterLookUp, unknownParameter } from "./parameters.ts";
+import { withProcesses } from "./processes.ts";
 import { parseCellLeniently } from "./repairs.ts";
 import { isMapping } from "./schema.ts";
 import { type CardSyntax, parseCell, problemIn } from "./syntax.ts";
@@ -131,7 +132,7 @@ function readNamedCard(outline: Outline, syntax: CardSyntax): void {
 
 export function outlineOf(source: NotebookSource): Outline {
   const outline: Outline = { source, seed: DEFAULT_SEED, parameters: {}, cards: new Map(), blocking: [], stray: [] };
-  const cards = source.cells.flatMap(parseCellLeniently);
+  const cards = source.cells.flatMap(parseCellLeniently).flatMap(withProcesses);
   readFrontMatter(outline);
   readParameters(
     outline,

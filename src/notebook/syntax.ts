@@ -26,6 +26,8 @@ export interface CardSyntax {
   name?: string;
   /** All the keys, the first too, as plain data. Absent if the YAML is at fault. */
   value?: Record<string, unknown>;
+  /** For a row of another card's table, where it stands there. Keys that the row lacks are that card's own. */
+  within?: KeyPath;
   problems: Problem[];
 }
 
@@ -95,6 +97,14 @@ export function parseCell(text: string, cell: number): CardSyntax[] {
 
 /** The key and the value at `path`, or at as many of its steps as the card has. */
 function entryAt(card: CardSyntax, path: KeyPath): { key: unknown; node: unknown; depth: number } {
+  const { within, document } = card;
+  if (
+    within &&
+    (path.length === 0 || path[0] === card.kind || !document.has(path[0]) || document.hasIn([...within, path[0]]))
+  ) {
+    const entry = entryAt({ ...card, within: undefined }, [...within, ...path]);
+    return { ...entry, depth: entry.depth - within.length };
+  }
   let node: unknown = card.document.contents;
   let key: unknown = isMap(node) ? node.items[0]?.value : undefined;
   let depth = 0;

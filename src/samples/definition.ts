@@ -1,9 +1,8 @@
-import { InputError, type KeyPath } from "../runtime/errors.ts";
+import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import type { Dataset } from "./dataset.ts";
 import { type Normalisation, normalisationOf, type Rate } from "./normalisation.ts";
 import {
-  type Attempt,
   extendSelection,
   reuseMarkOf,
   type Selection,
@@ -13,6 +12,7 @@ import {
   shiftSelection,
   startSelection,
 } from "./selection.ts";
+import { type Attempt, cutsOf, definitionsOf, type SharedSelection, type WrittenSteps } from "./steps.ts";
 
 /** What a `from` needs of a sample. */
 interface Joinable {
@@ -21,13 +21,12 @@ interface Joinable {
 }
 
 /** A sample as a user states it. */
-export interface SampleSpec extends Rate {
+export interface SampleSpec extends Rate, WrittenSteps {
   name: string;
   /** Files or a generator, or the samples to join. */
   events: Dataset | Joinable[];
-  define?: Record<string, string>;
-  /** One condition, a list, or named steps. */
-  cut?: string | string[] | Record<string, string>;
+  /** Applied in order, before the sample's own columns and cuts. */
+  shared?: SharedSelection[];
   generatorWeight?: string;
   /** Whether its simulated events stand for other events than those of the samples that share them. */
   reuse?: boolean;
@@ -55,23 +54,17 @@ export interface SampleDefinition {
 const MOST_SELECTIONS = 10_000;
 
 function stageOf(spec: SampleSpec, events: SampleDefinition["events"]): Stage {
-  const { define = {}, cut = [], weight, generatorWeight } = spec;
-  const named = (label: string, expression: string, ...path: KeyPath): Stage["cuts"][number] => ({
-    label,
-    expression,
-    path: ["cut", ...path],
+  const { shared = [], weight, generatorWeight } = spec;
+  const stepsOf = (written: WrittenSteps, name?: string) => ({
+    define: definitionsOf(written, name),
+    cuts: cutsOf(written, name),
   });
-  const cuts =
-    typeof cut === "string"
-      ? [named(cut, cut)]
-      : Array.isArray(cut)
-        ? cut.map((text, index) => named(text, text, index))
-        : Object.entries(cut).map(([label, text]) => named(label, text, label));
+  const steps = [...shared.map((one) => stepsOf(one, one.name)), stepsOf(spec)];
   const hasCrossSection = spec.crossSectionFb !== undefined || (!Array.isArray(events) && events.convention === "LHE");
   const datasets = Array.isArray(events) ? events.flatMap(({ selections }) => selections.map((s) => s.dataset)) : [];
   return {
-    define: Object.entries(define),
-    cuts,
+    steps,
+    cuts: steps.flatMap(({ cuts }) => cuts),
     weight,
     generatorWeight,
     rate: spec.yield !== undefined ? "yield" : hasCrossSection ? "cross_section" : undefined,

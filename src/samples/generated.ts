@@ -8,7 +8,7 @@ import type { Work } from "../runtime/work.ts";
 import { type Dataset, generatedDataset } from "./dataset.ts";
 import { assemble, type SampleDefinition } from "./definition.ts";
 import logDensityTask, { type Term } from "./log-density.task.ts";
-import { directly } from "./selection.ts";
+import { directly } from "./steps.ts";
 import { afterCut, weigh } from "./weighing.ts";
 
 const generatorOf = ({ origins }: Dataset): Generator => (origins[0] as { generator: Generator }).generator;

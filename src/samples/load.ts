@@ -61,7 +61,7 @@ const joinedWeights = keptStep("samples/joined weights", (pieces: Pieces): Float
     }
   }
   if (normalisation.unit === "nothing" && read.some(({ weights }) => weights)) scaleDown(all, pieces);
-  if (all.length === 0 && !isCounted) {
+  if (all.length === 0 && !isCounted && normalisation.unit === "nothing") {
     throw new InputError(`No event of "${name}" passes its cut once columns are shifted.`);
   }
   if (Number.isFinite(sum(all))) return all;

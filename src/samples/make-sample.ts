@@ -12,7 +12,8 @@ import { loadEntries, loadEvents, membersOf } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import type { Sample, SampleShape } from "./sample.ts";
 import { scopeOf } from "./scope.ts";
-import { type Attempt, directly, type Selection } from "./selection.ts";
+import type { Selection } from "./selection.ts";
+import { type Attempt, directly } from "./steps.ts";
 import { afterCut, requireSettled, weigh } from "./weighing.ts";
 import { requireRatio } from "./weighting.ts";
 
@@ -96,7 +97,7 @@ function sampleOf(definition: SampleDefinition): Sample {
   // As written, since `y > 0` and `x > 0` with y defined as x are one formula, but differ once y is shifted.
   const written = selections.map(({ defined, stages }) => [
     [...defined].map(([column, { key }]) => [column, key]),
-    stages.map(({ define, cuts, weight, generatorWeight }) => [define, cuts, weight, generatorWeight]),
+    stages.map(({ steps, weight, generatorWeight }) => [steps, weight, generatorWeight]),
   ]);
   return {
     definition,

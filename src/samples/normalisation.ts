@@ -1,6 +1,6 @@
 import { InputError } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Attempt } from "./selection.ts";
+import type { Attempt } from "./steps.ts";
 
 /** How a sample's weights become expected events, as far as that is known before any event is read. */
 export interface Normalisation {

@@ -34,6 +34,8 @@ export interface SampleShape {
 /** The events of one process, with their selection and their normalisation. `makeSample` makes one. */
 export interface Sample {
   name: string;
+  /** For a table of processes, its rows, which are stacked, mixed and varied one by one. */
+  processes?: Sample[];
   /** For the functions of this layer. */
   definition: SampleDefinition;
   /** Settles the events, columns and relative weights under any shift. It ignores the luminosity and the total yield. */
@@ -84,3 +86,6 @@ export interface Sample {
   /** For a generated sample, `factor` times as many fresh events, whose weights give the same expected yield. */
   redraw?(replica: number, factor: number): Sample;
 }
+
+/** These samples, with the rows of a table of processes in its place. */
+export const byProcess = (samples: Sample[]): Sample[] => samples.flatMap((sample) => sample.processes ?? sample);

@@ -1,7 +1,8 @@
 import { compile, compileNumber, type Formula, type Scope } from "../events/expressions/compile.ts";
-import { InputError, type KeyPath } from "../runtime/errors.ts";
+import { InputError } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
 import { FollowingError, type Namespace, scopeOf } from "./scope.ts";
+import { type Attempt, attemptStep, directly, type Step } from "./steps.ts";
 import {
   productOf,
   type WeightFactor,
@@ -18,8 +19,10 @@ export type Shifts = Record<string, string>;
 
 /** What one sample does to the events that it is given. */
 export interface Stage {
-  define: [name: string, expression: string][];
-  cuts: { label: string; expression: string; path: KeyPath }[];
+  /** Those of its shared selections, and then its own. */
+  steps: { define: Step[]; cuts: Step[] }[];
+  /** Of all the steps. */
+  cuts: Step[];
   weight?: string;
   generatorWeight?: string;
   /** What scales the weights, unless they are expected events as they stand. */
@@ -41,11 +44,6 @@ export interface Selection extends Namespace {
   wanted: Map<string, Formula>;
 }
 
-/** Runs one step of compiling. It may record a fault at the key and give undefined, in place of throwing. */
-export type Attempt = <Value>(path: KeyPath, action: () => Value) => Value | undefined;
-
-export const directly: Attempt = (_path, action) => action();
-
 export function startSelection(sample: string, dataset: Dataset): Selection {
   const files = { dataset, sample, defined: new Map(), joined: [] };
   return { ...files, stages: [], cuts: [], weighting: weightingOf(files), wanted: new Map() };
@@ -60,7 +58,7 @@ function definingScope(scope: Scope, stage: Stage, failed: Set<string>): Scope {
       return scope.find(name);
     },
     unknown: (name) =>
-      stage.define.some(([later]) => later === name)
+      stage.steps.some(({ define }) => define.some(({ label }) => label === name))
         ? new InputError(`"${name}" is used before it is defined. A column may use only those above it.`)
         : scope.unknown(name),
   };
@@ -78,15 +76,16 @@ function defineAndCut(
   const joined = stage.joined.length > before.joined.length ? stage.joined : before.joined;
   const namespace = { dataset: before.dataset, sample: before.sample, defined, joined };
   const scope = definingScope(scopeOf(namespace), stage, failed);
-  for (const [name, text] of stage.define) {
-    const replacement = defined.has(name) ? undefined : shifted?.get(name);
-    const formula = replacement ?? attempt(["define", name], () => compile(text, scope));
-    if (formula) defined.set(name, formula);
-    else failed.add(name);
-  }
-  const cuts = stage.cuts.flatMap(
-    ({ expression, path }) => attempt(path, () => compileNumber(expression, scope)) ?? [],
-  );
+  const cuts = stage.steps.flatMap(({ define, cuts }) => {
+    for (const step of define) {
+      const { label: name, expression } = step;
+      const replacement = defined.has(name) ? undefined : shifted?.get(name);
+      const formula = replacement ?? attemptStep(attempt, step, () => compile(expression, scope));
+      if (formula) defined.set(name, formula);
+      else failed.add(name);
+    }
+    return cuts.flatMap((step) => attemptStep(attempt, step, () => compileNumber(step.expression, scope)) ?? []);
+  });
   return { namespace, scope, cuts };
 }
 

@@ -8,7 +8,7 @@ import { disagreementOf } from "./runs.ts";
 import type { Sample } from "./sample.ts";
 import { summarisedColumns } from "./selection-reader.ts";
 import { eventsIn, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
-import { afterCut, stepOf, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
+import { afterCut, partsOf, stepOf, totalAt, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
 
 const MOST_OTHER_COLUMNS = 40;
 /** A skim that removes negative weights can leave a little more than was generated, but not this many times more. */
@@ -91,6 +91,34 @@ function doubtIn({ origins }: Dataset): string | undefined {
   return first && `${first.shown} ${first.doubt}${more}`;
 }
 
+/** For each process that the cuts leave no event of. One event is weighed as those that reached the last cut were. */
+function emptiedIn({ normalisation }: SampleDefinition, { selections, ambiguity }: Weighing): string[] {
+  if (normalisation.unit !== "events" || ambiguity) return [];
+  return selections.flatMap((weighed) => {
+    const { sample, stages } = weighed.selection;
+    const cuts = stages.flatMap((stage) => stage.cuts);
+    const after = (taken: number): WeightedCount => totalAt({ selections: [weighed] }, () => taken);
+    if (after(cuts.length).events > 0 || after(0).events === 0) return [];
+    const last = cuts.findIndex((_, index) => after(index + 1).events === 0);
+    const { events, error } = after(last);
+    const one = (normalisation.scale * error) / Math.sqrt(events);
+    const zero = `No event of "${sample}" is left after "${cuts[last].label}", so it counts as zero.`;
+    const remedy = "If that matters, simulate more events or loosen the cut.";
+    if (!Number.isFinite(one))
+      return [`${zero} Its weights are missing before that cut, so the error of the zero is unknown.`];
+    // Seeing none excludes a Poisson mean above −ln 0.05 = 3.0.
+    const [weight, bound] = [one, 3 * one].map((value) => Number(value.toPrecision(3)));
+    return [`${zero} One event would weigh ${weight}, so it could be up to ${bound} events (95% CL). ${remedy}`];
+  });
+}
+
+/** The warnings on processes that count as zero, for a card whose result rests on these samples. */
+export async function emptiedWarnings(samples: readonly Sample[], work: Work): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const { definition } of samples) warnings.push(...emptiedIn(definition, await weigh(definition, work)));
+  return warnings;
+}
+
 function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] {
   const { events, sum: total } = afterCut(definition, weighing);
   const [first] = weighing.selections;
@@ -98,6 +126,7 @@ function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] 
   return [
     weighing.ambiguity ?? disagreement?.message,
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
+    ...emptiedIn(definition, weighing),
     statedSumWarning(definition, first),
     largeFactorWarning(definition, first),
     Array.isArray(definition.events) ? undefined : doubtIn(definition.events),
@@ -119,10 +148,10 @@ export async function summariseSample(sample: Sample, work: Work): Promise<Sampl
     const left = stepOf(definition, weighing, index);
     return { step, ...countOf(left), efficiency: left.sum / first.sum };
   });
-  const parts = (Array.isArray(events) ? events : []).map(({ name, selections: { length } }, index, all) => {
-    const start = sum(all.slice(0, index).map((part) => part.selections.length));
-    return { name, ...countOf(afterCut(definition, { selections: weighing.selections.slice(start, start + length) })) };
-  });
+  const parts = partsOf(definition, weighing).map((part) => ({
+    name: part.name,
+    ...countOf(afterCut(definition, part)),
+  }));
   const columns = statisticsOf(weighing);
   const others = sample.columns.flatMap(({ name }) => (Object.hasOwn(columns, name) ? [] : name));
   return {

@@ -4,6 +4,7 @@ import type { Work } from "../runtime/work.ts";
 import { placed, type SampleDefinition } from "./definition.ts";
 import { requireNoCopy, requireSeparateParts } from "./overlap.ts";
 import { ambiguityOf, disagreementOf, runFactors } from "./runs.ts";
+import type { Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
 import { byOrigin, sumOfWeightsOf, totalOverFiles, type WeighedSelection } from "./sum-of-weights.ts";
 
@@ -20,18 +21,32 @@ export interface WeightedCount {
   error: number;
 }
 
-/** The sum over all files at one step of the sample's own cutflow, where step 0 comes before its first cut. */
-export function stepOf({ stage }: SampleDefinition, { selections }: Weighing, step: number): WeightedCount {
+/** The sum over all files, after as many of each selection's cuts as `taken` gives. */
+export function totalAt({ selections }: Weighing, taken: (selection: Selection) => number): WeightedCount {
   const total = { events: 0, sum: 0, variance: 0 };
-  for (const { files, factors } of selections) {
+  for (const { selection, files, factors } of selections) {
+    const step = taken(selection);
     for (const { steps, file } of files) {
-      const left = steps[steps.length - 1 - stage.cuts.length + step];
+      const left = steps[step];
       total.events += left.events;
       total.sum += factors[file] * left.sum;
       total.variance += factors[file] ** 2 * left.sumOfSquares;
     }
   }
   return { events: total.events, sum: total.sum, error: Math.sqrt(total.variance) };
+}
+
+/** The sum at one step of the sample's own cutflow, where step 0 comes before its first cut. */
+export const stepOf = ({ stage }: SampleDefinition, weighing: Weighing, step: number): WeightedCount =>
+  totalAt(weighing, ({ cuts }) => cuts.length - stage.cuts.length + step);
+
+/** The share of a weighing that belongs to each of the samples that a `from` joins. */
+export function partsOf({ events }: SampleDefinition, { selections }: Weighing): (Weighing & { name: string })[] {
+  const remaining = [...selections];
+  return (Array.isArray(events) ? events : []).map((part) => ({
+    name: part.name,
+    selections: remaining.splice(0, part.selections.length),
+  }));
 }
 
 export const afterCut = (definition: SampleDefinition, weighing: Weighing): WeightedCount =>
@@ -109,9 +124,12 @@ function requireFiniteWeights({ normalisation }: SampleDefinition, { selections 
   }
 }
 
+/** A rate that was settled before the cut may be cut to zero. One that is shared among the events after it may not. */
 function requireEvents(definition: SampleDefinition, weighing: Weighing): void {
-  const { name, stage, isCounted } = definition;
+  const { name, stage, isCounted, normalisation } = definition;
   if (isCounted || afterCut(definition, weighing).events > 0) return;
+  const hasRate = normalisation.unit !== "nothing" && normalisation.divisor !== "selected";
+  if (hasRate && totalAt(weighing, () => 0).events > 0) return;
   const { events } = stepOf(definition, weighing, 0);
   const last = stage.cuts.find((_, index) => stepOf(definition, weighing, index + 1).events === 0);
   if (events === 0 || !last) throw new InputError(`Sample "${name}" is empty: its files hold no events. Check them.`);

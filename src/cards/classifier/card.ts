@@ -7,7 +7,7 @@ import type { LearningCurve, TrainingWork } from "../../learning/learner.ts";
 import type { Classes } from "../../numerics/ranking.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { unkeyed } from "../../runtime/step.ts";
-import type { Sample } from "../../samples/sample.ts";
+import { byProcess, type Sample } from "../../samples/sample.ts";
 import { type Artifact, defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
 import { learningPlot } from "./plots.ts";
@@ -52,11 +52,12 @@ async function planClasses(names: Classes<string[]>, context: PlanContext): Prom
       if (named.has(name)) context.problem([role, index], `Sample "${name}" is named twice. Remove one of them.`);
       named.add(name);
       // Only their yields can say how several samples mix.
-      if (names[role].length > 1) await context.check([role, index], context.input<Sample>(name).requireNormalised);
+      const { processes = [], requireNormalised } = context.input<Sample>(name);
+      if (names[role].length > 1 || processes.length > 1) await context.check([role, index], requireNormalised);
     }
   }
   const [signal, background] = ROLES.map((role) =>
-    ingredientsOf(names[role].map((name) => context.input<Sample>(name))),
+    ingredientsOf(byProcess(names[role].map((name) => context.input<Sample>(name)))),
   );
   return { signal, background };
 }

@@ -1,5 +1,5 @@
 import { fillHistograms, type PlottedSample } from "../../analysis/histogram/fill.ts";
-import type { Sample } from "../../samples/sample.ts";
+import { byProcess, type Sample } from "../../samples/sample.ts";
 import { defineCard, type PlanContext } from "../card.ts";
 import { type HistogramResult, reportHistogram } from "./report.ts";
 import { type HistogramSettings, histogramSchema } from "./schema.ts";
@@ -21,7 +21,11 @@ export const histogramCard = defineCard<HistogramSettings, HistogramResult, unde
   async plan(settings, context) {
     checkBins(settings, context);
     const roles = (["background", "signal", "observed"] as const).flatMap((role) =>
-      [settings[role] ?? []].flat().map((name) => ({ role, sample: context.input<Sample>(name) })),
+      [settings[role] ?? []]
+        .flat()
+        .map((name) => context.input<Sample>(name))
+        .flatMap((sample) => (role === "background" ? byProcess([sample]) : sample))
+        .map((sample) => ({ role, sample })),
     );
     if (roles.length === 0) context.problem([], "Name the samples to plot under signal, background or observed.");
     const twice = roles.find((one) =>

@@ -6,7 +6,7 @@ import { makeSample } from "../../samples/make-sample.ts";
 import type { SampleResult } from "../../samples/result.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { FollowingError } from "../../samples/scope.ts";
-import type { Attempt } from "../../samples/selection.ts";
+import type { Attempt, SharedSelection } from "../../samples/steps.ts";
 import { summariseSample } from "../../samples/summary.ts";
 import { defineCard, type PlanContext } from "../card.ts";
 import { planGenerator } from "./generate.ts";
@@ -32,9 +32,10 @@ async function planFiles(settings: SampleSettings, context: PlanContext): Promis
 }
 
 async function planEvents(settings: SampleSettings, context: PlanContext): Promise<Dataset | Sample[] | undefined> {
-  const { file, tree, layout, generate, from } = settings;
-  const given = (["file", "generate", "from"] as const).filter((key) => settings[key]);
-  if (given.length !== 1) context.problem(given.slice(1, 2), "Give a sample exactly one of file, generate and from.");
+  const { file, tree, layout, generate, processes, from = processes && Object.keys(processes) } = settings;
+  const given = (["file", "generate", "from", "processes"] as const).filter((key) => settings[key]);
+  if (given.length !== 1)
+    context.problem(given.slice(1, 2), "Give a sample exactly one of file, generate, from and processes.");
   if (tree !== undefined && !file) context.problem(["tree"], "Only a file has a tree. Remove this key.");
   if (layout && !file) context.problem(["layout"], "Only a file has a layout. Remove this key.");
   if (settings.sum_of_weights !== undefined && !file) {
@@ -77,13 +78,20 @@ async function planSample(settings: SampleSettings, context: PlanContext): Promi
   const hasRate = hasOwnRate || (settings.yield ?? crossSection ?? weight) !== undefined;
   const spec = {
     ...{ name: context.name, events, define, cut, weight, reuse, crossSectionFb },
+    shared: settings.selection === undefined ? [] : context.input<SharedSelection[]>(settings.selection),
     generatorWeight: settings.generator_weight,
     yield: settings.yield,
     kFactor: settings.k_factor,
     luminosity: hasRate ? context.luminosity() : undefined,
     isObserved: (!hasRate || Array.isArray(events)) && context.isObserved(),
   };
-  return makeSample(spec, attempt);
+  const sample = makeSample(spec, attempt);
+  if (!settings.processes || !Array.isArray(events)) return sample;
+  // A table that a parameter brings in has not been made into samples.
+  if (Object.values(settings.processes).some((row) => Object.keys(row).length > 0)) {
+    context.problem(["processes"], "Write the table of processes out here. Its values may be parameters.");
+  }
+  return { ...sample, processes: events };
 }
 
 export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({

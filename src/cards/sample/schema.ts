@@ -42,14 +42,7 @@ const sumOfWeights = z.union([
   }),
 ]);
 
-export const sampleSchema = z.strictObject({
-  file: oneOrMany(filePath())
-    .optional()
-    .describe("A path, a glob or a list of them, relative to the notebook. The files are one process."),
-  tree: z.string().optional().describe("The tree, group or array to read, where a file holds several."),
-  layout: tableLayout().optional().describe("How a text table is written, where its first rows do not show it."),
-  generate: generate.optional().describe("Draws the events from a known density, into the columns x1, x2, …."),
-  from: oneOrMany(reference("sample")).optional().describe("One sample or a list of them, joined with their weights."),
+export const selectionKeys = {
   define: z
     .record(z.string(), expression())
     .optional()
@@ -58,6 +51,20 @@ export const sampleSchema = z.strictObject({
     .union([expression(), z.array(expression()), z.record(z.string(), expression())])
     .optional()
     .describe("The condition that events must pass. A list, or a mapping of named steps, gives a cutflow."),
+};
+
+const process = z.strictObject({
+  file: oneOrMany(filePath())
+    .optional()
+    .describe("A path, a glob or a list of them, relative to the notebook. The files are one process."),
+  tree: z.string().optional().describe("The tree, group or array to read, where a file holds several."),
+  layout: tableLayout().optional().describe("How a text table is written, where its first rows do not show it."),
+  generate: generate.optional().describe("Draws the events from a known density, into the columns x1, x2, …."),
+  from: oneOrMany(reference("sample")).optional().describe("One sample or a list of them, joined with their weights."),
+  selection: reference("selection")
+    .optional()
+    .describe("A shared selection, whose columns and cuts come before those here."),
+  ...selectionKeys,
   weight: expression()
     .optional()
     .describe(
@@ -80,6 +87,16 @@ export const sampleSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("Lets these simulated events be added to samples that hold them too, as one simulation for two runs."),
+});
+
+export const sampleSchema = process.extend({
+  processes: z
+    .record(reference("sample"), process)
+    .optional()
+    .describe(
+      "A table of processes by name, each with its file and cross-section. Each becomes a sample, with this card's " +
+        "other keys as well, and this sample is their sum.",
+    ),
 });
 
 export type SampleSettings = z.output<typeof sampleSchema>;

@@ -24,7 +24,12 @@ function cardMentions(card: CardSyntax): Mention[] {
   return [
     { of: "card", name: card.name, span: spanOf(card, []), defines: true },
     ...references.map(
-      ({ name, path, part }): Mention => ({ of: "card", name, span: spanOf(card, path, part), defines: false }),
+      ({ name, path, part }): Mention => ({
+        of: "card",
+        name,
+        span: spanOf(card, path, part),
+        defines: part === "key" && path[0] === "processes",
+      }),
     ),
   ];
 }

@@ -117,6 +117,8 @@ const ofLikelihood = (contents: Contents) => ({ likelihood: lastOf(contents, "li
 /** For each kind: the name to give it, the kinds of which it needs one, and its keys. */
 const STARTS: Record<string, { name: string; needs?: string[]; keys(contents: Contents): Record<string, unknown> }> = {
   sample: { name: "events", keys: () => ({ file: BLANK }) },
+  selection: { name: "preselection", keys: () => ({ cut: BLANK }) },
+  cutflow: { name: "cuts", keys: (contents) => ({ ...classKeys(contents), observed: contents.observed }) },
   histogram: {
     name: "distribution",
     keys: (contents) => ({ of: contents.features[0] ?? BLANK, ...classKeys(contents), observed: contents.observed }),

@@ -48,10 +48,7 @@ export function useWindow(name, files = {}, viewport = undefined) {
   after(() => editor.close());
   afterEach(async function () {
     if (this.currentTest.state !== "failed") return;
-    const picture = path.join(
-      os.tmpdir(),
-      `mll-${name}-${this.currentTest.title.replace(/\W+/g, "-").slice(0, 40)}.png`,
-    );
+    const picture = path.join(os.tmpdir(), `mll-${name}-${this.currentTest.title.replace(/\W+/g, "-").slice(-40)}.png`);
     await editor.page.screenshot({ path: picture });
     console.log(`${this.currentTest.err.message}\nThe window at that moment is in ${picture}.`);
   });

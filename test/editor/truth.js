@@ -6,7 +6,7 @@ import path from "node:path";
 import { until } from "../support/until.cjs";
 import { drawnHeights } from "./workbench.js";
 
-const CLI = path.resolve(import.meta.dirname, "../../dist/node/cli.js");
+export const CLI = path.resolve(import.meta.dirname, "../../dist/node/cli.js");
 const CARD = /^(?:sample|classifier|likelihood|limit|significance|scan): (\w+)$/gm;
 
 /** Runs a copy of the notebook, which shares its data and none of its stored results. */
@@ -37,7 +37,8 @@ const readCards = (selector) =>
       label: card.querySelector(".mll-state").textContent,
       note: card.querySelector(".mll-note").textContent,
       values: [...card.querySelectorAll(".mll-quantities .mll-value")].map(({ textContent }) => textContent),
-      plot: [...card.querySelectorAll("mll-plot:has(svg)")].find((plot) => plot.checkVisibility())?.dataset.plot,
+      plot: [...card.querySelectorAll("mll-plot:has(svg):not(.mll-sliders *)")].find((plot) => plot.checkVisibility())
+        ?.dataset.plot,
     }));
 
 async function drawnCards(editor, selector) {
@@ -45,7 +46,8 @@ async function drawnCards(editor, selector) {
     editor.page.frames().map(async (frame) => {
       const cards = await frame.evaluate(readCards, selector).catch(() => []);
       // The page of a notebook that was closed lives on, hidden.
-      const isShown = cards.length > 0 && (await (await frame.parentFrame().frameElement()).isVisible());
+      const box = cards.length > 0 && (await (await frame.parentFrame().frameElement()).boundingBox());
+      const isShown = box && box.x >= 0 && box.width > 0;
       return isShown ? cards.map((card) => ({ ...card, frame, selector })) : [];
     }),
   );
@@ -61,7 +63,9 @@ async function checkNumbers({ name, note, values, plot, frame, selector }, { std
     .get(`${name}-${plot}.csv`)
     .split(/[,\r\n]/)
     .map(Number);
-  const figure = frame.locator(`${selector}[data-card="${name}"] mll-plot[data-plot="${plot}"]:visible`).first();
+  const figure = frame
+    .locator(`${selector}[data-card="${name}"] mll-plot[data-plot="${plot}"]:not(.mll-sliders *):visible`)
+    .first();
   for (const y of await drawnHeights(figure)) {
     // A logarithmic axis draws zero just off its end.
     const isTrue =

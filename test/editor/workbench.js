@@ -203,6 +203,13 @@ export class Workbench {
     return this.inHost(({ commands }, id, given) => void commands.executeCommand(id, ...given), id, given);
   }
 
+  /** Runs commands by their ids, each once the one before has ended. */
+  inTurn(...ids) {
+    return this.inHost(async ({ commands }, ids) => {
+      for (const id of ids) await commands.executeCommand(id);
+    }, ids);
+  }
+
   /** Selects the first match of a pattern in the visible notebook's cells, or its first group, with the focus there. */
   async selectText(pattern) {
     const find = async ({ commands, window, NotebookRange, Selection }, source) => {

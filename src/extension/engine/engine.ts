@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { RunEvent } from "../../notebook/types.ts";
 import { NODE_FLAGS } from "../../runtime/address-space.ts";
 import type { METHODS } from "./methods.ts";
-import type { Answer, Call } from "./protocol.ts";
+import type { Answer, Call } from "./runner.entry.ts";
 
 type Methods = typeof METHODS;
 

@@ -44,10 +44,14 @@ const columnsOf: ColumnSource = (source, card) => session.columns(source, card);
 export const METHODS = {
   status: (source: NotebookSource) => session.status(source),
   partial: ({ source, name }: NamedCard) => session.partial(source, name),
-  async dataChanged({ notebookPath, stamps }: { notebookPath: string; stamps: NotebookStatus["stamps"] }) {
+  async lookAtData({ notebookPath, stamps }: { notebookPath: string; stamps: NotebookStatus["stamps"] }) {
     const files = new DataFiles(path.dirname(notebookPath), new Store(notebookPath));
-    for (const [pattern, stamp] of stamps) if ((await files.stampOfMatches(pattern)) !== stamp) return true;
-    return false;
+    const start = performance.now();
+    const now = await Promise.all(stamps.map(([pattern]) => files.stampOfMatches(pattern)));
+    return {
+      changed: stamps.some(([, stamp], index) => stamp !== now[index]),
+      milliseconds: performance.now() - start,
+    };
   },
   async run({ source, names }: NamedCards, onEvent: RunListener) {
     // The outcomes have gone out as events already.

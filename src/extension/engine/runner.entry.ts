@@ -2,7 +2,15 @@
 import type { RunEvent } from "../../notebook/types.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { METHODS } from "./methods.ts";
-import type { Answer, Call } from "./protocol.ts";
+
+export interface Call {
+  id: number;
+  method: string;
+  argument: unknown;
+}
+
+/** A call gets any number of events, and then a reply or an error. */
+export type Answer = { id: number } & ({ event: RunEvent } | { reply: unknown } | { error: string });
 
 type Method = (argument: unknown, onEvent: (event: RunEvent) => void) => unknown;
 

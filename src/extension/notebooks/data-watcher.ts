@@ -3,8 +3,8 @@ const LEAST_PAUSE_MS = 1000;
 const PAUSE_PER_LOOK = 20;
 
 export interface Watched {
-  /** Whether the data differ from those that the cards' states describe. */
-  dataChanged(): Promise<boolean>;
+  /** Whether the data differ from those that the cards' states describe, and how long it took to tell. */
+  lookAtData(): Promise<{ changed: boolean; milliseconds: number } | undefined>;
   /** Changes when another program, such as the command line, stores or clears results. Absent, it tells nothing. */
   storeStamp(): Promise<number | undefined>;
   onChange(what: "data" | "results"): Promise<void>;
@@ -30,14 +30,13 @@ export class DataWatcher {
   }
 
   readonly #look = async (): Promise<void> => {
-    const start = performance.now();
-    const [dataChanged, storeStamp = this.#storeStamp] = await Promise.all([
-      this.#watched.dataChanged(),
+    const [data, storeStamp = this.#storeStamp] = await Promise.all([
+      this.#watched.lookAtData(),
       this.#watched.storeStamp(),
     ]);
-    const pause = Math.max(LEAST_PAUSE_MS, PAUSE_PER_LOOK * (performance.now() - start));
-    if (this.#timer && (dataChanged || storeStamp !== this.#storeStamp))
-      await this.#watched.onChange(dataChanged ? "data" : "results");
+    const pause = Math.max(LEAST_PAUSE_MS, PAUSE_PER_LOOK * (data?.milliseconds ?? 0));
+    if (this.#timer && (data?.changed || storeStamp !== this.#storeStamp))
+      await this.#watched.onChange(data?.changed ? "data" : "results");
     this.#storeStamp = storeStamp;
     if (this.#timer) this.#timer = setTimeout(this.#look, pause);
   };

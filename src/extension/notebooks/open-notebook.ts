@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
 import * as vscode from "vscode";
 import { resultsFolder } from "../../notebook/store.ts";
 import { type CardStatus, FRONT_MATTER, type NotebookSource, type RunEvent } from "../../notebook/types.ts";
-import { messageOf } from "../../runtime/errors.ts";
+import { InputError, messageOf } from "../../runtime/errors.ts";
 import { type Engine, Stopped } from "../engine/engine.ts";
 import { asPlainText } from "../errors.ts";
 import { latestOnly } from "../latest.ts";
@@ -64,11 +65,11 @@ export class OpenNotebook implements vscode.Disposable {
     this.#snapshot = takeSnapshot(document);
     const notebookPath = document.uri.fsPath;
     this.#watcher = new DataWatcher({
-      dataChanged: async () => {
+      lookAtData: async () => {
         const { stamps } = this.board.status;
-        return (
-          stamps.length > 0 && surroundings.helper.call("dataChanged", { notebookPath, stamps }).catch(() => false)
-        );
+        return stamps.length > 0
+          ? surroundings.helper.call("lookAtData", { notebookPath, stamps }).catch(() => undefined)
+          : undefined;
       },
       // A run of its own stores all the time, and tells of that itself.
       storeStamp: async () =>
@@ -213,6 +214,8 @@ export class OpenNotebook implements vscode.Disposable {
     if (this.#isDisposed) return;
     const snapshot = takeSnapshot(this.document);
     const { source } = snapshot;
+    // VS Code may hold a renamed or deleted notebook for minutes, and a check would make its results folder again.
+    if (!this.#hadTab && !existsSync(source.path)) throw new InputError("Its file has gone.");
     // The runner has what it could not store, as in a read-only folder.
     const engine = this.runner.idle ? this.runner : this.#surroundings.helper;
     const status = await engine.call("status", source);

@@ -27,17 +27,19 @@ describe("notebooks and their files", () => {
   });
   const at = (name) => path.join(editor.folder, name);
   const read = (name) => fs.readFileSync(at(name), "utf8");
-  const inTurn = (...ids) =>
-    editor.inHost(async ({ commands }, ids) => {
-      for (const id of ids) await commands.executeCommand(id);
-    }, ids);
+  // VS Code keeps a notebook for minutes once an extension has opened it, as the wizard and the examples do.
+  const hold = (name) =>
+    editor.inHost(
+      ({ workspace, Uri }, file) => workspace.openNotebookDocument(Uri.file(file)).then(() => {}),
+      at(name),
+    );
   afterEach(() => editor.closeAll());
 
   it("keeps the seed when a cell is put above the front matter", async () => {
     await editor.openNotebook("seeded.mll");
     await editor.runAll("a");
     await editor.output("a");
-    await inTurn("notebook.focusTop", "notebook.cell.insertCodeCellAbove");
+    await editor.inTurn("notebook.focusTop", "notebook.cell.insertCodeCellAbove");
     await editor.typeOver(/^()$/, "parameters: ");
     await (await editor.select("a")).getByText("Provenance").click();
     await agrees(editor, "seeded.mll", { afterRunAll: true });
@@ -47,7 +49,7 @@ describe("notebooks and their files", () => {
 
   it("keeps two paragraphs apart when the first is moved to the end", async () => {
     await editor.openNotebook("prose.mll");
-    await inTurn(
+    await editor.inTurn(
       "notebook.focusTop",
       "notebook.cell.moveDown",
       "notebook.cell.moveDown",
@@ -83,6 +85,7 @@ describe("notebooks and their files", () => {
   });
 
   it("takes the results along when a notebook is renamed", async () => {
+    await hold("old.mll");
     await editor.openNotebook("old.mll");
     await editor.runAll("a");
     await editor.output("a");
@@ -113,11 +116,7 @@ describe("notebooks and their files", () => {
   });
 
   it("withdraws the Problems of a closed notebook", async () => {
-    // VS Code keeps a notebook for minutes once an extension has opened it, as the wizard and the examples do.
-    await editor.inHost(
-      ({ workspace, Uri }, file) => workspace.openNotebookDocument(Uri.file(file)).then(() => {}),
-      at("faulty.mll"),
-    );
+    await hold("faulty.mll");
     for (const _time of ["first", "second"]) {
       await editor.openNotebook("faulty.mll");
       await editor.problemCount(1);

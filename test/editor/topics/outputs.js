@@ -1,12 +1,14 @@
 // No old number is ever marked "Up to date", and a run that falls short says why.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { afterEach, describe, it } from "mocha";
 import { until } from "../../support/until.cjs";
 import { COUNTING, ENDLESS_CARDS, eventsCsv, LIMIT_OF_COUNTS, makeWorkspace, notebookOf } from "../fixtures.cjs";
 import { home, useWindow } from "../harness.js";
-import { agrees } from "../truth.js";
+import { agrees, CLI } from "../truth.js";
 import { drawn, drawnHeights } from "../workbench.js";
 
 const SIGNIFICANCE = "significance: z\nlikelihood: search\nmethod: asymptotic";
@@ -60,10 +62,7 @@ describe("what cells and panels show", () => {
       },
       async () => {
         await editor.selectText(/^()limit:/);
-        await editor.inHost(async ({ commands }) => {
-          for (const id of ["notebook.cell.quitEdit", "notebook.cell.delete", "undo"])
-            await commands.executeCommand(id);
-        });
+        await editor.inTurn("notebook.cell.quitEdit", "notebook.cell.delete", "undo");
       },
     ];
     for (const [index, edit] of edits.entries()) {
@@ -177,6 +176,9 @@ describe("what cells and panels show", () => {
 
   it("keeps the points of a stopped scan in view", async () => {
     await open(SLOW_SCAN);
+    // With one point stored, the other two are computed in their order.
+    await editor.select("reach", "new");
+    await promisify(execFile)(process.execPath, [CLI, "run", at(name), "mu", "--set", "events=100"]);
     await editor.selectText(/^()scan:/);
     await editor.page.keyboard.press("Shift+Enter");
     await (await editor.output("reach", "running")).getByText(/2 of 3 points/).waitFor();

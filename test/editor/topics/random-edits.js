@@ -37,10 +37,6 @@ function editsOf(editor, name, { below, pick }) {
       window.visibleNotebookEditors[0].notebook.getCells().map(({ document }) => document.getText()),
     );
   const someMatch = async (pattern) => pick([...(await texts()).join("\n\n").matchAll(pattern)]);
-  const inTurn = (...ids) =>
-    editor.inHost(async ({ commands }, ids) => {
-      for (const id of ids) await commands.executeCommand(id);
-    }, ids);
   const selectCell = async (from = 0) => {
     const index = from + below(Math.max(1, (await texts()).length - from));
     await editor.inHost(async ({ commands, window, NotebookRange }, index) => {
@@ -52,7 +48,7 @@ function editsOf(editor, name, { below, pick }) {
   };
   const onCell = async (...ids) => {
     const cell = await selectCell();
-    await inTurn(...ids);
+    await editor.inTurn(...ids);
     return cell;
   };
   const typeNumber = async () => {
@@ -64,7 +60,7 @@ function editsOf(editor, name, { below, pick }) {
   const someName = async () => (await someMatch(/^(?:limit|significance|likelihood): \w+$/gm))?.[0];
   const close = async (command) => {
     await selectCell();
-    await inTurn(command);
+    await editor.inTurn(command);
     await editor.openNotebook(name, { preview: false, viewColumn: 1 });
   };
   return {
@@ -103,7 +99,7 @@ function editsOf(editor, name, { below, pick }) {
       const line = (await someMatch(/^---\n(\w+: \w+)$/gm))?.[1];
       if (!line) return undefined;
       await editor.selectText(new RegExp(`^---\\n()${line}$`));
-      await inTurn("notebook.cell.split");
+      await editor.inTurn("notebook.cell.split");
       return line;
     },
     "move up": () => onCell("notebook.cell.moveUp"),
@@ -116,8 +112,14 @@ function editsOf(editor, name, { below, pick }) {
     "run all": () => onCell("notebook.execute"),
     async "type and run all"() {
       const typed = await typeNumber();
-      await inTurn("notebook.execute");
+      await editor.inTurn("notebook.execute");
       return typed ?? "";
+    },
+    async "edit during a run"() {
+      await typeNumber();
+      await editor.execute("notebook.execute");
+      const ids = pick([["notebook.cell.moveDown"], ["notebook.cell.delete", "undo"], ["notebook.cell.edit", "undo"]]);
+      return `${ids} in ${await onCell(...ids)}`;
     },
     async stop() {
       await typeNumber();
@@ -131,7 +133,7 @@ function editsOf(editor, name, { below, pick }) {
           (await panel.locator(`li ${moment}`).count()) ||
           !(await panel.locator("li :is(.mll-stale, .mll-new)").count()),
       );
-      await inTurn("mll.stop");
+      await editor.inTurn("mll.stop");
       return moment;
     },
     async "change the data"() {
@@ -159,9 +161,7 @@ describe("random edits", () => {
     width: 1400,
     height: 3600,
   });
-  afterEach(function () {
-    return this.currentTest.state === "passed" && editor.closeAll();
-  });
+  afterEach(() => editor.closeAll());
 
   for (const seed of SEEDS) {
     it(`leave cells, side panel and plot panel in agreement with mll run, from seed ${seed}`, async () => {

@@ -49,3 +49,8 @@ export function formatNumber(value: number | null, digits = 4): string {
 export function formatQuantity({ value, error, unit }: Quantity): string {
   return [formatNumber(value), error ? `± ${formatNumber(error, 2)}` : "", unit].filter(Boolean).join(" ");
 }
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -73,9 +73,15 @@ test.each([
   [["run", "new.mll"], /^new\.mll:2: .*Update MLL/],
   [["run", "a.mll", "--figures", "a.mll/x"], /cannot be written/],
   [["export", "a.mll", "--to", "a.mll"], /would replace it/],
+  [["run", "reads.mll", "--figures", ".", "--format", "csv"], /mu-cls\.csv, and the export would replace it/],
   [["export", "a.mll", "--to", "a.doc"], /must end in/],
 ])("mll %j is refused with no stack", async (args, message) => {
-  const folder = makeFolder({ "a.mll": COUNTING, "new.mll": `---\nformat: 2\n---\n${COUNTING}` });
+  const folder = makeFolder({
+    "a.mll": COUNTING,
+    "new.mll": `---\nformat: 2\n---\n${COUNTING}`,
+    "reads.mll": COUNTING + notebookOf("sample: s\nfile: mu-cls.csv"),
+    "mu-cls.csv": "x\n1\n",
+  });
   const { status, stderr } = await mll(folder, args);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
   expect(stderr).not.toMatch(/^\s+at /m);

@@ -1,13 +1,9 @@
 import type { Plot } from "../../cards/plot.ts";
+import { formatDuration } from "../../cards/report.ts";
 import type { Progress } from "../../runtime/work.ts";
 
 /** An estimate from less than this much work would swing wildly. */
 const BEFORE_ESTIMATING = { seconds: 1, fraction: 0.02 };
-
-function describeDuration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
 
 /** How far a card that is being computed has got. Times are in milliseconds. */
 export class CardProgress {
@@ -26,7 +22,7 @@ export class CardProgress {
     if (fraction === undefined) return `${stage}…`;
     const [seconds, done] = [(now - this.#since.time) / 1000, fraction - this.#since.fraction];
     const known = seconds >= BEFORE_ESTIMATING.seconds && done >= BEFORE_ESTIMATING.fraction;
-    const left = known ? `, about ${describeDuration((seconds * (1 - fraction)) / done)} left` : "";
+    const left = known ? `, about ${formatDuration((seconds * (1 - fraction)) / done)} left` : "";
     return `${stage}: ${Math.floor(100 * fraction)}%${left}`;
   }
 }

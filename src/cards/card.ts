@@ -34,13 +34,14 @@ export interface CardKind<Settings = unknown, Result extends CardResult = CardRe
 }
 
 export interface Plan<Result extends CardResult = CardResult, Product = unknown> {
-  /** What other cards get from `context.input`: lazy, and computed through `RunContext.kept` or `stored`. */
+  /** What other cards get from `context.input`: lazy, and computed through steps (runtime/step.ts). */
   product: Product;
   /** The runner stores the result, and calls this only when it has none. */
   run(run: RunContext): Promise<Result>;
   /**
    * All that the result depends on besides its own settings and the seed, where that is less than everything the
    * plan asked its context for. A classifier names its samples' shapes here, and so outlives a change of yield.
+   * It is keyed as a step's arguments are.
    */
   dependsOn?: unknown;
   /** The result under other conditions, quick enough to follow a slider. */
@@ -107,7 +108,6 @@ export interface PlanContext {
   files(pattern: string): Promise<DataFile[]>;
   /** For steps that remember something small about a file, such as its columns, so that a rerun need not open it. */
   cache: Cache;
-  stored: Memo;
   /** Runs `action`, now or while the card runs, and places an InputError from it at this key of the card. */
   at<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value>;
   /** Records a problem at a key and carries on, so that all are found at once. The card will not run. */
@@ -118,14 +118,7 @@ export interface PlanContext {
   scanner: Scanner;
 }
 
-/** Computes a value once for a key, which is plain data that names everything the value depends on but the seed. */
-export type Memo = <Value>(key: unknown[], compute: () => Promise<Value>) => Promise<Value>;
-
 export interface RunContext extends Work {
-  /** In memory, while there is room: for events. */
-  kept: Memo;
-  /** On disk as well: for trained models and scores. Values are plain data and typed arrays. */
-  stored: Memo;
   /** Shows plots of unfinished work. `draw` is called only if someone is watching, a few times a second at most. */
   preview(draw: () => Plot[]): void;
 }

@@ -19,7 +19,14 @@ export type RunSetup = { threads: Threads } & Partial<Pick<RunContext, "progress
 export function runContextOf(notebook: NotebookState, card: ReadyCard, setup: RunSetup): RunContext {
   const { threads, progress = () => {}, preview = () => {} } = setup;
   const trustedFolder = notebook.outline.source.trusted ? notebook.folder : undefined;
-  return { seed: notebook.outline.seed, trustedFolder, threads, progress, preview, ...notebook.memos(card.files) };
+  return {
+    seed: notebook.outline.seed,
+    trustedFolder,
+    threads,
+    progress,
+    preview,
+    cache: notebook.cacheFor(card.files),
+  };
 }
 
 /** Results that a read-only folder or a full disk refused, which an editor must still be able to show and export. */

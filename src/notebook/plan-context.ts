@@ -70,7 +70,6 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
       return files;
     },
     cache: notebook.cacheFor(record.files),
-    stored: notebook.memos(record.files).stored,
     async at(path, action) {
       try {
         return await action();

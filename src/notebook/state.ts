@@ -1,11 +1,10 @@
 import path from "node:path";
-import type { CardResult, Memo } from "../cards/card.ts";
+import type { CardResult } from "../cards/card.ts";
 import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
 import { restyle } from "../cards/style/restyle.ts";
-import { ENGINE } from "../runtime/engine.ts";
-import { keyOf } from "../runtime/hash.ts";
+import { contentKey } from "../runtime/step.ts";
 import type { Cache } from "../runtime/work.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { memory } from "./memory.ts";
@@ -39,9 +38,9 @@ export class NotebookState {
     return this.#observed.has(name);
   }
 
-  /** A key that also holds the seed and the engine's version. */
+  /** A key that also holds the seed and the fingerprint of all the code that computes. */
   key(...parts: unknown[]): string {
-    return keyOf(ENGINE.fingerprints.notebook, this.outline.seed, parts);
+    return contentKey("notebook/card", [this.outline.seed, parts]);
   }
 
   /** A card's report, with the notebook's own labels in its figures. */
@@ -69,15 +68,6 @@ export class NotebookState {
           this.store.write(key, value);
           return value;
         }),
-    };
-  }
-
-  memos(files: readonly StampedFile[]): { cache: Cache; kept: Memo; stored: Memo } {
-    const cache = this.cacheFor(files);
-    return {
-      cache,
-      kept: (parts, compute) => cache.kept(this.key("kept", parts), async () => compute()),
-      stored: (parts, compute) => cache.stored(this.key("stored", parts), async () => compute()),
     };
   }
 }

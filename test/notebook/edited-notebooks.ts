@@ -279,7 +279,10 @@ export function scans(pick) {
 /** A mixture and a morphing, with their ratios and fits. */
 export function measurements(pick) {
   const peak = pick("name of a component", "peak", "bump");
-  const define = (card) => ({ y: pick(`${card}.y`, "x2", "x2 + x1 / 2") });
+  const define = (card) => ({ y: pick(`${card}.y`, "x2", "x2 + x1 / 2"), jes: pick(`${card}.jes`, 0.1, 0.3) });
+  const overrides = pick("overrides", {}, { luminosity: "12 /fb" }, { share: 0.5 });
+  // Data cannot follow another luminosity.
+  const data = overrides.luminosity ? { truth: { c: 0.1 }, events: 100 } : { observed: "data" };
   const files = {
     "data.csv": table("data", { events: pick("data file", 100, 110), mean: 0.2 }),
     "basis.csv": table("basis", { events: 500, mean: pick("basis file", 0, 0.2) }),
@@ -342,6 +345,7 @@ export function measurements(pick) {
     },
     {
       fit: "observed",
+      method: "asymptotic",
       mixture: "mix",
       observed: "data",
       test: pick("observed.test", undefined, { c: 0 }),
@@ -349,11 +353,33 @@ export function measurements(pick) {
     },
     {
       fit: "drawn",
+      method: "asymptotic",
       mixture: "mix",
       truth: { c: pick("drawn.truth", 0.1, 0.2) },
       events: pick("drawn.events", 100, 200),
       experiments: pick("drawn.experiments", 1, 4),
     },
+    {
+      likelihood: "model",
+      mixture: "mix",
+      rate: false,
+      ...pick("model.observed", { events: 100 }, { events: 150 }, data.observed ? data : { events: 120 }),
+      cut: pick("model.cut", undefined, "y > -1", "x2 > -1"),
+      systematics: {
+        energy: {
+          samples: pick("model.samples", peak, "wide"),
+          shift: { up: pick("model.shift", { x1: "x1 + jes" }, { y: "y + jes" }) },
+        },
+        tilt: { samples: "low", factor: { up: pick("model.factor", "1 + x1**2 / 10", "1 + jes * y**2") } },
+      },
+    },
+    {
+      fit: "projected",
+      likelihood: "asimov",
+      expected: { c: pick("projected.expected", 0.1, 0.2) },
+      method: "asymptotic",
+    },
+    { likelihood: "asimov", mixture: "mix", rate: false, events: pick("asimov.events", 100, 300) },
     basis("sm", 0),
     basis("plus", 1),
     basis("minus", -1),
@@ -370,7 +396,7 @@ export function measurements(pick) {
       background: pick("eft.background", undefined, "low"),
       ...training(pick, "eft"),
     },
-    { fit: "coupling", mixture: "eft", observed: "data", rate: pick("coupling.rate", undefined, false) },
+    { fit: "coupling", method: "asymptotic", mixture: "eft", ...data, rate: pick("coupling.rate", undefined, false) },
   ];
-  return { cards, files, overrides: pick("overrides", {}, { luminosity: "12 /fb" }, { share: 0.5 }) };
+  return { cards, files, overrides };
 }

@@ -11,7 +11,6 @@ import {
 import { OWN_YIELD } from "../../ratios/parameterisation.ts";
 import { eventsOf } from "../../ratios/pools.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
-import { contentKey } from "../../runtime/step.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { defineCard, type Plan, type PlanContext, type RunContext } from "../card.ts";
 import { planTraining } from "../classifier/training.ts";
@@ -28,7 +27,7 @@ async function planMixture(settings: MixtureSettings, context: PlanContext): Pro
   const product = weightedMixture({ ...space, samples, training, pairs: settings.pairs }, expressions, survey);
   return {
     product,
-    dependsOn: contentKey("ratios/training", [samples.map((sample) => sample.shape(training.features)), training.key]),
+    dependsOn: [samples.map((sample) => sample.shape(training.features)), training.key],
     run: (run) => context.at(["components"], () => describe(product, expressions, run)),
   };
 }

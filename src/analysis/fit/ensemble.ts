@@ -8,6 +8,7 @@ import { criticalValuesAmong, logPByWilks } from "../../statistics/fit/coverage.
 import type { PropagatedError } from "../../statistics/fit/errors.ts";
 import {
   Experimenter,
+  type ExperimentSetup,
   experimentCost,
   type FittedExperiment,
   runExperiments,
@@ -17,7 +18,7 @@ import { Measurement } from "../../statistics/fit/measurement.ts";
 import type { Held } from "../../statistics/profile/fitter.ts";
 import { tailAmongToys } from "../../statistics/toys/tails.ts";
 import type { MixtureAnalysis } from "../mixture/templates.ts";
-import { type DataOrigin, pseudoData } from "./pseudo-data.ts";
+import { type DataOrigin, type PseudoData, pseudoData } from "./pseudo-data.ts";
 import {
   applyMethod,
   type ByParameter,
@@ -26,6 +27,7 @@ import {
   describeTest,
   type FitSetup,
   fitData,
+  type MethodChoice,
   type SingleFit,
   scanFit,
 } from "./single.ts";
@@ -62,26 +64,59 @@ export interface EnsembleDesign {
   mixture?: MixtureAnalysis;
 }
 
+/** Experiments that are ready to be drawn and fitted. One method serves them all, chosen for their expected data. */
+interface Experiments extends PseudoData, EnsembleDesign {
+  setup: FitSetup;
+  choice: MethodChoice;
+  common: ExperimentSetup;
+}
+
+export async function prepareExperiments(given: FitSetup, design: EnsembleDesign, work: Work): Promise<Experiments> {
+  const { truth } = design;
+  const data = await pseudoData(given.measurement, design, work);
+  const { model } = data;
+  const measurement = new Measurement(model, { bounds: given.measurement.fitter.bounds });
+  const setup = { ...given, measurement };
+  const choice = chooseFitMethod(setup, scanFit(setup, measurement.likelihood.expected(truth), truth));
+  applyMethod(setup, choice);
+  const { bounds } = measurement.fitter;
+  const common = { model, bounds, fixedTotal: setup.fixedTotal, seed: work.seed, purpose: "experiment" };
+  return { ...design, ...data, setup, choice, common };
+}
+
+/** The first experiment of several is only drawn, and so has fewer toys. */
+const TOYS_OF_FIRST = 200;
+
 export async function fitExperiments(
   given: FitSetup,
   design: EnsembleDesign,
   work: Work,
 ): Promise<SingleFit & Partial<EnsembleSummary>> {
-  const { truth, count, errors } = design;
-  const { pool, sources, model, poolVariance } = await pseudoData(given.measurement, design, work);
-  const measurement = new Measurement(model, { bounds: given.measurement.fitter.bounds });
-  const setup = { ...given, measurement };
-  const { names, test, fixedTotal } = setup;
-  const choice = chooseFitMethod(setup, scanFit(setup, measurement.likelihood.expected(truth), truth));
-  applyMethod(setup, choice);
+  const experiments = await prepareExperiments(given, design, work);
+  const { setup, choice, common, sources, truth, count, pool } = experiments;
+  const { measurement, names } = setup;
+  const data = new Experimenter(common, measurement).draw({ ...sources[0], fluctuates: false }, 0);
+  const { toys } = choice.method;
+  const method = { ...choice.method, toys: toys && count > 1 ? Math.min(toys, TOYS_OF_FIRST) : toys };
+  const { result: first } = await fitData(setup, { data, start: truth, given: { ...choice, method } }, work);
+  if (count > 1) return { ...first, method: choice.method, ...(await summariseExperiments(experiments, work)) };
+  return {
+    ...first,
+    truth: byParameter(
+      names,
+      names.map((name) => truth[measurement.likelihood.layout.indexOf(name)]),
+    ),
+    pool,
+  };
+}
 
+export async function summariseExperiments(
+  { setup, choice, common, sources, truth, count, errors, pool, poolVariance }: Experiments,
+  work: Work,
+): Promise<EnsembleSummary & Pick<SingleFit, "test" | "warnings">> {
+  const { measurement, names, test } = setup;
   const parameters = names.map((name) => measurement.likelihood.layout.indexOf(name));
   const point = parameters.map((parameter) => truth[parameter]);
-  const common = { model, bounds: measurement.fitter.bounds, fixedTotal, seed: work.seed, purpose: "experiment" };
-  const data = new Experimenter(common, measurement).draw({ ...sources[0], fluctuates: false }, 0);
-  const { result: first } = await fitData(setup, { data, start: truth, given: choice }, work);
-  if (count === 1) return { ...first, truth: byParameter(names, point), pool };
-
   const tested = test && measurement.heldAt(test);
   const hypotheses = [
     ...parameters.map((parameter) => ({ held: [[parameter, truth[parameter]]] as Held })),
@@ -119,7 +154,6 @@ export async function fitExperiments(
       summaries.map((summary) => summary[key]),
     );
   const summary = {
-    ...first,
     truth: byParameter(names, point),
     experiments: outcomes.length,
     mean: each("mean"),

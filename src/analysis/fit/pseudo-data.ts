@@ -105,7 +105,12 @@ export async function pseudoData(measurement: Measurement, demand: Demand, work:
     const stepped = 2 ** (Math.ceil(2 * Math.log2(Math.max(wanted, 1 / 4))) / 2);
     const simulated = sum((await binsOfPools(binning, work)).map(({ bins }) => bins.length));
     const factor = Math.min(stepped, LARGEST_FACTOR, Math.max(2, LARGEST_POOL / simulated));
-    const offsets = offsetsTo(await freshProbabilities({ mixture: nominal, factor }, work));
+    const scales = mixture.samples.map((sample, at) =>
+      mixture.usesYield[at]
+        ? Number(((sample.redraw?.(1, factor) ?? sample).scale / sample.scale).toPrecision(12))
+        : undefined,
+    );
+    const offsets = offsetsTo(await freshProbabilities({ mixture: nominal, factor, scales }, work));
     const sources = [{ means: meansAt(measurement, truth, offsets, 1 / factor), fluctuates: false }];
     return { pool: "generated", model, sources, poolVariance: 1 / factor };
   }

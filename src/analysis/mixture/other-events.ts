@@ -18,13 +18,13 @@ export interface NominalMixture extends Pick<MixtureProcesses, "binning" | "term
 /** By term and then bin. */
 export type Probabilities = number[][];
 
-/** From each sample's sums, whose last bin has the events that fail the cut. */
-function probabilitiesOf(mixture: NominalMixture, sums: number[][]): Probabilities {
-  const factors = termFactors(
-    mixture,
-    sums.map((own) => sum(own)),
-  );
-  return factors.map((row) => combineBins(sums, row).slice(0, -1));
+/** From each sample's sums, whose last bin has the events that fail the cut. `totals` normalise the components. */
+function probabilitiesOf(
+  mixture: NominalMixture,
+  sums: number[][],
+  totals = sums.map((own) => sum(own)),
+): Probabilities {
+  return termFactors(mixture, totals).map((row) => combineBins(sums, row).slice(0, -1));
 }
 
 async function withFailed(
@@ -37,33 +37,40 @@ async function withFailed(
   return passes ? bins.map((bin, event) => (passes[event] ? bin : failed)) : bins;
 }
 
-/** From `factor` times as many fresh events of the generators. */
+export interface FreshEvents {
+  mixture: NominalMixture;
+  /** How many times as many as the simulation's. */
+  factor: number;
+  /**
+   * For each sample whose yield enters the mixture, the scale of its fresh weights over that of its own. Its fresh total
+   * then stands as it falls, since the simulation's own total has a statistical error too.
+   */
+  scales: (number | undefined)[];
+}
+
 export const freshProbabilities = storedStep(
   "analysis/fresh events",
-  async ({ mixture, factor }: { mixture: NominalMixture; factor: number }, work: Work): Promise<Probabilities> => {
+  async ({ mixture, factor, scales }: FreshEvents, work: Work): Promise<Probabilities> => {
     const { binning, selections } = mixture;
     const { samples } = binning.shapes;
     work.progress({ stage: "Drawing fresh events" });
     const { count } = await partitionOf(binning, work);
     const redrawn = (shape: SampleShape): SampleShape => shape.redraw?.(1, factor) ?? shape;
+    const totals = (await loadShapes(samples, work)).map(({ weights }) => sum(weights));
     const sums = samples.map(() => new Array<number>(count + 1).fill(0));
     for (const pool of await binsOfPools(binning, work)) {
-      const own = pool.samples.map((sample) => samples[sample]);
-      const [old, fresh] = [await loadShapes(own, work), await loadShapes(own.map(redrawn), work)];
-      const bins = await withFailed(
-        await locate(binning, fresh[0], work),
-        count,
-        selections && redrawn(selections[pool.samples[0]]),
+      const fresh = await loadShapes(
+        pool.samples.map((sample) => redrawn(samples[sample])),
         work,
       );
-      // One factor for the whole pool keeps the cancellation between samples that share their events.
-      const size = (events: { weights: Numbers }[]): number => sum(events.map(({ weights }) => Math.abs(sum(weights))));
-      const scale = size(old) / size(fresh);
+      const selection = selections && redrawn(selections[pool.samples[0]]);
+      const bins = await withFailed(await locate(binning, fresh[0], work), count, selection, work);
       for (const [at, sample] of pool.samples.entries()) {
+        const scale = scales[sample] ?? totals[sample] / sum(fresh[at].weights);
         sums[sample] = sumByBin(bins, count + 1, fresh[at].weights).map((value) => value * scale);
       }
     }
-    return probabilitiesOf(mixture, sums);
+    return probabilitiesOf(mixture, sums, totals);
   },
 );
 

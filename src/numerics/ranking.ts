@@ -170,14 +170,18 @@ function thresholdsOf({ values, below }: Ranked, relativeStep: number): number[]
   return thresholds;
 }
 
-const efficiencyAt = ({ values, below }: Ranked, threshold: number): number => 1 - below[countBelow(values, threshold)];
+/** Negative weights can carry the estimate of a probability past 0 or 1, and that bound is then nearer the truth. */
+const asProbability = (estimate: number): number => Math.min(Math.max(estimate, 0), 1);
+
+const efficiencyAt = ({ values, below }: Ranked, threshold: number): number =>
+  asProbability(1 - below[countBelow(values, threshold)]);
 
 export function rocOfRanked({ signal, background }: Classes<Ranked>): Roc {
   const [ofSignal, ofBackground] = [placement(signal, background), placement(background, signal)];
   const marks = new Set([...thresholdsOf(signal, Infinity), ...thresholdsOf(background, ROC_STEP.relative)]);
   const thresholds = [...marks].sort((first, second) => second - first);
   return {
-    auc: ofSignal.mean,
+    auc: asProbability(ofSignal.mean),
     aucError: Math.sqrt(ofSignal.variance + ofBackground.variance),
     distance: Math.max(ofSignal.distance, ofBackground.distance),
     signalEfficiency: [0, ...thresholds.map((threshold) => efficiencyAt(signal, threshold))],

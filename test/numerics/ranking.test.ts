@@ -31,10 +31,18 @@ test("the AUC is the weighted share of pairs in the right order, with ties and n
   const property = fc.property(events, events, (signal, background) => {
     const pairs = signal.flatMap(([s, sw]) => background.map(([b, bw]) => sw * bw * (s === b ? 0.5 : Number(s > b))));
     const curve = roc({ signal: columns(signal), background: columns(background) });
-    expect(curve.auc).toBeCloseTo(pairs.reduce((sum, pair) => sum + pair) / total(signal) / total(background), 10);
+    const share = pairs.reduce((sum, pair) => sum + pair) / total(signal) / total(background);
+    expect(curve.auc).toBeCloseTo(Math.min(Math.max(share, 0), 1), 10);
     expect([curve.signalEfficiency.at(-1), curve.backgroundEfficiency.at(-1)]).toEqual([1, 1]);
   });
   fc.assert(property, SEEDED);
+});
+
+test("a negative weight beyond the other class leaves the AUC and the efficiencies probabilities", () => {
+  const signal = { values: Float64Array.of(2, 3), weights: [1, 1] };
+  const curve = roc({ signal, background: { values: Float64Array.of(0, 1, 4), weights: [5, 5, -1] } });
+  expect(curve.auc).toBe(1);
+  expect([Math.min(...curve.backgroundEfficiency), Math.max(...curve.backgroundEfficiency)]).toEqual([0, 1]);
 });
 
 test("the AUC's error for identical classes is that of the Mann-Whitney statistic", () => {

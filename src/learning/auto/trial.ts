@@ -55,6 +55,12 @@ function compare(trees: Float64Array, network: Float64Array): LossComparison {
 
 /** Trees must lead by a standard error: where the events cannot tell, the smooth model is the likelier to be right. */
 function judge({ lead, error, ...losses }: LossComparison): MethodChoice {
+  // Negative weights can take a loss that is nearly zero below it by chance, and only the difference then has a meaning.
+  if (Math.min(losses.trees, losses.network) < 0) {
+    const grounds = `${Math.abs(lead).toPrecision(2)} ± ${error.toPrecision(2)} in trial loss`;
+    if (lead > error) return { chosen: "trees", reason: `chosen over a network by ${grounds}` };
+    return { chosen: "network", reason: `chosen over trees ${lead < 0 ? "by" : "despite"} ${grounds}` };
+  }
   const [trees, network] = [losses.trees, losses.network].map((loss) => loss.toPrecision(4));
   if (lead > error) {
     return { chosen: "trees", reason: `chosen over a network by a trial loss of ${trees} against ${network}` };

@@ -47,10 +47,9 @@ async function designOf(settings: ScanSettings, context: PlanContext): Promise<S
   const dimensions = await context.at([settings.over ? "over" : "points"], () =>
     dimensionsOf(settings, complete, context),
   );
-  const axes = dimensions.map(({ name }) => name);
   const overlays: ScanDesign["overlays"] = [];
   for (const [index, overlay] of settings.overlay.entries()) {
-    overlays.push(await context.at(["overlay", index], () => overlayOf(overlay, index, axes, context)));
+    overlays.push(await context.at(["overlay", index], () => overlayOf(overlay, index, dimensions, context)));
   }
   const cards = [...new Set(settings.of)].map((name) => ({ name, kind: kindOf(name) }));
   return { cards, given, complete, notebook, dimensions, band: settings.band, overlays, warnings };

@@ -3,6 +3,7 @@ import { parseCrossSectionFb } from "../../events/units.ts";
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import { storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
 import type { PlanContext } from "../card.ts";
+import type { Dimension } from "./geometry.ts";
 import type { ScanResult } from "./result.ts";
 import type { ScanSettings } from "./schema.ts";
 
@@ -17,6 +18,12 @@ interface CurveFile {
   axes: string[];
 }
 
+/** The values along one axis of a curve, with the unit of energy that its file gives them. */
+interface Coordinates {
+  values: number[];
+  energyUnit?: string;
+}
+
 /** One of the curves in a file, with all the columns that belong to it. */
 interface Curve {
   name: string;
@@ -29,6 +36,10 @@ const EDGE_OR_ERROR = / (LOW|HIGH|[+-])$|(^|[\W_]|^[xy])(err|errors?|unc|uncerta
 const DESCRIPTION = /^#?: [\w ]+:/;
 const ROW_LABEL = /^(index|level_0|Unnamed: \d+|id|row)$/i;
 const BARNS = /(?:^|[[(_ ])([afpn]b)[\])]?$/i;
+const ENERGY = /(?:^|[[(_ ])([kMGT]eV)(?:\/c\S*?)?[\])]?$/i;
+const GEV_IN: Record<string, number> = { kev: 1e-6, mev: 1e-3, gev: 1, tev: 1e3 };
+
+const energyUnitIn = (text = ""): string | undefined => ENERGY.exec(text)?.[1].toLowerCase();
 
 /** WebPlotDigitizer puts its curves side by side, each under its name. HEPData puts each under its qualifiers. */
 function curvesIn(tables: SmallTable[]): Curve[] {
@@ -102,7 +113,7 @@ async function chooseColumns({ columns }: Curve, { overlay, axes, shown }: Curve
 }
 
 /** Points without a y are left out, and a cross-section is given in fb, as in every figure. */
-const readCurve = storedStep("cards/scan overlay", async (file: CurveFile): Promise<number[][]> => {
+const readCurve = storedStep("cards/scan overlay", async (file: CurveFile): Promise<Coordinates[]> => {
   const { path, shown, overlay } = file;
   const { readSmallTables } = await import("../../events/formats/small-table.ts");
   const curve = chooseCurve(curvesIn(await readSmallTables(path.value, overlay.layout)), overlay, shown);
@@ -113,23 +124,44 @@ const readCurve = storedStep("cards/scan overlay", async (file: CurveFile): Prom
   const points = (await y.read()).flatMap((value, row) =>
     value === undefined ? [] : [[Number(xs[row]), factor * Number(value)]],
   );
-  if (points.length > 0 && points.flat().every(Number.isFinite)) return points;
-  throw new InputError(`The columns "${x.name}" and "${y.name}" of ${shown} must hold finite numbers. Fill them in.`);
+  if (points.length === 0 || !points.flat().every(Number.isFinite))
+    throw new InputError(`The columns "${x.name}" and "${y.name}" of ${shown} must hold finite numbers. Fill them in.`);
+  return [x, y].map(({ unit, name }, axis) => ({
+    values: points.map((point) => point[axis]),
+    energyUnit: energyUnitIn(unit ?? name),
+  }));
 });
+
+/**
+ * Masses in the unit of the scan's axis. An axis of bare numbers is in the file's unit, or else in GeV or TeV,
+ * whichever first brings the curve within the scan.
+ */
+function onAxis({ values, energyUnit }: Coordinates, dimension?: Dimension): number[] {
+  if (!(energyUnit && dimension) || dimension.axis.categories) return values;
+  const inUnit = (unit: string): number[] =>
+    values.map((value) => Number(((value * GEV_IN[energyUnit]) / GEV_IN[unit]).toPrecision(15)));
+  const { unit, positions } = dimension;
+  if (unit !== undefined) return inUnit(energyUnitIn(unit) ?? energyUnit);
+  const [low, high] = [Math.min(...positions), Math.max(...positions)];
+  const reaches = (curve: number[]): boolean => curve.some((at) => at >= low) && curve.some((at) => at <= high);
+  return [energyUnit, "gev", "tev"].map(inUnit).find(reaches) ?? values;
+}
 
 export async function overlayOf(
   overlay: Overlay,
   index: number,
-  axes: string[],
+  dimensions: Dimension[],
   context: PlanContext,
 ): Promise<ScanResult["overlays"][number]> {
   const { label, file, figure, x, y } = overlay;
   const look = { label, tone: [6, 3, 7, 4][index % 4] };
   if (Array.isArray(x) && Array.isArray(y)) return { figure, layer: { mark: "line", x, y, ...look } };
   if (!file) return { figure, layer: { mark: "rule", axis: x === undefined ? "y" : "x", at: Number(x ?? y), ...look } };
-  const points: number[][] = [];
+  const axes = dimensions.map(({ name }) => name);
+  const curves: Coordinates[][] = [];
   for (const { hash, path, shown } of await context.files(file)) {
-    points.push(...(await readCurve({ hash, path: unkeyed(path), shown, overlay, axes }, context)));
+    curves.push(await readCurve({ hash, path: unkeyed(path), shown, overlay, axes }, context));
   }
-  return { figure, layer: { mark: "line", x: points.map(([at]) => at), y: points.map(([, at]) => at), ...look } };
+  const [xs, ys] = [0, 1].map((axis) => curves.flatMap((curve) => onAxis(curve[axis], dimensions[axis])));
+  return { figure, layer: { mark: "line", x: xs, y: ys, ...look } };
 }

@@ -93,6 +93,21 @@ describe("an overlay's file", () => {
     ["0.5 7 100\n0.25 7 200\n", "label: CMS, layout: {names: [a, b, c]}, x: c, y: a"],
   ])("%j gives the right curve", async (table, keys) => expect(await drawn(table, keys)).toEqual(observed));
 
+  test.each([
+    ["[1 TeV, 2 TeV]", "M [GeV],limit\n1500,1\n2500,2\n", [1.5, 2.5]],
+    ["[1, 2]", "M [GeV],limit\n1500,1\n2500,2\n", [1.5, 2.5]],
+    ["[1000, 2000]", "M,limit\nTeV,fb\n1.5,1\n2.5,2\n", [1500, 2500]],
+    ["[1000, 2000]", "M (GeV),limit\n1500,1\n2500,2\n", [1500, 2500]],
+    ["[1000, 2000]", "M,limit\n1.5,1\n2.5,2\n", [1.5, 2.5]],
+  ])("has its masses in the unit of the axis %s, from %j", async (masses, table, expected) => {
+    const cards = `parameters: {mass: 1}
+---
+{likelihood: l, counts: {signal: [1], background: [1]}}
+---
+{scan: all, of: l, over: {mass: ${masses}}, overlay: {label: CMS, file: t.csv}}`;
+    expect((await runCards(cards, { files: { "t.csv": table } })).all.overlays[0].layer.x).toEqual(expected);
+  });
+
   test("gives a later curve too", async () => {
     expect(await drawn(hepdata, "label: CMS, curve: Expected")).toEqual(expected);
     expect((await drawn(digitised, "label: Expected"))[1]).toEqual([2, 4, 6]);

@@ -5,11 +5,12 @@ import type { PlannedPoint, ReadyCard } from "../notebook/planned.ts";
 import { pointJobFor } from "../notebook/points.ts";
 import { planCard } from "../notebook/session.ts";
 import type { NotebookState } from "../notebook/state.ts";
+import { clearEntries, clearResults } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { QueuedJob } from "./scheduler.ts";
 import { SCHEDULERS } from "./site.ts";
-import { errorsFile, pointKey, readJson, type Submission, submissionsOf } from "./submission.ts";
+import { allSubmissions, errorsFile, pointKey, readJson, type Submission, submissionsOf } from "./submission.ts";
 
 export interface PointProgress {
   parameters: ParameterValues;
@@ -94,4 +95,24 @@ export function cancelScan(notebookPath: string, name: string): number {
     cancelled += jobs;
   }
   return cancelled;
+}
+
+/** A scheduler that cannot be asked from here may still hold the jobs. */
+function mayBeUnderWay(submission: Submission): boolean {
+  try {
+    return queueOf(submission).length > 0;
+  } catch (error) {
+    if (error instanceof InputError) return true;
+    throw error;
+  }
+}
+
+/**
+ * Deletes a notebook's stored results. While jobs may be under way their files stay, since the jobs read them and
+ * could not be cancelled without them. It gives whether they stayed.
+ */
+export function clearAroundJobs(notebookPath: string): boolean {
+  const hasJobs = allSubmissions(notebookPath).some(mayBeUnderWay);
+  (hasJobs ? clearEntries : clearResults)(notebookPath);
+  return hasJobs;
 }

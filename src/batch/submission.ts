@@ -33,8 +33,10 @@ export interface Submission extends SubmittedWork, Receipt {
 /** Names a point's job by what it computes. */
 export const pointKey = ({ cards }: PointJob): string => keyOf(cards);
 
+const farmFolder = (notebookPath: string): string => path.join(resultsFolder(notebookPath), "farm");
+
 export const scanFolder = (notebookPath: string, scan: string): string =>
-  path.join(resultsFolder(notebookPath), "farm", keyOf(scan).slice(0, 8));
+  path.join(farmFolder(notebookPath), keyOf(scan).slice(0, 8));
 
 export const errorsFile = (stage: JobStage, index: number): string => `${stage}-${index}.errors.json`;
 
@@ -43,13 +45,25 @@ export function readJson<Value>(folder: string, name: string): Value | undefined
   return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : undefined;
 }
 
-/** A scan's accepted submissions, oldest first. */
-export function submissionsOf(notebookPath: string, scan: string): Submission[] {
-  const parent = scanFolder(notebookPath, scan);
-  return (fs.existsSync(parent) ? fs.readdirSync(parent).sort() : []).flatMap((name) => {
-    const folder = path.join(parent, name);
+const entriesOf = (parent: string): string[] =>
+  fs.statSync(parent, { throwIfNoEntry: false })?.isDirectory()
+    ? fs
+        .readdirSync(parent)
+        .sort()
+        .map((name) => path.join(parent, name))
+    : [];
+
+const submissionsIn = (parent: string): Submission[] =>
+  entriesOf(parent).flatMap((folder) => {
     const receipt = readJson<Receipt>(folder, "receipt.json");
     const work = receipt && readJson<SubmittedWork>(folder, "work.json");
     return work ? [{ logs: folder, ...work, ...receipt, folder }] : [];
   });
-}
+
+/** A scan's accepted submissions, oldest first. */
+export const submissionsOf = (notebookPath: string, scan: string): Submission[] =>
+  submissionsIn(scanFolder(notebookPath, scan));
+
+/** Those of every scan, even of one that the notebook no longer has. */
+export const allSubmissions = (notebookPath: string): Submission[] =>
+  entriesOf(farmFolder(notebookPath)).flatMap(submissionsIn);

@@ -1,9 +1,18 @@
+import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cancelScan, describeProgress, isUnderWay, type PointProgress, scanProgress } from "../batch/progress.ts";
+import {
+  cancelScan,
+  clearAroundJobs,
+  describeProgress,
+  isUnderWay,
+  type PointProgress,
+  scanProgress,
+} from "../batch/progress.ts";
 import { SCHEDULERS, type SchedulerName } from "../batch/site.ts";
 import { submitScan } from "../batch/submit.ts";
 import { describePoint } from "../cards/scan/geometry.ts";
+import { resultsFolder } from "../notebook/store.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { type Command, choice, parseCommand, print, wholeNumber } from "./command.ts";
 import { NOTEBOOK_OPTIONS, type NotebookFile, openNotebook, printProblems } from "./notebook-file.ts";
@@ -87,5 +96,17 @@ export const cancel: Command = async (args) => {
   // A named scan can be cancelled whatever has since become of the notebook.
   const scan = words[0] ?? (await scanIn(openNotebook(file, values), words));
   print(`Cancelled ${cancelScan(path.resolve(file), scan)} job(s) of ${scan}.`);
+  return 0;
+};
+
+export const clear: Command = async (args) => {
+  const { file } = parseCommand(args, {});
+  const folder = resultsFolder(file);
+  if (!fs.existsSync(folder)) print(`${file} has no stored results.`);
+  else if (!clearAroundJobs(file)) print(`Deleted ${folder}`);
+  else
+    print(
+      `Deleted the results in ${folder}, but not the files of batch jobs that may still run. mll cancel ends those.`,
+    );
   return 0;
 };

@@ -1,7 +1,6 @@
 import { ENGINE } from "../runtime/engine.ts";
 import { unknownName } from "../runtime/errors.ts";
 import { type Command, print } from "./command.ts";
-import { clear } from "./notebook-file.ts";
 import { run } from "./run.ts";
 
 const HELP = `mll: from simulated events to an exclusion limit
@@ -38,7 +37,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["submit", async () => (await import("./farm.ts")).submit],
   ["jobs", async () => (await import("./farm.ts")).jobs],
   ["cancel", async () => (await import("./farm.ts")).cancel],
-  ["clear", async () => clear],
+  ["clear", async () => (await import("./farm.ts")).clear],
 ]);
 
 export async function main(argv: string[]): Promise<number> {

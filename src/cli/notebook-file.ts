@@ -2,12 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
 import type { ParameterValue } from "../cards/card.ts";
-import { clearResults, resultsFolder } from "../notebook/store.ts";
 import { DamagedNotebook, decodeNotebook, type ParsedNotebook, sourceOf } from "../notebook/text.ts";
 import { FRONT_MATTER, type NotebookSource, type Problem } from "../notebook/types.ts";
 import { InputError, messageOf } from "../runtime/errors.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
-import { type Command, parseCommand, print } from "./command.ts";
+import { print } from "./command.ts";
 
 /** The options of every command that takes a notebook. */
 export const NOTEBOOK_OPTIONS = {
@@ -57,12 +56,3 @@ export function printProblems({ file, cells }: NotebookFile, problems: readonly 
     print(`${file}:${line + text.slice(0, span.start).split("\n").length - 1}: ${message}`, process.stderr);
   }
 }
-
-export const clear: Command = async (args) => {
-  const { file } = parseCommand(args, {});
-  const folder = resultsFolder(file);
-  const existed = fs.existsSync(folder);
-  clearResults(file);
-  print(existed ? `Deleted ${folder}` : `${file} has no stored results.`);
-  return 0;
-};

@@ -26,6 +26,12 @@ export function clearResults(notebookPath: string): void {
   fs.rmSync(resultsFolder(notebookPath), { recursive: true, force: true });
 }
 
+/** Deletes the stored values, and leaves the files of batch jobs. */
+export function clearEntries(notebookPath: string): void {
+  const folder = resultsFolder(notebookPath);
+  for (const name of entriesIn(folder)) fs.rmSync(path.join(folder, name), { force: true });
+}
+
 /** Gives a notebook that was saved under a new name the results of the old one. */
 export function copyResults(fromNotebook: string, toNotebook: string): void {
   const from = resultsFolder(fromNotebook);

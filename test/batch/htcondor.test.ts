@@ -85,6 +85,21 @@ test("a DAG's points are followed one by one, and cancelled, at the schedd that 
   expect(calls("condor_rm")).toEqual(["-name schedd7 -constraint ClusterId == 41 || DAGManJobId == 41"]);
 });
 
+test("clearing the results keeps jobs in sight until they have ended", async () => {
+  const folder = makeFolder({ [NAME]: NOTEBOOK, queue: "0 2 undefined\n" });
+  const { env } = standIns(folder, {
+    condor_submit_dag: 'echo "1 job(s) submitted to cluster 41."',
+    condor_q: `case "$*" in *GlobalJobId) echo "schedd7#41.0#1700000000";; *) cat queue;; esac`,
+    condor_rm: ": >queue",
+  });
+  runIn(folderIn((await mll(folder, SUBMIT, env)).stdout), "./job.sh", "points", "0");
+  expect((await mll(folder, ["clear", NAME], env)).stdout).toMatch(/may still run/);
+  expect((await mll(folder, ["jobs", NAME], env)).stdout).toMatch(/: 4 queued/);
+  expect((await mll(folder, ["cancel", NAME], env)).stdout).toMatch(/Cancelled 4/);
+  await mll(folder, ["clear", NAME], env);
+  expect(fs.existsSync(path.join(folder, `${NAME}.results`))).toBe(false);
+});
+
 test("a notebook under /eos has its script and logs in the home folder, unless EosSubmit is chosen", async () => {
   const [folder, HOME] = [makeFolder({ [NAME]: NOTEBOOK }), makeFolder()];
   // The notebook's results seem to be a link into /eos.

@@ -6,7 +6,7 @@ import { DataFiles } from "../../notebook/data-files.ts";
 import { pathEdits, requireNoInput } from "../../notebook/paths.ts";
 import type { RunListener } from "../../notebook/runner.ts";
 import { Session } from "../../notebook/session.ts";
-import { clearResults, copyResults, moveResults, Store } from "../../notebook/store.ts";
+import { copyResults, moveResults, Store } from "../../notebook/store.ts";
 import type { NotebookSource, NotebookStatus } from "../../notebook/types.ts";
 import type { ColumnSource } from "../language/columns.ts";
 import { complete } from "../language/completion.ts";
@@ -65,7 +65,7 @@ export const METHODS = {
   requireNoInput: ({ source, files, target }: { source: NotebookSource; files: string[]; target: string }) =>
     requireNoInput(source, files, [target]),
   pathEdits: ({ source, oldFolder }: { source: NotebookSource; oldFolder: string }) => pathEdits(source, oldFolder),
-  clearResults,
+  clearResults: async (file: string) => (await import("../../batch/progress.ts")).clearAroundJobs(file),
   moveResults: ({ from, to }: { from: string; to: string }) => moveResults(from, to),
   copyResults: ({ from, to }: { from: string; to: string }) => copyResults(from, to),
 

@@ -14,8 +14,8 @@ export interface SelectedEvents {
   ids: Uint32Array;
   /** For each part of each origin, the events that pass. */
   counts: number[][];
-  /** For each origin, unless it has no rows. */
-  totals: (Totals | undefined)[];
+  /** For each of the query's totals, those of each origin, unless it has no rows. */
+  totals: (Totals | undefined)[][];
 }
 
 const keepsEvents = ({ values, ids }: Query): boolean => ids || values.length > 0;
@@ -74,8 +74,10 @@ export async function selectEvents(
     values: targets?.values ?? query.values.map((_, index) => joinShared(found.flatMap((one) => one.values[index]))),
     ids: targets?.ids ?? joinIds(found.flatMap((one) => one.ids)),
     counts: byOrigin.map((own) => own.map((one) => one.count)),
-    totals: byOrigin.map((own) =>
-      own.flatMap((one) => one.totals ?? []).reduce<Totals | undefined>(addTotals, undefined),
+    totals: query.totals.map((_, index) =>
+      byOrigin.map((own) =>
+        own.flatMap((one) => one.totals[index] ?? []).reduce<Totals | undefined>(addTotals, undefined),
+      ),
     ),
   };
 }

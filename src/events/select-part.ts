@@ -16,7 +16,8 @@ export interface Query {
   /** Their values, or the items of their lists, are kept for the events that pass. */
   values: Formula[];
   ids: boolean;
-  totals?: TotalsQuery;
+  /** One for each weighting of the events. */
+  totals: TotalsQuery[];
 }
 
 /** The formulas behind `Totals`. */
@@ -27,14 +28,21 @@ export interface TotalsQuery {
   columns: Formula[];
 }
 
+export const formulasOfTotals = ({
+  weight,
+  nominalWeight,
+  reweighting,
+  columns,
+}: TotalsQuery): (Formula | undefined)[] => [weight, nominalWeight, reweighting, ...columns];
+
 export interface Selected {
   /** Of the events that pass. */
   count: number;
   /** For each of the query's values, consecutive pieces. */
   values: Numbers[][];
   ids: Uint32Array[];
-  /** Absent unless asked for, and for a part without rows. */
-  totals?: Totals;
+  /** For each of the query's. A part without rows has none. */
+  totals: Totals[];
 }
 
 /** MurmurHash3's finaliser, which maps 32-bit integers one to one. */
@@ -114,12 +122,11 @@ async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]
 
 /** Streams one part of a file, reading only the columns in use and keeping only the events that pass. */
 export async function selectPart(file: EventFile, fileKey: string, part: number, query: Query): Promise<Selected> {
-  const { weight, nominalWeight, reweighting, columns = [] } = query.totals ?? {};
-  const formulas = [...query.cuts, ...query.values, ...columns, weight, nominalWeight, reweighting];
+  const formulas = [...query.cuts, ...query.values, ...query.totals.flatMap(formulasOfTotals)];
   const salt = saltOf(fileKey, part);
   const values = query.values.map((): Numbers[] => []);
   const ids: Uint32Array[] = [];
-  let totals: Totals | undefined;
+  const totals: Totals[] = [];
   let [firstRow, count] = [0, 0];
   for await (const batch of batchesOf(file, part, columnFormulasIn(formulas.filter((one) => one !== undefined)))) {
     for (const slice of slicesOf(batch, SLICE_ROWS)) {
@@ -127,7 +134,8 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
       const passed = steps[steps.length - 1];
       for (const [index, formula] of query.values.entries()) values[index].push(allNumbersOf(passed.column(formula)));
       if (query.ids) ids.push(idsOf(passed, firstRow, salt));
-      if (query.totals) totals = addTotals(totals, totalsOf(steps, query.totals));
+      for (const [index, asked] of query.totals.entries())
+        totals[index] = addTotals(totals[index], totalsOf(steps, asked));
       firstRow += slice.rows;
       count += passed.rows;
     }

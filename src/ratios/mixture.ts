@@ -37,6 +37,8 @@ export interface Mixture extends ParameterSpace {
   pairs: "auto" | "all" | "reference";
   /** Whether the coefficients are expected events, so that their total is a prediction. */
   hasRate: boolean;
+  /** Where the signal samples are reweightings of one sample: its name, and the same reweightings of another. */
+  reweighted?: { name: string; basisOf(other: Sample): Promise<Sample[]> };
   components(work: Work): Promise<Components>;
 }
 

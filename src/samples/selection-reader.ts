@@ -3,10 +3,10 @@ import type { Numbers } from "../events/columns.ts";
 import { columnsIn, type Formula } from "../events/expressions/compile.ts";
 import type { FileCrossSection } from "../events/formats/format.ts";
 import { type SelectedEvents, selectEvents } from "../events/select-events.ts";
-import type { Query, TotalsQuery } from "../events/select-part.ts";
-import { type Origin, openOrigin } from "../events/select-part.ts";
+import { formulasOfTotals, type Origin, openOrigin, type Query, type TotalsQuery } from "../events/select-part.ts";
 import type { Totals } from "../events/totals.ts";
 import { InputError } from "../runtime/errors.ts";
+import { keyOf } from "../runtime/hash.ts";
 import { keptStep, storedStep, withKey } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
 import { formulaOf } from "./scope.ts";
@@ -49,22 +49,85 @@ const keptValues = keptStep("samples/values", ({ read }: Reading<Numbers>) => re
 const keptIdentities = keptStep("samples/identities", ({ read }: Reading<Identities>) => read());
 const storedTotals = storedStep("samples/totals", ({ read }: Reading<FileTotals[]>) => read());
 
+function totalsQueryOf(selection: Selection): TotalsQuery {
+  const { weight, weighting, dataset } = selection;
+  const columns = summarisedColumns(selection).map(([, formula]) => formula);
+  return {
+    weight,
+    nominalWeight: weighting.generator?.formula,
+    reweighting: reweightingOf(weighting, dataset),
+    columns,
+  };
+}
+
+/** One pass over a selection's events. Its query may be added to until it is first `selected`. */
+interface Pass {
+  query: Query;
+  selected(): Promise<SelectedEvents>;
+}
+
+function passOver({ dataset, sample, cuts }: Selection, work: Work): Pass {
+  const query: Query = { cuts, values: [], ids: false, totals: [] };
+  let selected: Promise<SelectedEvents> | undefined;
+  return { query, selected: () => (selected ??= selectEvents(dataset.origins, query, work, `Reading ${sample}`)) };
+}
+
+/** The place of an item in a query's list, to which it is added if it is new. */
+function placeIn<Item>(list: Item[], item: Item, nameOf: (item: Item) => string): number {
+  const known = list.findIndex((other) => nameOf(other) === nameOf(item));
+  return known >= 0 ? known : list.push(item) - 1;
+}
+
+const placeOfValue = ({ values }: Query, formula: Formula): number => placeIn(values, formula, ({ key }) => key);
+
+const placeOfTotals = ({ totals }: Query, asked: TotalsQuery): number =>
+  placeIn(totals, asked, (own) => JSON.stringify(formulasOfTotals(own).map((one) => one?.key)));
+
+/**
+ * Reads ahead, in one pass, the weights and totals of selections that differ only in their weights, as the
+ * reweightings of one file do. A fault is left for whoever loads them.
+ */
+export async function readTogether(selections: Selection[], work: Work): Promise<void> {
+  const keys = selections.map((selection) => keyOf(selectionKey(selection)));
+  for (const key of new Set(keys)) {
+    const alike = selections.filter((_, at) => keys[at] === key);
+    if (alike.length < 2) continue;
+    const pass = passOver(alike[0], work);
+    pass.query.ids = true;
+    const requests = alike.map((selection) => {
+      const formulas = [...selection.wanted.values(), ...(selection.weight ? [selection.weight] : [])];
+      for (const formula of formulas) placeOfValue(pass.query, formula);
+      placeOfTotals(pass.query, totalsQueryOf(selection));
+      return { reader: new SelectionReader(selection, work, pass), formulas };
+    });
+    await Promise.allSettled(
+      requests.flatMap(({ reader, formulas }) => [
+        reader.totals(),
+        reader.identities(),
+        ...formulas.map((one) => reader.values(one)),
+      ]),
+    );
+  }
+}
+
 /** Reads a selection column by column. What is not remembered, and is asked for at the same time, shares one pass. */
 export class SelectionReader {
   readonly #selection: Selection;
   readonly #work: Work;
-  #forming?: { query: Query; selected: Promise<SelectedEvents> };
+  #forming?: Pass;
 
-  constructor(selection: Selection, work: Work) {
+  /** A `shared` pass must hold all that will be asked for. */
+  constructor(selection: Selection, work: Work, shared?: Pass) {
     this.#selection = selection;
     this.#work = work;
+    this.#forming = shared;
   }
 
   values(formula: Formula): Promise<Numbers> {
     const reading = this.#reading([formula], async () => {
       const { query, selected } = this.#nextPass();
-      const index = query.values.push(formula) - 1;
-      return (await selected).values[index];
+      const index = placeOfValue(query, formula);
+      return (await selected()).values[index];
     });
     return keptValues(reading, this.#work);
   }
@@ -73,7 +136,7 @@ export class SelectionReader {
     const reading = this.#reading([], async () => {
       const { query, selected } = this.#nextPass();
       query.ids = true;
-      const { ids, counts } = await selected;
+      const { ids, counts } = await selected();
       return { ids, counts };
     });
     return keptIdentities(reading, this.#work);
@@ -81,11 +144,9 @@ export class SelectionReader {
 
   /** The cutflow, the sums of the generator's weights and the totals of `summarisedColumns`, for each file. */
   totals(): Promise<FileTotals[]> {
-    const { weight, weighting, dataset } = this.#selection;
-    const columns = summarisedColumns(this.#selection).map(([, formula]) => formula);
-    const [nominalWeight, reweighting] = [weighting.generator?.formula, reweightingOf(weighting, dataset)];
-    const asked = { weight, nominalWeight, reweighting, columns };
-    const reading = this.#reading([weight, nominalWeight, reweighting, ...columns], async () => {
+    const asked = totalsQueryOf(this.#selection);
+    const { weight } = asked;
+    const reading = this.#reading(formulasOfTotals(asked), async () => {
       const wanted = [...this.#selection.wanted.values()];
       if (wanted.length === 0) return this.#count(asked);
       const ahead = [this.identities(), ...[...wanted, ...(weight ? [weight] : [])].map((one) => this.values(one))];
@@ -107,24 +168,23 @@ export class SelectionReader {
   async #count(asked: TotalsQuery): Promise<FileTotals[]> {
     const { origins, convention } = this.#selection.dataset;
     const { query, selected } = this.#nextPass();
-    query.totals = asked;
+    const index = placeOfTotals(query, asked);
     const files: FileTotals[] = [];
-    for (const [file, totals] of (await selected).totals.entries()) {
+    for (const [file, totals] of (await selected()).totals[index].entries()) {
       if (totals)
         files.push({ ...totals, file, ...(convention === "LHE" && (await ownRateOf(origins[file], totals))) });
     }
     return files;
   }
 
-  #nextPass(): { query: Query; selected: Promise<SelectedEvents> } {
+  #nextPass(): Pass {
     if (this.#forming) return this.#forming;
-    const { dataset, sample, cuts } = this.#selection;
-    const query: Query = { cuts, values: [], ids: false };
+    const pass = passOver(this.#selection, this.#work);
     const selected = nextTurn().then(() => {
       this.#forming = undefined;
-      return selectEvents(dataset.origins, query, this.#work, `Reading ${sample}`);
+      return pass.selected();
     });
-    this.#forming = { query, selected };
+    this.#forming = { query: pass.query, selected: () => selected };
     return this.#forming;
   }
 }

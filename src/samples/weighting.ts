@@ -94,6 +94,9 @@ function powerOf(formula: Formula, weighting: Weighting, dataset: Dataset): numb
   return visit(formula);
 }
 
+export const isWholeWeight = (formula: Formula, weighting: Weighting, dataset: Dataset): boolean =>
+  powerOf(formula, weighting, dataset) > 0;
+
 /** Throws an InputError if multiplying the weights by this factor would count the generator's weight twice. */
 export function requireRatio(factor: Formula, weighting: Weighting, { dataset, sample }: Namespace): void {
   if (weighting.lacksGenerator || powerOf(factor, weighting, dataset) <= 0) return;

@@ -1,10 +1,29 @@
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { mixtureLikelihood } from "../../analysis/mixture/likelihood.ts";
+import type { Systematic } from "../../analysis/templates/systematics.ts";
+import type { Mixture } from "../../ratios/mixture.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
 import { trainableMixture } from "../mixture/card.ts";
 import type { LikelihoodSettings } from "./schema.ts";
 import { checkSamples, planSystematics } from "./systematics.ts";
+
+/** A systematic of a reweighted sample moves all its reweightings. A sample that replaces it is reweighted alike. */
+async function onEachReweighting(
+  systematic: Systematic,
+  basis: string[],
+  { basisOf }: NonNullable<Mixture["reweighted"]>,
+  context: PlanContext,
+): Promise<Systematic[]> {
+  const { effect, path } = systematic;
+  const { up, down } = effect.replace ?? {};
+  const [ups, downs] = await context.at(path, async () => [up && (await basisOf(up)), down && (await basisOf(down))]);
+  return basis.map((sample, at) => ({
+    ...systematic,
+    sample,
+    effect: ups ? { ...effect, replace: { up: ups[at], down: downs?.[at] } } : effect,
+  }));
+}
 
 /** A fit that names a mixture in place of a likelihood comes here too, with the keys that the two cards share. */
 export async function fromMixture(
@@ -19,7 +38,17 @@ export async function fromMixture(
   const [signal, background] = [true, false].map((role) =>
     samples.filter((_, at) => isSignal[at] === role).map(({ name }) => name),
   );
-  const systematics = await planSystematics(settings, { signal, background }, context);
+  const { reweighted } = mixture;
+  const planned = await planSystematics(
+    settings,
+    { signal: reweighted ? [reweighted.name] : signal, background },
+    context,
+  );
+  const systematics: Systematic[] = [];
+  for (const systematic of planned) {
+    const isOfBasis = systematic.sample === reweighted?.name;
+    systematics.push(...(isOfBasis ? await onEachReweighting(systematic, signal, reweighted, context) : [systematic]));
+  }
   const observed = settings.observed === undefined ? undefined : context.input<Sample>(settings.observed);
   if (events !== undefined && (rate || observed)) {
     context.problem(["events"], `The ${rate ? "yields" : "data"} give the total already. Remove \`events\`.`);

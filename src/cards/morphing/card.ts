@@ -2,33 +2,56 @@ import { learnMixture, shapesOf } from "../../ratios/learned-mixture.ts";
 import type { Mixture } from "../../ratios/mixture.ts";
 import { describeMorphing, type MorphingResult } from "../../ratios/morphing/description.ts";
 import { morphingMixture } from "../../ratios/morphing/solve.ts";
+import { termsOf } from "../../ratios/morphing/terms.ts";
+import { InputError } from "../../runtime/errors.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { defineCard, type Plan, type PlanContext } from "../card.ts";
 import { planTraining } from "../classifier/training.ts";
-import { designOf } from "./design.ts";
+import { couplingsOf, designOf } from "./design.ts";
 import { morphingReport } from "./report.ts";
+import { type PlannedBasis, reweightedBasis } from "./reweighted.ts";
 import { type MorphingSettings, morphingSchema } from "./schema.ts";
 
+function givenBasis({ basis, points }: MorphingSettings, context: PlanContext): PlannedBasis {
+  if (points)
+    context.problem(["points"], "`points` are the weights of a `reweighted` sample. Remove them, or `basis`.");
+  const samples = Object.keys(basis ?? {}).map((name) => context.input<Sample>(name));
+  return { key: "basis", points: basis ?? {}, samples, warnings: [] };
+}
+
 async function planMorphing(settings: MorphingSettings, context: PlanContext): Promise<Plan<MorphingResult, Mixture>> {
-  const [basis, background] = [Object.keys(settings.basis), settings.background ?? []].map((names) =>
-    names.map((name) => context.input<Sample>(name)),
-  );
-  for (const sample of basis) await context.check(["basis", sample.name], () => sample.requireNormalised());
+  if ((settings.basis === undefined) === (settings.reweighted === undefined)) {
+    throw new InputError("Give a morphing exactly one of `basis` and `reweighted`.");
+  }
+  const terms = await context.at(["couplings"], () => termsOf(couplingsOf(settings)));
+  const planned = settings.basis ? givenBasis(settings, context) : await reweightedBasis(settings, terms, context);
+  const { key, samples: basis, reweighted } = planned;
+  const background = (settings.background ?? []).map((name) => context.input<Sample>(name));
+  for (const sample of reweighted ? [] : basis)
+    await context.check([key, sample.name], () => sample.requireNormalised());
   for (const sample of background) await context.check(["background"], () => sample.requireNormalised());
   const samples = [...basis, ...background];
-  const repeated = samples.find(({ name }, at) => samples.findIndex((other) => other.name === name) !== at);
-  if (repeated) context.problem(["background"], `"${repeated.name}" is used twice. Name each sample once.`);
+  const names = [reweighted?.name, ...samples.map(({ name }) => name)];
+  const repeated = names.find((name, at) => names.indexOf(name) !== at);
+  if (repeated) context.problem(["background"], `"${repeated}" is used twice. Name each sample once.`);
   const isTrainable = settings.features !== undefined || samples.every((sample) => sample.defaultFeatures);
   const training = isTrainable ? await planTraining(settings, samples, context) : { features: [], key: [] };
-  const given = { design: await designOf(settings, context), basis, background, features: training.features };
-  const product = morphingMixture(given, { name: context.name, training, pairs: settings.pairs });
+  const design = await designOf(settings, terms, planned, context);
+  const given = {
+    design: { ...design, names: basis.map(({ name }) => name) },
+    basis,
+    background,
+    features: training.features,
+  };
+  const product = morphingMixture(given, { name: context.name, training, pairs: settings.pairs, reweighted });
   return {
     product,
     async run(run) {
-      const result = await context.at(["basis"], () => describeMorphing(given, run));
+      const described = await context.at([key], () => describeMorphing(given, run));
+      const result = { ...described, warnings: [...planned.warnings, ...described.warnings] };
       if (product.parameters.length === 0 || !isTrainable) return result;
       const components = await context.at(["free"], () => product.components(run));
-      const { summaries } = await context.at(["basis"], () => learnMixture(shapesOf(product, components), run));
+      const { summaries } = await context.at([key], () => learnMixture(shapesOf(product, components), run));
       return { ...result, classifiers: summaries };
     },
   };

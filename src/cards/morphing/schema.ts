@@ -19,11 +19,30 @@ const couplings = z
     "Give either `shared`, `production` and `decay` couplings, or a `polynomial` and its `order`.",
   );
 
+const point = z.record(z.string(), z.union([z.number(), z.string()]));
+
 export const morphingSchema = z.strictObject({
-  couplings: couplings.describe("The couplings, by where they act; or the coefficients of a polynomial."),
+  couplings: couplings
+    .optional()
+    .describe(
+      "The couplings, by where they act; or the coefficients of a polynomial. By default, a quadratic in those that the card names.",
+    ),
   basis: z
-    .record(reference("sample"), z.record(z.string(), z.union([z.number(), z.string()])))
+    .record(reference("sample"), point)
+    .optional()
     .describe("Each sample and its couplings, such as 0.5 or 1/3. A polynomial's coefficients are 0 by default."),
+  reweighted: reference("sample")
+    .optional()
+    .describe("In place of `basis`, one sample with a weight for each point. MadGraph's header gives the points."),
+  points: z
+    .record(z.string(), point)
+    .optional()
+    .describe("With `reweighted`, each weight's expression and its couplings, where no header gives them."),
+  truncate: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Keeps a polynomial's terms up to this degree, after solving for all. 1 gives the linear fit."),
   free: freeField.default({}),
   at: pointField.default({}).describe("The point to report. It also gives the couplings that are not free."),
   background: oneOrMany(reference("sample")).optional().describe("Samples that do not vary with the couplings."),

@@ -11,7 +11,7 @@ import { rounded } from "../../samples/normalisation.ts";
 import type { Sample } from "../../samples/sample.ts";
 import { groupBySharedEvents, type WeightedEvents } from "../pools.ts";
 import { independentRows, invert } from "./basis.ts";
-import { type Terms, termValues } from "./terms.ts";
+import { degreeOf, type Terms, termValues } from "./terms.ts";
 
 interface BasisSample extends WeightedEvents {
   name: string;
@@ -218,9 +218,8 @@ function requirePolynomial(terms: Terms, samples: BasisSample[], features: reado
   for (const group of groups) requireOwnRates(group.samples);
   const departure = contrasts.length > 0 && departureOf(groups, features);
   if (!departure) return;
-  const degree = Math.max(...terms.powers.map((powers) => sum(powers)));
   throw new InputError(
-    `These ${samples.length} samples do not fit a polynomial of degree ${degree} in the couplings: ${departure}. ` +
+    `These ${samples.length} samples do not fit a polynomial of degree ${degreeOf(terms)} in the couplings: ${departure}. ` +
       "Raise the order, or list each coupling at every vertex where it acts. If those are right, check each " +
       "sample's couplings, cuts and normalisation.",
   );

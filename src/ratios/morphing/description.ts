@@ -67,10 +67,6 @@ export async function describeMorphing(given: MorphingSamples, work: Work): Prom
     scales.map((scale, sample) => (sample < basis.length ? 0 : scale)),
   );
   const error = Math.hypot(...morphed.map((part) => Math.sqrt(dot(part.weights, part.weights))));
-  const warnings =
-    error > NOISY_YIELD * total
-      ? ["At this point the basis samples cancel so far that little but their noise is left. Add samples near it."]
-      : [];
   const byCoupling = (point: number[]): Record<string, number> =>
     Object.fromEntries(terms.couplings.map((name, coupling) => [name, point[coupling]]));
   const groups = [
@@ -91,8 +87,17 @@ export async function describeMorphing(given: MorphingSamples, work: Work): Prom
     cancellation: cancellationMap(design, morphing),
     distributions: distributionsOf(features, groups),
     classifiers: [],
-    warnings,
+    warnings: warningsOf(total, error, design),
   };
+}
+
+function warningsOf(total: number, error: number, { truncate }: MorphingDesign): string[] {
+  if (truncate !== undefined && total < 0) {
+    return ["The truncated yield is negative at this point, so the terms that are left out cannot be neglected here."];
+  }
+  return error > NOISY_YIELD * total
+    ? ["At this point the basis samples cancel so far that little but their noise is left. Add samples near it."]
+    : [];
 }
 
 /** n over the first one or two free couplings, with the others as in `at`. */

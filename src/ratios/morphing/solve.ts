@@ -3,6 +3,7 @@ import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Sample } from "../../samples/sample.ts";
+import { readTogether } from "../../samples/selection-reader.ts";
 import { loadShapes } from "../learned-mixture.ts";
 import type { Components, Mixture } from "../mixture.ts";
 import { couplingsAt, type Slice } from "../parameterisation.ts";
@@ -12,7 +13,7 @@ import { chooseAnchors } from "./anchors.ts";
 import { invert } from "./basis.ts";
 import { choosePair } from "./choose-pair.ts";
 import { requireClosure } from "./closure.ts";
-import { type Terms, termValues } from "./terms.ts";
+import { degreeOf, type Terms, termValues } from "./terms.ts";
 import { type Morphing, morph } from "./weights.ts";
 
 /** Where a morphing's samples and its fit region lie among the couplings. */
@@ -26,6 +27,7 @@ export interface MorphingDesign {
   ranges: Range[];
   /** Indices into `names`, for each basis. */
   bases: number[][] | "auto";
+  truncate?: number;
 }
 
 export interface MorphingSamples {
@@ -52,7 +54,11 @@ async function yieldsOf(samples: Sample[], work: Work): Promise<number[]> {
 }
 
 export async function solve({ design, basis, background, features }: MorphingSamples, work: Work): Promise<Solution> {
-  const { terms, points, slice, ranges } = design;
+  const { terms, points, slice, ranges, truncate } = design;
+  await readTogether(
+    basis.flatMap(({ definition }) => definition.selections),
+    work,
+  );
   const events = await loadShapes(
     basis.map((sample) => sample.shape(features)),
     work,
@@ -77,7 +83,7 @@ export async function solve({ design, basis, background, features }: MorphingSam
     ),
   }));
   return {
-    morphing: { terms, bases, yields },
+    morphing: { terms, bases, yields, truncate },
     events,
     sharesEvents: groupBySharedEvents(events).length === 1,
     backgroundYield: sum(await yieldsOf(background, work)),
@@ -114,20 +120,32 @@ const asGiven = ({ names }: MorphingDesign, { morphing }: Solution): MorphedComp
   morphing,
 });
 
-function anchored({ terms, slice, ranges }: MorphingDesign, solution: Solution): MorphedComponents {
-  const candidates = spreadToEdges(ranges, 200 * ranges.length).map((point) => couplingsAt(slice, point));
-  const { points, morphing } = chooseAnchors(solution.morphing, candidates);
+/** The anchors have every term, since a truncated density may be negative and could not be learned. */
+function anchored({ terms, slice, ranges, truncate }: MorphingDesign, solution: Solution): MorphedComponents {
+  const whole = { ...solution.morphing, truncate: undefined };
+  // To tell the degrees of the held couplings apart, those must vary as well.
+  const steps = truncate === undefined ? 1 : degreeOf(terms) + 1;
+  const candidates = spreadToEdges(ranges, 200 * ranges.length).map((point, at) =>
+    couplingsAt({ ...slice, point: slice.point.map((value) => value * (1 - (at % steps) / steps)) }, point),
+  );
+  const { points, morphing } = chooseAnchors(whole, candidates);
+  const varied = [...slice.point.keys()].filter((at) => points.some((point) => point[at] !== slice.point[at]));
   const nameOf = (point: number[]): string =>
-    slice.free.map((coupling) => `${terms.couplings[coupling]} = ${Number(point[coupling].toPrecision(3))}`).join(", ");
+    [...new Set([...slice.free, ...varied])]
+      .map((coupling) => `${terms.couplings[coupling]} = ${Number(point[coupling].toPrecision(3))}`)
+      .join(", ");
   return {
     names: points.map(nameOf),
-    weights: points.map((point) => morph(solution.morphing, point).weights),
-    morphing,
+    weights: points.map((point) => morph(whole, point).weights),
+    morphing: { ...morphing, truncate },
   };
 }
 
 /** The morphing as a mixture in its free couplings. */
-export function morphingMixture(given: MorphingSamples, rest: Pick<Mixture, "name" | "training" | "pairs">): Mixture {
+export function morphingMixture(
+  given: MorphingSamples,
+  rest: Pick<Mixture, "name" | "training" | "pairs" | "reweighted">,
+): Mixture {
   const { design, basis, background } = given;
   const { terms, slice, ranges } = design;
   const samples = [...basis, ...background];

@@ -1,3 +1,4 @@
+import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { requireWithinLimit } from "../../runtime/limits.ts";
 
@@ -45,8 +46,15 @@ function multiply(left: number[][], right: number[][]): number[][] {
   return [...products.values()];
 }
 
-export function termValues({ powers }: Terms, point: readonly number[]): number[] {
+export const degreeOf = ({ powers }: Terms): number => Math.max(...powers.map((term) => sum(term)));
+
+/** Whether the terms are those of a `polynomial`, which alone has a constant. */
+export const isPolynomial = ({ powers }: Terms): boolean => powers.some((term) => sum(term) === 0);
+
+/** Those above the degree `truncate` are zero. */
+export function termValues({ powers }: Terms, point: readonly number[], truncate?: number): number[] {
   return powers.map((term) => {
+    if (truncate !== undefined && sum(term) > truncate) return 0;
     let value = 1;
     for (let coupling = 0; coupling < term.length; coupling++) {
       for (let power = 0; power < term[coupling]; power++) value *= point[coupling];

@@ -14,6 +14,8 @@ export interface Morphing {
   bases: Basis[];
   /** Of each sample. */
   yields: number[];
+  /** The terms of a higher degree are left out, after all have been solved for. */
+  truncate?: number;
 }
 
 export interface Morphed {
@@ -36,8 +38,8 @@ export function survival(weights: readonly number[], yields: readonly number[]):
 }
 
 /** The weights at a point. Bases are blended by αₖ ∝ exp(−1/√nₖ), as by Pavez and Cranmer (ACAT 2016). */
-export function morph({ terms, bases, yields }: Morphing, point: readonly number[]): Morphed {
-  const values = termValues(terms, point);
+export function morph({ terms, bases, yields, truncate }: Morphing, point: readonly number[]): Morphed {
+  const values = termValues(terms, point, truncate);
   const own = bases.map(({ inverse }) => inverse.map((coefficients) => dot(coefficients, values)));
   const survivals = bases.map(({ samples }, basis) =>
     survival(

@@ -120,6 +120,12 @@ export async function readHeader(path: string): Promise<LheHeader> {
   return scanning(path, 0, () => parseHeader(bytes));
 }
 
+/** All that a file says before its `<init>` block. */
+export async function readPreamble(path: string): Promise<string> {
+  const bytes = await readOpening(path);
+  return bytes.toString("utf8", 0, Math.max(0, findInit(bytes)));
+}
+
 /** The value of an attribute in the text of a tag. Generators quote it in either way or not at all, and pad it. */
 export function attribute(tag: string, name: string): string | undefined {
   const found = new RegExp(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`).exec(tag);

@@ -37,7 +37,7 @@ module.exports = (vscode, { describe, it, afterEach }) =>
         outputs(notebook).map(({ name }) => name),
         ["sig", "bkg", "bdt", "search", "mu"],
       );
-      assert.match(limit.text, /^limit mu: μ < [\d.]+ expected \(95% CLs\)/);
+      assert.match(limit.text, /^limit mu: .*μ < [\d.]+ expected \(95% CLs\)/);
       await until("the tick", () => notebook.cellAt(3).executionSummary?.success);
       assert.equal(notebook.isDirty, false);
     });

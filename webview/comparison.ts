@@ -46,14 +46,13 @@ function overlaid(panels: { y: Axis; layers: Layer[] }[], colours: string[]): La
       };
     });
   });
-  // A threshold that both results have is drawn once, and one that follows a result's level is marked as its own.
-  const [first, second] = panels.map(({ layers }) => layers.filter((layer) => layer.mark === "rule"));
-  const isAmong = (rules: Layer[], rule: Layer): boolean =>
-    rules.some((other) => JSON.stringify(other) === JSON.stringify(rule));
-  const rules = [first, second].flatMap((own, index) =>
-    own.flatMap((rule) => {
-      if (isAmong(index === 0 ? second : first, rule)) return index === 0 ? [rule] : [];
-      return [{ ...rule, label: rule.label && `${markOf(index)}: ${rule.label}` }];
+  // A threshold that both results have is drawn once, in grey. Any other is marked as its result's own.
+  const rulesOf = panels.map(({ layers }) => layers.filter((layer) => layer.mark === "rule"));
+  const rules = rulesOf.flatMap((own, index) =>
+    own.flatMap((rule): Layer[] => {
+      const isShared = rulesOf[1 - index].some((other) => JSON.stringify(other) === JSON.stringify(rule));
+      if (isShared) return index === 0 ? [{ ...rule, tone: "muted" }] : [];
+      return [{ ...rule, label: rule.label && `${markOf(index)}: ${rule.label}`, tone: toneOf(index, rule.tone) }];
     }),
   );
   return curves.length > 0 ? [...rules, ...curves] : [];

@@ -86,6 +86,10 @@ export async function agrees(editor, name, { afterRunAll = false } = {}) {
   const run = (names) => runs.get(String(names)) ?? runs.set(String(names), runCopy(file, names)).get(String(names));
   const check = async () => {
     const whole = await run([]);
+    // VS Code draws only the outputs that are in view, so these tests need a tall window.
+    await editor.inHost(({ window, NotebookRange }) =>
+      window.visibleNotebookEditors[0].revealRange(new NotebookRange(0, 1)),
+    );
     const places = ["li[data-card]", ".output .mll-card", ".mll-side-panel .mll-card", ".mll-plot-panel"];
     const [listed, cells, selected, panels] = await Promise.all(places.map((place) => drawnCards(editor, place)));
     const labelOf = (cards, card) => cards.filter(({ name }) => name === card).map(({ label }) => label);

@@ -127,7 +127,7 @@ describe("two pinned results", () => {
       ["points", undefined, undefined, tone + 1],
     ];
     expect(layers.map(({ mark, label, dash, tone }) => [mark, label, dash, tone])).toEqual([
-      ["rule", undefined, undefined, undefined],
+      ["rule", undefined, undefined, "muted"],
       ...own("A", 0),
       ...own("B", 2),
     ]);

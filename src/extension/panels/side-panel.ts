@@ -14,7 +14,7 @@ function pinOf(notebook: OpenNotebook, { name, result, report }: Outcome): Pinne
   const origin = [
     vscode.workspace.asRelativePath(notebook.document.uri),
     level && `${formatNumber(100 * level)}% CL`,
-    luminosityInvFb && `${formatNumber(luminosityInvFb)} fb⁻¹`,
+    luminosityInvFb && `${formatNumber(luminosityInvFb)}\u00a0fb⁻¹`,
   ];
   return { name, origin: origin.filter(Boolean).join(", "), report };
 }

@@ -156,10 +156,9 @@ function editsOf(editor, name, { below, pick }) {
 }
 
 describe("random edits", () => {
-  // The window is tall, as VS Code draws only the outputs that are in view.
   const editor = useWindow("random", Object.fromEntries(SEEDS.map((seed) => [`seed-${seed}.mll`, NOTEBOOK])), {
     width: 1400,
-    height: 3600,
+    height: 4200,
   });
   afterEach(() => editor.closeAll());
 

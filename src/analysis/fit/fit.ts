@@ -9,11 +9,12 @@ import type { InferenceOptions } from "../../statistics/results.ts";
 import { poorFitWarnings } from "../goodness.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { trainingErrors } from "../mixture/binning.ts";
-import { mixtureProcesses } from "../mixture/likelihood.ts";
+import { chosenProcesses, mixtureProcesses } from "../mixture/likelihood.ts";
 import { type Region, rescaled, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import type { Locate } from "../templates/fill.ts";
 import { regionWarnings } from "../warnings.ts";
+import { type FitBaselines, fitBaselines } from "./baselines.ts";
 import { type EnsembleSummary, fitExperiments } from "./ensemble.ts";
 import { meansAt } from "./pseudo-data.ts";
 import {
@@ -53,6 +54,8 @@ export interface FitResult extends SingleFit, Partial<EnsembleSummary> {
   expected?: ByParameter;
   /** A projection's intervals with the simulation's statistical error profiled, where its own leave that out. */
   supported?: Intervals;
+  /** For one data set of one mixture. */
+  baselines?: FitBaselines;
 }
 
 const profiled = (regions: Region[]): Region[] => regions.map((region) => ({ ...region, profiled: true }));
@@ -87,9 +90,18 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     test,
     fixedTotal: own.length === 1 && !rate ? total : undefined,
   });
-  const finish = async (fit: SingleFit, measurement: Measurement, x: Float64Array): Promise<FitResult> => ({
+  const finish = async (
+    fit: SingleFit,
+    measurement: Measurement,
+    x: Float64Array,
+    fitted = measurement.model,
+  ): Promise<FitResult> => ({
     ...fit,
     rate,
+    baselines:
+      likelihood.mixture && count === 1
+        ? await fitBaselines(likelihood.mixture, fitted, byParameter(fitted.pois, [...x]), work)
+        : undefined,
     error: await errorsOf(likelihood, measurement, names, x, work),
     warnings: [...regionWarnings(blind), ...(written ? [] : poorFitWarnings(fit.goodness_of_fit)), ...fit.warnings],
   });
@@ -144,7 +156,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     ? undefined
     : scanFit(setup, asimov, x).scans.map((scan, index) => scan.profile(result.profiles[names[index]].critical));
   return {
-    ...(await finish(result, measurement, x)),
+    ...(await finish(result, measurement, x, known.model)),
     expected: point,
     supported: supported && intervalsOf(names, supported),
   };
@@ -185,7 +197,7 @@ async function errorsOf(
     );
   const known = { statistical: each("statistical"), systematic: each("systematic"), calibration: each("calibration") };
   if (!analysis) return { ...known, training: {} };
-  const { binning } = await mixtureProcesses(analysis, work);
+  const { binning } = await chosenProcesses(analysis, work);
   const coefficients = coefficientsOf(binning.parameterisation)(x.subarray(0, analysis.mixture.parameters.length));
   const yields = coefficients.map((own) => (own * totalAt(measurement, x)) / sum(coefficients));
   const training = await trainingErrors(

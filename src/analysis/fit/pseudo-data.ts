@@ -6,7 +6,7 @@ import type { DataSource } from "../../statistics/fit/experiments.task.ts";
 import type { Measurement } from "../../statistics/fit/measurement.ts";
 import { type BinnedModel, totalVariances } from "../../statistics/model.ts";
 import { binsOfPools } from "../mixture/binning.ts";
-import { mixtureProcesses } from "../mixture/likelihood.ts";
+import { chosenProcesses } from "../mixture/likelihood.ts";
 import { freshProbabilities, halvedProbabilities, type Probabilities } from "../mixture/other-events.ts";
 import { type MixtureAnalysis, mixtureChannel } from "../mixture/templates.ts";
 
@@ -81,7 +81,7 @@ export async function pseudoData(measurement: Measurement, demand: Demand, work:
     };
   }
   const { mixture, cut } = analysis;
-  const processes = await mixtureProcesses(analysis, work);
+  const processes = await chosenProcesses(analysis, work);
   const { binning, terms } = processes;
   const nominal = {
     binning,

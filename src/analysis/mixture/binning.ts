@@ -1,5 +1,6 @@
 // A mixture's simulated events in bins of its learned ratios, and the templates that they give.
 import type { Numbers } from "../../events/columns.ts";
+import { findBin } from "../../numerics/histogram.ts";
 import { dot, sum } from "../../numerics/vectors.ts";
 import { learnMixture, loadShapes, type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
 import type { Parameterisation } from "../../ratios/parameterisation.ts";
@@ -10,10 +11,28 @@ import type { TemplateCovariance } from "../../statistics/model.ts";
 import { Information } from "./information.ts";
 import { binsOfEvents, growPartition, type Partition } from "./partition.ts";
 
+/** Bins of one feature between these inner edges, and a last one for missing values. Without a feature, one bin. */
+export interface FeatureHistogram {
+  feature?: number;
+  edges: number[];
+}
+
+export function binsInHistogram({ feature, edges }: FeatureHistogram, values: readonly Numbers[]): Uint16Array {
+  const bins = new Uint16Array(values[0].length);
+  if (feature === undefined) return bins;
+  const [column, all] = [values[feature], Float64Array.of(-Infinity, ...edges, Infinity)];
+  for (let event = 0; event < bins.length; event++) {
+    bins[event] = Number.isNaN(column[event]) ? edges.length + 1 : findBin(all, Math.fround(column[event]));
+  }
+  return bins;
+}
+
 /** What the bins follow from. */
 export interface MixtureBinning {
   shapes: MixtureShapes;
   parameterisation: Parameterisation;
+  /** In place of the learned ratios. */
+  histogram?: FeatureHistogram;
 }
 
 /** Of the weights, or of their products with `others`. */
@@ -74,7 +93,7 @@ export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount
 export const normalisedFactors = (factors: number[][], totals: number[]): number[][] =>
   factors.map((row) => row.map((factor) => factor / dot(row, totals)));
 
-export const partitionOf = storedStep(
+const partitionOf = storedStep(
   "analysis/mixture bins",
   async ({ shapes, parameterisation }: MixtureBinning, work: Work): Promise<Partition> => {
     const { sketch, pooled } = await learnMixture(shapes, work);
@@ -110,9 +129,20 @@ export const partitionOf = storedStep(
   },
 );
 
+export async function binCountIn(binning: MixtureBinning, work: Work): Promise<number> {
+  const { histogram } = binning;
+  if (!histogram) return (await partitionOf(binning, work)).count;
+  return histogram.feature === undefined ? 1 : histogram.edges.length + 2;
+}
+
 /** The bin of each simulated event, by pool. */
 export const binsOfPools = keptStep("analysis/mixture bins of events", async (binning: MixtureBinning, work: Work) => {
   const { shares, pooled } = await learnMixture(binning.shapes, work);
+  const { histogram } = binning;
+  if (histogram) {
+    const loaded = await loadShapes(binning.shapes.samples, work);
+    return pooled.map((samples) => ({ samples, bins: binsInHistogram(histogram, loaded[samples[0]].values) }));
+  }
   const partition = await partitionOf(binning, work);
   return pooled.map((samples, pool) => ({
     samples,
@@ -123,6 +153,7 @@ export const binsOfPools = keptStep("analysis/mixture bins of events", async (bi
 /** The bin of each of some other events. */
 export async function locate(binning: MixtureBinning, events: EventSet, work: Work): Promise<Uint16Array> {
   if (events.ids.length === 0) return new Uint16Array();
+  if (binning.histogram) return binsInHistogram(binning.histogram, events.values);
   const shares = await scoreShares(binning.shapes, events, work);
   return binsOfEvents(await partitionOf(binning, work), shares, binning.shapes.names.length);
 }
@@ -134,6 +165,7 @@ export async function trainingErrors(
   influences: number[][],
   work: Work,
 ): Promise<number[]> {
+  if (binning.histogram) return influences.map(() => 0);
   const { shares, otherShares, weights } = (await learnMixture(binning.shapes, work)).sketch;
   const partition = await partitionOf(binning, work);
   const size = componentYields.length;

@@ -12,6 +12,8 @@ import { type Region, rescaled, withModifiers } from "../region.ts";
 import { dataView, processesOf, requireYields } from "../templates/processes.ts";
 import type { Systematic } from "../templates/systematics.ts";
 import { idleWarnings } from "../warnings.ts";
+import { betterHistogram, type RegionIn } from "./baselines.ts";
+import type { FeatureHistogram } from "./binning.ts";
 import { type MixtureAnalysis, type MixtureProcesses, type MixtureTerm, mixtureChannel } from "./templates.ts";
 
 /** Each background has a template of its own, so that systematics can tell them apart. */
@@ -52,14 +54,27 @@ export async function mixtureProcesses(analysis: MixtureAnalysis, work: Work): P
   };
 }
 
-async function mixtureRegion(analysis: MixtureAnalysis, work: Work): Promise<Region> {
+export const inBins = (processes: MixtureProcesses, histogram?: FeatureHistogram): MixtureProcesses =>
+  histogram ? { ...processes, binning: { ...processes.binning, histogram } } : processes;
+
+/** The processes in the bins that measure the parameters best. */
+export async function chosenProcesses(analysis: MixtureAnalysis, work: Work): Promise<MixtureProcesses> {
+  const processes = await mixtureProcesses(analysis, work);
+  const regionIn: RegionIn = (histogram) => mixtureRegion(analysis, inBins(processes, histogram), work);
+  return inBins(processes, await betterHistogram(processes.binning, regionIn, work));
+}
+
+export async function mixtureRegion(
+  analysis: MixtureAnalysis,
+  processes: MixtureProcesses,
+  work: Work,
+): Promise<Region> {
   const { name, mixture, rate, profiled, observed } = analysis;
   await requireYields(
     mixture.samples.filter((_, sample) => mixture.usesYield[sample]),
     [],
     work,
   );
-  const processes = await mixtureProcesses(analysis, work);
   const { terms, binning } = processes;
   const ofTerms = await Promise.all(terms.map((term) => systematicsOf(analysis, term)));
   const { channel, hasWeightedData } = await mixtureChannel(processes, work);
@@ -99,7 +114,9 @@ export function mixtureLikelihood(analysis: MixtureAnalysis): Likelihood {
   return {
     parts: [{ name, eventsKey: keyOf(mixture.name, cut), samples }],
     observed: observed !== undefined,
-    regions: async (work) => [await at(["mixture"], () => mixtureRegion(analysis, work))],
+    regions: async (work) => [
+      await at(["mixture"], async () => mixtureRegion(analysis, await chosenProcesses(analysis, work), work)),
+    ],
     mixture: analysis,
   };
 }

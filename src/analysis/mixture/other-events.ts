@@ -7,7 +7,7 @@ import { InputError } from "../../runtime/errors.ts";
 import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
-import { binsOfPools, combineBins, locate, partitionOf, sumByBin } from "./binning.ts";
+import { binCountIn, binsOfPools, combineBins, locate, sumByBin } from "./binning.ts";
 import { type MixtureProcesses, termFactors } from "./templates.ts";
 
 /** What settles the nominal templates. Each of `selections` has the cut's value for a sample's events. */
@@ -54,7 +54,7 @@ export const freshProbabilities = storedStep(
     const { binning, selections } = mixture;
     const { samples } = binning.shapes;
     work.progress({ stage: "Drawing fresh events" });
-    const { count } = await partitionOf(binning, work);
+    const count = await binCountIn(binning, work);
     const redrawn = (shape: SampleShape): SampleShape => shape.redraw?.(1, factor) ?? shape;
     const totals = (await loadShapes(samples, work)).map(({ weights }) => sum(weights));
     const sums = samples.map(() => new Array<number>(count + 1).fill(0));
@@ -118,7 +118,7 @@ export async function halvedProbabilities(
   work: Work,
 ): Promise<Probabilities[][]> {
   const { binning, selections } = mixture;
-  const { count } = await partitionOf(binning, work);
+  const count = await binCountIn(binning, work);
   const pools = await binsOfPools(binning, work);
   const loaded = await loadShapes(binning.shapes.samples, work);
   const affordable = clamp(HALVINGS.events / sum(pools.map(({ bins }) => bins.length)), HALVINGS.least, MOST_HALVINGS);

@@ -13,12 +13,12 @@ import type { Process } from "../templates/processes.ts";
 import type { Systematic } from "../templates/systematics.ts";
 import { inTurn, type View, viewWeights } from "../templates/views.ts";
 import {
+  binCountIn,
   binsOfPools,
   combineBins,
   covariancesOf,
   locate,
   type MixtureBinning,
-  partitionOf,
   sumByBin,
 } from "./binning.ts";
 
@@ -115,7 +115,7 @@ export const mixtureChannel = storedStep(
   async (given: MixtureProcesses, work: Work): Promise<{ channel: Channel; hasWeightedData: boolean }> => {
     const { name, binning, features, terms, processes, usesYield, observed } = given;
     const at = given.at.value;
-    const { count } = await partitionOf(binning, work);
+    const count = await binCountIn(binning, work);
     const pools = await binsOfPools(binning, work);
     const nominal = await loadShapes(binning.shapes.samples, work);
     const totals = nominal.map(({ weights }) => sum(weights));

@@ -56,7 +56,11 @@ function likelihoodOf(settings: FitSettings, context: PlanContext): Promise<Like
     const needsTotal = observed === undefined && !(rate ?? context.input<{ hasRate: boolean }>(mixture).hasRate);
     const isAimless = observed === undefined && !(settings.truth ?? settings.expected);
     if (isAimless) throw new InputError(NOTHING_TO_FIT);
-    return fromMixture(mixture, { observed, rate, events: needsTotal ? events : undefined }, context);
+    return fromMixture(
+      mixture,
+      { observed, rate, events: needsTotal ? events : undefined, profile_simulation: settings.truth !== undefined },
+      context,
+    );
   }
   for (const key of (["observed", "rate"] as const).filter((own) => settings[own] !== undefined)) {
     context.problem([key], `Give \`${key}\` to the likelihood "${likelihood}", and remove it here.`);

@@ -53,7 +53,7 @@ export function fitReport(result: FitResult): Report {
       ...goodnessQuantities(result.truth || result.expected ? undefined : result.goodness_of_fit),
     ],
     // Results of the first release have no method.
-    tables: [intervalTable(result), ...(result.method ? [methodTable(result.method)] : [])],
+    tables: [intervalTable(result), ...baselineTables(result), ...(result.method ? [methodTable(result.method)] : [])],
     plots: fitPlots(result),
   };
 }
@@ -142,4 +142,24 @@ function intervalTable({ best, profiles, truth, expected, supported }: FitResult
       ...(supported ? [rangesText([supported.interval95[name]])] : []),
     ]),
   };
+}
+
+const OBSERVABLES = {
+  learned: "Learned ratios",
+  histogram: "This fit, in the histogram",
+  rate: "This fit, of the rate",
+};
+
+function baselineTables({ baselines }: FitResult): Table[] {
+  if (!baselines) return [];
+  const { own, histogram, rate } = baselines;
+  const names = Object.keys(own.interval95);
+  const row = (label: string, intervals?: Record<string, Range>): string[][] =>
+    intervals ? [[label, ...names.map((name) => rangesText([intervals[name]]))]] : [];
+  const rows = [
+    ...row(OBSERVABLES[own.observable], own.interval95),
+    ...row(`${histogram?.bins} bins of ${histogram?.feature}`, histogram?.interval95),
+    ...row("The rate alone", rate?.interval95),
+  ];
+  return [{ title: "Expected 95% intervals beside simpler observables", columns: ["Observable", ...names], rows }];
 }

@@ -68,14 +68,22 @@ export class ProfileScan {
     return 2 * Math.max(0, (this.#values.get(value) as number) - likelihood.best.value);
   }
 
+  /** The stretches of the 95% interval by Wilks' theorem, which take few fits. */
+  allowed(): Range[] {
+    return this.#stretchesBelow(this.#nodes(), () => INTERVAL_LEVELS.outer);
+  }
+
+  #nodes(): number[] {
+    const minima = this.likelihood.minima.map(({ x }) => x[this.parameter]);
+    const [low, high] = this.#window.map(({ end }) => end);
+    return ascending([...this.#values.keys(), ...minima]).filter((value) => value >= low && value <= high);
+  }
+
   /** The intervals by Wilks' theorem or, given `critical` values, by those. */
   profile(critical?: CriticalValues): ParameterProfile {
     const minima = this.likelihood.minima.map(({ x }) => x[this.parameter]);
-    const [low, high] = this.#window.map(({ end }) => end);
-    const known = (): number[] =>
-      ascending([...this.#values.keys(), ...minima]).filter((value) => value >= low && value <= high);
     const top = Math.max(TOP_LEVEL, ...(critical?.outer ?? []));
-    const traced = this.#stretchesBelow(known(), () => top);
+    const traced = this.#stretchesBelow(this.#nodes(), () => top);
     const x = ascending([...stepsThrough(traced, CURVE_STEPS), ...minima.filter((value) => this.at(value) < top)]);
     const gaps = traced.slice(1).flatMap(([start], at) => linearSteps(traced[at][1], start, 5).slice(1, -1));
     const drawn = ascending([...x, ...gaps]);
@@ -85,7 +93,7 @@ export class ProfileScan {
         critical ? interpolate(critical.x, critical[level], value) : INTERVAL_LEVELS[level];
       const opened = (end: number, side: number): number =>
         this.#window[side].open && end === this.#window[side].end ? (2 * side - 1) * Infinity : end;
-      return this.#stretchesBelow(known(), threshold).map(([from, to]) => [opened(from, 0), opened(to, 1)]);
+      return this.#stretchesBelow(this.#nodes(), threshold).map(([from, to]) => [opened(from, 0), opened(to, 1)]);
     };
     return { inner: inside("inner"), outer: inside("outer"), traced, curve, ...(critical && { critical }) };
   }

@@ -1,0 +1,81 @@
+// What simpler observables would measure, with the same systematics. A mixture's own bins never measure less.
+import { sum } from "../../numerics/vectors.ts";
+import type { Range } from "../../ratios/region.ts";
+import { InputError } from "../../runtime/errors.ts";
+import { storedStep } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import { hull, ProfileScan } from "../../statistics/fit/intervals.ts";
+import { Measurement } from "../../statistics/fit/measurement.ts";
+import { type BinnedModel, signalAndBackground } from "../../statistics/model.ts";
+import { type Region, withoutData } from "../region.ts";
+import { modelOf, profilesSimulation } from "../simulation-error.ts";
+import { bestHistogram } from "./best-histogram.ts";
+import type { FeatureHistogram, MixtureBinning } from "./binning.ts";
+
+/** The mixture's region in its learned bins or, given a histogram, in those. */
+export type RegionIn = (histogram?: FeatureHistogram) => Promise<Region>;
+
+/** No edges, and no bin of missing values: one bin of all events. */
+const RATE_ALONE: FeatureHistogram = { edges: [] };
+/** Learned bins that give this many times the histogram's −2 ln λ need no closer comparison. */
+const CLEAR_LEAD = 1.3;
+/** A simpler observable takes the place of the learned one if its intervals are narrower by this share. */
+const LEAST_GAIN = 0.005;
+
+/** The 95% interval of each parameter of interest by Wilks' theorem, for the Asimov data of a point. */
+export const expectedIntervals = storedStep(
+  "analysis/expected intervals",
+  ({ model, point }: { model: BinnedModel; point: Record<string, number> }): Range[] | null => {
+    try {
+      const measurement = new Measurement(model);
+      const x = measurement.pointAt(point);
+      const fit = measurement.fit(measurement.likelihood.expected(x), x, 2 + model.pois.length);
+      return model.pois.map((_, parameter) => hull(new ProfileScan(fit, parameter).allowed()));
+    } catch (error) {
+      if (error instanceof InputError) return null;
+      throw error;
+    }
+  },
+);
+
+/** Data play no part in the choice of bins, but the simulation's error counts wherever it would with them. */
+const blindModel = (region: Region): BinnedModel =>
+  modelOf([{ ...withoutData(region), profiled: profilesSimulation(region) }]);
+
+export interface SimplerObservables {
+  histogram: FeatureHistogram;
+  /** Absent where the shapes alone count. */
+  rate?: FeatureHistogram;
+  isClearlyWeaker: boolean;
+}
+
+export async function simplerObservables(
+  binning: MixtureBinning,
+  learned: Region,
+  work: Work,
+): Promise<SimplerObservables> {
+  const events = learned.freeTotal === undefined ? undefined : sum(signalAndBackground(learned.model).signal);
+  const { histogram, power } = await bestHistogram({ binning, events }, work);
+  return { histogram, rate: events === undefined ? RATE_ALONE : undefined, isClearlyWeaker: power * CLEAR_LEAD < 1 };
+}
+
+/** The simpler observable that beats the learned bins at the nominal point, as it can when there is little to learn from. */
+export async function betterHistogram(
+  binning: MixtureBinning,
+  regionIn: RegionIn,
+  work: Work,
+): Promise<FeatureHistogram | undefined> {
+  const learned = await regionIn();
+  const { histogram, rate, isClearlyWeaker } = await simplerObservables(binning, learned, work);
+  if (isClearlyWeaker) return undefined;
+  const logWidth = async (region: Region): Promise<number> => {
+    const intervals = await expectedIntervals({ model: blindModel(region), point: {} }, work);
+    return intervals ? sum(intervals.map(([low, high]) => Math.log(high - low))) / intervals.length : Infinity;
+  };
+  let best: { logWidth: number; histogram?: FeatureHistogram } = { logWidth: (await logWidth(learned)) - LEAST_GAIN };
+  for (const candidate of rate ? [histogram, rate] : [histogram]) {
+    const own = await logWidth(await regionIn(candidate));
+    if (own < best.logWidth) best = { logWidth: own, histogram: candidate };
+  }
+  return best.histogram;
+}

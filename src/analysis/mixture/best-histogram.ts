@@ -1,0 +1,116 @@
+// The histogram of one feature that best measures a mixture's parameters: what an analysis without learning would fit.
+import { joinInto } from "../../events/rows.ts";
+import { sortedKnown } from "../../learning/edges.ts";
+import { evenlySpaced, pick } from "../../learning/indices.ts";
+import { findRoot } from "../../numerics/roots.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { loadShapes } from "../../ratios/learned-mixture.ts";
+import { type Coefficients, coefficientsOf } from "../../ratios/parameterisation.ts";
+import { storedStep } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import { INTERVAL_LEVELS } from "../../statistics/fit/intervals.ts";
+import { poissonDeviance } from "../../statistics/profile/deviance.ts";
+import {
+  binCountIn,
+  binsInHistogram,
+  binsOfPools,
+  combineBins,
+  type FeatureHistogram,
+  type MixtureBinning,
+  normalisedFactors,
+  sumByBin,
+} from "./binning.ts";
+
+const BINS = 30;
+/** The features are compared on this many events of each pool, shared among them if they are many. */
+const EVENTS = { most: 20_000, least: 2000, values: 200_000 };
+const EVENTS_FOR_EDGES = 4000;
+/** The outermost bins hold at least this many of those. */
+const LEAST_IN_BIN = 10;
+
+/** Closer together in rank towards both ends, where rare events can matter most. */
+function edgesAmong(values: Float32Array): number[] {
+  const sorted = sortedKnown(pick(values, evenlySpaced(values.length, EVENTS_FOR_EDGES)));
+  const ranks = Array.from({ length: BINS - 1 }, (_, at) =>
+    Math.round(sorted.length * Math.sin((Math.PI * (at + 1)) / (2 * BINS)) ** 2),
+  );
+  const inner = ranks.filter((rank) => rank >= LEAST_IN_BIN && rank <= sorted.length - LEAST_IN_BIN);
+  return [...new Set(inner.map((rank) => sorted[rank]))].filter((edge) => edge > sorted[0]);
+}
+
+export interface BestHistogram {
+  histogram: FeatureHistogram;
+  /** Its −2 ln λ over that of the learned bins, near the ends of their intervals and without systematics. */
+  power: number;
+}
+
+/** `events` scales the mixture's yields at the nominal point, where the shapes alone count. */
+export const bestHistogram = storedStep(
+  "analysis/best histogram",
+  async ({ binning, events }: { binning: MixtureBinning; events?: number }, work: Work): Promise<BestHistogram> => {
+    const { shapes, parameterisation } = binning;
+    const { nominal, ranges } = parameterisation;
+    const loaded = await loadShapes(shapes.samples, work);
+    const features = loaded[0].values.length;
+    const size = Math.max(EVENTS.least, Math.min(EVENTS.most, Math.ceil(EVENTS.values / features)));
+    const pools = (await binsOfPools(binning, work)).map(({ samples, bins }) => {
+      const rows = evenlySpaced(bins.length, size);
+      const scale = bins.length / rows.length;
+      return {
+        samples,
+        learned: Uint16Array.from(rows, (row) => bins[row]),
+        values: loaded[samples[0]].values.map((column) => pick(column, rows)),
+        weights: samples.map((sample) => Float64Array.from(rows, (row) => scale * loaded[sample].weights[row])),
+      };
+    });
+    /** By component and then bin. */
+    const probabilitiesIn = (count: number, binsOf: (pool: (typeof pools)[number]) => Uint16Array): number[][] => {
+      const sums = loaded.map(() => new Array<number>(count).fill(0));
+      for (const pool of pools) {
+        const bins = binsOf(pool);
+        for (const [at, sample] of pool.samples.entries()) sums[sample] = sumByBin(bins, count, pool.weights[at]);
+      }
+      return normalisedFactors(
+        shapes.factors,
+        sums.map((own) => sum(own)),
+      ).map((row) => combineBins(sums, row));
+    };
+    const own = coefficientsOf({ ...parameterisation, normalised: events !== undefined });
+    const yieldsAt: Coefficients = (point) => own(point).map((coefficient) => coefficient * (events ?? 1));
+    // One event in each bin keeps those that the few events here leave empty from counting as decisive.
+    const statistic = (probabilities: number[][], point: number[]): number => {
+      const [truth, tested] = [nominal, point].map((at) =>
+        combineBins(probabilities, yieldsAt(at)).map((mean) => 1 + Math.max(0, mean)),
+      );
+      return 2 * sum(truth.map((count, bin) => poissonDeviance(count, tested[bin]))) || 0;
+    };
+
+    const learned = probabilitiesIn(await binCountIn(binning, work), (pool) => pool.learned);
+    const probes = ranges.flatMap((range, at) =>
+      range
+        .filter((end) => end !== nominal[at])
+        .map((end) => {
+          const excess = (value: number): number => statistic(learned, nominal.with(at, value)) - INTERVAL_LEVELS.outer;
+          return nominal.with(
+            at,
+            excess(end) > 0 ? findRoot(excess, nominal[at], end, 1e-5 * Math.abs(end - nominal[at])) : end,
+          );
+        }),
+    );
+    const strength = (probabilities: number[][]): number =>
+      Math.exp(sum(probes.map((point) => Math.log(1e-9 + statistic(probabilities, point)))) / probes.length);
+    const count = sum(pools.map((pool) => pool.learned.length));
+    const candidates = Array.from({ length: features }, (_, feature) => {
+      const values = joinInto(
+        new Float32Array(count),
+        pools.map((pool) => pool.values[feature]),
+      );
+      const histogram = { feature, edges: edgesAmong(values) };
+      const probabilities = probabilitiesIn(histogram.edges.length + 2, (pool) =>
+        binsInHistogram(histogram, pool.values),
+      );
+      return { histogram, power: strength(probabilities) / strength(learned) };
+    });
+    return candidates.reduce((best, other) => (other.power > best.power ? other : best));
+  },
+);

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { runCards } from "../support/notebook.ts";
+import { cards, expectWithin, gaussian, normalDensity, trueErrors } from "./mixtures.ts";
+
+const halfWidth = ({ c: [low, high] }) => (high - low) / 2;
+
+function project(effect, training) {
+  const weight = (sign) => `1 + ${sign} * (0.05 + ${effect})`;
+  return runCards(
+    cards(
+      gaussian("sm", [0, 0], 60_000, { yield: 100_000 }),
+      [1, -1].map((sign) => ({ sample: sign > 0 ? "plus" : "minus", from: "sm", weight: weight(sign) })),
+      {
+        morphing: "eft",
+        couplings: { polynomial: "c", order: 1 },
+        basis: { sm: { c: 0 }, plus: { c: 1 }, minus: { c: -1 } },
+        free: { c: [-1, 1] },
+        ...training,
+      },
+      { fit: "f", mixture: "eft", expected: { c: 0 } },
+    ),
+  );
+}
+
+/** The half-width of the 95% interval, if one feature carries a linear term of this slope. */
+const trueHalfWidth = (slope) =>
+  1.96 *
+  trueErrors({
+    rate: ({ c }, x) => (1 + c * (0.05 + slope * x)) * normalDensity(x),
+    variance: () => 0,
+    truth: { c: 0 },
+    events: 1e5,
+    range: [-7, 7],
+  }).c.sigma;
+
+test("the baselines are the rate's interval and the best feature's, and the learned ratios have both features'", async () => {
+  const { f } = await project("0.06 * x1 + 0.1 * x2", { method: "exact" });
+  const { own, histogram, rate } = f.baselines;
+  expect([own.observable, histogram.feature]).toEqual(["learned", "x2"]);
+  expectWithin(halfWidth(rate.interval95) / trueHalfWidth(0), 1, 0.03);
+  expectWithin(halfWidth(histogram.interval95) / trueHalfWidth(0.1), 1, 0.03);
+  expectWithin(halfWidth(f.interval95) / trueHalfWidth(Math.hypot(0.06, 0.1)), 1, 0.03);
+});
+
+test("a fit with a poor classifier takes the histogram's bins, and loses nothing to it", async () => {
+  const { f } = await project("0.1 * x2", { method: "trees", trees: 1, depth: 1 });
+  expect(f.baselines.own.observable).toBe("histogram");
+  expectWithin(halfWidth(f.interval95) / trueHalfWidth(0.1), 1, 0.03);
+});

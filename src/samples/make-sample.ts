@@ -15,6 +15,7 @@ import { scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
 import { type Attempt, directly } from "./steps.ts";
 import { afterCut, requireSettled, weigh } from "./weighing.ts";
+import { forgottenRateOf } from "./weight-checks.ts";
 import { requireRatio } from "./weighting.ts";
 
 function columnsOf({ dataset, defined }: Selection): ColumnInfo[] {
@@ -31,7 +32,9 @@ function sharedColumnsOf({ selections }: SampleDefinition): ColumnInfo[] {
   return first.filter((column) => names.every((own) => own.has(column.name)));
 }
 
-function requireNormalised({ name, normalisation: { unit } }: SampleDefinition): void {
+function requireNormalised({ name, normalisation: { unit }, selections, isObserved }: SampleDefinition): void {
+  const forgotten = isObserved ? undefined : selections.map(forgottenRateOf).find(Boolean);
+  if (forgotten) throw new InputError(forgotten);
   if (unit === "events") return;
   if (unit === "femtobarns")
     throw new InputError(`The yield of sample "${name}" needs the luminosity. ${SET_LUMINOSITY}`);

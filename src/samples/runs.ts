@@ -21,19 +21,35 @@ function relativeErrorOf({ nominal, statedError = UNSTATED_ERROR }: FileTotals):
   return Math.sqrt(Math.max(statedError ** 2, LEAST_ERROR ** 2, variance));
 }
 
-/** Why these files cannot be runs of one process, if their cross-sections show that. */
-export function disagreementOf(selection: Selection, files: FileTotals[]): Disagreement | undefined {
-  if (!hasFormatWeight(selection.weighting, selection)) return undefined;
-  const runs = files.flatMap((totals) => {
+interface Run {
+  totals: FileTotals;
+  shown: string;
+  fb: number;
+  error: number;
+}
+
+function runsOf(selection: Selection, files: FileTotals[]): Run[] {
+  if (!hasFormatWeight(selection.weighting, selection)) return [];
+  return files.flatMap((totals) => {
     const { crossSection, file } = totals;
     const fb = crossSection?.kind === "known" ? crossSection.fb : crossSection?.beforeMergingFb;
-    return fb === undefined ? [] : { shown: selection.dataset.origins[file].shown, fb, error: relativeErrorOf(totals) };
+    const { shown } = selection.dataset.origins[file];
+    return fb === undefined ? [] : { totals, shown, fb, error: relativeErrorOf(totals) };
   });
+}
+
+const logRatioOf = (one: Run, other: Run): number => Math.abs(Math.log(other.fb / one.fb));
+const disagree = (one: Run, other: Run): boolean =>
+  logRatioOf(one, other) > MOST_STANDARD_ERRORS * Math.hypot(one.error, other.error);
+
+/** Why these files cannot be runs of one process, if their cross-sections show that. */
+export function disagreementOf(selection: Selection, files: FileTotals[]): Disagreement | undefined {
+  const runs = runsOf(selection, files);
   let [pair, widest] = [runs.slice(0, 0), 0];
   for (const one of runs) {
     for (const other of runs) {
-      const apart = Math.abs(Math.log(other.fb / one.fb));
-      if (apart > Math.max(widest * (1 + 1e-9), MOST_STANDARD_ERRORS * Math.hypot(one.error, other.error))) {
+      const apart = logRatioOf(one, other);
+      if (apart > widest * (1 + 1e-9) && disagree(one, other)) {
         [pair, widest] = [[one, other], apart];
       }
     }
@@ -66,9 +82,25 @@ export function ambiguityOf(selection: Selection, files: FileTotals[]): string |
  * For each file, the factor from its weights to femtobarns. Each run's weights are made to sum to its cross-section,
  * and the runs are averaged by their numbers of events.
  */
-export function runFactors(files: FileTotals[]): number[] {
+export function runFactors(files: FileTotals[]): Map<FileTotals, number> {
   const events = sum(files.map(({ nominal }) => nominal.events));
-  return files.map(({ crossSection, nominal }) =>
-    crossSection?.kind === "known" ? ((crossSection.fb / nominal.sum) * nominal.events) / events : Number.NaN,
-  );
+  const factorOf = ({ crossSection, nominal }: FileTotals): number =>
+    crossSection?.kind === "known" ? ((crossSection.fb / nominal.sum) * nominal.events) / events : Number.NaN;
+  return new Map(files.map((file) => [file, factorOf(file)]));
+}
+
+/**
+ * The same for runs that disagree: those that agree are averaged, and these groups are added. Under a stated
+ * cross-section that is the true mix of different processes, such as W⁺ and W⁻, and no bias if they are one after all.
+ */
+export function processFactors(selection: Selection, files: FileTotals[]): Map<FileTotals, number> | undefined {
+  const groups: Run[][] = [];
+  for (const run of runsOf(selection, files).sort((one, other) => one.fb - other.fb)) {
+    const last = groups.at(-1);
+    if (last && !disagree(last[0], run)) last.push(run);
+    else groups.push([run]);
+  }
+  if (groups.length < 2 || selection.dataset.stated) return undefined;
+  const factors = new Map(groups.flatMap((group) => [...runFactors(group.map(({ totals }) => totals))]));
+  return files.every((file) => Number(factors.get(file)) > 0) ? factors : undefined;
 }

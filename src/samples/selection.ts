@@ -107,7 +107,7 @@ export function extendSelection(selection: Selection, stage: Stage, attempt: Att
   }
   if (weight !== undefined) change("weight", () => withWeight(weighting, factorOf(weight), !!rate, namespace));
   if (rate === "cross_section") {
-    change(weight === undefined ? "cross_section" : "weight", () => withCrossSection(weighting));
+    change(weight === undefined ? "cross_section" : "weight", () => withCrossSection(weighting, namespace));
   }
   return {
     ...namespace,

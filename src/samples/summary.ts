@@ -9,12 +9,11 @@ import type { Sample } from "./sample.ts";
 import { summarisedColumns } from "./selection-reader.ts";
 import { eventsIn, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
 import { afterCut, partsOf, stepOf, totalAt, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
+import { forgottenRateOf, largeFactorWarning } from "./weight-checks.ts";
 
 const MOST_OTHER_COLUMNS = 40;
 /** A skim that removes negative weights can leave a little more than was generated, but not this many times more. */
 const MOST_KEPT = 2;
-/** No scale factor changes a rate by this much. */
-const LARGE_FACTOR = 3;
 
 /** The columns that every selection summarises. */
 function statisticsOf({ selections }: Weighing): Record<string, ColumnStatistics> {
@@ -71,20 +70,6 @@ function statedSumWarning({ events, normalisation }: SampleDefinition, weighed: 
   return `The generator's weights ${both} of sum_of_weights. Check that both are of the same weight.`;
 }
 
-/** A column that holds a whole weight cannot be told from a scale factor by its name, but it is seldom near 1. */
-function largeFactorWarning({ stage }: SampleDefinition, { selection, files }: WeighedSelection): string | undefined {
-  const { factors, generator } = selection.weighting;
-  const own = factors.at(-1);
-  if (stage.weight === undefined || factors.length !== 2 || factors[0] !== generator || !own) return undefined;
-  if (own.formula.kind !== "column" || generator.level > 1 || own.level > 1) return undefined;
-  const mean = sum(files.map(({ steps }) => steps[0].sum)) / sum(files.map(({ nominal }) => nominal.sum));
-  if (!(mean > LARGE_FACTOR || mean < 1 / LARGE_FACTOR)) return undefined;
-  return (
-    `"${own.expression}" multiplies the generator's weight, by ${Number(mean.toPrecision(3))} on average. ` +
-    `If it is a whole weight already, write weight: ${own.expression} / ${generator.expression}.`
-  );
-}
-
 function doubtIn({ origins }: Dataset): string | undefined {
   const [first, ...others] = origins.filter(({ doubt }) => doubt);
   const more = others.length > 0 ? ` The same holds for ${others.length} more of the sample's files.` : "";
@@ -128,14 +113,15 @@ function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] 
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
     ...emptiedIn(definition, weighing),
     statedSumWarning(definition, first),
-    largeFactorWarning(definition, first),
+    definition.stage.weight === undefined ? undefined : largeFactorWarning(first),
+    definition.isObserved ? undefined : forgottenRateOf(first.selection),
     Array.isArray(definition.events) ? undefined : doubtIn(definition.events),
   ].filter((warning) => warning !== undefined);
 }
 
 export async function summariseSample(sample: Sample, work: Work): Promise<SampleResult> {
   const { definition } = sample;
-  const { events, stage, normalisation } = definition;
+  const { stage, normalisation } = definition;
   const weighing = await weigh(definition, work);
   const known = normalisation.unit === "events" && !weighing.ambiguity;
   const countOf = ({ events, sum, error }: WeightedCount): Count => ({

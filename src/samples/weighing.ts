@@ -3,10 +3,11 @@ import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
 import { placed, type SampleDefinition } from "./definition.ts";
 import { requireNoCopy, requireSeparateParts } from "./overlap.ts";
-import { ambiguityOf, disagreementOf, runFactors } from "./runs.ts";
+import { ambiguityOf, disagreementOf, processFactors, runFactors } from "./runs.ts";
 import type { Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
 import { byOrigin, sumOfWeightsOf, totalOverFiles, type WeighedSelection } from "./sum-of-weights.ts";
+import { requireNoWholeFactor } from "./weight-checks.ts";
 
 /** The part of a normalisation that needs the events. */
 export interface Weighing {
@@ -66,11 +67,12 @@ async function inherited(definition: SampleDefinition, totals: FileTotals[][], w
   if (!Array.isArray(events)) {
     const [[selection], [files]] = [selections, totals];
     const weighed = { selection, files, factors: events.origins.map(() => events.multiplicity) };
-    if (events.convention !== "LHE" || normalisation.divisor === "generated") return { selections: [weighed] };
-    const ambiguity = ambiguityOf(selection, files);
-    if (ambiguity) return { selections: [weighed], ambiguity };
-    const factors = new Map(runFactors(files).map((factor, index) => [files[index], factor]));
-    return { selections: [{ ...weighed, factors: byOrigin(weighed, (file) => Number(factors.get(file))) }] };
+    if (events.convention !== "LHE") return { selections: [weighed] };
+    const isStated = normalisation.divisor === "generated";
+    const ambiguity = isStated ? undefined : ambiguityOf(selection, files);
+    const factors = isStated || ambiguity ? processFactors(selection, files) : runFactors(files);
+    if (factors) weighed.factors = byOrigin(weighed, (file) => Number(factors.get(file)));
+    return { selections: [weighed], ambiguity };
   }
   const joined: Weighing = { selections: [] };
   for (const [index, part] of events.entries()) {
@@ -181,6 +183,7 @@ export async function weigh(given: SampleDefinition, work: Work): Promise<Weighi
   await at(stage.cuts.length > 0 ? "cut" : originKey, () => requireEvents(definition, weighing));
   const weightKey = stage.weight === undefined ? originKey : "weight";
   await at(weightKey, () => requireFiniteWeights(definition, weighing));
+  await at(weightKey, () => weighing.selections.forEach(requireNoWholeFactor));
   await at(originKey, () =>
     Array.isArray(events) ? requireSeparateParts(definition, events, work) : requireNoCopy(events, totals[0]),
   );

@@ -26,6 +26,18 @@ const WEIGHT_COLUMNS: Record<Convention, WeightColumns> = {
   },
 };
 
+/** What ntuples call their generator's weight, such as `genWeight`, `mcEventWeights` and `weight_mc`. */
+export const GENERATOR_NAME = /^((gen(erator)?|mc)_?(event_?)?(w|wt|wgt|weights?)|(w|weight)_?(gen|mc))$/i;
+/** The same for scale factors and ratios, such as `muonSF`, `puWeight`, `weight_pileup` and `LHEScaleWeight`. */
+export const SCALE_FACTOR_NAME =
+  /(^|_)(sf|pu)($|[_\dA-Z])|SF($|[^A-Z])|[sS]cale_?[fF]actor|[pP]ile_?[uU]p|[pP]re[fF]ir|^btagWeight|^(LHE[A-Z]\w+|PS)Weight$/;
+
+/** Whether a column is one of the generator's weights in the files' format, nominal or alternative. */
+export function isFormatWeight(column: string, dataset: Dataset): boolean {
+  const known = dataset.convention && WEIGHT_COLUMNS[dataset.convention];
+  return known !== undefined && (known.nominal(dataset).split("[")[0] === column || known.alternatives.test(column));
+}
+
 /** One factor of a weight. */
 export interface WeightFactor {
   expression: string;
@@ -115,9 +127,15 @@ export function withGeneratorWeight(weighting: Weighting, generator: WeightFacto
   throw new InputError(`These events have their weights already. Move generator_weight to sample "${sample}".`);
 }
 
-function doubtAbout({ expression }: WeightFactor, guess: string, { sample }: Namespace): string {
+/** The column that is named as a generator's weight, as an expression. */
+function namedGeneratorIn({ columns }: Dataset): string | undefined {
+  const column = [...columns.values()].find(({ name, type }) => type !== "text" && GENERATOR_NAME.test(name));
+  return column && (column.list ? `${column.name}[0]` : column.name);
+}
+
+function doubtAbout(why: string, guess: string, { sample }: Namespace): string {
   return (
-    `A cross-section is shared out by the generator's weights, and "${expression}" does not show which those are. ` +
+    `A cross-section is shared out by the generator's weights, and ${why}. ` +
     `Name them in sample "${sample}" with a line such as "generator_weight: ${guess}", or "generator_weight: 1" if ` +
     "the events were generated unweighted."
   );
@@ -134,11 +152,15 @@ const isBareColumn = (formula: Formula): boolean =>
 /** The first weight of events whose format names no generator's weight. */
 function inferredFrom(own: WeightFactor, namespace: Namespace): Weighting {
   const weighting = { factors: [own], isSettled: true };
-  if (isBareColumn(own.formula)) return { ...weighting, generator: own, by: "weight" };
   const read = columnsIn([own.formula]);
   if (read.length === 0) return weighting;
-  const guess = [/gen|mc/i, /^w$|^weight$/i, /w/i].flatMap((hint) => read.filter((name) => hint.test(name)))[0];
-  return { ...weighting, doubt: doubtAbout(own, guess ?? read[0], namespace) };
+  const isScaleFactor = read.every((name) => SCALE_FACTOR_NAME.test(name));
+  if (isBareColumn(own.formula) && !isScaleFactor) return { ...weighting, generator: own, by: "weight" };
+  const guesses = isScaleFactor
+    ? [namedGeneratorIn(namespace.dataset), "w"]
+    : [...[/gen|mc/i, /^w$|^weight$/i, /w/i].flatMap((hint) => read.filter((name) => hint.test(name))), read[0]];
+  const why = `"${own.expression}" does not show which those are`;
+  return { ...weighting, doubt: doubtAbout(why, String(guesses.find(Boolean)), namespace) };
 }
 
 /** `hasRate` says that a cross-section or a yield will scale the weights. Otherwise they are expected events. */
@@ -171,9 +193,20 @@ export function withWeight(weighting: Weighting, own: WeightFactor, hasRate: boo
   return { ...weighting, factors: [...factors, own], lacksGenerator, isSettled: true };
 }
 
+/** Where nobody has named g, why the files speak against taking it to be 1, or the bare column of `weight`. */
+function doubtFromFiles({ generator, by }: Weighting, namespace: Namespace): string | undefined {
+  if (by === "format" || by === "key") return undefined;
+  if (generator && columnsIn([generator.formula]).some((name) => GENERATOR_NAME.test(name))) return undefined;
+  const named = namedGeneratorIn(namespace.dataset);
+  if (named) return doubtAbout(`"${named}" looks like them, but is not used`, named, namespace);
+  const stated = [namespace.dataset.stated?.sums ?? []].flat();
+  if (generator || stated.every(Number.isInteger)) return undefined;
+  return doubtAbout("the sum_of_weights is not a number of events", "w", namespace);
+}
+
 /** Under a cross-section g must be known, and be a factor of the weight. */
-export function withCrossSection(weighting: Weighting): Weighting {
-  const { factors, generator, lacksGenerator, doubt } = weighting;
+export function withCrossSection(weighting: Weighting, namespace: Namespace): Weighting {
+  const { factors, generator, lacksGenerator, doubt = doubtFromFiles(weighting, namespace) } = weighting;
   if (doubt) throw new InputError(doubt);
   if (!(generator && lacksGenerator)) return weighting;
   return { ...weighting, factors: [generator, ...factors], lacksGenerator: false };

@@ -195,6 +195,25 @@ describe("LHE files", () => {
   });
 });
 
+it.each([
+  ["", 10],
+  ["total_weight", 10],
+  ["puWeight", 5],
+])("names the generator's weight where the chosen %j would leave it in doubt", async (chosen, expected) => {
+  const table = (x) => `x,genWeight,puWeight,total_weight\n${x},3,0.5,1.5\n${x + 1},-1,0.5,-0.5\n`;
+  const { run } = await wizard({ "s.csv": table(1), "b.csv": table(3) }, [
+    ["signal files", "s.csv"],
+    ["background files", "b.csv"],
+    ["features"],
+    ["signal weights", chosen],
+    ["background weights"],
+    ["signal rate", "1 fb"],
+    ["background rate", "1 fb"],
+    ["luminosity", "10 /fb"],
+  ]);
+  expect((await run("s")).s.yield).toBeCloseTo(expected, 9);
+});
+
 it("leaves the weights of NanoAOD and Delphes to their formats, and asks for their cross-sections", async () => {
   const files = {
     "tt.root": fixture("../../samples/fixtures/nano-skim.root"),

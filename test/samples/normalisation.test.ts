@@ -9,10 +9,14 @@ const files = {
   // w sums to 10, w * sf to 6.2, and alt to 20.
   "t.csv": "x,w,sf,alt\n1,1,1,5\n2,2,0.8,5\n3,3,0.4,5\n4,4,0.6,5\n",
   "u.csv": "x,w,sf,alt\n5,30,1,1\n",
+  // alt follows the sign of w, and the two have the size of a scale factor.
+  "nlo.csv": `w,alt,big\n${"1,1.05,4\n".repeat(19)}-1,-1.05,4\n`,
+  "flat.csv": "x,genWeight,puWeight,total\n1,3,0.5,1.5\n2,-1,0.5,-0.5\n",
   "none-1.csv": "x,w,sf,alt\n",
   "none-2.csv": "x,w,sf,alt\n",
   "a.lhe": lhe([2, 2], 2),
   "near.lhe": lhe([3, 3], 3, { errorPb: 0.01 }),
+  "plus.lhe": lhe([3, 3, 3, 3], 3, { errorPb: 0.01 }),
   "far.lhe": lhe([30, 30], 30, { errorPb: 0.1 }),
   "mlm.lhe": lhe([2, 2], 2, { runCard: " 1 = ickkw ! 0 no matching, 1 MLM" }),
   "ckkw.lhe": lhe([2, 2], 2, { runCard: " 0 = ickkw\n 30.0 = ktdurham" }),
@@ -52,17 +56,35 @@ describe("a table", () => {
     [6.2, { file, weight: "w * sf" }],
     [3, { file, weight: "w * sf", yield: 3 }],
   ]);
-  test("a whole weight that is taken for a scale factor is pointed out", async () => {
-    const warningsWith = async (weight) => {
+  yields([
+    [5000, { file, generatorWeight: "w", weight: "1 * alt", ...pb }],
+    [1050, { file: "nlo.csv", generatorWeight: "w", weight: "alt / w", ...pb }],
+    [750, { file: "flat.csv", generatorWeight: "genWeight", weight: "puWeight", cut: "x < 2", ...pb }],
+    [1500, { file: "flat.csv", weight: "genWeight", cut: "x < 2", ...pb }],
+    [500, { file: "flat.csv", generatorWeight: "1", cut: "x < 2", ...pb }],
+    [100, { file, sumOfWeights: 40, ...pb }],
+  ]);
+  test("a factor that is too large for a scale factor is pointed out", async () => {
+    const warningsWith = async (file, weight) => {
       const { s, work } = await made({ file, generatorWeight: "w", weight, ...pb });
       return (await summariseSample(s, work)).warnings;
     };
-    expect([await warningsWith("alt"), await warningsWith("sf")]).toEqual([[expect.stringContaining("alt / w")], []]);
+    expect(await warningsWith("nlo.csv", "big")).toEqual([expect.stringContaining("big / w")]);
+    expect(await warningsWith(file, "sf")).toEqual([]);
   });
   refusals([
     [/"generator_weight: w"/, { file, weight: "sf * w", ...pb }],
     [/"generator_weight: w"/, { file, define: { all: "w * sf" }, weight: "all", ...pb }],
     [/sample "t" with a line such as "generator_weight: w"/, { from: "t", ...pb }, { file, weight: "w * sf" }],
+    [/"weight: alt \/ w"/, { file, generatorWeight: "w", weight: "alt", ...pb }],
+    [/"weight: alt \/ w"/, { from: "t", weight: "alt" }, { file, weight: "w", ...pb }],
+    [/"weight: alt \/ w"/, { file: "nlo.csv", generatorWeight: "w", weight: "alt", ...pb }],
+    [/"sf" does not show/, { file, weight: "sf", ...pb }],
+    ...[undefined, 0.9, "puWeight", "total"].map((weight) => [
+      /"generator_weight: genWeight"/,
+      { file: "flat.csv", weight, ...pb },
+    ]),
+    [/not a number of events/, { file, sumOfWeights: 40.5, ...pb }],
     [/holds no trees/, { file, sumOfWeights: { tree: "sums", branch: "w" }, ...pb }],
     [/Move generator_weight to sample "t"/, { from: "t", generatorWeight: "w" }, { file, ...pb }],
   ]);
@@ -107,10 +129,12 @@ describe("NanoAOD", () => {
     [1000, { file: "nano-no-runs.root", ...pb }],
     [500, { file, sumOfWeights: 200, ...pb }],
     [500, { file: "nano-whole.root", generatorWeight: "sign(genWeight)", weight: "sf", ...pb }],
-    [2, { file, weight: "sf" }],
+    [2, { file, weight: "1 * (sf)" }],
     [125, { from: "t", weight: "sf" }, { file, ...pb }],
   ]);
   refusals([
+    ...["sf", "genWeight * sf", "sign(genWeight)"].map((weight) => [/its sum is not a yield/, { file, weight }]),
+    [/sample "t" holds no cross-section/, { from: "t", cut: "sf > 0" }, { file, weight: "genWeight" }],
     [/nano-no-runs\.root has no Runs tree/, { file: [file, "nano-no-runs.root"], ...pb }],
     [/generator_weight: sign\(genWeight\)/, { file, weight: "genWeight / abs(genWeight)", ...pb }],
     [/skimmed.*sum_of_weights/, { file, generatorWeight: "sign(genWeight)", ...pb }],
@@ -174,6 +198,7 @@ describe("other ROOT files", () => {
     [100, { ...ntuple, sumOfWeights: { histogram: "meta/single", bin: 1 } }],
   ]);
   refusals([
+    [/its sum is not a yield/, { file: "delphes.root", weight: "Event.Weight[0]" }],
     [/Did you mean "cutflow"/, { ...ntuple, sumOfWeights: { histogram: "cutflw", bin: 2 } }],
     [/bins 1 to 3/, { ...ntuple, sumOfWeights: { histogram: "cutflow", bin: 7 } }],
     [/is a TTree/, { ...ntuple, sumOfWeights: { histogram: "sums", bin: 1 } }],
@@ -189,6 +214,10 @@ describe("LHE", () => {
     [1800, { from: "t", weight: "weight * 0.9" }, { file: "a.lhe" }],
     [1000, { file: "mlm.lhe", ...pb }],
     [7, { file: "mlm.lhe", yield: 7 }],
+    // Processes of 2 pb and 3 pb share a stated cross-section as 2 to 3, however many events or runs each has.
+    [600, { file: ["a.lhe", "plus.lhe"], cut: "weight > 2.5", ...pb }],
+    [600, { file: ["near.lhe", "a.lhe", "plus.lhe"], cut: "weight > 2.5", ...pb }],
+    [600, { from: "t", cut: "weight > 2.5", ...pb }, { file: ["a.lhe", "plus.lhe"] }],
     [500, { file: "a.lhe", sumOfWeights: 8, ...pb }],
   ]);
   refusals([

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { parseCrossSectionFb } from "../../events/units.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { GENERATOR_NAME, SCALE_FACTOR_NAME } from "../../samples/weighting.ts";
 import type { ProcessAnswers } from "./analysis.ts";
 import { CLASS_NAMES, type ClassName, type ClassTables, holdsTable, withEvents } from "./ask-events.ts";
 import type { Ask, Option } from "./dialogue.ts";
@@ -117,10 +118,21 @@ export async function chooseRate(
 
 /** The notebook's `weight`, and which part of it is the generator's where a cross-section could not tell. */
 export function weightKeys(
-  { weight }: ChosenProcess,
+  { weight, tables }: ChosenProcess,
   rate: ProcessAnswers["rate"],
 ): Pick<ProcessAnswers, "weight" | "generator_weight"> {
-  if (!weight) return {};
-  const needsSaying = rate && "cross_section" in rate && weight.expression.endsWith("]");
-  return { weight: weight.expression, generator_weight: needsSaying ? weight.expression : undefined };
+  if (!(rate && "cross_section" in rate)) return { weight: weight?.expression };
+  const others = tables
+    .flatMap(({ columns, hasOwnWeight }) => (hasOwnWeight ? [] : columns))
+    .filter(({ name }) => GENERATOR_NAME.test(name) && name !== weight?.expression);
+  if (!weight) return others.length > 0 ? { generator_weight: "1" } : {};
+  const { expression } = weight;
+  if (SCALE_FACTOR_NAME.test(expression)) {
+    const [named] = weightChoices(others);
+    return { weight: expression, generator_weight: named?.expression ?? "1" };
+  }
+  return {
+    weight: expression,
+    generator_weight: others.length > 0 || expression.endsWith("]") ? expression : undefined,
+  };
 }

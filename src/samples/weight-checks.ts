@@ -1,0 +1,84 @@
+// Weights that the rules of normalisation would take for something that they are not.
+import { columnsIn, type Formula } from "../events/expressions/compile.ts";
+import { sum } from "../numerics/vectors.ts";
+import { InputError } from "../runtime/errors.ts";
+import { functionOf } from "./scope.ts";
+import type { Selection } from "./selection.ts";
+import { summarisedColumns } from "./selection-reader.ts";
+import type { WeighedSelection } from "./sum-of-weights.ts";
+import { isFormatWeight, SCALE_FACTOR_NAME } from "./weighting.ts";
+
+/** No scale factor changes a rate by this much. */
+const LARGE_FACTOR = 3;
+/** A column that changes the rate by less may well be a scale factor, whatever the generator's weights are. */
+const USUAL_FACTOR = 1.2;
+
+/** One bare column that multiplies the generator's weight, and that may be a whole weight already. */
+interface BareFactor {
+  column: string;
+  generator: string;
+  /** By how much it changes the rate. */
+  mean: number;
+  /** Whether it follows the generator's weight, in size or in sign. */
+  isWhole: boolean;
+}
+
+function bareFactorOf({ selection, files }: WeighedSelection): BareFactor | undefined {
+  const { factors, generator, by } = selection.weighting;
+  const [first, own] = factors;
+  if (factors.length !== 2 || first !== generator || own.formula.kind !== "column") return undefined;
+  if (by === "weight" && !selection.stages.some(({ rate }) => rate === "cross_section")) return undefined;
+  const [whole, nominal] = [files.map(({ steps }) => steps[0]), files.map((file) => file.nominal)].map((totals) => ({
+    total: sum(totals.map((one) => one.sum)),
+    squares: sum(totals.map((one) => one.sumOfSquares)),
+  }));
+  const mean = whole.total / nominal.total;
+  // A copy of g would change the rate by Σg²/Σg, and would undo the cancellation of negative weights.
+  const [fromOne, fromCopy] = [mean, whole.total / nominal.squares].map((ratio) => Math.abs(Math.log(ratio)));
+  const hasItsSize = fromOne > Math.log(USUAL_FACTOR) && fromCopy < fromOne / 2;
+  const columns = summarisedColumns(selection).map(([, { key }]) => key);
+  const goesNegative = ({ key }: Formula): boolean => files.some((file) => file.columns[columns.indexOf(key)]?.min < 0);
+  const cancelsLess = whole.total ** 2 / whole.squares > nominal.total ** 2 / nominal.squares;
+  const hasItsSign = cancelsLess && goesNegative(own.formula) && goesNegative(generator.formula);
+  const isWhole = hasItsSign || (hasItsSize && !SCALE_FACTOR_NAME.test(own.formula.name));
+  return { column: own.expression, generator: generator.expression, mean, isWhole };
+}
+
+/** Throws an InputError where the generator's weight would seemingly count twice. */
+export function requireNoWholeFactor(weighed: WeighedSelection): void {
+  const factor = bareFactorOf(weighed);
+  if (!factor?.isWhole) return;
+  const { column, generator } = factor;
+  throw new InputError(
+    `"${column}" would multiply the generator's weight "${generator}", but its values look like a whole weight. ` +
+      `If it is one, write "weight: ${column} / ${generator}". If it is a factor, write "weight: 1 * ${column}".`,
+  );
+}
+
+export function largeFactorWarning(weighed: WeighedSelection): string | undefined {
+  const factor = bareFactorOf(weighed);
+  if (!(factor && Math.abs(Math.log(factor.mean)) > Math.log(LARGE_FACTOR))) return undefined;
+  const { column, generator, mean } = factor;
+  return (
+    `"${column}" multiplies the generator's weight, by ${Number(mean.toPrecision(3))} on average. ` +
+    `If it is a whole weight already, write weight: ${column} / ${generator}.`
+  );
+}
+
+const holdsNumber = (formula: Formula): boolean =>
+  formula.kind === "call"
+    ? (functionOf(formula) === "list item" ? formula.args.slice(0, 1) : formula.args).some(holdsNumber)
+    : formula.kind === "constant";
+
+/** Why a weight cannot be in expected events: it holds only the generator's weights and scale factors. */
+export function forgottenRateOf({ dataset, stages, weight, sample }: Selection): string | undefined {
+  if (!(weight && dataset.convention) || stages.some(({ rate }) => rate) || holdsNumber(weight)) return undefined;
+  if (!columnsIn([weight]).every((name) => isFormatWeight(name, dataset) || SCALE_FACTOR_NAME.test(name)))
+    return undefined;
+  const written = stages.findLast((stage) => stage.weight !== undefined)?.weight;
+  if (written === undefined) return undefined;
+  return (
+    `The weight of sample "${sample}" holds no cross-section or luminosity, so its sum is not a yield. Give the ` +
+    `sample a cross_section or a yield. If it is in expected events after all, write "weight: 1 * (${written})".`
+  );
+}

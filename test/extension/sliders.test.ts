@@ -37,6 +37,14 @@ const withSamples = (parameters, signal, background) =>
     LIMIT,
   ].join("\n---\n");
 const withCounts = (counts) => `likelihood: l\ncounts: ${counts}\n---\n${LIMIT}`;
+const withMixture = (components, keys = "") =>
+  [
+    "sample: s\ngenerate: {events: 2000, gaussian: {mean: 1}}\nyield: 50",
+    "sample: b\ngenerate: {events: 2000, gaussian: {mean: 0}}\nyield: 900",
+    `mixture: m\ncomponents: ${components}\nfree: {c: [0, 1]}\nmethod: exact`,
+    `likelihood: l\nmixture: m${keys}`,
+    LIMIT,
+  ].join("\n---\n");
 const CHANGE = { luminosityFactor: 4, signalFactor: 0.5, level: 0.9 };
 
 describe("writing the sliders to the notebook", () => {
@@ -61,6 +69,17 @@ describe("writing the sliders to the notebook", () => {
     expect(problems).toEqual([]);
     expect(outcomes.at(-1).report.headline).toBe(shown.headline);
     expect(shown.headline).toContain("90%");
+  });
+
+  it("writes a mixture's luminosity only where its yields give all of its rate", async () => {
+    const change = { luminosityFactor: 4, signalFactor: 1 };
+    const source = makeSource(withMixture("{s: c * yield, b: yield}"));
+    const shown = await new Session({ threads: 1 }).explore(source, "mu", change);
+    const { outcomes } = await runSource(edited(source, await sliderEdits(source, ["mu"], change)));
+    expect(outcomes.at(-1).report.quantities[0].value).toBeCloseTo(shown.quantities[0].value, 4);
+    await expect(sliderEdits(source, ["mu"], CHANGE)).rejects.toThrow(/weights of "m"/);
+    const shares = makeSource(withMixture("{s: c, b: 1 - c}", "\nevents: 1000"));
+    await expect(sliderEdits(shares, ["mu"], change)).rejects.toThrow(/weights of "m"/);
   });
 
   it("changes nothing but the numbers", async () => {

@@ -1,5 +1,6 @@
 import type { Exploration } from "../../cards/card.ts";
 import type { LikelihoodSettings } from "../../cards/likelihood/schema.ts";
+import type { MixtureSettings } from "../../cards/mixture/schema.ts";
 import type { Report } from "../../cards/report.ts";
 import type { SampleSettings } from "../../cards/sample/schema.ts";
 import { compute, reusableResult } from "../../notebook/execution.ts";
@@ -54,6 +55,17 @@ function scaleCounts(rewriter: Rewriter, card: ReadyCard, factors: { signal: num
   }
 }
 
+/** A mixture has no one signal sample, and its total follows the luminosity only if all of it comes from its samples' yields. */
+function requireWritableMixture({ name, settings, inputs }: ReadyCard, change: Exploration): void {
+  const { mixture, events } = settings as LikelihoodSettings;
+  if (mixture === undefined) return;
+  const [card] = ofKind(inputs, "mixture");
+  const weights = Object.values((card?.settings as MixtureSettings | undefined)?.components ?? {});
+  const followsLuminosity = events === undefined && weights.every((weight) => /\byield\b/.test(weight));
+  if (change.signalFactor === 1 && (change.luminosityFactor === 1 || followsLuminosity)) return;
+  throw new InputError(`The rates of "${name}" follow from the weights of "${mixture}". Change them by hand.`);
+}
+
 function requireNoData(cards: ReadyCard[]): void {
   const withData = cards.find(
     ({ syntax: { document } }) => document.has("observed") || document.hasIn(["counts", "observed"]),
@@ -72,6 +84,7 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
     Promise.all(wanted.map(async (name) => (await planCard(source, name)).card));
   const explored = withInputs(await plan(names));
   const likelihoods = ofKind(explored, "likelihood");
+  for (const likelihood of likelihoods) requireWritableMixture(likelihood, change);
   const signal = new Set([...likelihoods.map(({ name }) => name), ...likelihoods.flatMap(signalSamples)]);
   const withRates = rewriter.cards.filter(({ kind = "" }) => ["sample", "likelihood", "fit"].includes(kind));
   const cards = await plan(

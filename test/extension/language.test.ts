@@ -69,6 +69,22 @@ describe("completion", () => {
     ["a column beside a stray space", "sample: s\nfile: events.csv\n yield: 5\ncut: |", "eta"],
     ["a key beside a stray space", "sample: s\nfile: events.csv\n yield: 5\ncu|", "cut"],
     ["a column through a classifier", "classifier: c\nsignal: bkg\n---\nlikelihood: l\nclassifier: c\ncut: |", "ht"],
+    ["a column in a selection", "selection: pre\ncut: |\n---\nsample: s\nfile: other.csv\nselection: pre", "phi"],
+    [
+      "a selection's column",
+      "selection: pre\ndefine: {k: 1}\n---\nsample: s\nfile: other.csv\nselection: pre\ncut: |",
+      "k",
+    ],
+    [
+      "a column of one process",
+      "sample: s\nprocesses:\n  a: {file: events.csv}\n  b: {file: other.csv, cut: |}",
+      "phi",
+    ],
+    [
+      "a tree of one process",
+      "sample: s\nprocesses:\n  a: {file: events.csv}\n  b: {file: trees_500.root, tree: |}",
+      "TreeS",
+    ],
     ["a tree", "sample: s\nfile: trees_$mass.root\ntree: |", "TreeS"],
     ["a tree above its file", "sample: s\ntree: Tr|\nfile: [tree*.root]", "TreeB"],
     ["a function", "sample: s\nfile: events.csv\ndefine:\n  m: ma|", "mass"],
@@ -178,6 +194,20 @@ describe("names", () => {
       "a defined column, but not a function",
       "sample: s\nfile: other.csv\ndefine: {«a|bs»: abs(phi)}\ncut: abs(«abs») > 0",
     ],
+    [
+      "a selection's column, in its users and their processes",
+      [
+        "selection: pre\ndefine: {«g|ap»: pt - 1}\ncut: «gap» > 0",
+        "selection: tight\nfrom: pre\ncut: «gap» > 1",
+        "sample: s\nselection: tight\nweight: «gap»\nprocesses:\n  a: {file: other.csv, cut: «gap» < 9}",
+        "sample: t\nprocesses:\n  b: {file: other.csv, define: {«gap»: pt}, cut: «gap» < 9}",
+        "histogram: h\nof: «gap»\nsignal: t\nbackground: a\nshapes: true",
+      ].join("\n---\n"),
+    ],
+    [
+      "a sample's column, in a selection that acts on it",
+      "selection: pre\ncut: «h|t» > 0\n---\nsample: s\nfrom: bkg\nselection: pre",
+    ],
   ])("renames %s", async (_what, marked) => {
     const [, cell] = await renamed(marked.replace(/[«»]/g, ""), "z");
     expect(cell).toBe(marked.replace(/«.*?»/g, "z"));
@@ -233,7 +263,7 @@ describe("templates", () => {
       const source = await withCard(kind, { ...at("|").source, cells: NOTEBOOKS[name] });
       const messages = (await session.status(source)).problems.map(({ message }) => message);
       expect(messages.filter((message) => !message.includes("cannot be empty"))).toEqual([]);
-      expect(messages.length > 0).toBe(["sample", "morphing"].includes(kind));
+      expect(messages.length > 0).toBe(["sample", "selection", "morphing"].includes(kind));
     });
   });
 
@@ -253,7 +283,7 @@ describe("templates", () => {
   });
 
   it("leaves data and the parts of a joined sample out of the classes, and says when it guesses", async () => {
-    const more = "sample: data\nfile: events.csv\n---\nsample: all\nfrom: bkg|";
+    const more = "sample: data\nfile: events.csv\n---\nsample: all\nprocesses: {p: {from: bkg}}|";
     const sure = await templateOf("classifier", at(more).source);
     expect([sure.text.split("\n").slice(1, 3), sure.guessedAmong]).toEqual([
       ["signal: sig", "background: all"],

@@ -20,6 +20,8 @@ const WORKSPACE = {
   version: "1.0.0",
 };
 const files = {
+  "c.csv": ["x,w", ...rows(0.1)].join("\n"),
+  "d.csv": ["x,w", ...rows(0.2)].join("\n"),
   "points.csv": "n\n10\n20\n",
   "w.json": JSON.stringify(WORKSPACE),
   "w2.json": JSON.stringify(WORKSPACE).replace("[3,1]", "[6,2]"),
@@ -53,6 +55,14 @@ describe("writing the sliders to the notebook", () => {
     ["yields", withSamples("luminosity: '10 /fb'", "yield: 50", "file: b.csv\nyield: 1e4")],
     ["plain weights", withSamples("", "weight: w / 100", "file: b.csv\nweight: w\nk_factor: 1.5")],
     ["parameters", withSamples("n: 50, l: 10, luminosity: $l /fb", "yield: $n", "file: b.csv\ncross_section: 1 pb")],
+    [
+      "tables of processes",
+      withSamples(
+        "luminosity: 10 /fb",
+        "cross_section: 5 fb",
+        "processes:\n  p: {file: b.csv, yield: 900}\n  q:\n    file: c.csv\n    weight: w\n  r: {file: d.csv, weight: w}",
+      ).replace("file: s.csv\ncross_section: 5 fb", "k_factor: 3\nprocesses:\n  z: {file: s.csv, cross_section: 5 fb}"),
+    ],
     [
       "joined samples",
       withSamples("luminosity: 10 /fb", "yield: 50", "from: p\nweight: 2\n---\n{sample: p, file: b.csv, weight: w}"),

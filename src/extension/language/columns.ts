@@ -1,7 +1,9 @@
 // Which columns the expressions of a card can read, and where a defined column is named.
 import { type Scalar, visit } from "yaml";
+import type { CardKind } from "../../cards/card.ts";
 import { CARD_KINDS } from "../../cards/kinds.ts";
 import type { ColumnInfo } from "../../events/columns.ts";
+import { withProcesses } from "../../notebook/processes.ts";
 import { fieldsAt, isMapping, referencesIn } from "../../notebook/schema.ts";
 import type { CardSyntax } from "../../notebook/syntax.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
@@ -12,31 +14,54 @@ import { type Cursor, cardsIn, pathTo } from "./cursor.ts";
 /** The columns of a sample, even while its card has problems. */
 export type ColumnSource = (source: NotebookSource, sample: string) => Promise<ColumnInfo[]>;
 
-const kindOf = (card: CardSyntax) => CARD_KINDS.find(({ kind }) => kind === card.kind);
+const kindOf = (card: CardSyntax): CardKind | undefined => CARD_KINDS.find(({ kind }) => kind === card.kind);
 
 /** The expressions of a mixture's weights and of a generator's density are in other variables. */
 function readsColumns(card: CardSyntax, path: KeyPath): boolean {
   const kind = kindOf(card);
-  if (!kind || path[0] === "components" || path[0] === "generate") return false;
+  if (!kind || path[0] === "components" || path.includes("generate")) return false;
   return fieldsAt(kind, path).some(({ role }) => role === "expression");
 }
 
-/** The nearest samples that a card names, itself or through other cards. Systematics never touch the observed data. */
-function samplesBehind(card: CardSyntax, cards: CardSyntax[], path: KeyPath = []): CardSyntax[] {
+const givesColumns = ({ kind }: CardSyntax): boolean => kind === "sample" || kind === "selection";
+
+/** The cards that a key holds for, and its path in each. In a table of processes, those are one row or all. */
+export function ownersOf(card: CardSyntax, path: KeyPath): { owners: CardSyntax[]; path: KeyPath } {
+  const rows = withProcesses(card).filter(({ within }) => within);
+  if (rows.length === 0) return { owners: [card], path };
+  if (path[0] !== "processes") return { owners: rows, path };
+  return { owners: rows.filter(({ name }) => name === path[1]), path: path.slice(2) };
+}
+
+/** The nearest samples and selections that a card names, itself or through other cards. */
+function inputsOf(card: CardSyntax, cards: CardSyntax[], path: KeyPath = []): CardSyntax[] {
   const reached = new Set([card]);
   for (const user of reached) {
     const kind = kindOf(user);
-    if (!kind || (user !== card && user.kind === "sample")) continue;
+    if (!kind || (user !== card && givesColumns(user))) continue;
     for (const reference of referencesIn(kind, user.value)) {
       const input = cards.find(({ name, kind: own }) => name === reference.name && own !== "parameters");
+      // Systematics never touch the observed data.
       if (input && !(path[0] === "systematics" && reference.path[0] === "observed")) reached.add(input);
     }
   }
-  return [...reached].filter((other) => other !== card && other.kind === "sample");
+  return [...reached].filter((other) => other !== card && givesColumns(other));
 }
 
-export const definedBy = ({ kind, value }: CardSyntax): string[] =>
-  kind === "sample" && isMapping(value?.define) ? Object.keys(value.define) : [];
+/** A selection and those that extend it, and the samples that name one of them. */
+function usersOf(selection: CardSyntax, cards: CardSyntax[]): CardSyntax[] {
+  const users = new Set([selection]);
+  for (const { kind, name } of users) {
+    if (kind !== "selection") continue;
+    for (const card of cards.filter(givesColumns)) {
+      if (card.value?.[card.kind === "sample" ? "selection" : "from"] === name) users.add(card);
+    }
+  }
+  return [...users];
+}
+
+export const definedBy = (card: CardSyntax): string[] =>
+  givesColumns(card) && isMapping(card.value?.define) ? Object.keys(card.value.define) : [];
 
 /** The columns that all of these samples have. One that cannot be read yet is passed over. */
 export async function sharedColumns(
@@ -49,18 +74,19 @@ export async function sharedColumns(
 }
 
 /** The columns that the expression at the cursor may use. A card that names no sample yet gets those of all. */
-export async function columnsAt({ card, path, mended }: Cursor, columnsOf: ColumnSource): Promise<ColumnInfo[]> {
-  if (!readsColumns(card, path)) return [];
-  const cards = cardsIn(mended);
-  const behind = card.kind === "sample" ? [card] : samplesBehind(card, cards, path);
-  const samples = behind.length > 0 ? behind : cards.filter(({ kind }) => kind === "sample");
-  const columns = await sharedColumns(
-    mended,
-    samples.flatMap(({ name }) => name ?? []),
-    columnsOf,
-  );
-  const defined = definedBy(card);
-  const notYet = path[0] === "define" ? defined.slice(defined.indexOf(String(path[1]))) : [];
+export async function columnsAt(cursor: Cursor, columnsOf: ColumnSource): Promise<ColumnInfo[]> {
+  const { card, mended } = cursor;
+  if (!readsColumns(card, cursor.path)) return [];
+  const { owners, path } = ownersOf(card, cursor.path);
+  const cards = cardsIn(mended).flatMap(withProcesses);
+  const later = card.kind === "selection" ? usersOf(card, cards).slice(1) : [];
+  const named = card.kind === "sample" ? owners : card.kind === "selection" ? later : inputsOf(card, cards, path);
+  const samplesIn = (some: CardSyntax[]): string[] =>
+    some.flatMap(({ kind, name }) => (kind === "sample" && name) || []);
+  const columns = await sharedColumns(mended, samplesIn(samplesIn(named).length > 0 ? named : cards), columnsOf);
+  const defined = owners.slice(0, 1).flatMap(definedBy);
+  const below = path[0] === "define" ? defined.slice(defined.indexOf(String(path[1]))) : [];
+  const notYet = [...below, ...later.flatMap(definedBy)];
   return columns.filter(({ name }) => !notYet.includes(name));
 }
 
@@ -103,22 +129,32 @@ function parameterAt({ kind }: CardSyntax, [key, second, third]: KeyPath): unkno
   return kind === "parameters" || (kind === "scan" && key === "over") ? second : undefined;
 }
 
+/** By each card's name, the columns that are defined before its own `define`. */
+function inheritedColumns(cards: CardSyntax[]): Map<string | undefined, Set<string>> {
+  const inputs = new Map(cards.map((card) => [card, inputsOf(card, cards)]));
+  const inheritedBy = (card: CardSyntax): Set<string> => {
+    // A selection acts on the samples that its users are made from.
+    const users = card.kind === "selection" ? usersOf(card, cards) : [];
+    const parts = users.flatMap((user) => inputs.get(user) ?? []).filter(({ kind }) => kind === "sample");
+    const earlier = new Set([...(inputs.get(card) ?? []), ...parts]);
+    for (const input of earlier) for (const further of inputs.get(input) ?? []) earlier.add(further);
+    return new Set([...earlier].flatMap(definedBy));
+  };
+  return new Map(cards.map((card) => [card.name, inheritedBy(card)]));
+}
+
 /** Every column that the cards name, also within the parameters that their expressions use. */
 export function columnUsesIn(cards: CardSyntax[]): ColumnUse[] {
   const scalars = cards.flatMap((card) => scalarsOf(card).map((scalar) => ({ card, ...scalar })));
-  const inputs = new Map(cards.map((card) => [card, samplesBehind(card, cards)]));
-  const definedBehind = (card: CardSyntax): Set<string> => {
-    const samples = new Set(inputs.get(card));
-    for (const sample of samples) for (const part of inputs.get(sample) ?? []) samples.add(part);
-    return new Set([...samples].flatMap(definedBy));
-  };
-  const inherited = new Map(cards.map((card) => [card, definedBehind(card)]));
+  const inherited = inheritedColumns(cards.flatMap(withProcesses));
   const uses = new Map<string, ColumnUse>();
   const note = (use: ColumnUse): void => void uses.set(JSON.stringify(use.span), use);
-  for (const { card, node, path, isKey } of scalars) {
-    const defined = definedBy(card);
+  for (const { card, node, path: written, isKey } of scalars) {
+    const { owners, path } = ownersOf(card, written);
+    const defined = owners.flatMap(definedBy);
     const above = path[0] === "define" ? defined.slice(0, defined.indexOf(String(path[1]))) : defined;
-    const roleOf = (name: string) => (above.includes(name) || inherited.get(card)?.has(name) ? "defined" : "stored");
+    const roleOf = (name: string): ColumnUse["role"] =>
+      above.includes(name) || owners.some((owner) => inherited.get(owner.name)?.has(name)) ? "defined" : "stored";
     if (isKey) {
       const [name, [start, end]] = [String(node.value), node.range ?? [0, 0]];
       const span = { cell: card.cell, start, end };

@@ -11,7 +11,7 @@ import { NotebookState } from "../../notebook/state.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { columnExpression } from "../wizard/features.ts";
 import { cardText } from "./card-text.ts";
-import { type ColumnSource, columnsAt } from "./columns.ts";
+import { type ColumnSource, columnsAt, ownersOf } from "./columns.ts";
 import { type Cursor, cursorAt, takesParameter } from "./cursor.ts";
 import { type Position, wordAround } from "./position.ts";
 import { templatesFor } from "./templates.ts";
@@ -68,9 +68,10 @@ async function files(source: NotebookSource, typedFolder: string): Promise<Compl
 }
 
 /** The trees of the first of a sample's files. */
-async function trees({ card, mended }: Cursor): Promise<Completion[]> {
+async function trees({ card, path: place, mended }: Cursor): Promise<Completion[]> {
+  const [sample] = ownersOf(card, place).owners;
   const { outline, files: dataFiles } = new NotebookState(mended);
-  const [pattern] = [substitute(card.value?.file, parameterLookUp(outline.parameters)).value].flat();
+  const [pattern] = [substitute(sample?.value?.file, parameterLookUp(outline.parameters)).value].flat();
   const found = dataFiles.matching(String(pattern)).then(([first]) => treesOf(first.path));
   const names = await found.catch(() => []);
   return names.map((label) => ({ label, role: "tree", insert: cardText({ label }).slice("label: ".length) }));

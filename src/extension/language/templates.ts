@@ -57,7 +57,9 @@ function classesOf(cards: NamedCard[], chosen?: ClassSamples): Omit<Contents, "c
   const namedBy = (key: string): string[] => references.flatMap(({ name, path }) => (path.includes(key) ? name : []));
   const samples = cards.flatMap(({ name, kind }) => (kind?.kind === "sample" ? name : []));
   const observed = samples.find((name) => namedBy("observed").includes(name) || /^(data|obs)/i.test(name));
-  const processes = samples.filter((name) => ![observed, ...namedBy("from"), ...namedBy("replace")].includes(name));
+  const processes = samples.filter(
+    (name) => ![observed, ...["from", "processes", "replace"].flatMap(namedBy)].includes(name),
+  );
   const written = (role: string): string[] =>
     listOf(lastOf({ cards }, "classifier")?.syntax.value?.[role]).filter((name) => samples.includes(name));
   const known = chosen ?? { signal: written("signal"), background: written("background") };

@@ -5,6 +5,7 @@ import type { Report } from "../../cards/report.ts";
 import type { SampleSettings } from "../../cards/sample/schema.ts";
 import { compute, reusableResult } from "../../notebook/execution.ts";
 import { type ReadyCard, withInputs } from "../../notebook/planned.ts";
+import { withProcesses } from "../../notebook/processes.ts";
 import { planCard, type Session } from "../../notebook/session.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
 import { InputError } from "../../runtime/errors.ts";
@@ -15,15 +16,22 @@ import { Rewriter } from "./rewriter.ts";
 
 const ofKind = (cards: ReadyCard[], kind: string): ReadyCard[] => cards.filter((card) => card.kind.kind === kind);
 
+/** The processes of a sample's table, which state its rates. */
+const rowsOf = (sample?: ReadyCard): string[] =>
+  Object.keys((sample?.settings as SampleSettings | undefined)?.processes ?? {});
+
 /** The signal samples of a likelihood, with those that a systematic puts in their place. */
 function signalSamples(likelihood: ReadyCard): string[] {
   const [classifier] = ofKind(likelihood.inputs, "classifier");
-  const signal = (classifier?.settings as { signal: string[] } | undefined)?.signal ?? [];
+  const named = (classifier?.settings as { signal: string[] } | undefined)?.signal ?? [];
+  const inputs = withInputs([likelihood]);
+  const withRows = (name: string): string[] => [name, ...rowsOf(inputs.find((card) => card.name === name))];
+  const signal = named.flatMap(withRows);
   const replacements = Object.values((likelihood.settings as LikelihoodSettings).systematics ?? {})
     .flat()
     .filter(({ samples }) => samples?.some((name) => name === "signal" || signal.includes(name)))
     .flatMap(({ replace }) => Object.values(replace ?? {}));
-  return [...signal, ...replacements];
+  return [...signal, ...replacements.flatMap(withRows)];
 }
 
 /**
@@ -37,10 +45,18 @@ async function isInEvents({ name, settings, inputs, plan }: ReadyCard, rescaled:
   return sampleOf((await planCard(rescaled, name)).card.plan).scale === sampleOf(plan).scale;
 }
 
-function scaleSample(rewriter: Rewriter, { syntax }: ReadyCard, factor: number): void {
-  const key = ["yield", "k_factor"].find((candidate) => syntax.document.has(candidate));
-  if (key) rewriter.scale(syntax, [key], factor);
-  else if (factor !== 1) rewriter.add(syntax, "k_factor", factor);
+/** A row of a table of processes gets a factor of its own, which takes the place of one that the rows share. */
+function scaleSample(
+  rewriter: Rewriter,
+  { name, syntax: { within = [], ...syntax } }: ReadyCard,
+  factor: number,
+): void {
+  if (factor === 1) return;
+  const key = ["yield", "k_factor"].find((candidate) => syntax.document.hasIn([...within, candidate]));
+  const shared = syntax.document.get("k_factor") ?? 1;
+  if (key) rewriter.scale(syntax, [...within, key], factor);
+  else if (typeof shared === "number") rewriter.add(syntax, "k_factor", shared * factor, within);
+  else throw new InputError(`"${name}" shares a k_factor that is not written as a number. Give it one of its own.`);
 }
 
 function scaleCounts(rewriter: Rewriter, card: ReadyCard, factors: { signal: number; background: number }): void {
@@ -86,7 +102,9 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
   const likelihoods = ofKind(explored, "likelihood");
   for (const likelihood of likelihoods) requireWritableMixture(likelihood, change);
   const signal = new Set([...likelihoods.map(({ name }) => name), ...likelihoods.flatMap(signalSamples)]);
-  const withRates = rewriter.cards.filter(({ kind = "" }) => ["sample", "likelihood", "fit"].includes(kind));
+  const withRates = rewriter.cards
+    .flatMap(withProcesses)
+    .filter(({ kind = "" }) => ["sample", "likelihood", "fit"].includes(kind));
   const cards = await plan(
     withRates.flatMap(({ name }) => (name && (luminosityFactor !== 1 || signal.has(name)) ? name : [])),
   );
@@ -96,7 +114,7 @@ export async function sliderEdits(source: NotebookSource, names: string[], chang
   for (const each of [rewriter, luminosityAlone]) each.scaleParameter("luminosity", luminosityFactor);
   const rescaled = edited(source, await luminosityAlone.finish());
   const ownFactor = ({ name }: ReadyCard): number => (signal.has(name) ? signalFactor : 1);
-  for (const card of ofKind(cards, "sample")) {
+  for (const card of ofKind(cards, "sample").filter((sample) => rowsOf(sample).length === 0)) {
     scaleSample(rewriter, card, ownFactor(card) * ((await isInEvents(card, rescaled)) ? luminosityFactor : 1));
   }
   for (const card of ofKind(cards, "likelihood")) {

@@ -1,4 +1,4 @@
-import { isMap, isScalar, isSeq } from "yaml";
+import { isScalar, isSeq, type YAMLMap } from "yaml";
 import { type CardSyntax, parseCell, spanOf } from "../../notebook/syntax.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { InputError, type KeyPath } from "../../runtime/errors.ts";
@@ -24,17 +24,15 @@ export class Rewriter {
     this.cards = source.cells.flatMap(parseCell);
   }
 
-  /** Adds a key that the card lacks. */
-  add(card: CardSyntax, key: string, value: number): void {
-    const { cell, document } = card;
-    const text = this.#source.cells[cell];
+  /** Adds a key to the card, or to the mapping at `within`. */
+  add({ cell, text, document }: CardSyntax, key: string, value: number, within: KeyPath = []): void {
+    const mapping = document.getIn(within, true) as YAMLMap.Parsed;
     const entry = `${key}: ${written(value)}`;
-    const [start, end] = document.contents?.range ?? document.range;
-    const isFlow = isMap(document.contents) && document.contents.flow;
+    const [start, end] = mapping.range;
     const last = text.slice(0, end).trimEnd().length;
-    const at = isFlow ? spanOf(card, []).end : last + text.slice(last).search(/\r?\n|$/);
+    const at = mapping.flow ? (mapping.items[0].value?.range[1] ?? start) : last + text.slice(last).search(/\r?\n|$/);
     const indent = " ".repeat(start - text.lastIndexOf("\n", start) - 1);
-    this.#edits.push({ span: { cell, start: at, end: at }, text: isFlow ? `, ${entry}` : `\n${indent}${entry}` });
+    this.#edits.push({ span: { cell, start: at, end: at }, text: mapping.flow ? `, ${entry}` : `\n${indent}${entry}` });
   }
 
   /** Multiplies the number at a path, or each number of a list. */

@@ -18,7 +18,7 @@ export interface AnalysisAnswers {
   signal: ProcessAnswers[];
   background: ProcessAnswers[];
   features: string[];
-  /** The columns that every sample defines for the features. */
+  /** The columns that the features need, which all samples share. */
   define: Record<string, string>;
   luminosity?: string;
 }
@@ -27,19 +27,20 @@ const cell = (...cards: string[]): string => `\`\`\`mll\n${cards.join("\n---\n")
 
 const namesOf = (processes: ProcessAnswers[]): string | string[] => oneOrList(processes.map(({ name }) => name));
 
-function sampleCard({ name, files, rate, ...keys }: ProcessAnswers, define: Record<string, string>): string {
+function sampleCard({ name, files, tree, rate, ...keys }: ProcessAnswers, selection?: string): string {
   const comments = {
     weight: rate ? "relative; the rate below sets the total" : "in expected events",
     yield: "expected events, after any cut",
     cross_section: "before any cut",
   };
-  const defined = Object.keys(define).length > 0 && { define };
-  return cardText({ sample: name, file: oneOrList(files), ...keys, ...rate, ...defined }, comments);
+  return cardText({ sample: name, file: oneOrList(files), tree, selection, ...keys, ...rate }, comments);
 }
 
 /** The text of a commented notebook that goes from the user's files to a limit. */
 export function analysisNotebook({ signal, background, features, define, luminosity }: AnalysisAnswers): string {
   const parameters = luminosity ? [cardText({ parameters: { luminosity } })] : [];
+  const selection = Object.keys(define).length > 0 ? "particles" : undefined;
+  const shared = selection ? [cardText({ selection, define })] : [];
   const classifier = cardText({
     classifier: "score",
     signal: namesOf(signal),
@@ -51,7 +52,7 @@ export function analysisNotebook({ signal, background, features, define, luminos
     "Edit a cell and run it again: only what depends on it is recomputed. Ctrl+Space lists what may go at the cursor.",
     "## Events",
     "Each sample is one process. Add `cut:` to select events, and `define:` to make new columns.",
-    cell(...parameters, ...[...signal, ...background].map((process) => sampleCard(process, define))),
+    cell(...parameters, ...shared, ...[...signal, ...background].map((process) => sampleCard(process, selection))),
     "## Classifier",
     "It learns to tell signal from background. Every event is scored by a model that did not train on it.",
     cell(classifier),

@@ -5,7 +5,7 @@ export interface FeatureChoice {
   ticked: boolean;
   /** Why a classifier should not learn from it. */
   warning?: string;
-  /** The columns that each sample must define for it, in order. */
+  /** The columns that must be defined for it, in order. */
   define?: Record<string, string>;
 }
 

@@ -7,7 +7,7 @@ import { ambiguityOf, disagreementOf, processFactors, runFactors } from "./runs.
 import type { Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
 import { byOrigin, sumOfWeightsOf, totalOverFiles, type WeighedSelection } from "./sum-of-weights.ts";
-import { requireNoWholeFactor } from "./weight-checks.ts";
+import { requireNoWholeFactor, requirePossibleSum } from "./weight-checks.ts";
 
 /** The part of a normalisation that needs the events. */
 export interface Weighing {
@@ -189,6 +189,8 @@ export async function weigh(given: SampleDefinition, work: Work): Promise<Weighi
   );
   if (normalisation.divisor === "none") return weighing;
   await at(originKey, () => requireOneProcess(definition, weighing));
+  if (normalisation.divisor === "generated")
+    await at("cross_section", () => weighing.selections.forEach(requirePossibleSum));
   const divisor = await at(weightKey, () => divisorOf(definition, weighing));
   return { selections: weighing.selections.map((weighed) => scaled(weighed, 1 / divisor)) };
 }

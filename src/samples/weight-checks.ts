@@ -5,7 +5,7 @@ import { InputError } from "../runtime/errors.ts";
 import { functionOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
 import { summarisedColumns } from "./selection-reader.ts";
-import type { WeighedSelection } from "./sum-of-weights.ts";
+import { sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
 import { isFormatWeight, SCALE_FACTOR_NAME } from "./weighting.ts";
 
 /** No scale factor changes a rate by this much. */
@@ -65,6 +65,24 @@ export function largeFactorWarning(weighed: WeighedSelection): string | undefine
   );
 }
 
+/** A skim that removes negative weights can leave more than was generated, but not by so many standard errors. */
+const MOST_EXCESS = 3;
+
+/** Throws an InputError if a stated Σg is less than the files hold, as when it is a number of events. */
+export function requirePossibleSum(weighed: WeighedSelection): void {
+  const { selection, files } = weighed;
+  if (!selection.dataset.stated) return;
+  const [held, stated] = [sum(files.map(({ nominal }) => nominal.sum)), sum(sumOfWeightsOf(weighed).sums)];
+  const error = Math.sqrt(sum(files.map(({ nominal }) => nominal.sumOfSquares)));
+  if (!(stated > 0 && held > stated + MOST_EXCESS * error)) return;
+  const generator = selection.weighting.generator?.expression ?? "1";
+  throw new InputError(
+    `The generator's weight "${generator}" sums to ${Number(held.toPrecision(6))} in the files of sample ` +
+      `"${selection.sample}", which is more than its sum_of_weights of ${Number(stated.toPrecision(6))}. ` +
+      "Give the sum of that same weight, over all the files and before the skim.",
+  );
+}
+
 const holdsNumber = (formula: Formula): boolean =>
   formula.kind === "call"
     ? (functionOf(formula) === "list item" ? formula.args.slice(0, 1) : formula.args).some(holdsNumber)
@@ -78,7 +96,7 @@ export function forgottenRateOf({ dataset, stages, weight, sample }: Selection):
   const written = stages.findLast((stage) => stage.weight !== undefined)?.weight;
   if (written === undefined) return undefined;
   return (
-    `The weight of sample "${sample}" holds no cross-section or luminosity, so its sum is not a yield. Give the ` +
-    `sample a cross_section or a yield. If it is in expected events after all, write "weight: 1 * (${written})".`
+    `The weight "${written}", on the events of sample "${sample}", holds no cross-section or luminosity, so its sum is ` +
+    `not a yield. Add a cross_section or a yield. If it is in expected events after all, write it as "1 * (${written})".`
   );
 }

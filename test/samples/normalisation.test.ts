@@ -11,6 +11,7 @@ const files = {
   "u.csv": "x,w,sf,alt\n5,30,1,1\n",
   // alt follows the sign of w, and the two have the size of a scale factor.
   "nlo.csv": `w,alt,big\n${"1,1.05,4\n".repeat(19)}-1,-1.05,4\n`,
+  "twos.csv": `w\n${"2\n".repeat(500)}`,
   "flat.csv": "x,genWeight,puWeight,total\n1,3,0.5,1.5\n2,-1,0.5,-0.5\n",
   "none-1.csv": "x,w,sf,alt\n",
   "none-2.csv": "x,w,sf,alt\n",
@@ -63,6 +64,7 @@ describe("a table", () => {
     [1500, { file: "flat.csv", weight: "genWeight", cut: "x < 2", ...pb }],
     [500, { file: "flat.csv", generatorWeight: "1", cut: "x < 2", ...pb }],
     [100, { file, sumOfWeights: 40, ...pb }],
+    [1250, { file, weight: "w", sumOfWeights: 8, ...pb }],
   ]);
   test("a factor that is too large for a scale factor is pointed out", async () => {
     const warningsWith = async (file, weight) => {
@@ -84,6 +86,10 @@ describe("a table", () => {
       /"generator_weight: genWeight"/,
       { file: "flat.csv", weight, ...pb },
     ]),
+    [
+      /sums to 1000 .* more than its sum_of_weights of 800/,
+      { file: "twos.csv", weight: "w", sumOfWeights: 800, ...pb },
+    ],
     [/not a number of events/, { file, sumOfWeights: 40.5, ...pb }],
     [/holds no trees/, { file, sumOfWeights: { tree: "sums", branch: "w" }, ...pb }],
     [/Move generator_weight to sample "t"/, { from: "t", generatorWeight: "w" }, { file, ...pb }],
@@ -134,7 +140,7 @@ describe("NanoAOD", () => {
   ]);
   refusals([
     ...["sf", "genWeight * sf", "sign(genWeight)"].map((weight) => [/its sum is not a yield/, { file, weight }]),
-    [/sample "t" holds no cross-section/, { from: "t", cut: "sf > 0" }, { file, weight: "genWeight" }],
+    [/"genWeight", on the events of sample "t", holds no/, { from: "t", cut: "sf > 0" }, { file, weight: "genWeight" }],
     [/nano-no-runs\.root has no Runs tree/, { file: [file, "nano-no-runs.root"], ...pb }],
     [/generator_weight: sign\(genWeight\)/, { file, weight: "genWeight / abs(genWeight)", ...pb }],
     [/skimmed.*sum_of_weights/, { file, generatorWeight: "sign(genWeight)", ...pb }],

@@ -233,7 +233,8 @@ export class Workbench {
   async typeOver(pattern, text) {
     await this.selectText(pattern);
     await (text === "" ? this.page.keyboard.press("Delete") : this.page.keyboard.type(text));
-    await this.execute("hideSuggestWidget");
+    // This is also a round trip, after which the extension host has heard of every key.
+    await this.inTurn("hideSuggestWidget");
   }
 
   /** Answers a file dialog with a name within the folder, once it has suggested one with this ending. */

@@ -123,17 +123,15 @@ function editsOf(editor, name, { below, pick }) {
     },
     async stop() {
       await typeNumber();
-      await editor.execute("mll.runStale");
+      let hasEnded = false;
+      const run = editor.inTurn("mll.runStale").then(() => {
+        hasEnded = true;
+      });
       const moment = pick([".mll-running", ".mll-fresh", ".mll-state"]);
       const panel = await editor.sidePanel();
-      // The run may be over, or be blocked, before the moment is seen.
-      await until(
-        moment,
-        async () =>
-          (await panel.locator(`li ${moment}`).count()) ||
-          !(await panel.locator("li :is(.mll-stale, .mll-new)").count()),
-      );
+      await until(moment, () => hasEnded || panel.locator(`li ${moment}`).count());
       await editor.inTurn("mll.stop");
+      await run;
       return moment;
     },
     async "change the data"() {

@@ -29,6 +29,8 @@ export interface ColumnInfo {
   stored?: string;
   /** Why the column cannot be read. Only using it is an error. */
   unsupported?: string;
+  /** For objects and their fields, which an expression can name although they are not stored or defined as columns. */
+  isField?: boolean;
 }
 
 /** Consecutive rows of some columns. */

@@ -3,7 +3,7 @@ import { requireWithinLimit } from "../runtime/limits.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 import type { Work } from "../runtime/work.ts";
 import { offsetsOf } from "./build-columns.ts";
-import type { Numbers } from "./columns.ts";
+import type { Column, Numbers } from "./columns.ts";
 import selectEventsTask, { type SelectionJob } from "./select-events.task.ts";
 import type { Origin } from "./select-part.ts";
 import { joinIds, joinShared, type Query, type Selected } from "./select-part.ts";
@@ -11,6 +11,8 @@ import { addTotals, type Totals } from "./totals.ts";
 
 export interface SelectedEvents {
   values: Numbers[];
+  /** For each of the query's columns, consecutive pieces. */
+  columns: Column[][];
   ids: Uint32Array;
   /** For each part of each origin, the events that pass. */
   counts: number[][];
@@ -72,6 +74,7 @@ export async function selectEvents(
   });
   return {
     values: targets?.values ?? query.values.map((_, index) => joinShared(found.flatMap((one) => one.values[index]))),
+    columns: (query.columns ?? []).map((_, index) => found.flatMap((one) => one.columns[index])),
     ids: targets?.ids ?? joinIds(found.flatMap((one) => one.ids)),
     counts: byOrigin.map((own) => own.map((one) => one.count)),
     totals: query.totals.map((_, index) =>

@@ -2,12 +2,12 @@ import { randomStream, scramble } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 import { numbersColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
-import { type ColumnFormula, columnFormulasIn, type Formula } from "./expressions/compile.ts";
-import { Evaluator, SLICE_ROWS } from "./expressions/evaluate.ts";
+import { Evaluator, inSlices, sliceRowsFor } from "./expressions/evaluate.ts";
+import { type ColumnFormula, columnFormulasIn, type Formula } from "./expressions/formula.ts";
 import type { EventFile, OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { type Generator, openGenerator } from "./generators/generator.ts";
-import { allNumbersOf, joinInto, lengthOf, slicesOf } from "./rows.ts";
+import { allNumbersOf, joinInto, joinRows, lengthOf } from "./rows.ts";
 import { addTotals, columnTotalsOf, type Totals, weightTotalsOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
@@ -15,6 +15,8 @@ export interface Query {
   cuts: Formula[];
   /** Their values, or the items of their lists, are kept for the events that pass. */
   values: Formula[];
+  /** These are kept as they are, with their lists, text and exact integers. */
+  columns?: Formula[];
   ids: boolean;
   /** One for each weighting of the events. */
   totals: TotalsQuery[];
@@ -40,6 +42,7 @@ export interface Selected {
   count: number;
   /** For each of the query's values, consecutive pieces. */
   values: Numbers[][];
+  columns: Column[][];
   ids: Uint32Array[];
   /** For each of the query's. A part without rows has none. */
   totals: Totals[];
@@ -101,7 +104,7 @@ function cutSteps(slice: Batch, cuts: Formula[]): Evaluator[] {
   return steps;
 }
 
-function missingColumn({ type }: ColumnFormula, rows: number): Column {
+export function missingColumn({ type }: Formula, rows: number): Column {
   const flat = (length: number): FlatColumn =>
     type.of === "text"
       ? { kind: "text", codes: new Int32Array(length).fill(-1), labels: [] }
@@ -122,25 +125,36 @@ async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]
 
 /** Streams one part of a file, reading only the columns in use and keeping only the events that pass. */
 export async function selectPart(file: EventFile, fileKey: string, part: number, query: Query): Promise<Selected> {
-  const formulas = [...query.cuts, ...query.values, ...query.totals.flatMap(formulasOfTotals)];
+  const formulas = [
+    ...query.cuts,
+    ...query.values,
+    ...(query.columns ?? []),
+    ...query.totals.flatMap(formulasOfTotals),
+  ].filter((one) => one !== undefined);
   const salt = saltOf(fileKey, part);
   const values = query.values.map((): Numbers[] => []);
+  const columns = (query.columns ?? []).map((): Column[] => []);
   const ids: Uint32Array[] = [];
   const totals: Totals[] = [];
   let [firstRow, count] = [0, 0];
-  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas.filter((one) => one !== undefined)))) {
-    for (const slice of slicesOf(batch, SLICE_ROWS)) {
-      const steps = cutSteps(slice, query.cuts);
-      const passed = steps[steps.length - 1];
-      for (const [index, formula] of query.values.entries()) values[index].push(allNumbersOf(passed.column(formula)));
-      if (query.ids) ids.push(idsOf(passed, firstRow, salt));
-      for (const [index, asked] of query.totals.entries())
-        totals[index] = addTotals(totals[index], totalsOf(steps, asked));
-      firstRow += slice.rows;
-      count += passed.rows;
-    }
+  const keep = (slice: Batch): void => {
+    const steps = cutSteps(slice, query.cuts);
+    const passed = steps[steps.length - 1];
+    // All is computed before anything is kept, as the slice may have to be tried again in halves.
+    const computed = query.values.map((formula) => allNumbersOf(passed.column(formula)));
+    const whole = (query.columns ?? []).map((formula) => passed.column(formula));
+    const counted = query.totals.map((asked) => totalsOf(steps, asked));
+    for (const [index, own] of counted.entries()) totals[index] = addTotals(totals[index], own);
+    for (const [index, piece] of whole.entries()) columns[index].push(piece);
+    for (const [index, piece] of computed.entries()) values[index].push(piece);
+    if (query.ids) ids.push(idsOf(passed, firstRow, salt));
+    firstRow += slice.rows;
+    count += passed.rows;
+  };
+  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas))) {
+    inSlices(batch, sliceRowsFor(formulas), keep);
   }
-  return { count, values, ids, totals };
+  return { count, values, columns: columns.map((pieces) => (count > 0 ? [joinRows(pieces)] : [])), ids, totals };
 }
 
 /** A file or a generator of events, as plain data. */

@@ -45,7 +45,7 @@ export function withProcesses(card: CardSyntax): CardSyntax[] {
   }
   if (misplaced.length > 0 && rows.length === 0) return [{ ...card, value: undefined, problems: misplaced }];
   const shared = Object.fromEntries(Object.entries(others).filter(([key]) => !OF_ONE_PROCESS.includes(key)));
-  const whole = { sample, processes: Object.fromEntries(rows.map(([name]) => [name, {}])) };
+  const whole = { sample, keep: shared.keep, processes: Object.fromEntries(rows.map(([name]) => [name, {}])) };
   return [
     ...rows.map(([name, row]) => processOf(card, shared, name, row)),
     { ...card, value: whole, problems: [...card.problems, ...misplaced] },

@@ -1,5 +1,6 @@
 import type { Numbers } from "../events/columns.ts";
-import { compileNumber, type Formula } from "../events/expressions/compile.ts";
+import { compileNumber } from "../events/expressions/compile.ts";
+import type { Formula } from "../events/expressions/formula.ts";
 import { joinIds, joinShared } from "../events/select-part.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";

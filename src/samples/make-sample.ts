@@ -1,5 +1,6 @@
 import type { ColumnInfo } from "../events/columns.ts";
-import { callFormula, compileNumber, compileNumbers, type Formula } from "../events/expressions/compile.ts";
+import { compileNumber, compileNumbers } from "../events/expressions/compile.ts";
+import { callFormula, type Formula } from "../events/expressions/formula.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";

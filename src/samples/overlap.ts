@@ -1,5 +1,6 @@
 // Events that would be counted twice. An event is a row of a file's contents, so the test is exact.
-import { compileNumber, type Formula } from "../events/expressions/compile.ts";
+import { compileNumber } from "../events/expressions/compile.ts";
+import type { Formula } from "../events/expressions/formula.ts";
 import { rowsOfIds } from "../events/select-part.ts";
 import { InputError } from "../runtime/errors.ts";
 import { storedStep, withKey } from "../runtime/step.ts";

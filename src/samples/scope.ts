@@ -1,7 +1,11 @@
 // What the names in a sample's expressions stand for.
 import type { ColumnInfo } from "../events/columns.ts";
-import { columnFormula, columnsIn, type Formula, type Scope } from "../events/expressions/compile.ts";
+import { compile, type Scope } from "../events/expressions/compile.ts";
+import { columnFormula, columnsIn, type Formula } from "../events/expressions/formula.ts";
 import { BUILTINS } from "../events/expressions/functions.ts";
+import { storedCollection } from "../events/expressions/objects/collections.ts";
+import { isFormula, isList, type Nested, type Objects, type Value } from "../events/expressions/objects/values.ts";
+import { fieldNamesOf, findField } from "../events/expressions/objects/vectors.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import type { Dataset, DatasetColumn } from "./dataset.ts";
 
@@ -12,6 +16,8 @@ export interface Namespace {
   sample: string;
   /** Defined and shifted columns, which come before the dataset's. */
   defined: ReadonlyMap<string, Formula>;
+  /** Defined objects and lists of lists. No name is in both. */
+  objects: ReadonlyMap<string, Objects | Nested>;
   /** The datasets that these events were joined with. Their columns are missing here, as in a file that lacks them. */
   joined: readonly Dataset[];
 }
@@ -101,8 +107,16 @@ function requireFilled(formula: Formula, namespace: Namespace): void {
 }
 
 export function scopeOf(namespace: Namespace): Scope {
-  const { dataset, sample, defined } = namespace;
+  const { dataset, sample, defined, objects, joined } = namespace;
   return {
+    objects: (name) => objects.get(name),
+    names: () => [
+      ...new Set([dataset, ...joined].flatMap(({ columns }) => [...columns.keys()]).concat([...defined.keys()])),
+    ],
+    stored(name: string): Formula | undefined {
+      const column = columnOf(namespace, name);
+      return column && formulaOf(column);
+    },
     find(name: string): Formula | undefined {
       if (defined.has(name)) return defined.get(name);
       const column = columnOf(namespace, name);
@@ -111,7 +125,7 @@ export function scopeOf(namespace: Namespace): Scope {
     },
     unknown(name: string): InputError {
       if (dataset.origins.length === 0) return new FollowingError("The sample's events cannot be read.");
-      const known = [...defined.keys(), ...dataset.columns.keys()];
+      const known = [...defined.keys(), ...objects.keys(), ...dataset.columns.keys()];
       const fields = known.filter((other) => other.startsWith(`${name}.`));
       const awkward = known.find((other) => other.startsWith(name) && /[^\w.]/.test(other));
       const hint = awkward ? ` A name with spaces or signs needs backticks, as in \`${awkward}\`.` : "";
@@ -123,4 +137,34 @@ export function scopeOf(namespace: Namespace): Scope {
     },
     check: (formula) => requireFilled(formula, namespace),
   };
+}
+
+/** A column for an export. One named alone is written as the files hold it, even if some of them lack it. */
+export function keptFormula(text: string, namespace: Namespace): Formula {
+  const scope = scopeOf(namespace);
+  return (!namespace.objects.has(text.split(".")[0]) && scope.find(text)) || compile(text, scope);
+}
+
+/** The fields of the defined objects and of the files' collections of four-vectors, under their dotted names. */
+export function fieldsIn(namespace: Namespace): ColumnInfo[] {
+  const scope = scopeOf(namespace);
+  const isMomentum = (name: string): boolean => /[._]f?(pt|px|met|x)$/i.test(name);
+  const prefixes = (scope.names?.() ?? []).filter(isMomentum).map((name) => name.replace(/\..*|_[^_]*$/, ""));
+  const described = (name: string, value: Value | undefined, depth = 0): ColumnInfo[] => {
+    if (!value) return [];
+    const own = { name, type: "number", list: isList(value), isField: true } as const;
+    if (isFormula(value)) return [{ ...own, type: value.type.of === "text" ? "text" : "number" }];
+    if (value.kind === "nested") return [{ ...own, stored: "lists" }];
+    const fields =
+      depth > 1 ? [] : fieldNamesOf(value).filter((field) => !namespace.dataset.columns.has(`${name}.${field}`));
+    return [
+      { ...own, stored: "objects" },
+      ...fields.flatMap((field) => described(`${name}.${field}`, findField(value, field), depth + 1)),
+    ];
+  };
+  const names = new Set([
+    ...namespace.objects.keys(),
+    ...prefixes.filter((name) => !namespace.defined.has(name) && !columnOf(namespace, name)),
+  ]);
+  return [...names].flatMap((name) => described(name, namespace.objects.get(name) ?? storedCollection(name, scope)));
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Numbers } from "../events/columns.ts";
-import { columnsIn, type Formula } from "../events/expressions/compile.ts";
+import { columnsIn, type Formula } from "../events/expressions/formula.ts";
 import type { FileCrossSection } from "../events/formats/format.ts";
 import { type SelectedEvents, selectEvents } from "../events/select-events.ts";
 import { formulasOfTotals, type Origin, openOrigin, type Query, type TotalsQuery } from "../events/select-part.ts";

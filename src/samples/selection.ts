@@ -1,4 +1,7 @@
-import { compile, compileNumber, type Formula, type Scope } from "../events/expressions/compile.ts";
+import { compile, compileNumber, compileValue, type Scope } from "../events/expressions/compile.ts";
+import type { Formula } from "../events/expressions/formula.ts";
+import { isFormula } from "../events/expressions/objects/values.ts";
+import { withCheckedVetoes } from "../events/expressions/vetoes.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
 import { FollowingError, type Namespace, scopeOf } from "./scope.ts";
@@ -45,7 +48,7 @@ export interface Selection extends Namespace {
 }
 
 export function startSelection(sample: string, dataset: Dataset): Selection {
-  const files = { dataset, sample, defined: new Map(), joined: [] };
+  const files = { dataset, sample, defined: new Map(), objects: new Map(), joined: [] };
   return { ...files, stages: [], cuts: [], weighting: weightingOf(files), wanted: new Map() };
 }
 
@@ -53,12 +56,16 @@ export function startSelection(sample: string, dataset: Dataset): Selection {
 function definingScope(scope: Scope, stage: Stage, failed: Set<string>): Scope {
   return {
     ...scope,
+    objects(name) {
+      if (failed.has(name)) throw new FollowingError(`"${name}" has a fault.`);
+      return scope.objects?.(name);
+    },
     find(name: string): Formula | undefined {
       if (failed.has(name)) throw new FollowingError(`"${name}" has a fault.`);
       return scope.find(name);
     },
     unknown: (name) =>
-      stage.steps.some(({ define }) => define.some(({ label }) => label === name))
+      stage.steps.some(({ define }) => define.some(({ label }) => label === name || name.startsWith(`${label}.`)))
         ? new InputError(`"${name}" is used before it is defined. A column may use only those above it.`)
         : scope.unknown(name),
   };
@@ -72,19 +79,30 @@ function defineAndCut(
   shifted?: ReadonlyMap<string, Formula>,
 ): { namespace: Namespace; scope: Scope; cuts: Formula[] } {
   const defined = new Map(before.defined);
+  const objects = new Map(before.objects);
   const failed = new Set<string>();
   const joined = stage.joined.length > before.joined.length ? stage.joined : before.joined;
-  const namespace = { dataset: before.dataset, sample: before.sample, defined, joined };
+  const namespace = { dataset: before.dataset, sample: before.sample, defined, objects, joined };
   const scope = definingScope(scopeOf(namespace), stage, failed);
   const cuts = stage.steps.flatMap(({ define, cuts }) => {
     for (const step of define) {
       const { label: name, expression } = step;
       const replacement = defined.has(name) ? undefined : shifted?.get(name);
-      const formula = replacement ?? attemptStep(attempt, step, () => compile(expression, scope));
-      if (formula) defined.set(name, formula);
-      else failed.add(name);
+      const value = replacement ?? attemptStep(attempt, step, () => compileValue(expression, scope));
+      if (!value) failed.add(name);
+      else if (isFormula(value)) {
+        defined.set(name, value);
+        objects.delete(name);
+      } else {
+        objects.set(name, value);
+        defined.delete(name);
+      }
     }
-    return cuts.flatMap((step) => attemptStep(attempt, step, () => compileNumber(step.expression, scope)) ?? []);
+    return cuts.flatMap(
+      (step) =>
+        attemptStep(attempt, step, () => withCheckedVetoes(compileNumber(step.expression, scope), step.expression)) ??
+        [],
+    );
   });
   return { namespace, scope, cuts };
 }
@@ -122,8 +140,11 @@ export function extendSelection(selection: Selection, stage: Stage, attempt: Att
 /** A shift reads a file's own column before a definition of the same name. */
 function compileShifts(nominal: Selection, shifts: Shifts): Map<string, Formula> {
   const defined = new Map([...nominal.defined].filter(([name]) => !nominal.dataset.columns.has(name)));
+  const columns = [...nominal.dataset.columns.keys()];
+  const isStored = (name: string): boolean => columns.some((column) => column.split(/[._]/)[0] === name);
+  const objects = new Map([...nominal.objects].filter(([name]) => !isStored(name)));
   // A column that some files lack may be shifted as it is, since each use of it is checked.
-  const scope = { ...scopeOf({ ...nominal, defined }), check: undefined };
+  const scope = { ...scopeOf({ ...nominal, defined, objects }), check: undefined };
   return new Map(
     Object.entries(shifts).map(([name, text]): [string, Formula] => {
       const [before, after] = [scope.find(name), compile(text, scope)];
@@ -143,7 +164,7 @@ export function shiftSelection(nominal: Selection, shifts: Shifts): Selection {
   const inFiles = (name: string): boolean => [dataset, ...nominal.joined].some(({ columns }) => columns.has(name));
   const isDefined = (name: string): boolean => nominal.defined.has(name) && !dataset.columns.has(name);
   const defined = new Map([...shifted].filter(([name]) => inFiles(name) && !isDefined(name)));
-  const levels: Namespace[] = [{ dataset, sample, defined, joined: [] }];
+  const levels: Namespace[] = [{ dataset, sample, defined, objects: new Map(), joined: [] }];
   const cuts: Formula[] = [];
   for (const stage of stages) {
     const next = defineAndCut(levels[levels.length - 1], stage, directly, shifted);

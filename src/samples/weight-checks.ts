@@ -1,5 +1,5 @@
 // Weights that the rules of normalisation would take for something that they are not.
-import { columnsIn, type Formula } from "../events/expressions/compile.ts";
+import { columnsIn, type Formula } from "../events/expressions/formula.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { functionOf } from "./scope.ts";

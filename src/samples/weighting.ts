@@ -1,5 +1,6 @@
 // Which expressions make up an event's whole weight w, and which of them is the generator's weight g.
-import { callFormula, columnsIn, compileNumber, type Formula } from "../events/expressions/compile.ts";
+import { compileNumber } from "../events/expressions/compile.ts";
+import { callFormula, columnsIn, type Formula } from "../events/expressions/formula.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
 import type { Convention } from "./file-facts.ts";

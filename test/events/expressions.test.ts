@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { numbersColumn, offsetsOf, textColumn } from "../../src/events/build-columns.ts";
-import { columnFormula, compile, compileNumber } from "../../src/events/expressions/compile.ts";
+import { compile, compileNumber } from "../../src/events/expressions/compile.ts";
 import { Evaluator } from "../../src/events/expressions/evaluate.ts";
-import { FUNCTIONS } from "../../src/events/expressions/functions.ts";
+import { columnFormula } from "../../src/events/expressions/formula.ts";
+import { FUNCTIONS } from "../../src/events/expressions/objects/calls.ts";
 import { compileScalar } from "../../src/events/expressions/scalar.ts";
 import { InputError } from "../../src/runtime/errors.ts";
 import { plain } from "../support/tables.ts";
@@ -40,6 +41,7 @@ const scope = {
       column && columnFormula(name, { of: column.kind === "text" ? "text" : "number", list: column.kind === "lists" })
     );
   },
+  names: () => [...columns.keys()],
   unknown: (name) => new InputError(`no column ${name}`),
 };
 const valuesOf = (text) => plain(new Evaluator({ rows: 3, columns }).column(compile(text, scope)));

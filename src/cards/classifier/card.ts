@@ -10,6 +10,7 @@ import { unkeyed } from "../../runtime/step.ts";
 import { byProcess, type Sample } from "../../samples/sample.ts";
 import { type Artifact, defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+import { checkKept } from "../sample/card.ts";
 import { learningPlot } from "./plots.ts";
 import { classifierReport } from "./report.ts";
 import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
@@ -27,6 +28,9 @@ const schema = z.strictObject({
   score: expression()
     .optional()
     .describe("An expression to use in place of training, such as a mass. It is calibrated to an o(x)."),
+  keep: oneOrMany(expression())
+    .optional()
+    .describe("Further columns for the export of scored events, such as the event number."),
   load: filePath()
     .optional()
     .describe("A saved classifier (.mllmodel) to use in place of training. `features` may rename its inputs."),
@@ -102,12 +106,21 @@ async function planLoading(
   return loadedScorer(source, classShapes(classes, features), features);
 }
 
-function artifactsOf(classes: ClassSamples, scorer: Scorer, heldOut: boolean): Record<string, Artifact> {
+function artifactsOf(
+  classes: ClassSamples,
+  scorer: Scorer,
+  heldOut: boolean,
+  keep?: string[],
+): Record<string, Artifact> {
   const { fitted, features } = scorer;
   const parquet: Artifact = {
     title: "Scored events",
     write: async (path, run) =>
-      (await import("../../learning/classifier/scored-table.ts")).writeScoredEvents(path, classes, scorer, run),
+      (await import("../../learning/classifier/scored-table.ts")).writeScoredEvents(
+        path,
+        { classes, scorer, keep },
+        run,
+      ),
   };
   if (!fitted || !heldOut) return { parquet };
   const mllmodel: Artifact = {
@@ -137,6 +150,7 @@ export const classifierCard = defineCard({
   async plan(settings, context) {
     const classes = await planClasses(settings, context);
     const scorer = await planScorer(settings, classes, context);
+    checkKept(settings.keep, samplesOf([...classes.signal, ...classes.background]), context);
     const heldOut = settings.folds !== 1;
     return {
       product: classifierOf(context.name, classes, scorer, heldOut),
@@ -148,7 +162,7 @@ export const classifierCard = defineCard({
           settings.load === undefined,
           watched(run),
         ),
-      artifacts: artifactsOf(classes, scorer, heldOut),
+      artifacts: artifactsOf(classes, scorer, heldOut, settings.keep),
     };
   },
   report: classifierReport,

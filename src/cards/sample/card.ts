@@ -5,10 +5,10 @@ import { requireJoinable } from "../../samples/definition.ts";
 import { makeSample } from "../../samples/make-sample.ts";
 import type { SampleResult } from "../../samples/result.ts";
 import type { Sample } from "../../samples/sample.ts";
-import { FollowingError } from "../../samples/scope.ts";
+import { FollowingError, keptFormula } from "../../samples/scope.ts";
 import type { Attempt, SharedSelection } from "../../samples/steps.ts";
 import { summariseSample } from "../../samples/summary.ts";
-import { defineCard, type PlanContext } from "../card.ts";
+import { type Artifact, defineCard, type PlanContext } from "../card.ts";
 import { planGenerator } from "./generate.ts";
 import { reportSample } from "./report.ts";
 import { type SampleSettings, sampleSchema } from "./schema.ts";
@@ -94,6 +94,20 @@ async function planSample(settings: SampleSettings, context: PlanContext): Promi
   return { ...sample, processes: events };
 }
 
+/** Records a problem for each column to export that these samples lack, or that differs in kind among them. */
+export function checkKept(keep: string[] | undefined, samples: Sample[], context: PlanContext): void {
+  const attempt = recording(context);
+  for (const [index, text] of keep?.entries() ?? []) {
+    attempt(["keep", index], () => {
+      const types = samples.flatMap(({ definition }) =>
+        definition.selections.map((one) => keptFormula(text, one).type),
+      );
+      if (new Set(types.map(({ of, list }) => `${of === "text"} ${list}`)).size <= 1) return;
+      throw new InputError(`"${text}" is a list or text in only some of the samples. Define it alike in all.`);
+    });
+  }
+}
+
 export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   kind: "sample",
   summary: "Events from files, a generator or other samples, with their new columns, cut and normalisation.",
@@ -102,7 +116,13 @@ export const sampleCard = defineCard<SampleSettings, SampleResult, Sample>({
   stage: "input",
   async plan(settings, context) {
     const sample = await planSample(settings, context);
-    return { product: sample, run: (work) => summariseSample(sample, work) };
+    checkKept(settings.keep, [sample], context);
+    const parquet: Artifact = {
+      title: "Selected events",
+      write: async (path, run) =>
+        (await import("../../samples/export.ts")).writeSample(path, sample, settings.keep, run),
+    };
+    return { product: sample, run: (work) => summariseSample(sample, work), artifacts: { parquet } };
   },
   report: reportSample,
 });

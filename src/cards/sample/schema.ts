@@ -83,6 +83,9 @@ const process = z.strictObject({
     .optional()
     .describe("The cross-section before every cut and skim, with its unit, such as 0.5 fb or 831.8 pb."),
   k_factor: z.number().positive().optional().describe("Multiplies the cross-section."),
+  keep: oneOrMany(expression())
+    .optional()
+    .describe("The columns or expressions that an export to Parquet holds. By default, every column."),
   reuse: z
     .boolean()
     .optional()

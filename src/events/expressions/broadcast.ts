@@ -37,7 +37,7 @@ export function requireSameLengths({ offsets }: ListColumn, { offsets: others }:
 }
 
 /** The event that each item belongs to. */
-function ownersOf(offsets: Uint32Array): Int32Array {
+export function ownersOf(offsets: Uint32Array): Int32Array {
   const owners = new Int32Array(offsets[offsets.length - 1]);
   for (let row = 0; row + 1 < offsets.length; row++) {
     for (let item = offsets[row]; item < offsets[row + 1]; item++) owners[item] = row;

@@ -48,3 +48,12 @@ export const fromNumberLists =
     requireNumbers(signature, args);
     return gives;
   };
+
+export const NUMBER_LIST: ValueType = { of: "number", list: true };
+
+/** A step that only the compiler writes. The space in its name keeps it out of users' expressions. */
+export const internal = (signature: string, type: Builtin["type"], run: Builtin["run"]): Builtin => ({
+  ...described(signature, ""),
+  type,
+  run,
+});

@@ -1,52 +1,16 @@
 import { InputError } from "../../runtime/errors.ts";
-import { keyOf } from "../../runtime/hash.ts";
-import { LIMITS } from "../../runtime/limits.ts";
-import type { ValueType } from "./builtin.ts";
-import { BUILTINS, builtinFor } from "./functions.ts";
+import { type ColumnScope, columnFormula, constantFormula, type Formula } from "./formula.ts";
 import { withFurtherMistakes } from "./mistakes.ts";
-import { parseExpression, quoted, type Syntax, tooDeep } from "./syntax.ts";
-
-/** A checked expression over a file's own columns, as plain data that can be sent to another thread. */
-export type Formula = {
-  /** Equal for formulas that compute the same thing in the same way. */
-  key: string;
-  type: ValueType;
-  depth: number;
-} /** `single` tells that the file holds the column in single precision. */ & (
-  | { kind: "column"; name: string; single: boolean }
-  | { kind: "constant"; value: number | bigint | string }
-  /** `text` is the expression that the call is part of, for messages. */
-  | { kind: "call"; builtin: number; args: Formula[]; text: string }
-);
+import { callValue } from "./objects/calls.ts";
+import { storedCollection } from "./objects/collections.ts";
+import { isFormula, type Nested, type Objects, type Value } from "./objects/values.ts";
+import { fieldNamesOf, fieldOf, findField } from "./objects/vectors.ts";
+import { parseExpression, quoted, type Syntax } from "./syntax.ts";
 
 /** What the names in an expression stand for. */
-export interface Scope {
-  find(name: string): Formula | undefined;
-  /** The error for a name that is not found. */
-  unknown(name: string): InputError;
-  /** Throws an InputError if a whole expression cannot be used, although each of its names is known. */
-  check?(formula: Formula): void;
-}
-
-export const columnFormula = (name: string, type: ValueType, single = false): Formula => ({
-  kind: "column",
-  key: keyOf("column", name, type),
-  type,
-  depth: 0,
-  name,
-  single,
-});
-
-function constantFormula(value: number | bigint | string | boolean): Formula {
-  const of = typeof value === "string" ? "text" : typeof value === "boolean" ? "truth" : "number";
-  const key = keyOf("constant", typeof value, String(value));
-  return {
-    kind: "constant",
-    key,
-    type: { of, list: false },
-    depth: 0,
-    value: of === "truth" ? Number(value) : (value as number),
-  };
+export interface Scope extends ColumnScope {
+  /** Objects that were defined under this name. They hide a collection of the files. */
+  objects?(name: string): Objects | Nested | undefined;
 }
 
 /** A column of the same name comes first. */
@@ -60,62 +24,78 @@ const CONSTANTS = new Map<string, number | boolean>([
   ["False", false],
 ]);
 
-export function callFormula(name: string, args: Formula[], text: string): Formula {
-  const types = args.map((arg) => arg.type);
-  const builtin = builtinFor(name, types);
-  const type = builtin.type(types);
-  const [first] = args;
-  if (name === "-" && args.length === 1 && first.kind === "constant") return constantFormula(-(first.value as number));
-  const depth = 1 + args.reduce((deepest, arg) => Math.max(deepest, arg.depth), 0);
-  if (depth > LIMITS.expressionDepth) throw tooDeep();
-  const key = keyOf(
-    builtin.name,
-    args.map((arg) => arg.key),
-  );
-  return { kind: "call", key, type, depth, builtin: BUILTINS.indexOf(builtin), args, text };
+function fieldIn(value: Value, name: string): Value {
+  if (value.kind === "objects") return fieldOf(value, name);
+  throw new InputError(`".${name}" follows a value that has no fields. Only objects have, such as Jet[0].`);
 }
 
-function lookUp(name: string, scope: Scope): Formula {
-  const found = scope.find(name);
-  if (found) return found;
+/** A dotted name is a field of defined objects, else a column, and else a field of a collection in the files. */
+function lookUp(name: string, scope: Scope): Value {
+  const [head, ...fields] = name.split(".");
+  const defined = scope.objects?.(head);
+  if (defined) return fields.reduce(fieldIn, defined);
   const constant = CONSTANTS.get(name);
-  if (constant === undefined) throw scope.unknown(name);
-  return constantFormula(constant);
+  const found = scope.find(name) ?? (constant === undefined ? undefined : constantFormula(constant));
+  if (found) return found;
+  let value: Value | undefined = storedCollection(head, scope);
+  for (const field of fields) value = value?.kind === "objects" ? findField(value, field) : undefined;
+  value ??= storedCollection(name, scope);
+  if (!value) throw scope.unknown(name);
+  return value;
 }
 
-function formulaOf(text: string, scope: Scope): Formula {
+function compiled(text: string, scope: Scope): Value {
   // The middle of a chained comparison appears twice.
-  const done = new Map<Syntax, Formula>();
-  const visit = (syntax: Syntax): Formula => {
+  const done = new Map<Syntax, Value>();
+  const visit = (syntax: Syntax): Value => {
     if (syntax.kind === "literal") return constantFormula(syntax.value);
     if (syntax.kind === "name") return lookUp(syntax.name, scope);
-    const formula = done.get(syntax) ?? callFormula(syntax.name, syntax.args.map(visit), text);
-    done.set(syntax, formula);
-    return formula;
+    if (syntax.kind === "field") return fieldIn(visit(syntax.of), syntax.name);
+    const { name, args } = syntax;
+    const value = done.get(syntax) ?? callValue(name, args.map(visit), text);
+    done.set(syntax, value);
+    return value;
   };
-  const formula = visit(parseExpression(text));
-  scope.check?.(formula);
-  return formula;
+  const value = visit(parseExpression(text));
+  if (isFormula(value)) scope.check?.(value);
+  return value;
 }
 
-/** Parses an expression and checks its names and types. */
-export function compile(text: string, scope: Scope): Formula {
+/** Parses an expression and checks its names and types. It may give objects. */
+export function compileValue(text: string, scope: Scope): Value {
   const errorIn = (other: string, assumed: string[]): InputError | undefined => {
     // A list serves in more places than a single value does.
     const standIn = (name: string): Formula => columnFormula(name, { of: "number", list: true });
     const find: Scope["find"] = (name) => scope.find(name) ?? (assumed.includes(name) ? standIn(name) : undefined);
     try {
-      return void formulaOf(other, { find, unknown: (name) => scope.unknown(name) });
+      return void compiled(other, { ...scope, find, check: undefined });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return error;
     }
   };
   try {
-    return formulaOf(text, scope);
+    return compiled(text, scope);
   } catch (error) {
     throw error instanceof InputError ? withFurtherMistakes(error, text, errorIn) : error;
   }
+}
+
+const MOST_FIELDS_NAMED = 6;
+
+/** Compiles an expression that must give a column. */
+export function compile(text: string, scope: Scope): Formula {
+  const value = compileValue(text, scope);
+  if (isFormula(value)) return value;
+  if (value.kind === "nested") {
+    throw new InputError(`${quoted(text)} gives a list of lists. Use x[0], flatten(x), or sum(x) for each inner list.`);
+  }
+  const fields = fieldNamesOf(value)
+    .slice(0, MOST_FIELDS_NAMED)
+    .map((name) => `.${name}`);
+  throw new InputError(
+    `${quoted(text)} gives objects, where numbers are needed. Add a field, such as ${fields.join(", ")}.`,
+  );
 }
 
 /** Compiles an expression that must give a number, or a list of numbers, for each event. */
@@ -134,15 +114,3 @@ export function compileNumber(text: string, scope: Scope): Formula {
   const remedy = of === "truth" ? "any(…), all(…) or count(…) >= 2" : "x[0], sum(x), max(x) or count(x)";
   throw new InputError(`${quoted(text)} gives a list for each event, where one value is needed. Use ${remedy}.`);
 }
-
-export type ColumnFormula = Formula & { kind: "column" };
-
-/** The file's columns that these formulas read, each once. */
-export function columnFormulasIn(formulas: readonly Formula[]): ColumnFormula[] {
-  const seen = new Set(formulas);
-  for (const formula of seen) if (formula.kind === "call") for (const arg of formula.args) seen.add(arg);
-  const columns = [...seen].filter((formula) => formula.kind === "column");
-  return [...new Map(columns.map((column) => [column.name, column])).values()];
-}
-
-export const columnsIn = (formulas: readonly Formula[]): string[] => columnFormulasIn(formulas).map(({ name }) => name);

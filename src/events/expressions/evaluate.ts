@@ -1,14 +1,48 @@
 import { InputError } from "../../runtime/errors.ts";
 import { numbersColumn } from "../build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "../columns.ts";
-import { numbersOf, takeRows } from "../rows.ts";
-import type { Formula } from "./compile.ts";
+import { numbersOf, rowCount, slicesOf, takeRows } from "../rows.ts";
+import { CrowdedSlice } from "./combinatorics.ts";
+import { type Formula, partsIn } from "./formula.ts";
 import { BUILTINS } from "./functions.ts";
 import { isComparison } from "./logic.ts";
 import { quoted } from "./syntax.ts";
 
 /** Rows evaluated at a time: few enough that the intermediate arrays stay in the processor's cache. */
 export const SLICE_ROWS = 8192;
+
+/** An event has tens of combinations. */
+const COMBINING_ROWS = 2048;
+
+export function sliceRowsFor(formulas: readonly Formula[]): number {
+  const combines = (part: Formula): boolean => part.kind === "call" && BUILTINS[part.builtin].name.endsWith(" places");
+  return partsIn(formulas).some(combines) ? COMBINING_ROWS : SLICE_ROWS;
+}
+
+/** Acts on a batch slice by slice. A slice with too many combinations for memory is tried again in halves. */
+export function inSlices(batch: Batch, rows: number, act: (slice: Batch) => void): void {
+  for (const slice of slicesOf(batch, rows)) {
+    try {
+      act(slice);
+    } catch (error) {
+      if (!(error instanceof CrowdedSlice)) throw error;
+      inSlices(slice, Math.ceil(slice.rows / 2), act);
+    }
+  }
+}
+
+/** Long arrays of the constants that were used last. No loop writes to its arguments, so they can be shared. */
+const FILLED = new Map<number, Float64Array>();
+const MOST_FILLED = { constants: 16, length: 2 ** 18 };
+
+function filledWith(value: number, length: number): Float64Array {
+  if (length > MOST_FILLED.length || Object.is(value, -0)) return new Float64Array(length).fill(value);
+  if (!((FILLED.get(value)?.length ?? -1) >= length)) {
+    if (FILLED.size >= MOST_FILLED.constants) FILLED.clear();
+    FILLED.set(value, new Float64Array(Math.ceil(1.25 * length)).fill(value));
+  }
+  return (FILLED.get(value) as Float64Array).subarray(0, length);
+}
 
 function repeated(value: number | bigint | string, rows: number): FlatColumn {
   if (typeof value === "string") return { kind: "text", codes: new Int32Array(rows), labels: [value] };
@@ -66,19 +100,26 @@ export class Evaluator {
     const builtin = BUILTINS[formula.builtin];
     const args = formula.args.map((arg) => this.column(arg));
     try {
-      return builtin.run(isComparison(builtin.name) ? this.#atEqualPrecision(formula.args, args) : args);
+      return builtin.run(builtin.loop ? this.#withConstants(builtin.name, formula.args, args) : args);
     } catch (error) {
       throw error instanceof InputError ? new InputError(`In ${quoted(formula.text)}, ${error.message}`) : error;
     }
   }
 
-  /** As in numpy, a number compared with a single-precision column is rounded like it, so a stored 2.4 is <= 2.4. */
-  #atEqualPrecision(formulas: Formula[], args: Column[]): Column[] {
-    if (!args.some(isSinglePrecision)) return args;
-    return formulas.map((formula, index) =>
-      formula.kind === "constant" && typeof formula.value === "number" && !Number.isInteger(formula.value)
-        ? repeated(Math.fround(formula.value), this.rows)
-        : args[index],
-    );
+  /**
+   * Gives constants the shape of a list beside them. As in numpy, a number compared with a single-precision column is
+   * rounded like it, so a stored 2.4 is <= 2.4.
+   */
+  #withConstants(name: string, formulas: Formula[], args: Column[]): Column[] {
+    const rounds = isComparison(name) && args.some(isSinglePrecision);
+    const list = args.find((column) => column.kind === "lists");
+    if (!(rounds || list)) return args;
+    return formulas.map((formula, index) => {
+      if (formula.kind !== "constant" || typeof formula.value !== "number" || Number.isNaN(formula.value))
+        return args[index];
+      const value = rounds && !Number.isInteger(formula.value) ? Math.fround(formula.value) : formula.value;
+      const items = numbersColumn(filledWith(value, list ? rowCount(list.items) : this.rows));
+      return list ? { kind: "lists", offsets: list.offsets, items } : items;
+    });
   }
 }

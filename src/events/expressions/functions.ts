@@ -1,19 +1,29 @@
-import { InputError, unknownName } from "../../runtime/errors.ts";
+import { InputError } from "../../runtime/errors.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import type { Builtin, ValueType } from "./builtin.ts";
+import { COMBINATORICS } from "./combinatorics.ts";
 import { INDEXING, indexingForm } from "./indexing.ts";
 import { KINEMATICS } from "./kinematics.ts";
 import { LOGIC, specialForm } from "./logic.ts";
+import { MOMENTUM } from "./momentum.ts";
 import { REDUCTIONS } from "./reductions.ts";
 
 /** Compiled expressions name these by their place here. */
-export const BUILTINS: readonly Builtin[] = [...KINEMATICS, ...REDUCTIONS, ...INDEXING, ...ARITHMETIC, ...LOGIC];
+export const BUILTINS: readonly Builtin[] = [
+  ...KINEMATICS,
+  ...REDUCTIONS,
+  ...INDEXING,
+  ...ARITHMETIC,
+  ...LOGIC,
+  ...MOMENTUM,
+  ...COMBINATORICS,
+];
 
 const signatureOf = ({ name, parameters }: Builtin): string => `${name}(${parameters.join(", ")})`;
 const isOperator = ({ name }: Builtin): boolean => /\W|^(and|or|not)$/.test(name);
 
-/** Every form of every function that an expression may call, for completion, hover and the reference. */
-export const FUNCTIONS: readonly { name: string; signature: string; description: string }[] = BUILTINS.filter(
+/** The forms of the functions that an expression may call on columns. */
+export const COLUMN_FUNCTIONS: readonly { name: string; signature: string; description: string }[] = BUILTINS.filter(
   (builtin) => !isOperator(builtin),
 ).map((builtin) => ({ name: builtin.name, signature: signatureOf(builtin), description: builtin.description }));
 
@@ -27,10 +37,6 @@ function formName(written: string, args: ValueType[]): string {
 export function builtinFor(written: string, args: ValueType[]): Builtin {
   const name = formName(written, args);
   const forms = BUILTINS.filter((builtin) => builtin.name === name);
-  if (forms.length === 0) {
-    const known = [...new Set(FUNCTIONS.map((entry) => entry.name))];
-    throw unknownName(`There is no function "${written}".`, written, known);
-  }
   const form = forms.find(({ parameters }) =>
     parameters.at(-1) === "…" ? args.length >= parameters.length - 1 : args.length === parameters.length,
   );

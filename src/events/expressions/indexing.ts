@@ -40,12 +40,26 @@ function gather(
   return { kind: "lists", offsets, items: takeFlat(items, places.subarray(0, kept)), missing: missingRows(args, rows) };
 }
 
+/** The places that a mask keeps, which every field of a collection asks for. */
+const keptByMask = new WeakMap<ListColumn, { offsets: Uint32Array; places: Int32Array }>();
+
+function keptBy({ offsets: before, items }: ListColumn): { offsets: Uint32Array; places: Int32Array } {
+  const passes = doublesOf(items);
+  const [offsets, places] = [new Uint32Array(before.length), new Int32Array(passes.length)];
+  let kept = 0;
+  for (let row = 1; row < before.length; row++) {
+    for (let item = before[row - 1]; item < before[row]; item++) if (passes[item]) places[kept++] = item;
+    offsets[row] = kept;
+  }
+  return { offsets, places: places.subarray(0, kept) };
+}
+
 function masked(list: ListColumn, mask: ListColumn): ListColumn {
   requireSameLengths(list, mask);
-  const passes = doublesOf(mask.items);
-  return gather(list.items, [list, mask], passes.length, (row, keep) => {
-    for (let item = list.offsets[row]; item < list.offsets[row + 1]; item++) if (passes[item]) keep(item);
-  });
+  const kept = keptByMask.get(mask) ?? keptBy(mask);
+  keptByMask.set(mask, kept);
+  const missing = missingRows([list, mask], rowCount(list));
+  return { kind: "lists", offsets: kept.offsets, items: takeFlat(list.items, kept.places), missing };
 }
 
 function taken(list: ListColumn, positions: Column): Column {
@@ -80,16 +94,30 @@ const reversed = (list: ListColumn): ListColumn =>
     for (let item = list.offsets[row + 1] - 1; item >= list.offsets[row]; item--) keep(item);
   });
 
+/** Up to this length, sorting by insertion is quicker than the library's sort. */
+const SHORT_LIST = 32;
+
 /** Ascending and stable, with missing items last. */
 function sortingPositions(list: ListColumn): ListColumn {
   const keys = doublesOf(list.items);
   const positions = new Float64Array(keys.length);
+  const order = (a: number, b: number): number => a - b || Number(Number.isNaN(a)) - Number(Number.isNaN(b));
   for (let row = 0; row + 1 < list.offsets.length; row++) {
-    const own = keys.subarray(list.offsets[row], list.offsets[row + 1]);
-    const order = Array.from(own.keys()).sort(
-      (a, b) => own[a] - own[b] || Number(Number.isNaN(own[a])) - Number(Number.isNaN(own[b])),
-    );
-    positions.set(order, list.offsets[row]);
+    const [start, end] = [list.offsets[row], list.offsets[row + 1]];
+    if (end - start > SHORT_LIST) {
+      const own = keys.subarray(start, end);
+      positions.set(
+        Array.from(own.keys()).sort((a, b) => order(own[a], own[b])),
+        start,
+      );
+      continue;
+    }
+    for (let item = start; item < end; item++) {
+      let at = item;
+      for (; at > start && order(keys[start + positions[at - 1]], keys[item]) > 0; at--)
+        positions[at] = positions[at - 1];
+      positions[at] = item - start;
+    }
   }
   return { ...list, items: numbersColumn(positions) };
 }
@@ -102,9 +130,10 @@ function concatenated(args: Column[]): ListColumn {
   const items = joinRows(lists.map((list) => list.items)) as FlatColumn;
   const firsts = offsetsOf(lists.map((list) => rowCount(list.items)));
   return gather(items, lists, rowCount(items), (row, keep) => {
-    lists.forEach(({ offsets }, index) => {
+    for (let index = 0; index < lists.length; index++) {
+      const { offsets } = lists[index];
       for (let item = offsets[row]; item < offsets[row + 1]; item++) keep(firsts[index] + item);
-    });
+    }
   });
 }
 

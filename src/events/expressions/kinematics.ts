@@ -105,7 +105,7 @@ function nearestDistances(lists: ListColumn[]): Column {
   const [eta, phi] = fieldsOf(lists.slice(0, 2));
   const [otherEta, otherPhi] = fieldsOf(lists.slice(2));
   const [{ offsets }, , { offsets: others }] = lists;
-  const out = new Float64Array(eta.length).fill(Number.POSITIVE_INFINITY);
+  const out = eta.map((own, item) => (Number.isNaN(own + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY));
   for (let row = 0; row + 1 < offsets.length; row++) {
     for (let item = offsets[row]; item < offsets[row + 1]; item++) {
       for (let other = others[row]; other < others[row + 1]; other++) {

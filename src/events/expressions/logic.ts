@@ -107,7 +107,20 @@ export function specialForm(name: string, args: ValueType[]): string {
   return name;
 }
 
+/** `asMeant` is the cut with its vetoes passing the events that lack their object. */
+const checkedVeto: Loop = (out, cut, asMeant) => {
+  if (cut.some((passes, row) => asMeant[row] === 1 && passes !== 1)) {
+    const remedy =
+      "To keep them, count, as in count(Jet_pt > 30) < 2, or write not fill_missing(Jet_pt[1] > 30, False).";
+    throw new InputError(
+      `"not" would drop the events that lack the object it asks about. ${remedy} To drop them, cut on the count first.`,
+    );
+  }
+  out.set(cut);
+};
+
 export const LOGIC: Builtin[] = [
+  elementwise("checked veto(cut, asMeant)", "", checkedVeto, { gives: "truth" }),
   comparison("<", less, (a, b) => a < b),
   comparison("<=", lessOrEqual, (a, b) => a <= b),
   comparison(

@@ -1,5 +1,6 @@
 import { InputError, unknownName } from "../../runtime/errors.ts";
-import { columnFormula, compileNumber, type Formula } from "./compile.ts";
+import { compileNumber } from "./compile.ts";
+import { columnFormula, type Formula } from "./formula.ts";
 import { BUILTINS } from "./functions.ts";
 import { quoted } from "./syntax.ts";
 

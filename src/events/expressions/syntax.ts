@@ -8,6 +8,7 @@ import { COMPARISONS, NOTHING, parseTokens } from "./tokens.ts";
 export type Syntax =
   | { kind: "literal"; value: number | bigint | string }
   | { kind: "name"; name: string }
+  | { kind: "field"; of: Syntax; name: string }
   | { kind: "call"; name: string; args: Syntax[] };
 
 type Tree = jsep.CoreExpression | { type: "Group"; inner: jsep.Expression } | { type: typeof NOTHING };
@@ -44,11 +45,11 @@ function literalOf({ value, raw }: jsep.Literal): Syntax {
   return literal(/^\d+$/.test(raw) && !fitsDouble(BigInt(raw)) ? BigInt(raw) : (value as number | string));
 }
 
-function membership(item: Syntax, choices: Syntax): Syntax {
+function membership(item: Syntax, choices: Syntax, [test, join]: string[]): Syntax {
   if (choices.kind !== "call" || choices.name !== "concat") throw new Error('"in" needs a list, as in x in [1, 2]');
   const anyOf = (some: Syntax[]): Syntax => {
     const half = some.length >> 1;
-    return half === 0 ? call("==", item, some[0]) : call("or", anyOf(some.slice(0, half)), anyOf(some.slice(half)));
+    return half === 0 ? call(test, item, some[0]) : call(join, anyOf(some.slice(0, half)), anyOf(some.slice(half)));
   };
   return anyOf(choices.args);
 }
@@ -63,8 +64,9 @@ function comparison(tree: jsep.Expression, depth: number): { test?: Syntax; last
   const { operator } = tree;
   const before = comparison(tree.left, depth + 1);
   const { last } = comparison(tree.right, depth + 1);
-  const plain = operator.endsWith("in") ? membership(before.last, last) : call(operator, before.last, last);
-  const test = operator === "not in" ? call("not", plain) : plain;
+  const test = operator.endsWith("in")
+    ? membership(before.last, last, operator === "in" ? ["==", "or"] : ["!=", "and"])
+    : call(operator, before.last, last);
   return { test: before.test ? call("and", before.test, test) : test, last };
 }
 
@@ -78,18 +80,12 @@ function slice(list: Syntax, tree: jsep.BinaryExpression, depth: number): Syntax
   throw new Error("The only slice with a step is [::-1]");
 }
 
-/** `Jet[0].PT` means `Jet.PT[0]`. */
-function withField(object: Syntax, field: string): Syntax {
-  if (object.kind === "name") return { kind: "name", name: `${object.name}.${field}` };
-  if (object.kind === "call" && ["[]", "slice", "reverse"].includes(object.name)) {
-    return call(object.name, withField(object.args[0], field), ...object.args.slice(1));
-  }
-  throw new Error(`Unexpected ".${field}"`);
-}
-
 function member({ object, property, computed }: jsep.MemberExpression, depth: number): Syntax {
   const whole = convert(object, depth);
-  if (!computed) return withField(whole, property.name as string);
+  if (!computed) {
+    const name = property.name as string;
+    return whole.kind === "name" ? { kind: "name", name: `${whole.name}.${name}` } : { kind: "field", of: whole, name };
+  }
   return isOperator(property, [":"]) ? slice(whole, property, depth) : call("[]", whole, convert(property, depth));
 }
 
@@ -124,7 +120,8 @@ function convert(expression: jsep.Expression | null, above: number): Syntax {
       if (tree.elements.length === 0) throw new Error("A list is empty");
       return { kind: "call", name: "concat", args: each(tree.elements) };
     case "CallExpression":
-      if (tree.callee.type !== "Identifier") throw new Error('An operator is missing before "("');
+      if (tree.callee.type !== "Identifier" || /\s/.test(String(tree.callee.name)))
+        throw new Error('An operator is missing before "("');
       return { kind: "call", name: String(tree.callee.name).replace(LIBRARY_PREFIX, ""), args: each(tree.arguments) };
     default:
       throw new Error(

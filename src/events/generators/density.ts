@@ -2,8 +2,9 @@ import { linearSteps, sum } from "../../numerics/vectors.ts";
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import { numbersColumn } from "../build-columns.ts";
 import type { Numbers } from "../columns.ts";
-import { columnFormula, compileNumber, type Formula } from "../expressions/compile.ts";
+import { compileNumber } from "../expressions/compile.ts";
 import { Evaluator } from "../expressions/evaluate.ts";
+import { columnFormula, type Formula } from "../expressions/formula.ts";
 import { type EventDistribution, placeIn, runningSum } from "./distribution.ts";
 
 const FIRST_BINS = 4096;

@@ -1,7 +1,7 @@
 import { randomStream } from "../../runtime/random.ts";
 import { numbersColumn } from "../build-columns.ts";
 import type { Batch } from "../columns.ts";
-import type { Formula } from "../expressions/compile.ts";
+import type { Formula } from "../expressions/formula.ts";
 import type { EventFile } from "../formats/format.ts";
 import { evenRanges } from "../formats/ranged-file.ts";
 import { densityOver } from "./density.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { CardKind } from "../../cards/card.ts";
 import type { ColumnInfo } from "../../events/columns.ts";
-import { FUNCTIONS } from "../../events/expressions/functions.ts";
+import { FUNCTIONS } from "../../events/expressions/objects/calls.ts";
 import { treesOf } from "../../events/formats/registry.ts";
 import { outlineOf } from "../../notebook/outline.ts";
 import { parameterLookUp, substitute } from "../../notebook/parameters.ts";

@@ -1,5 +1,5 @@
 import { CARD_KINDS } from "../../cards/kinds.ts";
-import { FUNCTIONS } from "../../events/expressions/functions.ts";
+import { FUNCTIONS } from "../../events/expressions/objects/calls.ts";
 import { outlineOf } from "../../notebook/outline.ts";
 import { choicesAt, fieldsAt } from "../../notebook/schema.ts";
 import type { Span } from "../../notebook/types.ts";

@@ -1,47 +1,56 @@
+import { numbersColumn } from "../../events/build-columns.ts";
 import type { Numbers } from "../../events/columns.ts";
-import { writeParquet } from "../../events/formats/parquet/write.ts";
-import { joinInto, lengthOf } from "../../events/rows.ts";
+import { type WrittenColumn, writeParquet } from "../../events/formats/parquet/write.ts";
 import { joinShared } from "../../events/select-part.ts";
 import type { Work } from "../../runtime/work.ts";
+import { keptColumns, sampleColumn, withColumns } from "../../samples/export.ts";
 import type { Events, Sample } from "../../samples/sample.ts";
 import { type ClassSamples, ROLES } from "./classes.ts";
 import { type Scorer, scoreSample } from "./scorer.ts";
 
+const joined = (name: string, pieces: Numbers[]): WrittenColumn => ({
+  name,
+  column: numbersColumn(joinShared(pieces)),
+});
+
 /**
  * Writes a row for each event of both classes: its sample, label, weight in expected events, held-out score and logit,
- * and features. A feature that has the name of another column gets "feature_" before it.
+ * features and the columns to `keep`. One that has the name of another gets "feature_" or "kept_" before it.
  */
 export async function writeScoredEvents(
   path: string,
-  classes: ClassSamples,
-  scorer: Scorer,
+  { classes, scorer, keep = [] }: { classes: ClassSamples; scorer: Scorer; keep?: string[] },
   work: Work,
 ): Promise<void> {
   const parts: (Events & { sample: Sample; label: number })[] = [];
-  const scored: Numbers[] = [];
+  const logits: Numbers[] = [];
   for (const role of ROLES) {
     for (const { sample } of classes[role]) {
       parts.push({ ...(await sample.load(scorer.features, work)), sample, label: Number(role === "signal") });
-      scored.push((await scoreSample(scorer, sample, work)).logits);
+      logits.push((await scoreSample(scorer, sample, work)).logits);
     }
   }
-
-  const logits = joinShared(scored);
-  const names = parts.map(({ sample, count }) => new Array<string>(count).fill(sample.name));
-  const labels = parts.map(({ count, label }) => new Int32Array(count).fill(label));
+  const labels = parts.map(({ count, label }) => new Float32Array(count).fill(label));
   const weights = parts.map(({ sample, weights }) => Float64Array.from(weights).map((weight) => weight * sample.scale));
-  const columns = new Map<string, Numbers | Int32Array | string[]>([
-    // `flat` is slow on millions of rows.
-    ["sample", ([] as string[]).concat(...names)],
-    ["label", joinInto(new Int32Array(lengthOf(labels)), labels)],
-    ["weight", joinShared(weights)],
-    ["score", Float64Array.from(logits).map((logit) => 1 / (1 + Math.exp(-logit)))],
-    ["logit", logits],
-  ]);
-  scorer.features.forEach((feature, index) => {
-    let name = feature;
-    while (columns.has(name)) name = `feature_${name}`;
-    columns.set(name, joinShared(parts.map(({ values }) => values[index])));
-  });
-  writeParquet(path, columns);
+  const scores = logits.map((own) => Float64Array.from(own).map((logit) => 1 / (1 + Math.exp(-logit))));
+  const table: WrittenColumn[] = [
+    sampleColumn(parts.map(({ sample, count }) => ({ name: sample.name, count }))),
+    { ...joined("label", labels), holds: "labels" },
+    joined("weight", weights),
+    joined("score", scores),
+    joined("logit", logits),
+  ];
+  const features = scorer.features.map((feature, index) =>
+    joined(
+      feature,
+      parts.map(({ values }) => values[index]),
+    ),
+  );
+  const others = keep.filter((name) => !scorer.features.includes(name));
+  const kept = await keptColumns(
+    parts.map(({ sample }) => sample),
+    others,
+    work,
+  );
+  writeParquet(path, withColumns(withColumns(table, features, "feature_"), kept, "kept_"));
 }

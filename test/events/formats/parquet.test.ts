@@ -3,6 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
+import { numbersColumn, textColumn } from "../../../src/events/build-columns.ts";
 import { writeParquet } from "../../../src/events/formats/parquet/write.ts";
 import { openEventFile } from "../../../src/events/formats/registry.ts";
 import { makeFolder, runCards } from "../../support/notebook.ts";
@@ -94,13 +95,12 @@ test("a large row group is divided into parts that hold every row once", async (
 
 test("what is written is read back", async () => {
   const file = path.join(folder, "written.parquet");
-  const columns = {
-    a: Float32Array.of(0.5, Number.NaN),
-    b: Float64Array.of(0.1, -1e300),
-    c: Int32Array.of(1, -1),
-    d: ["x", "y"],
-  };
-  writeParquet(file, Object.entries(columns));
+  writeParquet(file, [
+    { name: "a", column: numbersColumn(Float32Array.of(0.5, Number.NaN)) },
+    { name: "b", column: numbersColumn(Float64Array.of(0.1, -1e300)) },
+    { name: "c", column: numbersColumn(Float64Array.of(1, -1)), holds: "integers" },
+    { name: "d", column: textColumn(["x", "y"]) },
+  ]);
   expect(await readTable(file)).toEqual({ a: [0.5, Number.NaN], b: [0.1, -1e300], c: [1, -1], d: ["x", "y"] });
 });
 

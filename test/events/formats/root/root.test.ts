@@ -103,7 +103,6 @@ describe("a TTree written by ROOT", () => {
     const file = await openEventFile(fixture("by-root-trees"), { tree: "objects" });
     file.close();
     const causes = Object.fromEntries(file.columns.map(({ name, unsupported }) => [name, unsupported]));
-    expect(causes.nested).toMatch(/vector<vector<float> >/);
     expect(causes.whole).toMatch(/Summary.*split/);
     expect(causes["Jet.Tau"]).toMatch(/_0 to _1/);
   });
@@ -132,6 +131,8 @@ test.each(["by-root-tuple", "by-root-tuple-plain"])("the RNTuple %s gives every 
     ...shared,
     words,
     rvec: pt,
+    "nested.items": each(() => []),
+    "nested.counts": each(() => []),
     cut: quarters,
     bits: each((i) => [i & 1, (i >> 1) & 1]),
     maybe: each((i) => (i % 2 ? i : Number.NaN)),
@@ -192,4 +193,28 @@ describe("a damaged ROOT file", () => {
   test("with no compression to hide its metadata, raises only errors of input", async () => {
     expect((await readDamaged(fixture("by-root-plain"), withWrongByte, { copies: 300 })).refused).toBeGreaterThan(30);
   });
+});
+
+// The formulas are those of fixtures/make_vectors.C.
+test.each(["split", "whole"])("ROOT's vectors and lists of lists are read %s", async (tree) => {
+  const total = (formula) =>
+    each(formula, 6)
+      .flat(2)
+      .reduce((sum, value) => sum + value, 0);
+  const overLists = (formula) => total((i) => each((j) => formula(i, j), i % 4));
+  const expected = {
+    "two.pt": total((i) => Math.hypot(1 + i, 2)),
+    "three.p": total((i) => Math.hypot(1 + i, 2, 3)),
+    "threes.pt + threes.pz": overLists((i, j) => Math.hypot(1 + i, 2 + j) + 3),
+    "polar.energy + polar.px": total((i) => Math.hypot((10 + i) * Math.cosh(0.5), 4) + (10 + i) * Math.cos(1)),
+    "single.mass": total((i) => Math.sqrt(900 - ((10 + i) * Math.cosh(0.5)) ** 2)),
+    "cartesian.mass": total((i) => Math.sqrt(387 - (1 + i) ** 2)),
+    "cartesians.mass + singles.mass": overLists((i, j) => 2 * Math.sqrt(391 - (1 + i) ** 2 - (2 + j) ** 2)),
+    "sum(nested) * threes.py": overLists((i, j) => each((k) => (10 * i + j + k / 4) * (2 + j), (i + j) % 3)),
+  };
+  const define = Object.fromEntries(Object.keys(expected).map((expression, index) => [`c${index}`, expression]));
+  const { s } = await runCards(JSON.stringify({ sample: "s", file: fixture("vectors"), tree, define }));
+  expect(Object.keys(define).map((name) => s.columns[name].sum)).toEqual(
+    Object.values(expected).map((sum) => expect.closeTo(sum, 6)),
+  );
 });

@@ -1,5 +1,5 @@
 import { numbersColumn } from "../../../build-columns.ts";
-import type { Column, FlatColumn } from "../../../columns.ts";
+import type { Column, FlatColumn, ListColumn } from "../../../columns.ts";
 import { takeFlat } from "../../../rows.ts";
 import type { BinaryFile } from "../../binary-file.ts";
 import { Damage } from "../../damage.ts";
@@ -28,16 +28,15 @@ interface Part extends RowRange {
 const unsupported = (name: string, stored: string): FieldColumn =>
   unsupportedColumn(name, stored, `it holds ${stored}, and only numbers, text and lists of them are read; flatten it`);
 
-async function readCounts(field: TupleField, span: FieldSpan): Promise<Column> {
-  const { offsets } = await readLists(field, span);
-  return numbersColumn(new Float64Array(offsets.length - 1).map((_, row) => offsets[row + 1] - offsets[row]));
-}
+const lengthsOf = (offsets: Uint32Array): FlatColumn =>
+  numbersColumn(new Float64Array(offsets.length - 1).map((_, row) => offsets[row + 1] - offsets[row]));
 
 function leafColumn(field: TupleField, name: string): FieldColumn {
   const stored = field.typeName.replace(/^std::/, "");
   const info = { name, type: "number", list: false, stored } as const;
   if (stored === "string") return { info: { ...info, type: "text" }, read: (span) => readStrings(field, span) };
-  if (stored.includes("RNTupleCardinality")) return { info, read: (span) => readCounts(field, span) };
+  if (stored.includes("RNTupleCardinality"))
+    return { info, read: async (span) => lengthsOf((await readLists(field, span)).offsets) };
   return { info, read: (span) => readElements(field, span) };
 }
 
@@ -74,6 +73,25 @@ function listOf(field: TupleField, item: FieldColumn): FieldColumn {
   };
 }
 
+/** A list of lists is two columns: all the inner items of an event, and how many each inner list has. */
+function nestedOf(field: TupleField, inner: FieldColumn): FieldColumn[] {
+  const part = (
+    name: string,
+    stored: string | undefined,
+    take: (outer: Uint32Array, lists: ListColumn) => Column,
+  ): FieldColumn => ({
+    info: { ...inner.info, name: `${inner.info.name}.${name}`, stored, ...(name === "counts" && { type: "number" }) },
+    async read(span) {
+      const { offsets, items } = (await listOf(field, inner).read(span)) as ListColumn;
+      return take(offsets, items as Column as ListColumn);
+    },
+  });
+  return [
+    part("items", inner.info.stored, (outer, lists) => ({ ...lists, offsets: outer.map((at) => lists.offsets[at]) })),
+    part("counts", "uint32", (offsets, lists) => ({ kind: "lists", offsets, items: lengthsOf(lists.offsets) })),
+  ];
+}
+
 /** The columns in and under a field. Items and base classes have made-up names, such as `_0` and `:_0`. */
 function columnsOf(field: TupleField, name: string, depth: number): FieldColumn[] {
   const { role, repeats, typeName, children, columns } = field;
@@ -87,10 +105,13 @@ function columnsOf(field: TupleField, name: string, depth: number): FieldColumn[
         return columnsOf(child, isNamed ? `${name}.${child.name}` : name, depth + 1);
       });
   if (role !== ROLE.collection && repeats === undefined) return inner;
-  return inner.map((item) => {
+  const isOptional = /^std::(optional|unique_ptr)</.test(typeName);
+  return inner.flatMap((item) => {
     if (item.info.unsupported) return item;
+    const isNestable = !isOptional && !/\.(items|counts)$/.test(item.info.name);
+    if (item.info.list && isNestable) return nestedOf(field, item);
     if (item.info.list) return unsupported(item.info.name, `lists of lists of ${item.info.stored}`);
-    return /^std::(optional|unique_ptr)</.test(typeName) ? optionalOf(field, item) : listOf(field, item);
+    return isOptional ? optionalOf(field, item) : listOf(field, item);
   });
 }
 

@@ -38,7 +38,7 @@ function numbers(encoding: Encoding, layout: Partial<NumberEntries>, suffix = ""
 const fixed = (encoding: Encoding, items: number): Content =>
   numbers(encoding, { items, entryBytes: items * encoding.width });
 
-/** A list in which each item is `length` numbers. There are no lists of lists, so each place is a column. */
+/** A list in which each item is `length` numbers. Each place is a column. */
 function variable(encoding: Encoding, length: number, skip: number): Content[] {
   if (length === 1) return [numbers(encoding, { items: "fill", skip })];
   const stored = `${encoding.name}[][${length}]`;
@@ -52,26 +52,65 @@ function variable(encoding: Encoding, length: number, skip: number): Content[] {
   ];
 }
 
-/** A TLorentzVector is never split. Its 64 bytes are two headers, two TObjects and then the four components. */
-const fourVectors = (layout: Partial<NumberEntries>): Content[] =>
-  ["px", "py", "pz", "e"].map((name, index) =>
-    numbers(plainEncoding("float64"), { ...layout, itemBytes: 64, offset: 32 + 8 * index }, `.${name}`),
-  );
+/** An object that is `header` bytes and then its components. */
+interface VectorLayout {
+  names: string[];
+  encoding: Encoding;
+  header: number;
+}
 
-/** An object that is written whole. As a member of another, a std::string has a header. */
+/** The headers are the byte count, the version and the TObject of each class in turn. */
+const PHYSICS_VECTORS = new Map([
+  ["TVector2", { names: ["x", "y"], header: 16 }],
+  ["TVector3", { names: ["x", "y", "z"], header: 16 }],
+  ["TLorentzVector", { names: ["px", "py", "pz", "e"], header: 32 }],
+]);
+/** A class without a version is written with its checksum as well. */
+const CHECKSUM_HEADER = 10;
+
+function vectorLayoutOf(type: string): VectorLayout | undefined {
+  const physics = PHYSICS_VECTORS.get(type);
+  if (physics) return { ...physics, encoding: plainEncoding("float64") };
+  const [, system, last, scalar] =
+    /^ROOT::Math::LorentzVector<ROOT::Math::(PxPyPz|PtEtaPhi)([EM])4D<(double|float)> ?>$/.exec(type) ?? [];
+  if (!system) return undefined;
+  const names = [...(system === "PxPyPz" ? ["px", "py", "pz"] : ["pt", "eta", "phi"]), last.toLowerCase()];
+  return { names, encoding: plainEncoding(scalar === "float" ? "float32" : "float64"), header: CHECKSUM_HEADER };
+}
+
+/** A column for each component. Without `items`, an entry is one vector. */
+function components({ names, encoding, header }: VectorLayout, layout: Partial<NumberEntries>): Content[] {
+  const itemBytes = header + names.length * encoding.width;
+  const entryBytes = layout.items ? undefined : (layout.skip ?? 0) + itemBytes;
+  return names.map((name, index) =>
+    numbers(encoding, { ...layout, entryBytes, itemBytes, offset: header + index * encoding.width }, `.${name}`),
+  );
+}
+
+const itemTypeOf = (type: string): string =>
+  /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<(.+?)(?:,[\w:]*[aA]llocator<.+>)? ?>$/.exec(type)?.[1] ??
+  "";
+
+/** An object that is written whole. As a member of another, a std::string and a LorentzVector have a header more. */
 function wholeObject(type: string, isMember: boolean): Content[] {
   if (type === "TString" || type === "string")
     return text(type, false, isMember && type === "string" ? OBJECT_HEADER : 0);
-  if (type === "TLorentzVector") return fourVectors({ entryBytes: 64 });
-  const item =
-    /^(?:vector|list|deque|set|ROOT::VecOps::RVec|ROOT::RVec)<([\w ]+?)(?:,[\w:]*[aA]llocator<[\w ]+>)? ?>$/.exec(
-      type,
-    )?.[1];
+  const item = itemTypeOf(type);
+  const [vector, vectors] = [vectorLayoutOf(type), vectorLayoutOf(item)];
+  if (vector) return components(vector, { skip: isMember && !PHYSICS_VECTORS.has(type) ? CHECKSUM_HEADER : 0 });
   if (item === "string" || item === "TString") return text(item, true, COLLECTION_HEADER);
   const layout = { items: "prefixed", skip: COLLECTION_HEADER } as const;
-  if (item === "TLorentzVector") return fourVectors(layout);
-  const numberType = typeOfName(item ?? "");
-  return numberType ? [numbers(plainEncoding(numberType), layout)] : unsupportedType(type);
+  // LorentzVectors are written member by member, after their class's version and checksum.
+  if (vectors) return components(vectors, { ...layout, skip: COLLECTION_HEADER + (PHYSICS_VECTORS.has(item) ? 0 : 6) });
+  const [numberType, innerType] = [typeOfName(item), typeOfName(itemTypeOf(item))];
+  if (numberType) return [numbers(plainEncoding(numberType), layout)];
+  if (!innerType) return unsupportedType(type);
+  const encoding = plainEncoding(innerType);
+  return (["items", "counts"] as const).map((part) => ({
+    suffix: `.${part}`,
+    stored: part === "items" ? encoding.name : "uint32",
+    entries: { kind: "nested", list: true, skip: COLLECTION_HEADER, encoding, part },
+  }));
 }
 
 function memberContents(
@@ -82,7 +121,8 @@ function memberContents(
   const length = fArrayLength || 1;
   if (encoding && fType < CODE.counted) return inCollection ? variable(encoding, length, 0) : [fixed(encoding, length)];
   if (inCollection) {
-    if (fTypeName === "TLorentzVector" && length === 1) return fourVectors({ items: "fill" });
+    const vector = PHYSICS_VECTORS.has(fTypeName) && length === 1 && vectorLayoutOf(fTypeName);
+    if (vector) return components(vector, { items: "fill" });
     if (fTypeName === "TString" && length === 1) return text(fTypeName, true, 0);
     return unsupportedType(`a list of ${fTypeName}`);
   }
@@ -139,5 +179,8 @@ export function contentsOf(branch: Branch, streamers: Streamers): Content[] {
     return unsupported("", `its data are in another file, ${branch.fFileName}; merge them with hadd`);
   if (branch.className === "TBranchElement") return elementContents(branch, streamers);
   if (branch.className === "TBranch") return leafContents(branch.fLeaves);
-  return unsupportedType(branch.fClassName ?? branch.className);
+  const { fClassName = branch.className } = branch;
+  const vector = branch.className === "TBranchObject" && vectorLayoutOf(fClassName);
+  // Each entry starts with the name of its class, between a length and a zero.
+  return vector ? components(vector, { skip: fClassName.length + 2 }) : unsupportedType(fClassName);
 }

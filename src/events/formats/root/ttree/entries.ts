@@ -1,4 +1,4 @@
-import { offsetsOf, textColumn } from "../../../build-columns.ts";
+import { numbersColumn, offsetsOf, textColumn } from "../../../build-columns.ts";
 import type { Column } from "../../../columns.ts";
 import { ByteCursor } from "../../cursor.ts";
 import { Damage } from "../../damage.ts";
@@ -28,7 +28,16 @@ export interface TextEntries {
   skip: number;
 }
 
-export type Entries = NumberEntries | TextEntries;
+/** An entry is `skip` bytes and then inner lists, each its length and its numbers. A column holds one of the two. */
+export interface NestedEntries {
+  kind: "nested";
+  list: true;
+  skip: number;
+  encoding: Encoding;
+  part: "items" | "counts";
+}
+
+export type Entries = NumberEntries | TextEntries | NestedEntries;
 
 const misfit = (): Damage => new Damage("the size of an entry does not fit the branch's type");
 
@@ -95,6 +104,32 @@ function decodeTextEntries(basket: Basket, { list, skip }: TextEntries): Column 
   return list ? { kind: "lists", offsets: offsetsOf(counts), items: textColumn(texts) } : textColumn(texts);
 }
 
+function decodeNestedEntries(basket: Basket, { skip, encoding, part }: NestedEntries): Column {
+  const [{ data }, starts] = [basket, startsOf(basket, undefined)];
+  const offsets = new Uint32Array(starts.length);
+  const counts: number[] = [];
+  const joined = new Uint8Array(part === "items" ? data.length : 0);
+  let filled = 0;
+  for (let entry = 0; entry + 1 < starts.length; entry++) {
+    const [end, before] = [starts[entry + 1], counts.length];
+    let at = starts[entry] + skip;
+    while (at + 4 <= end) {
+      const count = data.readUInt32BE(at);
+      const next = at + 4 + count * encoding.width;
+      if (next > end) throw misfit();
+      if (part === "items") for (let from = at + 4; from < next; ) joined[filled++] = data[from++];
+      counts.push(count);
+      at = next;
+    }
+    if (at !== end || data.readUInt32BE(starts[entry] + skip - 4) !== counts.length - before) throw misfit();
+    offsets[entry + 1] = part === "items" ? filled / encoding.width : counts.length;
+  }
+  const items = part === "items" ? encoding.decode(joined.slice(0, filled)) : numbersColumn(Float64Array.from(counts));
+  return { kind: "lists", offsets, items };
+}
+
 /** The column in a basket, whose data it may take over. */
-export const decodeEntries = (basket: Basket, layout: Entries): Column =>
-  layout.kind === "text" ? decodeTextEntries(basket, layout) : decodeNumberEntries(basket, layout);
+export function decodeEntries(basket: Basket, layout: Entries): Column {
+  if (layout.kind === "nested") return decodeNestedEntries(basket, layout);
+  return layout.kind === "text" ? decodeTextEntries(basket, layout) : decodeNumberEntries(basket, layout);
+}

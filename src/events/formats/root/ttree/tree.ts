@@ -50,7 +50,11 @@ function dataBranches(top: Branch[]): NamedBranch[] {
   });
   const uses = new Map<string, number>();
   for (const { name } of all) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return all.map(({ name, path, branch }) => ({ name: uses.get(name) === 1 ? name : path, branch }));
+  return all.flatMap(({ name, path, branch }) => {
+    const own = { name: uses.get(name) === 1 ? name : path, branch };
+    // A vector's components are also found under its own name, which makes them one object.
+    return own.name !== path && /^f(Coordinates\.\w+|[XYZ])$/.test(name) ? [own, { name: path, branch }] : own;
+  });
 }
 
 /** The first entry of each basket, and then the number of entries. A last basket may lie inside the tree. */
@@ -103,7 +107,7 @@ function columnOf(
   const { entries } = content;
   const counter = branch.fLeaves.at(-1)?.fLeafCount;
   const decode = async (basket: Basket, rows: RowRange): Promise<Column> => {
-    if (basket.starts || !counter || entries.kind === "text") return decodeEntries(basket, entries);
+    if (basket.starts || !counter || entries.kind !== "numbers") return decodeEntries(basket, entries);
     // ROOT can leave out the starts of entries where a counter implies them.
     const counts = await counters.get(counter)?.read(rows);
     if (!counts) throw new Unsupported("its lengths are implied by a collection. Write it without kGenerateOffsetMap.");

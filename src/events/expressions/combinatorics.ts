@@ -1,0 +1,189 @@
+// The loops behind combinations and lists of lists. A "place" counts through the items of all the events of a slice.
+import { LIMITS, requireWithinLimit } from "../../runtime/limits.ts";
+import { numbersColumn, offsetsOf } from "../build-columns.ts";
+import type { Column, FlatColumn, ListColumn } from "../columns.ts";
+import { rowCount, takeFlat } from "../rows.ts";
+import { doublesOf, missingRows, ownersOf, requireSameLengths } from "./broadcast.ts";
+import { type Builtin, internal, NUMBER_LIST } from "./builtin.ts";
+
+/** Tells the caller to evaluate fewer rows at a time. */
+export class CrowdedSlice extends Error {}
+
+/** The offsets of each event's combinations. They are counted first, so that too many cost neither time nor memory. */
+function countedOffsets(rows: number, countAt: (row: number) => number): Uint32Array {
+  const offsets = new Uint32Array(rows + 1);
+  let total = 0;
+  for (let row = 0; row < rows; row++) {
+    const count = countAt(row);
+    if (count > LIMITS.combinations) {
+      requireWithinLimit(count, "combinations", "combinations in one event", "Select fewer objects, as in jets[:8].");
+    }
+    total += count;
+    offsets[row + 1] = total;
+  }
+  if (total > LIMITS.combinations) throw new CrowdedSlice();
+  return offsets;
+}
+
+function binomial(n: number, k: number): number {
+  let ways = 1;
+  for (let i = 0; i < k; i++) ways = (ways * (n - i)) / (i + 1);
+  return Math.max(0, ways);
+}
+
+/** The position of one member in each combination of `size` among `n`, in the order of nested loops. */
+function memberPositions(n: number, size: number, member: number): Int32Array {
+  const positions = new Int32Array(binomial(n, size));
+  let at = 0;
+  const descend = (level: number, first: number): void => {
+    for (let position = first; position <= n - size + level; position++) {
+      if (level < member) descend(level + 1, position + 1);
+      else {
+        const repeats = binomial(n - position - 1, size - level - 1);
+        positions.fill(position, at, at + repeats);
+        at += repeats;
+      }
+    }
+  };
+  descend(0, 0);
+  return positions;
+}
+
+/** Places are below 2²⁴ nearly always, and then take half the memory. */
+const roomForPlaces = (count: number, { items }: ListColumn): Float32Array | Float64Array =>
+  rowCount(items) < 2 ** 24 ? new Float32Array(count) : new Float64Array(count);
+
+const constantOf = (column: Column): number => doublesOf(column as FlatColumn)[0];
+
+/** The members of the same combinations share their offsets, which spares comparing them. */
+const sharedOffsets = new WeakMap<Uint32Array, Uint32Array[]>();
+
+function combinationPlaces([memberColumn, sizeColumn, column]: Column[]): ListColumn {
+  const [member, size, list] = [constantOf(memberColumn), constantOf(sizeColumn), column as ListColumn];
+  const [starts, rows] = [list.offsets, rowCount(list)];
+  const bySize = sharedOffsets.get(starts) ?? [];
+  sharedOffsets.set(starts, bySize);
+  bySize[size] ??= countedOffsets(rows, (row) => binomial(starts[row + 1] - starts[row], size));
+  const offsets = bySize[size];
+  const places = roomForPlaces(offsets[rows], list);
+  const byLength: Int32Array[] = [];
+  for (let row = 0; row < rows; row++) {
+    const [start, at] = [starts[row], offsets[row]];
+    if (at === offsets[row + 1]) continue;
+    const length = starts[row + 1] - start;
+    byLength[length] ??= memberPositions(length, size, member);
+    const positions = byLength[length];
+    for (let i = 0; i < positions.length; i++) places[at + i] = start + positions[i];
+  }
+  return { kind: "lists", offsets, items: numbersColumn(places), missing: list.missing };
+}
+
+function cartesianPlaces([memberColumn, ...columns]: Column[]): ListColumn {
+  const [member, lists] = [constantOf(memberColumn), columns as ListColumn[]];
+  const [own, rows] = [lists[member].offsets, rowCount(lists[0])];
+  const waysFrom = (first: number, row: number): number => {
+    let ways = 1;
+    for (let at = first; at < lists.length; at++) ways *= lists[at].offsets[row + 1] - lists[at].offsets[row];
+    return ways;
+  };
+  const offsets = countedOffsets(rows, (row) => waysFrom(0, row));
+  const places = roomForPlaces(offsets[rows], lists[member]);
+  for (let row = 0; row < rows; row++) {
+    const repeats = waysFrom(member + 1, row);
+    for (let at = offsets[row]; at < offsets[row + 1]; ) {
+      for (let place = own[row]; place < own[row + 1]; place++) for (let i = 0; i < repeats; i++) places[at++] = place;
+    }
+  }
+  return { kind: "lists", offsets, items: numbersColumn(places), missing: missingRows(lists, rows) };
+}
+
+function drawnItems([field, shape, places]: Column[]): Column {
+  requireSameLengths(field as ListColumn, shape as ListColumn);
+  const { values } = (places.kind === "lists" ? places.items : places) as FlatColumn & { kind: "numbers" };
+  const whole = new Int32Array(values.length);
+  for (let i = 0; i < whole.length; i++) whole[i] = values[i] >= 0 ? values[i] : -1;
+  const items = takeFlat((field as ListColumn).items, whole);
+  return places.kind === "lists" ? { ...places, items } : items;
+}
+
+/** Gives each item of a list a number that starts from 0 in each event, and grows by `step` of the item before. */
+function runningTotals(list: ListColumn, steps?: Float64Array): ListColumn {
+  const { offsets } = list;
+  const totals = new Float64Array(rowCount(list.items));
+  for (let row = 0; row + 1 < offsets.length; row++) {
+    for (let item = offsets[row] + 1; item < offsets[row + 1]; item++)
+      totals[item] = totals[item - 1] + (steps ? steps[item - 1] : 1);
+  }
+  return { ...list, items: numbersColumn(totals) };
+}
+
+/** An inner list that is missing has no items. */
+const innerOffsets = (counts: Column): Uint32Array =>
+  offsetsOf(doublesOf(counts.kind === "lists" ? counts.items : counts).map((count) => count || 0));
+
+/** The items of the inner lists that have these starts and lengths. */
+function innerItems([column, starts, counts]: Column[]): ListColumn {
+  const [list, inner] = [column as ListColumn, innerOffsets(counts)];
+  const firsts = doublesOf(starts.kind === "lists" ? starts.items : starts);
+  const owners = counts.kind === "lists" ? ownersOf(counts.offsets) : undefined;
+  const places = ownersOf(inner).map(
+    (outer, item) => list.offsets[owners?.[outer] ?? outer] + firsts[outer] + item - inner[outer],
+  );
+  const offsets = counts.kind === "lists" ? counts.offsets.map((outer) => inner[outer]) : inner;
+  return {
+    kind: "lists",
+    offsets,
+    items: takeFlat(list.items, places),
+    missing: missingRows([counts], rowCount(list)),
+  };
+}
+
+function innerCopies(args: Column[]): ListColumn {
+  const [list, counts] = args as ListColumn[];
+  requireSameLengths(list, counts);
+  const inner = innerOffsets(counts);
+  return {
+    ...list,
+    offsets: counts.offsets.map((outer) => inner[outer]),
+    items: takeFlat(list.items, ownersOf(inner)),
+  };
+}
+
+/** A column with a row for each inner list, and not for each event. Only a reduction may take it. */
+function innerLists(args: Column[]): ListColumn {
+  const [{ items }, counts] = args as ListColumn[];
+  return {
+    kind: "lists",
+    offsets: innerOffsets(counts),
+    items,
+    missing: missingRows([counts.items], rowCount(counts.items)),
+  };
+}
+
+export const COMBINATORICS: Builtin[] = [
+  internal("combination places(member, size, list)", () => NUMBER_LIST, combinationPlaces),
+  internal("cartesian places(member, lists, …)", () => NUMBER_LIST, cartesianPlaces),
+  internal("drawn items(field, shape, places)", ([{ of }, , { list }]) => ({ of, list }), drawnItems),
+  internal(
+    "list positions(list)",
+    () => ({ of: "position", list: true }),
+    ([list]) => runningTotals(list as ListColumn),
+  ),
+  internal(
+    "inner starts(counts)",
+    () => NUMBER_LIST,
+    ([counts]) =>
+      runningTotals(
+        counts as ListColumn,
+        doublesOf((counts as ListColumn).items).map((count) => count || 0),
+      ),
+  ),
+  internal("inner items(items, starts, counts)", ([items]) => items, innerItems),
+  internal("inner copies(list, counts)", ([list]) => list, innerCopies),
+  internal("inner lists(items, counts)", ([items]) => items, innerLists),
+  internal(
+    "outer lists(values, counts)",
+    ([{ of }]) => ({ of, list: true }),
+    ([items, counts]) => ({ ...(counts as ListColumn), items: items as FlatColumn }),
+  ),
+];

@@ -57,7 +57,7 @@ export interface Unkeyed<Value> {
 /** An argument that cannot change a step's value: a name for its messages, or the path of a file beside its hash. */
 export const unkeyed = <Value>(value: Value): Unkeyed<Value> => withKey("runtime/unkeyed", null, { value });
 
-export type Step<Args, Value, Context> = (args: Args, context: Context) => Promise<Value>;
+type Step<Args, Value, Context> = (args: Args, context: Context) => Promise<Value>;
 
 const names = new Set<string>();
 

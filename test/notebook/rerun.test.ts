@@ -100,6 +100,9 @@ describe("after any edit, a rerun equals a fresh run", () => {
   test("that rewords an expression, which then reads a shifted column", () =>
     expectRerunsToBeFresh(search, { "shift.up": 2 }, [{ name: "signal.region", count: 3, by: 0 }]));
 
+  test("of the luminosity, which must not show even in the last digit of a stored model", () =>
+    expectRerunsToBeFresh(measurements, { "eft.background": 1 }, [{ name: "overrides", count: 3, by: 0 }]));
+
   test("with every kind of card among those edited", () => {
     const kinds = Object.values(NOTEBOOKS).flatMap((one) => written(one, {}).cards.map((card) => Object.keys(card)[0]));
     expect(new Set(kinds)).toEqual(new Set(["parameters", ...CARD_KINDS.map(({ kind }) => kind)]));

@@ -165,6 +165,30 @@ export function search(pick) {
     { classifier: "plain", signal, background: "z", method: "trees", trees: 2, features: "x1" },
     { likelihood: "simple", classifier: "plain" },
     { limit: "spread", likelihood: "simple", method: "asymptotic", seeds: pick("spread.seeds", undefined, 2, 3) },
+    {
+      selection: "loose",
+      define: { r: pick("loose.define", "hypot(x1, x2)", "abs(x1)") },
+      cut: { wide: pick("loose.cut", "r < 3", "r < 2") },
+    },
+    {
+      selection: "tight",
+      from: "loose",
+      cut: { [pick("name of a cut", "high", "upper")]: pick("tight.cut", "x1 > -1", "x1 > 0") },
+    },
+    { sample: "chosen", file: "other.csv", selection: pick("chosen.selection", "tight", "loose"), yield: 50 },
+    { cutflow: "cuts", ...pick("cuts.role", { background: "chosen" }, { signal: "chosen" }) },
+    {
+      sample: "summed",
+      selection: "loose",
+      processes: {
+        [pick("name of a process", "light", "soft")]: {
+          file: "other.csv",
+          cross_section: pick("light.cross_section", "1 fb", "2 fb"),
+        },
+        heavy: { file: topFile, yield: 20 },
+      },
+    },
+    { cutflow: "by_process", background: "summed" },
     { style: "paper", heading: pick("heading", "A", "B"), labels: pick("labels", undefined, { z: "Z" }) },
   ];
   return { cards, files, overrides };
@@ -392,6 +416,7 @@ export function measurements(pick) {
         { sm: { c: 0 }, plus: { c: 2 }, minus: { c: -2 } },
       ),
       free: { c: pick("eft.free", [-1, 1], [-2, 2]) },
+      truncate: pick("eft.truncate", undefined, 2),
       at: pick("eft.at", undefined, { c: 0.5 }),
       background: pick("eft.background", undefined, "low"),
       ...training(pick, "eft"),

@@ -103,6 +103,17 @@ describe("after any edit, a rerun equals a fresh run", () => {
   test("of the luminosity, which must not show even in the last digit of a stored model", () =>
     expectRerunsToBeFresh(measurements, { "eft.background": 1 }, [{ name: "overrides", count: 3, by: 0 }]));
 
+  test("of a shared selection, or of a table of processes", () =>
+    expectRerunsToBeFresh(
+      search,
+      {},
+      ["loose.define", "loose.cut", "name of a cut", "name of a process", "light.cross_section"].map((name) => ({
+        name,
+        count: 2,
+        by: 0,
+      })),
+    ));
+
   test("with every kind of card among those edited", () => {
     const kinds = Object.values(NOTEBOOKS).flatMap((one) => written(one, {}).cards.map((card) => Object.keys(card)[0]));
     expect(new Set(kinds)).toEqual(new Set(["parameters", ...CARD_KINDS.map(({ kind }) => kind)]));

@@ -47,3 +47,19 @@ test("from six raw features it sets the limit on a Z' that the pair mass gives t
   // XGBoost gives 0.00807 from these features, and 0.00575 with the mass as well.
   expect(Math.abs(mu.expected[2] / 0.00575 - 1)).toBeLessThan(0.15);
 });
+
+test("a trial loss that negative weights take below zero is given as a difference", async () => {
+  // The classes lie far apart, but for a few background events of negative weight among the signal.
+  const at = (mean) => (random) => [mean(random) + random.normal(), random.normal()];
+  const stray = (random) => (random.uniform() < 0.03 ? 10 : -10);
+  const problem = {
+    signal: makeClass(
+      "far",
+      1000,
+      at(() => 10),
+    ),
+    background: makeClass("strays", 1000, at(stray), ([x]) => (x > 0 ? -1 : 1)),
+  };
+  const { fitted } = await learn(problem, { method: "auto" });
+  expect(fitted.description.summary).toMatch(/chosen over .* \d[\d.e-]* ± [\d.e-]+ in trial loss/);
+});

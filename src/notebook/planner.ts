@@ -13,11 +13,20 @@ import { faultIn } from "./references.ts";
 import { fieldsAt, referencesIn } from "./schema.ts";
 import type { NotebookState } from "./state.ts";
 import type { Problem } from "./types.ts";
-import { type Fault, validate } from "./validation.ts";
+import { type Fault, validate, valueAt } from "./validation.ts";
 
 type KnownCard = NamedCard & { kind: CardKind };
 
 const isIncomplete = (card: PlannedCard): boolean => !isReady(card) && card.isIncomplete === true;
+
+/** Whether a fault lies on the name of an input, and only says again what is wrong within that input. */
+function repeatsInput({ path, error }: Fault, settings: unknown, inputs: PlannedCard[]): boolean {
+  const { place, word } = error.details;
+  const names = [valueAt(settings, place?.path ?? path)].flat();
+  return problemsOf(inputs.filter(({ name }) => names.includes(name))).some(
+    ({ message }) => message === error.message || (word !== undefined && message.includes(`"${word}"`)),
+  );
+}
 
 /** One, or the points of the scans among these cards, with those of the scans within them. */
 function pointsIn(cards: readonly PlannedCard[]): number {
@@ -125,7 +134,12 @@ export class Planner {
   }
 
   #place(card: NamedCard, faults: Fault[]): Problem[] {
-    return faults.flatMap((fault) => placeFault(this.#notebook.outline, card, fault));
+    // A word that is unknown to each of several samples is one mistake.
+    const marks = faults.map(
+      ({ path, error: { details } }) => details.word && String([details.place?.path ?? path, details.word]),
+    );
+    const distinct = faults.filter((_, index) => !marks[index] || marks.indexOf(marks[index]) === index);
+    return distinct.flatMap((fault) => placeFault(this.#notebook.outline, card, fault));
   }
 
   /** Lets the card's kind plan it, and makes its key from what the kind asked for. */
@@ -156,7 +170,8 @@ export class Planner {
       if (error instanceof InputError || named.every(isReady)) faults.push({ path: [], error: asInputError(error) });
     }
     record.sealed = true;
-    const own = draft ? faultsAsWritten(card, draft, faults) : faults;
+    const fresh = faults.filter((fault) => !repeatsInput(fault, settings, named));
+    const own = draft ? faultsAsWritten(card, draft, fresh) : fresh;
     const problems = [...card.syntax.problems, ...this.#place(card, own)];
     if (!plan || problems.length > 0 || !named.every(isReady))
       return { ...card, state: "invalid", problems, inputs: named, plan };

@@ -3,6 +3,7 @@ import { classifierCard } from "./classifier/card.ts";
 import { cutflowCard } from "./cutflow/card.ts";
 import { fitCard } from "./fit/card.ts";
 import { histogramCard } from "./histogram/card.ts";
+import { intervalsCard } from "./intervals/card.ts";
 import { likelihoodCard } from "./likelihood/card.ts";
 import { limitCard } from "./limit/card.ts";
 import { mixtureCard } from "./mixture/card.ts";
@@ -29,5 +30,6 @@ export const CARD_KINDS: readonly CardKind[] = [
   morphingCard,
   ratioCard,
   fitCard,
+  intervalsCard,
   styleCard,
 ];

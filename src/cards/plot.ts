@@ -23,6 +23,8 @@ export interface Axis {
   domain?: [number, number];
   /** Makes the axis a list of names: position i is `categories[i]`, and the first is on top or at the left. */
   categories?: string[];
+  /** How many markers lie one above another at each name of a y axis, which then needs more room. */
+  markersPerName?: number;
 }
 
 /** A colour by its meaning, or a number for the n-th of a series. `inner` and `outer` are the green and yellow bands. */
@@ -39,7 +41,7 @@ export type Layer =
   /** Joined in the order given, so it may be a contour. */
   | (Styled & { mark: "line"; x: number[]; y: number[] })
   /** Markers, with error bars from `low` to `high` along y, or along x where y is a list of names. */
-  | (Styled & { mark: "points"; x: number[]; y: number[]; low?: number[]; high?: number[] })
+  | (Styled & { mark: "points"; x: number[]; y: number[]; low?: number[]; high?: number[]; thick?: boolean })
   /** A histogram's outline, with one more edge than values. A `stacked` one is filled, on top of earlier stacked ones. */
   | (Styled & { mark: "steps"; edges: number[]; y: number[]; fill?: "light" | "stacked" })
   /** The area between two curves. With one more x than values, x are the edges of bins. */

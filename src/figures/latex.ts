@@ -7,6 +7,7 @@ const MATH: Record<string, string> = {
   "±": "\\pm",
   "×": "\\times",
   "−": "-",
+  "∪": "\\cup",
   "≥": "\\geq",
   "≤": "\\leq",
   "≈": "\\approx",

@@ -21,7 +21,7 @@ function swatchOf(layer: Exclude<Layer, { mark: "cells" }>, theme: Theme): Swatc
   const colour = colourOf(layer.tone, theme);
   const opacity = fillOpacityOf(layer);
   const dash = DASHES[layer.dash ?? "solid"].map((length) => 0.75 * length);
-  if (layer.mark === "points") return { shape: DOT, fill: colour, stroke: "transparent", dash };
+  if (layer.mark === "points" && !layer.dash) return { shape: DOT, fill: colour, stroke: "transparent", dash };
   if (opacity === 0) return { shape: LINE, fill: "transparent", stroke: colour, dash };
   // The PDF writer does not read colours of eight hexadecimal digits.
   const channels = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));

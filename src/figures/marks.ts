@@ -106,7 +106,7 @@ function styledMarks(layer: Styled, points: PlotPoint[], canvas: Canvas): Fragme
       );
       const whole = bars.filter((bar) => Object.values(bar).every(isFiniteNumber));
       return whole.length > 0
-        ? [vegaMark({ type: "rule", color, strokeWidth: 1.2 }, whole, canvas), markers]
+        ? [vegaMark({ type: "rule", ...stroke, strokeWidth: layer.thick ? 3.6 : 1.2 }, whole, canvas), markers]
         : [markers];
     }
   }

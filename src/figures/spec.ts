@@ -123,7 +123,9 @@ export function toSpec(plot: Plot, options: SpecOptions): TopLevelSpec {
   );
   const colourBar = plot.layers.some((layer) => layer.mark === "cells") ? 80 : 0;
   const width = Math.round(Math.max(140, (options.width ?? DEFAULT_WIDTH) - Math.max(90, namesWidth + 40) - colourBar));
-  const height = names ? 22 * names.length + 10 : Math.round(Math.min(520, Math.max(170, 0.66 * width)));
+  const height = names
+    ? Math.max(22, 10 * (plot.y.markersPerName ?? 1)) * names.length + 10
+    : Math.round(Math.min(520, Math.max(170, 0.66 * width)));
   const x = scaleOf(plot.x, [...drawn, ...lowerDrawn], "x");
   const legend = legendOf([...plot.layers, ...(plot.lower?.layers ?? [])], theme, width + 40);
 

@@ -36,11 +36,11 @@ function toUnitRange(values: ArrayLike<number>): Float64Array {
 
 /**
  * The Delaunay triangulation of scattered or gridded points, with both axes scaled to the same length. The slivers
- * that fill out the convex hull are peeled off, since values along them would be guesses.
+ * that fill out the convex hull are peeled off, since values along them would be guesses. `asGiven` does neither.
  */
-export function triangulate(x: ArrayLike<number>, y: ArrayLike<number>): Mesh {
+export function triangulate(x: ArrayLike<number>, y: ArrayLike<number>, { asGiven = false } = {}): Mesh {
   if (x.length < 3) return { x, y, triangles: [] };
-  const [u, v] = [toUnitRange(x), toUnitRange(y)];
+  const [u, v] = asGiven ? [x, y] : [toUnitRange(x), toUnitRange(y)];
   const { triangles: corners, halfedges: twins } = Delaunay.from(
     Array.from(u, (_, point): [number, number] => [u[point], v[point]]),
   );
@@ -55,7 +55,7 @@ export function triangulate(x: ArrayLike<number>, y: ArrayLike<number>): Mesh {
   const peeled = new Set<number>();
   const border = [...twins.keys()].filter((edge) => twins[edge] < 0);
   for (const edge of border) {
-    if (peeled.has(triangleOf(edge)) || angleOpposite(edge) <= WIDEST_CORNER) continue;
+    if (asGiven || peeled.has(triangleOf(edge)) || angleOpposite(edge) <= WIDEST_CORNER) continue;
     peeled.add(triangleOf(edge));
     border.push(...[1, 2].map((steps) => twins[after(edge, steps)]).filter((twin) => twin >= 0));
   }

@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
+import { contoursOf } from "../../src/statistics/fit/contours.ts";
 import { criticalValuesOf, logPByWilks } from "../../src/statistics/fit/coverage.ts";
 import { Experimenter } from "../../src/statistics/fit/experiments.task.ts";
-import { contoursOf, hull, ProfileScan } from "../../src/statistics/fit/intervals.ts";
+import { hull, ProfileScan } from "../../src/statistics/fit/intervals.ts";
 import { Measurement } from "../../src/statistics/fit/measurement.ts";
 import { withNormfactors } from "../../src/statistics/linear.ts";
 import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
@@ -100,9 +101,11 @@ test("both solutions of a quadratic rate are found, however narrow", () => {
 test("two correlated parameters have the Gaussian profiles and contours", () => {
   // The counts measure a + b and b to ±1000, so a is known to ±1414 and the covariance has determinant 1000⁴.
   const { fitted } = fitOf(modelOf(["a + b", "b"], { a: [-1e5, 1e5], b: [5e5, 2e6] }, apart, [1e6, 1e6]));
-  const axes = [0, 1].map((parameter) => ({ parameter, ...profileOf(fitted, parameter) }));
+  const axes = [0, 1]
+    .map((parameter) => new ProfileScan(fitted, parameter))
+    .map((scan) => ({ scan, ...scan.profile() }));
   expect(axes[0].inner[0][1] / 1414.2).toBeCloseTo(1, 2);
-  const { inner, outer } = contoursOf(fitted, axes);
+  const { inner, outer } = contoursOf(axes);
   const area = ({ x, y }) => Math.abs(sum(x.map((_, at) => x[at] * y[at + 1] - x[at + 1] * y[at] || 0))) / 2e6;
   expect(area(inner) / (Math.PI * 2.2957)).toBeCloseTo(1, 2);
   expect(area(outer) / (Math.PI * 5.9915)).toBeCloseTo(1, 2);

@@ -1,10 +1,12 @@
 import { sum } from "../../numerics/vectors.ts";
 import { freeValues, type ParameterSpace, wholePoint } from "../../ratios/mixture.ts";
+import { isPolynomial } from "../../ratios/morphing/terms.ts";
 import { coefficientsOf } from "../../ratios/parameterisation.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
 import { errorsAt, type PropagatedError } from "../../statistics/fit/errors.ts";
 import { Measurement, measuredIn } from "../../statistics/fit/measurement.ts";
+import type { BinnedModel } from "../../statistics/model.ts";
 import type { InferenceOptions } from "../../statistics/results.ts";
 import { poorFitWarnings } from "../goodness.ts";
 import type { Likelihood } from "../likelihood.ts";
@@ -16,6 +18,7 @@ import type { Locate } from "../templates/fill.ts";
 import { regionWarnings } from "../warnings.ts";
 import { type FitBaselines, fitBaselines } from "./baselines.ts";
 import { type EnsembleSummary, fitExperiments } from "./ensemble.ts";
+import { forEachAlone, individualFit } from "./individual.ts";
 import { meansAt } from "./pseudo-data.ts";
 import {
   type ByParameter,
@@ -53,7 +56,7 @@ export interface FitResult extends SingleFit, Partial<EnsembleSummary> {
   /** The point of a projection. */
   expected?: ByParameter;
   /** A projection's intervals with the simulation's statistical error profiled, where its own leave that out. */
-  supported?: Intervals;
+  supported?: Intervals & Pick<SingleFit, "individual">;
   /** For one data set of one mixture. */
   baselines?: FitBaselines;
 }
@@ -88,6 +91,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     names,
     options: { method, toys },
     test,
+    withIndividual: count === 1,
     fixedTotal: own.length === 1 && !rate ? total : undefined,
   });
   const finish = async (
@@ -116,7 +120,8 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   }
 
   const point = await at([key], () => {
-    const values = freeValues(space, written);
+    const values = { ...zeroCoefficients(unscaled.model), ...freeValues(space, written) };
+    freeValues(space, values);
     wholePoint(unscaled.model.pois, values);
     return values;
   });
@@ -152,14 +157,42 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   known.allowDeficit(data);
   const { result } = await fitData(setupOf(known, events), { data, start }, work);
   const isProfiled = regions.every((region) => profilesSimulation(region) || !hasSimulation(region));
-  const supported = isProfiled
-    ? undefined
-    : scanFit(setup, asimov, x).scans.map((scan, index) => scan.profile(result.profiles[names[index]].critical));
   return {
     ...(await finish(result, measurement, x, known.model)),
     expected: point,
-    supported: supported && intervalsOf(names, supported),
+    supported: isProfiled ? undefined : await supportedBy(setup, asimov, x, result),
   };
+}
+
+/** A polynomial's coefficient that a point leaves out is zero. */
+function zeroCoefficients({ parameterisations = {} }: BinnedModel): ByParameter {
+  const names = Object.values(parameterisations).flatMap(({ formula, parameters }) =>
+    formula.kind === "morphing" && isPolynomial(formula.morphing.terms) ? parameters : [],
+  );
+  return Object.fromEntries(names.map((name) => [name, 0]));
+}
+
+/** A projection's intervals with the simulation's error profiled, at the projection's own critical values. */
+async function supportedBy(
+  setup: FitSetup,
+  data: Float64Array,
+  x: Float64Array,
+  projection: SingleFit,
+): Promise<FitResult["supported"]> {
+  const { measurement, names } = setup;
+  const profiles = scanFit(setup, data, x).scans.map((scan, at) =>
+    scan.profile(projection.profiles[names[at]].critical),
+  );
+  const individual =
+    projection.individual &&
+    (await forEachAlone(measurement, (name) => {
+      const {
+        fit,
+        scans: [scan],
+      } = scanFit({ ...setup, names: [name] }, data, x);
+      return individualFit(fit.best.x[scan.parameter], scan.profile(projection.individual?.[name]?.critical));
+    }));
+  return { ...intervalsOf(names, profiles), individual };
 }
 
 const hasSimulation = ({ simulation, model }: Region): boolean =>

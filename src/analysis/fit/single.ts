@@ -1,11 +1,13 @@
 import type { Paths } from "../../numerics/contours.ts";
 import { logNormalTail, zOfLogTail } from "../../numerics/normal.ts";
-import { sum } from "../../numerics/vectors.ts";
+import { clamp, sum } from "../../numerics/vectors.ts";
 import type { Range } from "../../ratios/region.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type Comparison, compare } from "../../statistics/fit/comparison.ts";
+import { contoursOf } from "../../statistics/fit/contours.ts";
 import { criticalValuesOf, logPByToys, logPByWilks, toysPerValue, wilksFault } from "../../statistics/fit/coverage.ts";
-import { contoursOf, hull, type ParameterProfile, ProfileScan } from "../../statistics/fit/intervals.ts";
+import { directionText, type Fisher, fisherOf, reachAlong } from "../../statistics/fit/fisher.ts";
+import { hull, type ParameterProfile, ProfileScan } from "../../statistics/fit/intervals.ts";
 import type { Measurement } from "../../statistics/fit/measurement.ts";
 import type { ProfileLikelihood } from "../../statistics/fit/profile-likelihood.ts";
 import { goodnessOfFit } from "../../statistics/goodness-of-fit.ts";
@@ -13,6 +15,8 @@ import { isSearch } from "../../statistics/model.ts";
 import { MU } from "../../statistics/profile/layout.ts";
 import type { GoodnessOfFit, InferenceOptions } from "../../statistics/results.ts";
 import { observedDiscovery } from "../../statistics/significance.ts";
+
+import { couplingsIn, forEachAlone, type IndividualFit, individualFit } from "./individual.ts";
 
 export type ByParameter<Value = number> = Record<string, Value>;
 
@@ -28,6 +32,8 @@ export interface FitSetup {
   test?: ByParameter;
   /** The number of events, where only the shapes are fitted. */
   fixedTotal?: number;
+  /** Whether each coupling is also fitted alone. */
+  withIndividual?: boolean;
 }
 
 export interface FitMethod {
@@ -61,6 +67,12 @@ export interface SingleFit extends Intervals {
   /** They have any gaps within the intervals. */
   profiles: ByParameter<ParameterProfile>;
   contours: { x: string; y: string; inner: Paths; outer: Paths }[];
+  /** For a morphing: each coupling with the others held at zero. */
+  individual?: ByParameter<IndividualFit>;
+  /** Of the parameters of interest, where there are several. */
+  fisher?: Fisher;
+  /** The values that the fit could take. */
+  ranges?: ByParameter<Range>;
   method: FitMethod;
   goodness_of_fit: GoodnessOfFit;
   /** Its `p` is that of the goodness of fit. */
@@ -69,8 +81,10 @@ export interface SingleFit extends Intervals {
   warnings: string[];
 }
 
-/** Contours are drawn for each pair of the first few parameters. */
-const MOST_CONTOURED = 4;
+/** Contours are drawn for each pair of parameters of interest, and of the free factors if all together are few. */
+const MOST_CONTOURED = { interests: 10, all: 4 };
+/** A bin whose truncated yield has fallen to this share of the best fit's bounds the interval by its sign. */
+const NEARLY_EMPTY = 0.05;
 
 export const intervalsOf = (names: string[], profiles: ParameterProfile[]): Intervals => ({
   interval: byParameter(
@@ -90,6 +104,15 @@ export interface ScannedFit {
   profiles: ParameterProfile[];
 }
 
+/** Whether a flat direction takes this parameter across most of its 68% interval. Toys cannot close such a one. */
+function isAlongFlat({ directions, parameters }: Fisher, { fit, scans, profiles }: ScannedFit, at: number): boolean {
+  const [low, high] = hull(profiles[at].inner);
+  return directions.some(({ vector, flat }) => {
+    const [back, forth] = reachAlong(fit, [...parameters.keys()], vector);
+    return flat && Math.abs(vector[scans[at].parameter]) * (forth - back) > (high - low) / 2;
+  });
+}
+
 export function scanFit({ measurement, names }: FitSetup, data: Float64Array, start?: Float64Array): ScannedFit {
   const fit = measurement.fit(data, start);
   const scans = names.map((name) => new ProfileScan(fit, measurement.likelihood.layout.indexOf(name)));
@@ -102,20 +125,24 @@ export interface MethodChoice {
   method: FitMethod;
 }
 
-export function chooseFitMethod(
-  { measurement, names, options }: FitSetup,
-  { fit, scans, profiles }: ScannedFit,
-): MethodChoice {
+export function chooseFitMethod({ measurement, names, options }: FitSetup, scanned: ScannedFit): MethodChoice {
+  const { fit, scans, profiles } = scanned;
   const { method = "auto" } = options;
-  const faults = scans.map(({ parameter }, at) => wilksFault(measurement, fit, parameter, profiles[at]));
+  const fisher = names.length > 1 && measurement.model.pois.length > 1 ? fisherOf(measurement, fit) : undefined;
+  const isFlat = names.map((_, at) => fisher !== undefined && isAlongFlat(fisher, scanned, at));
+  const faults = scans.map(({ parameter }, at) =>
+    isFlat[at] ? undefined : wilksFault(measurement, fit, parameter, profiles[at]),
+  );
   const isInterest = (at: number): boolean => measurement.model.pois.includes(names[at]);
   const fault =
     faults.find((own, at) => own !== undefined && isInterest(at)) ?? faults.find((own) => own !== undefined);
   // A parameter of interest that breaks the theorem also breaks it for those that it is profiled in.
   const fails = (at: number): boolean =>
     faults[at] !== undefined || (isInterest(at) && faults.some((own, other) => own !== undefined && isInterest(other)));
-  const byToys = names.map((_, at) => (method === "auto" ? fails(at) : method === "toys"));
-  const verdict = fault ? `Wilks' theorem does not hold, as ${fault}` : "Wilks' theorem holds";
+  const byToys = names.map((_, at) => (method === "auto" ? fails(at) && !isFlat[at] : method === "toys"));
+  const verdict = fault
+    ? `Wilks' theorem does not hold, as ${fault}`
+    : `Wilks' theorem holds${isFlat.includes(true) ? ", but for a flat direction that only the ranges bound" : ""}`;
   if (!byToys.includes(true)) {
     return { byToys, method: { name: "asymptotic", reason: `${verdict}${fault ? "; it was asked for" : ""}.` } };
   }
@@ -193,15 +220,31 @@ export async function fitData(
   const scanned = applyMethod(setup, choice) ? scanFit(setup, data, start) : first;
   const { fit, scans } = scanned;
   const profiles = await chosenProfiles(setup, scanned, choice, work);
+  const { pois } = measurement.model;
   const axes = scans
-    .slice(0, MOST_CONTOURED)
-    .map(({ parameter }, at) => ({ parameter, traced: profiles[at].traced, name: names[at] }));
+    .slice(0, clamp(pois.length, MOST_CONTOURED.all, MOST_CONTOURED.interests))
+    .map((scan, at) => ({ scan, traced: profiles[at].traced, name: names[at] }));
   const contours = axes.flatMap((y, at) =>
-    axes.slice(0, at).map((x) => ({ x: x.name, y: y.name, ...contoursOf(fit, [x, y]) })),
+    axes.slice(0, at).map((x) => ({ x: x.name, y: y.name, ...contoursOf([x, y]) })),
   );
   const test = await testOf(setup, fit, choice.method, isObserved, work);
   const goodness = goodnessOfFit(measurement, fit, work.seed);
+  const fisher = pois.length > 1 ? fisherOf(measurement, fit) : undefined;
   const { binCount } = measurement.likelihood.layout;
+  const comparison = { ...compare(fit), p: goodness.p };
+  const warnings = [
+    ...flatWarnings(fisher),
+    ...scans.flatMap(({ parameter }, at) =>
+      fisher && isAlongFlat(fisher, scanned, at)
+        ? []
+        : intervalWarnings(names[at], profiles[at], fit.rangeOf(parameter)),
+    ),
+    ...truncationWarnings(setup, { ...scanned, profiles }),
+  ];
+  const individual =
+    setup.withIndividual && couplingsIn(measurement).length > 0
+      ? await individualFits(setup, { ...scanned, profiles }, choice.method, work)
+      : undefined;
   const result = {
     events: sum(data.subarray(0, binCount)),
     cells: binCount,
@@ -212,13 +255,65 @@ export async function fitData(
     ...intervalsOf(names, profiles),
     profiles: byParameter(names, profiles),
     contours,
+    individual,
+    fisher,
+    ranges: byParameter(
+      names,
+      scans.map(({ parameter }) => fit.rangeOf(parameter)),
+    ),
     method: choice.method,
     goodness_of_fit: goodness,
-    comparison: { ...compare(fit), p: goodness.p },
+    comparison,
     test,
-    warnings: scans.flatMap(({ parameter }, at) => intervalWarnings(names[at], profiles[at], fit.rangeOf(parameter))),
+    warnings,
   };
   return { result, x: fit.best.x };
+}
+
+/** Each takes its own method, since Wilks' theorem may hold for a coupling alone and not for all, or the reverse. */
+function individualFits(
+  setup: FitSetup,
+  { fit, scans, profiles }: ScannedFit,
+  { toys }: FitMethod,
+  work: Work,
+): Promise<ByParameter<IndividualFit>> {
+  const { measurement, names, options } = setup;
+  return forEachAlone(measurement, async (name) => {
+    const at = names.indexOf(name);
+    const { parameter } = scans[at];
+    if (couplingsIn(measurement).length === 1) return individualFit(fit.best.x[parameter], profiles[at]);
+    const alone = { ...setup, names: [name], options: { ...options, toys: options.toys ?? toys } };
+    const scanned = scanFit(alone, fit.data, fit.best.x);
+    const [profile] = await chosenProfiles(alone, scanned, chooseFitMethod(alone, scanned), work);
+    return individualFit(scanned.fit.best.x[parameter], profile);
+  });
+}
+
+const flatWarnings = (fisher?: Fisher): string[] =>
+  (fisher?.directions ?? [])
+    .filter(({ flat }) => flat)
+    .map(
+      ({ vector }) =>
+        `The likelihood is flat along ${directionText(fisher?.parameters ?? [], vector)}: the data do not constrain it, so only ` +
+        "the ranges in `free` end the profiled intervals that it enters. Hold one of its parameters fixed, or add a measurement that sees it.",
+    );
+
+function truncationWarnings({ measurement, names }: FitSetup, { fit, scans, profiles }: ScannedFit): string[] {
+  const { model, likelihood } = measurement;
+  const formulas = Object.values(model.parameterisations ?? {}).map(({ formula }) => formula);
+  if (!formulas.some((formula) => formula.kind === "morphing" && formula.morphing.truncate)) return [];
+  const yieldsAt = (x: Float64Array): Float64Array => likelihood.expected(x).subarray(0, likelihood.layout.binCount);
+  const best = yieldsAt(fit.best.x);
+  const bounded = names.filter((_, at) => {
+    const fits = scans[at].fitsWithin(hull(profiles[at].outer));
+    return [...fits.slice(0, 1), ...fits.slice(-1)].some(({ x }) =>
+      yieldsAt(x).some((mean, bin) => mean < NEARLY_EMPTY * best[bin]),
+    );
+  });
+  if (bounded.length === 0) return [];
+  return [
+    `Within the 95% interval of ${bounded.join(", ")}, the truncated yield of some bin falls to about zero, so the terms that are left out cannot be neglected there.`,
+  ];
 }
 
 function intervalWarnings(name: string, { inner, outer }: ParameterProfile, range: Range): string[] {

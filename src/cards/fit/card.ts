@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { computeFit, type FitResult } from "../../analysis/fit/fit.ts";
+import { linearised, withoutSystematics } from "../../analysis/fit/variants.ts";
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { freeValues, wholePoint } from "../../ratios/mixture.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { LIMITS, requireWithinLimit } from "../../runtime/limits.ts";
-import { defineCard, type Plan, type PlanContext } from "../card.ts";
+import { storedStep, withKey } from "../../runtime/step.ts";
+import { defineCard, type Plan, type PlanContext, type RunContext } from "../card.ts";
 import { reference } from "../fields.ts";
 import { fromMixture } from "../likelihood/from-mixture.ts";
 import { eventsField, rateField } from "../likelihood/schema.ts";
@@ -23,7 +25,9 @@ const schema = z.strictObject({
     .describe("With `mixture`, the data. Weighted events count by their weights."),
   expected: pointField
     .optional()
-    .describe("In place of data, the parameters whose Asimov data are fitted, for a projection."),
+    .describe(
+      "In place of data, the parameters whose Asimov data are fitted, for a projection. A polynomial's are 0 by default.",
+    ),
   truth: pointField.optional().describe("In place of data, the parameters at which to draw pseudo-experiments."),
   events: eventsField.describe(
     "The events at `truth` or `expected`: their mean, if the rate is fitted. By default, the model's yield.",
@@ -44,6 +48,15 @@ const schema = z.strictObject({
     .optional()
     .describe("The toys at each tested value, where they are used. By default, 200 to 2,000."),
 });
+
+/** What a `fit` card gives to other cards. */
+export interface Fit {
+  likelihood: Likelihood;
+  isPseudoData: boolean;
+  result(run: RunContext): Promise<FitResult>;
+  /** The same fit with only the linear terms, or with no systematics. */
+  varied(variant: { linear: boolean; statistical: boolean }, run: RunContext): Promise<FitResult>;
+}
 
 type FitSettings = z.output<typeof schema>;
 
@@ -68,6 +81,9 @@ function likelihoodOf(settings: FitSettings, context: PlanContext): Promise<Like
   return context.input<Likelihood>(likelihood as string);
 }
 
+/** Cards that compare fits share each with its own card. */
+const storedFit = storedStep("cards/fit", ({ compute }: { compute(): Promise<FitResult> }) => compute());
+
 const NOTHING_TO_FIT =
   "Give `observed` data to fit, the `expected` point of a projection, or the `truth` of pseudo-experiments.";
 
@@ -88,7 +104,7 @@ function checkKeys(settings: FitSettings, likelihood: Likelihood, context: PlanC
   }
 }
 
-async function planFit(settings: FitSettings, context: PlanContext): Promise<Plan<FitResult, undefined>> {
+async function planFit(settings: FitSettings, context: PlanContext): Promise<Plan<FitResult, Fit>> {
   const { expected, truth, experiments = 1, events, test, method, toys } = settings;
   const likelihood = await likelihoodOf(settings, context);
   checkKeys(settings, likelihood, context);
@@ -102,13 +118,30 @@ async function planFit(settings: FitSettings, context: PlanContext): Promise<Pla
   for (const key of mixture ? (["test", "truth", "expected"] as const) : []) {
     await context.check([key], () => {
       const values = mixture && settings[key] && freeValues(mixture, settings[key]);
-      if (mixture && values && key !== "test") wholePoint(mixture.parameters, values);
+      // A morphing may leave out the coefficients that are zero.
+      if (mixture && values && key !== "test" && !mixture.held) wholePoint(mixture.parameters, values);
     });
   }
   const name = settings.likelihood ?? (settings.mixture as string);
   const request = { name, expected, truth, experiments, events, test, method, toys, at: context.at };
   const place = settings.likelihood ? "likelihood" : settings.observed ? "observed" : "mixture";
-  return { product: undefined, run: (run) => context.at([place], () => computeFit(likelihood, request, run)) };
+  const inputs = [name, settings.observed].map((input) => input && context.keyOf(input));
+  const stored = (run: RunContext, variant: unknown, compute: () => Promise<FitResult>): Promise<FitResult> =>
+    storedFit(
+      withKey("cards/fit", [context.name, settings, inputs, variant], { compute: () => context.at([place], compute) }),
+      run,
+    );
+  const result = (run: RunContext): Promise<FitResult> => stored(run, {}, () => computeFit(likelihood, request, run));
+  const varied: Fit["varied"] = (variant, run) =>
+    stored(run, variant, async () => {
+      const whole = await result(run);
+      const own = await likelihood.regions(run);
+      const truncated = variant.linear ? linearised(own) : own;
+      const regions = variant.statistical ? withoutSystematics(truncated, !expected) : truncated;
+      const less = { parts: likelihood.parts, observed: likelihood.observed, regions: async () => regions };
+      return computeFit(less, { ...request, test: undefined, events: whole.rate ? events : whole.events }, run);
+    });
+  return { product: { likelihood, isPseudoData: truth !== undefined, result, varied }, run: result };
 }
 
 export const fitCard = defineCard({

@@ -1,6 +1,8 @@
 import type { FitResult } from "../../analysis/fit/fit.ts";
 import { INTERVAL_LEVELS, TOP_LEVEL } from "../../statistics/fit/intervals.ts";
 import type { Layer, Plot } from "../plot.ts";
+import { directionsPlots } from "./fisher.ts";
+import { summaryPlot } from "./summary.ts";
 
 export function fitPlots(result: FitResult): Plot[] {
   const names = Object.keys(result.best);
@@ -9,6 +11,7 @@ export function fitPlots(result: FitResult): Plot[] {
     ...names.map((name, index) => profilePlot(result, name, index)),
     ...result.contours.map((_, index) => contourPlot(result, index)),
     ...(result.expected ? [] : [comparisonPlot(result)]),
+    ...(names.length > 1 && result.individual ? [summaryPlot([result]), ...directionsPlots(result.fisher)] : []),
   ];
 }
 

@@ -4,18 +4,14 @@ import type { Range } from "../../ratios/region.ts";
 import { goodnessQuantities, methodTable, projected, withFitQuality } from "../likelihood/inference-report.ts";
 import { pointText } from "../mixture/report.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import { fisherTables } from "./fisher.ts";
 import { fitPlots } from "./plots.ts";
+import { isWiderSupported, scopesOf } from "./summary.ts";
 
 const isEnsemble = (result: FitResult): result is FitResult & EnsembleSummary => result.mean !== undefined;
 
 const rangesText = (ranges: Range[]): string =>
   ranges.map(([low, high]) => `${formatNumber(low)} to ${formatNumber(high)}`).join(" and ");
-
-/** A projection is notably unsupported if the simulation's error widens a 95% interval by over 10%. */
-function isUnsupported({ interval95, supported }: FitResult, name: string): boolean {
-  const width = ([low, high]: Range): number => high - low;
-  return supported !== undefined && width(supported.interval95[name]) > 1.1 * width(interval95[name]);
-}
 
 function headlineOf(result: FitResult): string {
   const names = Object.keys(result.best);
@@ -28,7 +24,7 @@ function headlineOf(result: FitResult): string {
   if (result.expected) {
     const within = (intervals: Record<string, Range>, some: string[]): string =>
       some.map((name) => intervals[name].map((end) => formatNumber(end, 3)).join(` < ${name} < `)).join(", ");
-    const weaker = names.filter((name) => isUnsupported(result, name));
+    const weaker = names.filter((name) => isWiderSupported(result, name));
     return projected(
       `${within(result.interval95, names)} (95%)`,
       weaker.length > 0 && within(result.supported?.interval95 ?? {}, weaker),
@@ -53,7 +49,12 @@ export function fitReport(result: FitResult): Report {
       ...goodnessQuantities(result.truth || result.expected ? undefined : result.goodness_of_fit),
     ],
     // Results of the first release have no method.
-    tables: [intervalTable(result), ...baselineTables(result), ...(result.method ? [methodTable(result.method)] : [])],
+    tables: [
+      intervalTable(result),
+      ...fisherTables(result.fisher),
+      ...baselineTables(result),
+      ...(result.method ? [methodTable(result.method)] : []),
+    ],
     plots: fitPlots(result),
   };
 }
@@ -130,16 +131,26 @@ function testQuantities(result: FitResult): Quantity[] {
   return [...quantities, { label: "Rejected", value: rejected, reading: "The share of experiments with p < 0.05." }];
 }
 
-function intervalTable({ best, profiles, truth, expected, supported }: FitResult): Table {
+function intervalTable(result: FitResult): Table {
+  const { best, profiles, truth, expected, supported } = result;
+  const individual = scopesOf([result]).includes("individual") ? result.individual : undefined;
   return {
     title: truth ? "Intervals of the first experiment" : expected ? "Expected intervals" : "Intervals",
-    columns: ["Parameter", "Best fit", "68%", "95%", ...(supported ? ["95%, with this simulation"] : [])],
+    columns: [
+      "Parameter",
+      "Best fit",
+      "68%",
+      "95%",
+      ...(supported ? ["95%, with this simulation"] : []),
+      ...(individual ? ["95%, individual"] : []),
+    ],
     rows: Object.entries(profiles).map(([name, { inner, outer }]) => [
       name,
       best[name],
       rangesText(inner),
       rangesText(outer),
       ...(supported ? [rangesText([supported.interval95[name]])] : []),
+      ...(individual ? [rangesText(individual[name]?.outer ?? [])] : []),
     ]),
   };
 }

@@ -1,4 +1,5 @@
 // What a scan excludes, in words and numbers.
+import type { FitResult } from "../../analysis/fit/fit.ts";
 import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { OpenRange } from "../../numerics/crossings.ts";
@@ -57,14 +58,16 @@ export function reachQuantities({ crossing, dimensions: [along] }: ScanResult): 
   });
 }
 
-/** The limits and significances that have no data. */
+/** The limits, significances and fits that have no data. */
 const projections = ({ cards, points }: ScanResult): string[] =>
   cards
-    .filter(({ kind }) => kind === "limit" || kind === "significance")
-    .map(({ name }) => name)
-    .filter((name) =>
-      resultsAt<LimitResult | SignificanceResult>(points, name).every((one) => one?.observed === undefined),
-    );
+    .filter(({ name, kind }) =>
+      kind === "fit"
+        ? resultsAt<FitResult>(points, name).some((one) => one?.expected)
+        : (kind === "limit" || kind === "significance") &&
+          resultsAt<LimitResult | SignificanceResult>(points, name).every((one) => one?.observed === undefined),
+    )
+    .map(({ name }) => name);
 
 /** The points at which some card's likelihood describes its data badly. */
 const poorlyFitted = ({ points }: Pick<ScanResult, "points">): ScanPoint[] =>

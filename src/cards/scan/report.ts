@@ -2,6 +2,7 @@ import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { Layer, Plot } from "../plot.ts";
 import type { Report, Table } from "../report.ts";
+import { fitIntervalColumns, fitIntervalPlots } from "./fit-plots.ts";
 import { describePoint, describeValue } from "./geometry.ts";
 import { contourPlot, limitPlots } from "./limit-plots.ts";
 import { curve, positionsOn, shownLines } from "./lines.ts";
@@ -36,6 +37,7 @@ export function scanPlots(scan: ScanResult): Plot[] {
     scan.dimensions.length === 2 && scan.lines.every(({ indices }) => indices.length === scan.points.length);
   const alongLines = scan.cards.flatMap(({ name, kind }) => {
     if (isScattered) return [];
+    if (kind === "fit") return fitIntervalPlots(scan, name);
     return kind === "limit" ? limitPlots(scan, name) : kind === "significance" ? significancePlots(scan, name) : [];
   });
   const changing = scan.tracks.filter(({ values }) => new Set(values.filter(Number.isFinite)).size > 1);
@@ -78,7 +80,10 @@ function columnsOf(scan: ScanResult, { name, kind }: ScanResult["cards"][number]
       column("Observed Z", (z: SignificanceResult) => z.observed?.discovery),
     ];
   }
-  return scan.tracks.filter(({ card }) => card === name).map(({ label, values }) => [label, values]);
+  const tracks = scan.tracks
+    .filter(({ card }) => card === name)
+    .map(({ label, values }): [string, number[]] => [label, values]);
+  return kind === "fit" ? [...fitIntervalColumns(scan, name), ...tracks] : tracks;
 }
 
 function pointTable(scan: ScanResult, card: ScanResult["cards"][number]): Table {

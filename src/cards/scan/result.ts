@@ -1,8 +1,10 @@
+import type { FitResult } from "../../analysis/fit/fit.ts";
 import { isLimitUnsupported, type LimitResult } from "../../analysis/inference/limit.ts";
 import { isSignificanceUnsupported, type SignificanceResult } from "../../analysis/inference/significance.ts";
 import type { Boundaries, Reach } from "../../analysis/scan/exclusion.ts";
 import type { ScanSlice } from "../../analysis/scan/slices.ts";
 import type { CardResult, ParameterValues } from "../card.ts";
+import { isWiderSupported } from "../fit/summary.ts";
 import type { Layer } from "../plot.ts";
 import type { Dimension } from "./geometry.ts";
 
@@ -75,6 +77,11 @@ export const valuesAt = <Result>(
 export function isUnsupported({ cards, points }: ScanResult, card: string): boolean {
   const kind = cards.find(({ name }) => name === card)?.kind;
   if (kind === "limit") return resultsAt<LimitResult>(points, card).some((one) => one && isLimitUnsupported(one));
+  if (kind === "fit") {
+    return resultsAt<FitResult>(points, card).some(
+      (one) => one && Object.keys(one.best).some((name) => isWiderSupported(one, name)),
+    );
+  }
   const significances = kind === "significance" ? resultsAt<SignificanceResult>(points, card) : [];
   return significances.some((one) => one && isSignificanceUnsupported(one));
 }

@@ -15,20 +15,31 @@ export interface PropagatedError {
   influences: number[];
 }
 
+const isHeldIn = ({ fitter }: Measurement, at: number): boolean => fitter.bounds.lower[at] === fitter.bounds.upper[at];
+
+/** The lower triangle of the curvature of the free parameters. The likelihood is left with the expected data at `x`. */
+export function curvatureAt(measurement: Measurement, x: Float64Array): Float64Array {
+  const { likelihood } = measurement;
+  const size = x.length;
+  likelihood.data = likelihood.expected(x);
+  likelihood.value(x);
+  const matrix = new Float64Array(size * size);
+  likelihood.curvature(x, matrix);
+  return matrix.map((value, at) =>
+    isHeldIn(measurement, Math.floor(at / size)) || isHeldIn(measurement, at % size) ? 0 : value,
+  );
+}
+
 /** The errors of some parameters, for data that equal their expectation at `x`. */
-export function errorsAt({ likelihood, fitter }: Measurement, x: Float64Array, wanted: number[]): PropagatedError[] {
+export function errorsAt(measurement: Measurement, x: Float64Array, wanted: number[]): PropagatedError[] {
+  const { likelihood } = measurement;
   const { parameters, binCount } = likelihood.layout;
   const size = parameters.length;
-  const data = likelihood.expected(x);
-  likelihood.data = data;
-  likelihood.value(x);
-  const fisher = new Float64Array(size * size);
-  likelihood.curvature(x, fisher);
-  const isHeld = (at: number): boolean => fitter.bounds.lower[at] === fitter.bounds.upper[at];
-  for (let at = 0; at < fisher.length; at++) if (isHeld(Math.floor(at / size)) || isHeld(at % size)) fisher[at] = 0;
+  const fisher = curvatureAt(measurement, x);
+  const { data } = likelihood;
   factorise(fisher, size);
   const bins = Array.from({ length: binCount }, (_, bin) => ({
-    slopes: likelihood.slopesOfBin(x, bin).map((slope, at) => (isHeld(at) ? 0 : slope)),
+    slopes: likelihood.slopesOfBin(x, bin).map((slope, at) => (isHeldIn(measurement, at) ? 0 : slope)),
     weight: data[bin] > 0 ? likelihood.terms.curvature(bin, data) : 0,
   }));
   return wanted.map((parameter) => {

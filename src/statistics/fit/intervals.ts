@@ -1,21 +1,24 @@
-import { type Paths, regionWithin, triangulate } from "../../numerics/contours.ts";
 import { findPositiveRoot, findRoot } from "../../numerics/roots.ts";
 import { linearSteps } from "../../numerics/vectors.ts";
 import type { Range } from "../../ratios/region.ts";
-import type { ProfileLikelihood } from "./profile-likelihood.ts";
+import type { Fit } from "../profile/profile.ts";
+import { between, type ProfileLikelihood } from "./profile-likelihood.ts";
 
 /** The two intervals or regions that are quoted, of 68.3% and of 95%. */
 export type ByLevel<Value> = Record<"inner" | "outer", Value>;
 
 export const CONFIDENCE: ByLevel<number> = { inner: 0.682689, outer: 0.95 };
-/** The values of −2 ln λ that enclose them by Wilks' theorem, for one parameter and for two. */
+/** The values of −2 ln λ that enclose them by Wilks' theorem. */
 export const INTERVAL_LEVELS: ByLevel<number> = { inner: 1, outer: 3.841459 };
-const CONTOUR_LEVELS: ByLevel<number> = { inner: 2.295749, outer: 5.991465 };
 /** Curves and contours are traced up to this. */
 export const TOP_LEVEL = 9;
 
 const SEARCH_STEPS = 25;
 const CURVE_STEPS = 41;
+/** On −ln L, the most that a fit gains on a start between two neighbours of its own valley. */
+const SAME_VALLEY = 0.05;
+const MOST_SEARCHES = 4;
+const MOST_APPROACHES = 60;
 /** A parameter with no range is unconstrained if the data allow this many times its error with the others held. */
 const MOST_REACH = 1e6;
 
@@ -43,7 +46,11 @@ const stepsThrough = (stretches: Range[], count: number): number[] =>
 export class ProfileScan {
   readonly likelihood: ProfileLikelihood;
   readonly parameter: number;
-  readonly #values = new Map<number, number>();
+  readonly #fits = new Map<number, Fit>();
+  /** Those at which the data are possible, in rising order. Each new fit starts from its neighbours here. */
+  readonly #path: Fit[] = [];
+  readonly #searched = new Set<number>();
+  #approaches = 0;
   /** The part of the range that is scanned. It is finite, and an end is `open` if the data allow anything beyond it. */
   readonly #window: { end: number; open: boolean }[];
 
@@ -51,21 +58,29 @@ export class ProfileScan {
   constructor(likelihood: ProfileLikelihood, parameter: number) {
     this.likelihood = likelihood;
     this.parameter = parameter;
+    const centre = likelihood.best.x[parameter];
+    this.#keep(centre, likelihood.best);
     const { ranged } = likelihood.fitter.likelihood.layout;
     const isSearched = ranged.includes(parameter) && likelihood.fitter.likelihood.isCurved;
     const range = likelihood.rangeOf(parameter);
     this.#window = range.map((end, side) => (isSearched ? { end, open: false } : this.#edgeTowards(end, 2 * side - 1)));
     const [low, high] = this.#window.map(({ end }) => end);
-    for (const value of linearSteps(low, high, isSearched ? SEARCH_STEPS : 2)) this.at(value);
+    const away = (value: number): number => Math.abs(value - centre);
+    const outwards = linearSteps(low, high, isSearched ? SEARCH_STEPS : 2).sort(
+      (one, other) => away(one) - away(other),
+    );
+    for (const value of outwards) this.at(value);
   }
 
   at(value: number): number {
-    const { likelihood } = this;
-    if (!this.#values.has(value)) {
-      const q = likelihood.statistic([[this.parameter, value]]);
-      this.#values.set(value, likelihood.best.value + q / 2);
-    }
-    return 2 * Math.max(0, (this.#values.get(value) as number) - likelihood.best.value);
+    const { value: there } = this.#fitAt(value);
+    return 2 * Math.max(0, there - this.likelihood.best.value);
+  }
+
+  /** The fits so far at which the data are possible, in rising order of the parameter. */
+  fitsWithin([low, high]: Range): Fit[] {
+    const { parameter } = this;
+    return this.#path.filter(({ x }) => x[parameter] >= low && x[parameter] <= high);
   }
 
   /** The stretches of the 95% interval by Wilks' theorem, which take few fits. */
@@ -76,11 +91,81 @@ export class ProfileScan {
   #nodes(): number[] {
     const minima = this.likelihood.minima.map(({ x }) => x[this.parameter]);
     const [low, high] = this.#window.map(({ end }) => end);
-    return ascending([...this.#values.keys(), ...minima]).filter((value) => value >= low && value <= high);
+    return ascending([...this.#fits.keys(), ...minima]).filter((value) => value >= low && value <= high);
   }
 
   /** The intervals by Wilks' theorem or, given `critical` values, by those. */
   profile(critical?: CriticalValues): ParameterProfile {
+    for (let round = 1; ; round++) {
+      const profile = this.#trace(critical);
+      const ends = [...profile.outer, ...profile.inner].flat().filter((end) => this.#fits.has(end));
+      if (round === MOST_SEARCHES || !ends.map((end) => this.#searchAt(end)).includes(true)) return profile;
+    }
+  }
+
+  #fitAt(value: number): Fit {
+    const known = this.#fits.get(value);
+    if (known) return known;
+    const { likelihood, parameter } = this;
+    const held = [[parameter, value]] as const;
+    const path = this.#path;
+    const above = path.findIndex(({ x }) => x[parameter] > value);
+    if (path.length < 2) return this.#keep(value, likelihood.profiled(held));
+    const next = above < 0 ? path.length - 1 : Math.max(1, above);
+    const [from, to] = [path[next - 1], path[next]];
+    const share = (value - from.x[parameter]) / (to.x[parameter] - from.x[parameter]);
+    const guess = between(from.x, to.x, share);
+    const isBetween = share > 0 && share < 1;
+    const others = likelihood.minima.length > 1 ? likelihood.minima.map(({ x }) => x) : [];
+    const nearest = share < 0.5 ? from : to;
+    const fit = likelihood.profiled(held, { near: isBetween ? [guess, ...others] : [guess, nearest.x, ...others] });
+    // Neighbours that lie in different valleys say nothing of the points between them.
+    if (isBetween && !(likelihood.valueAt(guess) < fit.value + SAME_VALLEY)) {
+      const other = likelihood.profiled(held, { near: [from.x, to.x] });
+      return this.#keep(value, other.value < fit.value ? other : fit);
+    }
+    // A truncated yield can be negative at the start and positive at the fit, so the way there is taken in steps.
+    const halfway = (nearest.x[parameter] + value) / 2;
+    const isWorthIt = nearest.value < likelihood.best.value + TOP_LEVEL && this.#approaches < MOST_APPROACHES;
+    if (fit.value < Infinity || isBetween || !isWorthIt || halfway === value) return this.#keep(value, fit);
+    this.#approaches++;
+    return this.#fitAt(halfway).value < Infinity ? this.#fitAt(value) : this.#keep(value, fit);
+  }
+
+  #keep(value: number, fit: Fit): Fit {
+    const { parameter } = this;
+    const path = this.#path;
+    this.#fits.set(value, fit);
+    if (fit.value === Infinity) return fit;
+    const place = path.findIndex(({ x }) => x[parameter] >= value);
+    path.splice(place < 0 ? path.length : place, Number(path[place]?.x[parameter] === value), fit);
+    return fit;
+  }
+
+  /**
+   * A profile follows its valley, while another may have become lower, as when a second coefficient changes its sign.
+   * That would make an interval too short. Gives whether there is one at this value, and then follows it both ways.
+   */
+  #searchAt(value: number): boolean {
+    const { likelihood, parameter } = this;
+    if (this.#searched.has(value)) return false;
+    this.#searched.add(value);
+    const lower = likelihood.lowerThan(this.#fitAt(value), [[parameter, value]]);
+    if (!lower) return false;
+    this.#keep(value, likelihood.profiled([[parameter, value]], { near: [lower.x] }));
+    for (const side of [-1, 1]) {
+      const path = this.#path;
+      for (let at = path.indexOf(this.#fitAt(value)) + side; at >= 0 && at < path.length; at += side) {
+        const there = path[at].x[parameter];
+        const fit = likelihood.profiled([[parameter, there]], { near: [path[at - side].x] });
+        if (!(fit.value < path[at].value)) break;
+        this.#keep(there, fit);
+      }
+    }
+    return true;
+  }
+
+  #trace(critical?: CriticalValues): ParameterProfile {
     const minima = this.likelihood.minima.map(({ x }) => x[this.parameter]);
     const top = Math.max(TOP_LEVEL, ...(critical?.outer ?? []));
     const traced = this.#stretchesBelow(this.#nodes(), () => top);
@@ -132,25 +217,4 @@ function interpolate(nodes: number[], values: number[], at: number): number {
   if (above <= 0) return values[above === 0 ? 0 : values.length - 1];
   const share = (at - nodes[above - 1]) / (nodes[above] - nodes[above - 1]);
   return values[above - 1] + share * (values[above] - values[above - 1]);
-}
-
-/** The 68% and 95% regions of two parameters by Wilks' theorem, with any others profiled. */
-export function contoursOf(
-  likelihood: ProfileLikelihood,
-  axes: { parameter: number; traced: Range[] }[],
-): ByLevel<Paths> {
-  const size = likelihood.best.x.length;
-  const steps = size === 2 ? 71 : size === 3 ? 41 : 21;
-  const [across, up] = axes.map(({ traced }) => stepsThrough(traced, steps));
-  // To and fro, so that each fit starts from its neighbour's.
-  const x = up.flatMap((_, row) => (row % 2 === 0 ? across : across.toReversed()));
-  const y = up.flatMap((value) => across.map(() => value));
-  // The root of −2 ln λ is nearly linear between grid points.
-  const values = x.map((_, at) => {
-    const held = axes.map(({ parameter }, axis) => [parameter, [x, y][axis][at]] as const);
-    return Math.sqrt(Math.min(likelihood.statistic(held, true), 1e6));
-  });
-  const mesh = triangulate(x, y);
-  const contour = (level: number): Paths => regionWithin(mesh, { values, high: Math.sqrt(level) });
-  return { inner: contour(CONTOUR_LEVELS.inner), outer: contour(CONTOUR_LEVELS.outer) };
 }

@@ -10,6 +10,22 @@ export interface MinimumSearch {
   descents: number;
 }
 
+export interface ConditionalOptions {
+  /** Good enough to draw. */
+  rough?: boolean;
+  /** Where to start, in place of the known minima. */
+  near?: Float64Array[];
+}
+
+/** The point at a share of the way from one to another. */
+export function between(from: Float64Array, to: Float64Array, share: number): Float64Array {
+  const point = from.slice();
+  for (let at = 0; at < point.length; at++) point[at] += share * (to[at] - from[at]);
+  return point;
+}
+
+/** For each other parameter, in the search at the end of an interval. */
+const DESCENTS_ELSEWHERE = 2;
 const TRIALS_PER_PARAMETER = 24;
 /** On −ln L. */
 const ROUGH_TOLERANCE = 3e-3;
@@ -33,11 +49,13 @@ export class ProfileLikelihood {
   readonly data: Float64Array;
   /** The distinct local minima of −ln L, best first. It is empty if the data are impossible. */
   readonly minima: Fit[] = [];
+  readonly #origin: Float64Array;
   #latest?: Fit;
 
   constructor(fitter: Fitter, data: Float64Array, search: MinimumSearch) {
     this.fitter = fitter;
     this.data = data;
+    this.#origin = search.start;
     this.#record(this.#startsOf(search).map((x) => this.#descend(x)));
   }
 
@@ -49,18 +67,20 @@ export class ProfileLikelihood {
     return [this.fitter.bounds.lower[parameter], this.fitter.bounds.upper[parameter]];
   }
 
-  /** The best fit with some parameters held. A `rough` one is good enough to draw. */
-  conditional(held: Held, rough = false): Fit {
+  /** The best fit with some parameters held. */
+  conditional(held: Held, { rough = false, near }: ConditionalOptions = {}): Fit {
     const { fitter } = this;
     const isFree = (_: number, at: number): boolean =>
       fitter.bounds.lower[at] < fitter.bounds.upper[at] && held.every(([parameter]) => parameter !== at);
-    const movedTo = ({ x }: Fit): Fit => {
-      const moved = x.slice();
+    const movedTo = (x: Float64Array): Fit => {
+      const moved = this.#within(x);
       for (const [parameter, value] of held) moved[parameter] = value;
       return this.#evaluated(moved);
     };
-    if (!this.best.x.some(isFree)) return movedTo(this.best);
-    const known = this.#latest ? [this.#latest, ...this.minima] : this.minima;
+    if (!this.best.x.some(isFree)) return movedTo(this.best.x);
+    // A toy's fit starts where the toy was drawn, which has the values that are tested.
+    const origin = held.every(([parameter, value]) => this.#origin[parameter] === value) ? [this.#origin] : [];
+    const known = near ?? [...(this.#latest ? [this.#latest.x] : []), ...origin, ...this.minima.map(({ x }) => x)];
     const starts = known.map(movedTo).sort(lowestFirst);
     const { tolerance } = fitter;
     if (rough) fitter.tolerance = ROUGH_TOLERANCE;
@@ -72,11 +92,50 @@ export class ProfileLikelihood {
     return lowest;
   }
 
-  /** −2 ln λ of these values. If they fit better than the best so far, the search goes on from there. */
-  statistic(held: Held, rough = false): number {
-    const fit = this.conditional(held, rough);
+  /** The same, but if these values fit better than the best so far, the search for that goes on from there. */
+  profiled(held: Held, options?: ConditionalOptions): Fit {
+    const fit = this.conditional(held, options);
     if (fit.value < this.best.value - DISTINCT) this.#record([this.#descend(fit.x.slice())]);
-    return 2 * Math.max(0, fit.value - this.best.value);
+    return fit;
+  }
+
+  /** −2 ln λ of these values. */
+  statistic(held: Held): number {
+    const { value } = this.profiled(held);
+    return 2 * Math.max(0, value - this.best.value);
+  }
+
+  /** A lower minimum than this conditional fit, which a search of the other parameters' whole ranges may find. */
+  lowerThan(fit: Fit, held: Held): Fit | undefined {
+    const { fitter } = this;
+    const [lowest] = fitter.holding(held, () => {
+      const descents = DESCENTS_ELSEWHERE * this.#searched().length;
+      return fitter.likelihood.isCurved
+        ? this.#startsOf({ start: fit.x, descents })
+            .slice(0, descents)
+            .map((x) => this.#descend(x))
+            .sort(lowestFirst)
+        : [];
+    });
+    return lowest?.value < fit.value - 10 * DISTINCT ? lowest : undefined;
+  }
+
+  #within(x: Float64Array): Float64Array {
+    const { lower, upper } = this.fitter.bounds;
+    const moved = x.slice();
+    for (let at = 0; at < x.length; at++) moved[at] = Math.min(upper[at], Math.max(lower[at], x[at]));
+    return moved;
+  }
+
+  /** The parameters that are tried across their ranges. */
+  #searched(): number[] {
+    const { likelihood, bounds } = this.fitter;
+    return likelihood.layout.ranged.filter((at) => bounds.lower[at] < bounds.upper[at]);
+  }
+
+  /** −ln L. */
+  valueAt(x: Float64Array): number {
+    return this.#evaluated(x).value;
   }
 
   #evaluated(x: Float64Array): Fit {
@@ -94,15 +153,13 @@ export class ProfileLikelihood {
   }
 
   #startsOf({ start, descents }: MinimumSearch): Float64Array[] {
-    const { likelihood, bounds } = this.fitter;
-    const within = (x: Float64Array): Float64Array =>
-      x.map((value, at) => Math.min(bounds.upper[at], Math.max(bounds.lower[at], value)));
-    const searched = likelihood.layout.ranged.filter((at) => bounds.lower[at] < bounds.upper[at]);
+    const { likelihood } = this.fitter;
+    const searched = this.#searched();
     const ranges = searched.map((at) => this.rangeOf(at));
-    const first = this.#evaluated(within(start));
+    const first = this.#evaluated(this.#within(start));
     if (first.value < Infinity && !(likelihood.isCurved && searched.length > 0)) return [first.x];
     if (searched.length === 0) {
-      const trials = STRENGTHS.map((mu) => this.#evaluated(within(start.with(MU, mu))));
+      const trials = STRENGTHS.map((mu) => this.#evaluated(this.#within(start.with(MU, mu))));
       return [trials.sort(lowestFirst)[0].x];
     }
     const placed = (point: number[]): Fit => {
@@ -117,7 +174,9 @@ export class ProfileLikelihood {
     const areApart = (one: Fit, other: Fit): boolean =>
       searched.some((at, axis) => Math.abs(one.x[at] - other.x[at]) > reach * (ranges[axis][1] - ranges[axis][0]));
     const leaders = trials.filter((trial, at) => trials.slice(0, at).every((rival) => areApart(rival, trial)));
-    return [...new Set([...leaders, ...trials])].slice(0, descents).map(({ x }) => x);
+    // Along one parameter, each valley has a leader.
+    const count = searched.length === 1 ? Math.min(descents, leaders.length + 1) : descents;
+    return [...new Set([...leaders, ...trials])].slice(0, count).map(({ x }) => x);
   }
 
   #record(ends: Fit[]): void {

@@ -1,36 +1,60 @@
 import { addScaled } from "../../numerics/vectors.ts";
-import { type Coefficients, coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
-import type { Range } from "../../ratios/region.ts";
+import { type CoefficientSlopes, polynomialsOf } from "../../ratios/morphing/polynomial.ts";
+import { coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
 import { coefficientOf } from "../model.ts";
 import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
 import type { ParameterLayout, PlacedTemplate } from "./layout.ts";
+
+/** Coefficients of any form, whose slopes are differences. */
+function byDifferences(parameterisation: Parameterisation): CoefficientSlopes {
+  const coefficients = coefficientsOf(parameterisation);
+  let point = parameterisation.nominal;
+  const values = Float64Array.from(coefficients(point));
+  const slopes = point.map(() => values.slice());
+  return {
+    values,
+    moveTo(moved) {
+      point = point.map((_, at) => moved[at]);
+      values.set(coefficients(point));
+    },
+    slopes() {
+      for (const [at, slope] of slopesOf(coefficients, point, parameterisation.ranges).entries()) slopes[at].set(slope);
+      return slopes;
+    },
+  };
+}
 
 /** The coefficients of one parameterisation and their slopes, which all its templates share. */
 export class SharedCoefficients {
   /** The place of each of its parameters. */
   readonly parameters: number[];
-  values: number[] = [];
-  readonly #coefficients: Coefficients;
-  readonly #ranges: Range[];
-  #point: number[] = [];
-  #slopes?: number[][];
+  readonly values: Float64Array;
+  readonly #coefficients: CoefficientSlopes;
+  readonly #point: Float64Array;
+  #slopes?: Float64Array[];
 
   constructor(parameterisation: Parameterisation, layout: ParameterLayout) {
     this.parameters = parameterisation.parameters.map((name) => layout.indexOf(name));
-    this.#coefficients = coefficientsOf(parameterisation);
-    this.#ranges = parameterisation.ranges;
+    this.#coefficients = polynomialsOf(parameterisation) ?? byDifferences(parameterisation);
+    this.values = this.#coefficients.values;
+    this.#point = new Float64Array(this.parameters.length).fill(Number.NaN);
   }
 
   update(x: Float64Array): void {
-    if (this.parameters.every((parameter, at) => x[parameter] === this.#point[at])) return;
-    this.#point = this.parameters.map((parameter) => x[parameter]);
-    this.values = this.#coefficients(this.#point);
+    const point = this.#point;
+    let hasMoved = false;
+    for (let at = 0; at < point.length; at++) {
+      hasMoved ||= point[at] !== x[this.parameters[at]];
+      point[at] = x[this.parameters[at]];
+    }
+    if (!hasMoved) return;
+    this.#coefficients.moveTo(point);
     this.#slopes = undefined;
   }
 
   /** By parameter and then coefficient. */
-  get slopes(): number[][] {
-    this.#slopes ??= slopesOf(this.#coefficients, this.#point, this.#ranges);
+  get slopes(): Float64Array[] {
+    this.#slopes ??= this.#coefficients.slopes();
     return this.#slopes;
   }
 }

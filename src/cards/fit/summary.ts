@@ -1,0 +1,99 @@
+// The intervals of every parameter of some fits in one figure, as SMEFT results are summarised.
+import type { FitResult } from "../../analysis/fit/fit.ts";
+import type { Range } from "../../ratios/region.ts";
+import { type ByLevel, hull } from "../../statistics/fit/intervals.ts";
+import type { Layer, Plot } from "../plot.ts";
+import { superscript } from "../report.ts";
+
+/** With the other coefficients held at zero, or fitted too. */
+export type Scope = "individual" | "profiled";
+
+type Fitted = Pick<FitResult, "best" | "profiles" | "individual" | "supported" | "expected">;
+
+/** One parameter alone has nothing to hold at zero. */
+export const scopesOf = (fits: Fitted[]): Scope[] =>
+  fits.some(({ individual = {} }) => Object.keys(individual).length > 1) ? ["individual", "profiled"] : ["profiled"];
+
+/** `supported` is the 95% interval that a projection's simulation supports. */
+export function stretchesOf(
+  fit: Fitted,
+  name: string,
+  scope: Scope,
+): (ByLevel<Range[]> & { best: number; supported?: Range }) | undefined {
+  const { best, profiles, individual = {}, supported } = fit;
+  if (scope === "individual") {
+    return Object.hasOwn(individual, name)
+      ? { ...individual[name], supported: supported?.individual?.[name]?.interval95 }
+      : undefined;
+  }
+  return Object.hasOwn(best, name)
+    ? { ...profiles[name], best: best[name], supported: supported?.interval95[name] }
+    : undefined;
+}
+
+const widthOf = ([low, high]: Range): number => high - low;
+
+/** A projection is notably unsupported if the simulation's error widens a 95% interval by over 10%. */
+export function isWiderSupported(fit: Fitted, name: string, scope: Scope = "profiled"): boolean {
+  const found = stretchesOf(fit, name, scope);
+  return found?.supported !== undefined && widthOf(found.supported) > 1.1 * widthOf(hull(found.outer));
+}
+
+/** The part of a row that its fits take up. */
+const ROW_FILL = 0.8;
+
+export function summaryPlot(fits: (Fitted & { label?: string })[]): Plot {
+  const scopes = scopesOf(fits);
+  const names = [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
+  const rows = names
+    .flatMap((name) =>
+      scopes.map((scope) => ({ name, scope, found: fits.map((fit) => stretchesOf(fit, name, scope)) })),
+    )
+    .filter(({ found }) => found.some(Boolean));
+  // Parameters of very different sizes share the axis by a power of ten each, which their names show.
+  const reachOf = (name: string): number =>
+    Math.max(
+      0,
+      ...rows
+        .filter((row) => row.name === name)
+        .flatMap(({ found }) => found.flatMap((one) => one?.outer.flat() ?? []))
+        .filter(Number.isFinite)
+        .map(Math.abs),
+    );
+  const widest = Math.max(...names.map(reachOf));
+  const powers = rows.map(({ name }) => (reachOf(name) > 0 ? Math.floor(Math.log10(widest / reachOf(name))) : 0));
+  const layers = fits.flatMap((fit, tone): Layer[] => {
+    const offset = (ROW_FILL * (tone + 0.5)) / fits.length - ROW_FILL / 2;
+    const barsOf = (level: "inner" | "outer" | "supported") => {
+      const bars = rows.flatMap(({ name, scope, found: { [tone]: found } }, row) => {
+        if (!found) return [];
+        const supported = found.supported && isWiderSupported(fit, name, scope) ? [found.supported] : [];
+        return (level === "supported" ? supported : found[level]).map(([low, high]) => {
+          const x = found.best >= low && found.best <= high ? found.best : Number.NaN;
+          return [...[x, low, high].map((value) => value * 10 ** powers[row]), row + offset];
+        });
+      });
+      const [x, low, high, y] = [0, 1, 2, 3].map((part) => bars.map((bar) => bar[part]));
+      return { mark: "points", tone, x, low, high, y } as const;
+    };
+    const wider = barsOf("supported");
+    return [
+      ...(wider.x.length > 0
+        ? [{ ...wider, label: "95%, supported by this simulation", tone: "muted", dash: "dotted" } as const]
+        : []),
+      { ...barsOf("outer"), label: fit.label },
+      { ...barsOf("inner"), label: fit.label, thick: true },
+    ];
+  });
+  const categories = rows.map(({ name, scope }, row) => {
+    const scaled = powers[row] === 0 ? name : `${name} × 10${powers[row] > 1 ? superscript(powers[row]) : ""}`;
+    return scopes.length > 1 ? `${scaled}, ${scope}` : scaled;
+  });
+  return {
+    id: "summary",
+    title: fits.every(({ expected }) => expected) ? "Expected intervals" : "Intervals",
+    x: { title: "68% (thick) and 95% (thin) intervals" },
+    y: { title: "", categories, markersPerName: fits.length },
+    layers: [{ mark: "rule", axis: "x", at: 0, tone: "muted", dash: "dashed" }, ...layers],
+  };
+}

@@ -7,6 +7,7 @@ import type { Work } from "../../runtime/work.ts";
 import { errorsAt, type PropagatedError } from "../../statistics/fit/errors.ts";
 import { Measurement, measuredIn } from "../../statistics/fit/measurement.ts";
 import type { BinnedModel } from "../../statistics/model.ts";
+import { inTerms } from "../../statistics/polynomial-terms.ts";
 import type { InferenceOptions } from "../../statistics/results.ts";
 import { poorFitWarnings } from "../goodness.ts";
 import type { Likelihood } from "../likelihood.ts";
@@ -81,7 +82,10 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   const key = request.truth ? "truth" : "expected";
   const written = request[key];
   const blind = written ? own.map(withoutData) : own;
-  const unscaled = new Measurement(modelOf(profiled(blind)));
+  // Pseudo-data are drawn sample by sample, so their templates must stay those of the samples.
+  const measure = (parts: Region[]): Measurement =>
+    new Measurement(request.truth ? modelOf(parts) : inTerms(modelOf(parts)));
+  const unscaled = measure(profiled(blind));
   const names = measuredIn(unscaled.model).filter((one) => own.every(({ freeTotal }) => freeTotal !== one));
   const space = spaceOf(name, unscaled, names, likelihood);
   const test = request.test && (await at(["test"], () => freeValues(space, request.test ?? {})));
@@ -133,7 +137,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   const events = request.events ?? (rate ? total : await ownYield(likelihood, x, total, work));
   const regions = blind.map((region) => rescaled(region, { signal: events / total, background: events / total }));
   const measurementOf = async (parts: Region[]): Promise<[FitSetup, Float64Array]> => {
-    const measurement = new Measurement(modelOf(parts));
+    const measurement = measure(parts);
     const start = measurement.pointAt(point);
     const data = await at([key], () => meansAt(measurement, start, undefined, 1));
     measurement.allowDeficit(data);
@@ -151,7 +155,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     const fit = await at([key], () => fitExperiments(setup, design, work));
     return { ...(await finish(fit, measurement, x)), ...(count > 1 && { events }) };
   }
-  const known = new Measurement(modelOf(regions));
+  const known = measure(regions);
   const start = known.pointAt(point);
   const data = known.likelihood.expected(start);
   known.allowDeficit(data);
@@ -179,17 +183,17 @@ async function supportedBy(
   x: Float64Array,
   projection: SingleFit,
 ): Promise<FitResult["supported"]> {
-  const { measurement, names } = setup;
+  const { names } = setup;
   const profiles = scanFit(setup, data, x).scans.map((scan, at) =>
     scan.profile(projection.profiles[names[at]].critical),
   );
   const individual =
     projection.individual &&
-    (await forEachAlone(measurement, (name) => {
+    (await forEachAlone(setup.measurement, (name, measurement) => {
       const {
         fit,
         scans: [scan],
-      } = scanFit({ ...setup, names: [name] }, data, x);
+      } = scanFit({ ...setup, measurement, names: [name] }, data, x);
       return individualFit(fit.best.x[scan.parameter], scan.profile(projection.individual?.[name]?.critical));
     }));
   return { ...intervalsOf(names, profiles), individual };

@@ -2,7 +2,8 @@
 import type { Range } from "../../ratios/region.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { hull, type ParameterProfile } from "../../statistics/fit/intervals.ts";
-import type { Measurement } from "../../statistics/fit/measurement.ts";
+import { Measurement } from "../../statistics/fit/measurement.ts";
+import { withoutTermsIn } from "../../statistics/polynomial-terms.ts";
 
 export interface IndividualFit extends Pick<ParameterProfile, "inner" | "outer" | "critical"> {
   best: number;
@@ -28,26 +29,40 @@ export const couplingsIn = ({ model }: Measurement): string[] => [
   ),
 ];
 
+/** A measurement of the same data without the templates that these parameters, being zero, leave out. */
+function smallerThan(whole: Measurement, zeros: string[]): Measurement {
+  const { model, likelihood, fitter } = whole;
+  const reduced = likelihood.offsets ? model : withoutTermsIn(model, zeros);
+  if (reduced === model) return whole;
+  const smaller = new Measurement(reduced, { bounds: fitter.bounds });
+  const namesIn = (one: Measurement): string =>
+    JSON.stringify(one.likelihood.layout.parameters.map(({ name }) => name));
+  return namesIn(smaller) === namesIn(whole) && smaller.likelihood.layout.dataSize === likelihood.layout.dataSize
+    ? smaller
+    : whole;
+}
+
 /** Runs a fit for each coupling, with the others held at zero. One for which that is impossible is left out. */
 export async function forEachAlone(
-  measurement: Measurement,
-  fitAlone: (name: string) => Promise<IndividualFit> | IndividualFit,
+  whole: Measurement,
+  fitAlone: (name: string, measurement: Measurement) => Promise<IndividualFit> | IndividualFit,
 ): Promise<Record<string, IndividualFit>> {
-  const { lower, upper } = measurement.fitter.bounds;
-  const [below, above] = [lower.slice(), upper.slice()];
-  const names = couplingsIn(measurement);
+  const names = couplingsIn(whole);
   const fits: [string, IndividualFit][] = [];
   for (const name of names) {
-    const others = names.filter((other) => other !== name).map((other) => measurement.likelihood.layout.indexOf(other));
-    if (others.some((other) => lower[other] > 0 || upper[other] < 0)) continue;
-    for (const other of others) lower[other] = upper[other] = 0;
+    const others = names.filter((other) => other !== name);
+    const places = others.map((other) => whole.likelihood.layout.indexOf(other));
+    const [below, above] = [whole.fitter.bounds.lower.slice(), whole.fitter.bounds.upper.slice()];
+    if (places.some((place) => below[place] > 0 || above[place] < 0)) continue;
     try {
-      fits.push([name, await fitAlone(name)]);
+      const measurement = smallerThan(whole, others);
+      for (const place of places) measurement.fitter.bounds.lower[place] = measurement.fitter.bounds.upper[place] = 0;
+      fits.push([name, await fitAlone(name, measurement)]);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     } finally {
-      lower.set(below);
-      upper.set(above);
+      whole.fitter.bounds.lower.set(below);
+      whole.fitter.bounds.upper.set(above);
     }
   }
   return Object.fromEntries(fits);

@@ -277,12 +277,12 @@ function individualFits(
   { toys }: FitMethod,
   work: Work,
 ): Promise<ByParameter<IndividualFit>> {
-  const { measurement, names, options } = setup;
-  return forEachAlone(measurement, async (name) => {
+  const { names, options } = setup;
+  return forEachAlone(setup.measurement, async (name, measurement) => {
     const at = names.indexOf(name);
     const { parameter } = scans[at];
     if (couplingsIn(measurement).length === 1) return individualFit(fit.best.x[parameter], profiles[at]);
-    const alone = { ...setup, names: [name], options: { ...options, toys: options.toys ?? toys } };
+    const alone = { ...setup, measurement, names: [name], options: { ...options, toys: options.toys ?? toys } };
     const scanned = scanFit(alone, fit.data, fit.best.x);
     const [profile] = await chosenProfiles(alone, scanned, chooseFitMethod(alone, scanned), work);
     return individualFit(scanned.fit.best.x[parameter], profile);

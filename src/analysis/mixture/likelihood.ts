@@ -29,8 +29,9 @@ function termsOf({ samples, isSignal }: Mixture, names: string[], factors: numbe
 async function systematicsOf({ mixture, systematics, at }: MixtureAnalysis, term: MixtureTerm): Promise<Systematic[]> {
   const names = term.samples.map((sample) => mixture.samples[sample].name);
   const own = systematics.filter(({ sample }) => names.includes(sample));
-  for (const { name, path, flat } of own) {
-    const alike = own.filter((other) => other.name === name && keyOf(other.flat) === keyOf(flat));
+  const kinds = own.map(({ name, flat }) => JSON.stringify([name, flat]));
+  for (const [index, { name, path }] of own.entries()) {
+    const alike = kinds.filter((kind) => kind === kinds[index]);
     if (alike.length === names.length) continue;
     const fault = `The basis samples of "${mixture.name}" share their events, so "${name}" must move them all alike.`;
     await at(path, () => Promise.reject(new InputError(`${fault} Give it "samples: signal".`)));

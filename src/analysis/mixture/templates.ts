@@ -121,14 +121,17 @@ export const mixtureChannel = storedStep(
     const totals = nominal.map(({ weights }) => sum(weights));
 
     // Reweightings of one file are shifted to the same events, which are scored once.
-    let latest: { events: EventSet; bins: Uint16Array } | undefined;
+    const scored: { events: EventSet; bins: Uint16Array }[] = [];
+    const hasReweightings = pools.some(({ samples }) => samples.length > 1);
     const binsOf = async (events: EventSet): Promise<Uint16Array> => {
       const isNominal = nominal.findIndex((own) => areSameEvents(own, events));
       const known = pools.find(({ samples }) => samples.includes(isNominal))?.bins;
       if (known) return known;
-      if (!(latest && areSameEvents(latest.events, events)))
-        latest = { events, bins: await locate(binning, events, work) };
-      return latest.bins;
+      const earlier = scored.find((own) => areSameEvents(own.events, events));
+      if (earlier) return earlier.bins;
+      const bins = await locate(binning, events, work);
+      if (hasReweightings) scored.push({ events, bins });
+      return bins;
     };
     const fill = async (view: View, total?: number): Promise<BinSums> => {
       const events = await view.sample.load(features, work, view.shifts);

@@ -6,7 +6,7 @@ import { freeValues, wholePoint } from "../../ratios/mixture.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { LIMITS, requireWithinLimit } from "../../runtime/limits.ts";
 import { storedStep, withKey } from "../../runtime/step.ts";
-import { defineCard, type Plan, type PlanContext, type RunContext } from "../card.ts";
+import { type Artifact, defineCard, type Plan, type PlanContext, type RunContext } from "../card.ts";
 import { reference } from "../fields.ts";
 import { fromMixture } from "../likelihood/from-mixture.ts";
 import { eventsField, rateField } from "../likelihood/schema.ts";
@@ -141,7 +141,12 @@ async function planFit(settings: FitSettings, context: PlanContext): Promise<Pla
       const less = { parts: likelihood.parts, observed: likelihood.observed, regions: async () => regions };
       return computeFit(less, { ...request, test: undefined, events: whole.rate ? events : whole.events }, run);
     });
-  return { product: { likelihood, isPseudoData: truth !== undefined, result, varied }, run: result };
+  const write: Artifact["write"] = async (path, run) =>
+    (await import("./terms-export.ts")).exportTerms(await likelihood.regions(run), path);
+  const artifacts = likelihood.mixture?.mixture.held && {
+    "terms.json": { title: "Yields by term of the polynomial", write },
+  };
+  return { artifacts, product: { likelihood, isPseudoData: truth !== undefined, result, varied }, run: result };
 }
 
 export const fitCard = defineCard({

@@ -5,7 +5,7 @@ import type { CardResult } from "../card.ts";
 import { fisherTables } from "../fit/fisher.ts";
 import { isWiderSupported, scopesOf, stretchesOf, summaryPlot } from "../fit/summary.ts";
 import { projected } from "../likelihood/inference-report.ts";
-import type { Layer, Plot } from "../plot.ts";
+import type { Axis, Layer, Plot } from "../plot.ts";
 import { formatNumber, type Report, type Table } from "../report.ts";
 
 type Kept =
@@ -35,6 +35,8 @@ export interface IntervalsResult extends CardResult {
 }
 
 const AT_END = "*";
+/** Around the contours, as a share of their width. */
+const MARGIN = 0.06;
 
 /** To two digits of the shortest stretch's half width. An end that the range sets, and not the data, is marked. */
 function intervalText(stretches: Range[], range?: Range): string {
@@ -150,8 +152,12 @@ function contourPlots(fits: ComparedFit[]): Plot[] {
         ? [outline]
         : [{ mark: "region", tone, ...inner }, outline, { mark: "points", tone, x: [best[across]], y: [best[up]] }];
     });
-    const title = `Allowed regions of ${across} and ${up}: 68% filled, 95% outlined`;
-    return layers.length > 0 ? [{ title, x: { title: across }, y: { title: up }, layers }] : [];
+    if (layers.length === 0) return [];
+    const values = layers.flatMap((layer) => (layer.mark === "line" ? layer.x : [])).filter(Number.isFinite);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    const x: Axis = { title: across, domain: [low - MARGIN * (high - low), high + MARGIN * (high - low)] };
+    const key: Layer = { mark: "region", label: "68% (lines: 95%)", tone: "muted", x: [], y: [] };
+    return [{ title: `Allowed regions of ${across} and ${up}`, x, y: { title: up }, layers: [...layers, key] }];
   });
   return plots.map((plot, index) => ({ id: `contour-${index + 1}`, ...plot }));
 }

@@ -10,8 +10,15 @@ export interface CoefficientSlopes {
   slopes(): Float64Array[];
 }
 
+/** A product of parameters, and its factor in each coefficient. */
+export interface Monomial {
+  /** The parameters by index, with repeats. */
+  factors: number[];
+  column: Float64Array;
+}
+
 /** The coefficients of a morphing of one basis, as polynomials in its free couplings. It allocates nothing as it runs. */
-class Polynomials implements CoefficientSlopes {
+export class Polynomials implements CoefficientSlopes {
   readonly values: Float64Array;
   /** For each monomial, the parameters that it multiplies, with repeats. */
   readonly #monomials: number[][];
@@ -22,12 +29,12 @@ class Polynomials implements CoefficientSlopes {
   readonly #slopes: Float64Array[];
   readonly #point: Float64Array;
 
-  constructor(columns: Map<string, Float64Array>, parameterCount: number) {
-    this.#monomials = [...columns.keys()].map((name) => JSON.parse(name));
-    this.#columns = [...columns.values()];
+  constructor(monomials: Monomial[], parameterCount: number) {
+    this.#monomials = monomials.map(({ factors }) => factors);
+    this.#columns = monomials.map(({ column }) => column);
     this.values = this.#columns[0].slice();
     this.#rows = Array.from(this.values, (_, row) => Float64Array.from(this.#columns, (column) => column[row]));
-    this.#products = new Float64Array(columns.size);
+    this.#products = new Float64Array(monomials.length);
     this.#slopes = Array.from({ length: parameterCount }, () => this.values.slice());
     this.#point = new Float64Array(parameterCount);
   }
@@ -61,8 +68,8 @@ class Polynomials implements CoefficientSlopes {
   }
 }
 
-/** It is undefined unless the coefficients are polynomials, which blended and normalised ones are not. */
-export function polynomialsOf({ formula, normalised }: Parameterisation): CoefficientSlopes | undefined {
+/** The constant comes first. It is undefined unless the coefficients are polynomials, which blended and normalised ones are not. */
+export function monomialsOf({ formula, normalised }: Parameterisation): Monomial[] | undefined {
   if (normalised || formula.kind !== "morphing" || formula.morphing.bases.length > 1) return undefined;
   const { morphing, slice, fixed } = formula;
   const {
@@ -86,5 +93,5 @@ export function polynomialsOf({ formula, normalised }: Parameterisation): Coeffi
     for (const [at, sample] of samples.entries()) column[sample] += held[term] * inverse[at][term] * yields[sample];
     columns.set(name, column);
   }
-  return new Polynomials(columns, slice.free.length);
+  return [...columns].map(([name, column]) => ({ factors: JSON.parse(name), column }));
 }

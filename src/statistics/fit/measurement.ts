@@ -5,11 +5,10 @@ import { Fitter, type Held } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
 import { Likelihood } from "../profile/likelihood.ts";
 import { fitFailure } from "../profile/profile.ts";
-import { ProfileLikelihood } from "./profile-likelihood.ts";
+import { DESCENTS_PER_PARAMETER, ProfileLikelihood } from "./profile-likelihood.ts";
 
 /** On −ln L, where yields follow from expressions whose slopes are differences. */
 const TOLERANCE = 1e-7;
-const DESCENTS_PER_PARAMETER = 8;
 
 /** The names of what a fit measures: the parameters of interest, and then every free factor on a whole template. */
 export function measuredIn(model: BinnedModel): string[] {

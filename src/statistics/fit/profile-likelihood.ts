@@ -26,6 +26,7 @@ export function between(from: Float64Array, to: Float64Array, share: number): Fl
 
 /** For each other parameter, in the search at the end of an interval. */
 const DESCENTS_ELSEWHERE = 2;
+export const DESCENTS_PER_PARAMETER = 8;
 const TRIALS_PER_PARAMETER = 24;
 /** On −ln L. */
 const ROUGH_TOLERANCE = 3e-3;
@@ -174,8 +175,7 @@ export class ProfileLikelihood {
     const areApart = (one: Fit, other: Fit): boolean =>
       searched.some((at, axis) => Math.abs(one.x[at] - other.x[at]) > reach * (ranges[axis][1] - ranges[axis][0]));
     const leaders = trials.filter((trial, at) => trials.slice(0, at).every((rival) => areApart(rival, trial)));
-    // Along one parameter, each valley has a leader.
-    const count = searched.length === 1 ? Math.min(descents, leaders.length + 1) : descents;
+    const count = Math.min(descents, DESCENTS_PER_PARAMETER * searched.length);
     return [...new Set([...leaders, ...trials])].slice(0, count).map(({ x }) => x);
   }
 

@@ -1,5 +1,5 @@
 import { addScaled } from "../../numerics/vectors.ts";
-import { type CoefficientSlopes, polynomialsOf } from "../../ratios/morphing/polynomial.ts";
+import { type CoefficientSlopes, monomialsOf, Polynomials } from "../../ratios/morphing/polynomial.ts";
 import { coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
 import { coefficientOf } from "../model.ts";
 import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
@@ -35,7 +35,10 @@ export class SharedCoefficients {
 
   constructor(parameterisation: Parameterisation, layout: ParameterLayout) {
     this.parameters = parameterisation.parameters.map((name) => layout.indexOf(name));
-    this.#coefficients = polynomialsOf(parameterisation) ?? byDifferences(parameterisation);
+    const monomials = monomialsOf(parameterisation);
+    this.#coefficients = monomials
+      ? new Polynomials(monomials, this.parameters.length)
+      : byDifferences(parameterisation);
     this.values = this.#coefficients.values;
     this.#point = new Float64Array(this.parameters.length).fill(Number.NaN);
   }

@@ -1,0 +1,124 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { invert } from "../../src/ratios/morphing/basis.ts";
+import { termsOf, termValues } from "../../src/ratios/morphing/terms.ts";
+import { coefficientsOf } from "../../src/ratios/parameterisation.ts";
+import { contoursOf } from "../../src/statistics/fit/contours.ts";
+import { fisherOf } from "../../src/statistics/fit/fisher.ts";
+import { hull, ProfileScan } from "../../src/statistics/fit/intervals.ts";
+import { Measurement } from "../../src/statistics/fit/measurement.ts";
+import { inTerms, withoutTermsIn } from "../../src/statistics/polynomial-terms.ts";
+import { quadraticPoints } from "../support/reweighted-lhe.js";
+
+/** A morphing of a and b, with c held, whose bins have these yields. */
+function morphed(yieldsAt, { truncate, held = 0, range = [-3, 3], dress = () => [] } = {}) {
+  const terms = termsOf({ polynomial: ["a", "b", "c"] });
+  const points = quadraticPoints(3, 0.5);
+  const bases = [{ samples: [...points.keys()], inverse: invert(points.map((point) => termValues(terms, point))) }];
+  const morphing = { terms, bases, yields: points.map(() => 1), truncate };
+  const formula = { kind: "morphing", morphing, slice: { point: [0, 0, held], free: [0, 1] }, fixed: [] };
+  const templates = points.map((point, index) => ({
+    name: `p${index}`,
+    yields: yieldsAt(...point),
+    modifiers: [...dress(yieldsAt(...point), index), { name: "m", type: "coefficient", index }],
+  }));
+  const m = { parameters: ["a", "b"], ranges: [range, range], nominal: [0, 0], formula };
+  return { pois: ["a", "b"], parameterisations: { m }, channels: [{ name: "bins", templates }] };
+}
+
+function asimovFit(model) {
+  const measurement = new Measurement(inTerms(model));
+  const fit = measurement.fit(measurement.likelihood.expected(measurement.pointAt({})));
+  const axes = [0, 1].map((parameter) => new ProfileScan(fit, parameter)).map((scan) => ({ scan, ...scan.profile() }));
+  return { measurement, fit, axes };
+}
+
+test("recombined templates give the same likelihood, and polynomials the gradient of the morphing's weights", () => {
+  const value = fc.double({ min: -1.4, max: 1.4, noNaN: true });
+  const yieldsAt = (a, b, c) =>
+    [1, 2, 3].map((bin) => 50 * bin * ((1 + 0.1 * bin * a - 0.05 * b + 0.1 * c) ** 2 + 0.1 * b * b));
+  const dress = (yields, index) => [
+    {
+      name: "shape",
+      type: "histosys",
+      up: yields.map((own, bin) => own * (1 + 0.001 * bin * index)),
+      down: yields.map((own) => 0.97 * own),
+    },
+    { name: "rate", type: "normsys", up: 1.1, down: 0.95 },
+  ];
+  const property = fc.property(
+    fc.tuple(value, value, value, value),
+    fc.constantFrom(undefined, 1),
+    fc.constantFrom(0, 0.7),
+    (point, truncate, held) => {
+      const model = morphed(yieldsAt, { truncate, held, dress });
+      const [channel] = model.channels;
+      channel.covariances = channel.templates.flatMap((one, first) =>
+        channel.templates.slice(first).map((other, at) => ({
+          first,
+          second: first + at,
+          values: one.yields.map((own, bin) => (own * other.yields[bin]) / 100 + (at ? 0 : 0.01)),
+        })),
+      );
+      const evaluated = (own, x, gradient) => {
+        const { likelihood } = new Measurement(own);
+        likelihood.data.set([60, 90, 170]);
+        return likelihood.value(x, gradient);
+      };
+      const [x, gradient] = [Float64Array.from(point), new Float64Array(4)];
+      expect(inTerms(model).channels[0].templates).toHaveLength(truncate ? 3 : 6);
+      expect(evaluated(inTerms(model), x, gradient)).toBeCloseTo(evaluated(model, x), 7);
+      for (const at of [0, 1]) {
+        const difference = evaluated(model, x.with(at, x[at] + 1e-5)) - evaluated(model, x.with(at, x[at] - 1e-5));
+        expect(gradient[at]).toBeCloseTo(difference / 2e-5, 3);
+      }
+      expect(evaluated(withoutTermsIn(inTerms(model), ["b"]), x.with(1, 0))).toBeCloseTo(
+        evaluated(model, x.with(1, 0)),
+        7,
+      );
+      const { likelihood } = new Measurement(model);
+      likelihood.value(Float64Array.of(x[0], x[1], 0, 0));
+      const weights = coefficientsOf(model.parameterisations.m)(point);
+      expect(likelihood.predictions.map(({ scale }) => scale)).toEqual(
+        weights.map((weight) => expect.closeTo(weight, 9)),
+      );
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test("a thin ellipse has the Gaussian Fisher matrix, intervals and contours, with a nuisance parameter profiled", () => {
+  // In units of their errors the bins measure 100 (a + b) + θ, and a − b.
+  const size = 1e8;
+  const dress = (yields) => [
+    { name: "shape", type: "histosys", up: [yields[0] + 1e4, yields[1]], down: [yields[0] - 1e4, yields[1]] },
+  ];
+  const { measurement, fit, axes } = asimovFit(
+    morphed((a, b) => [size + 1e6 * (a + b), size + 1e4 * (a - b)], { dress }),
+  );
+  const { matrix, directions } = fisherOf(measurement, fit);
+  expect(matrix.flat()).toEqual([5001, 4999, 4999, 5001].map((entry) => expect.closeTo(entry, 2)));
+  expect(directions.map(({ error, flat }) => [error, flat])).toEqual([
+    [expect.closeTo(0.01, 5), false],
+    [expect.closeTo(Math.SQRT1_2, 4), false],
+  ]);
+  expect(axes[0].inner[0][1]).toBeCloseTo(0.5, 3);
+  const area = ({ x, y }) =>
+    Math.abs(x.reduce((sum, _, at) => sum + (x[at] * y[at + 1] - x[at + 1] * y[at] || 0), 0)) / 2;
+  const { inner, outer } = contoursOf(axes);
+  expect(area(inner) / (Math.PI * 2.2957 * 0.01 * Math.SQRT1_2)).toBeCloseTo(1, 1);
+  expect(area(outer) / (Math.PI * 5.9915 * 0.01 * Math.SQRT1_2)).toBeCloseTo(1, 1);
+  expect(outer.x.filter(Number.isNaN)).toHaveLength(1);
+});
+
+test("a linear profile goes on where the yield would be negative with the other coefficient left behind", () => {
+  const { axes } = asimovFit(morphed((a, b) => [100 * (1 + 50 * (a + b)), 1e6 * (1 + 1e-3 * a)], { truncate: 1 }));
+  expect(hull(axes[0].outer)).toEqual([expect.closeTo(-1.96, 2), expect.closeTo(1.96, 2)]);
+});
+
+test("an interval follows the lowest valley, which need not be that of the best fit", () => {
+  // b ≈ 0 is the best fit, but past some a the second solution of the first bin, b ≈ 2, makes up for a in the second.
+  const yieldsAt = (a, b) => [1e8 * (2 + 0.01 * b * (b - 2)), 1e8 + 1e4 * (10 * a - 5 * b), 1e8 + 1e4 * (0.9 * b)];
+  const { axes } = asimovFit(morphed(yieldsAt));
+  expect(hull(axes[0].outer)[1]).toBeCloseTo(1 + Math.sqrt(3.8415 - 1.8 ** 2) / 10, 2);
+});

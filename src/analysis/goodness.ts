@@ -6,7 +6,7 @@ import { Measurement } from "../statistics/fit/measurement.ts";
 import { goodnessOfFit, isPoorFit } from "../statistics/goodness-of-fit.ts";
 import type { BinnedModel } from "../statistics/model.ts";
 import type { GoodnessOfFit, Pull } from "../statistics/results.ts";
-import { isObserved, type Region } from "./region.ts";
+import { isObserved, plainRegions, type Region } from "./region.ts";
 import { modelOf } from "./simulation-error.ts";
 
 const judge = storedStep("analysis/goodness of fit", (model: BinnedModel, work: Work): GoodnessOfFit | null => {
@@ -22,9 +22,18 @@ const judge = storedStep("analysis/goodness of fit", (model: BinnedModel, work: 
   }
 });
 
-/** Undefined without data, and for a likelihood that cannot be fitted, which every fit of it reports. */
-export const goodnessOf = async (regions: Region[], work: Work): Promise<GoodnessOfFit | undefined> =>
-  (isObserved(regions[0]) && (await judge(modelOf(regions), work))) || undefined;
+/**
+ * Undefined without data, and for a likelihood that cannot be fitted, which every fit of it reports. The efficient score
+ * is blind to some faults that the plain score shows, so both are tested, and the worse p allows for the two looks.
+ */
+export async function goodnessOf(regions: Region[], work: Work): Promise<GoodnessOfFit | undefined> {
+  const own = (isObserved(regions[0]) && (await judge(modelOf(regions), work))) || undefined;
+  const plain = own && plainRegions(regions);
+  const other = plain && (await judge(modelOf(plain), work));
+  if (!(own && other)) return own;
+  const worse = other.p < own.p ? other : own;
+  return { ...worse, p: worse.p * (2 - worse.p) };
+}
 
 export const describeP = ({ p }: GoodnessOfFit): string => (p < 1e-6 ? "p < 10⁻⁶" : `p = ${Number(p.toPrecision(2))}`);
 

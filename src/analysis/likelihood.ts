@@ -5,7 +5,19 @@ import type { ChannelEvents } from "../samples/overlap.ts";
 import { signalAndBackground } from "../statistics/model.ts";
 import type { Baselines } from "./baselines/baselines.ts";
 import type { MixtureAnalysis } from "./mixture/templates.ts";
+import type { Steering } from "./observable/efficient-score.ts";
 import type { Region } from "./region.ts";
+import type { Observable } from "./templates/score-region.ts";
+
+/** A region in bins of its plain score, or with bins that are settled, and the way to any that may do better. */
+export interface Candidate {
+  plain: Region;
+  efficient?: {
+    /** For a signal of this strength. Undefined if a class has no events. */
+    steering(mu: number, work: Work): Promise<Steering | undefined>;
+    region(observable: Observable, work: Work): Promise<Region>;
+  };
+}
 
 /** What a `likelihood` card gives to other cards. */
 export interface Likelihood {
@@ -18,6 +30,8 @@ export interface Likelihood {
   /** The signal's cross-section, where it has one. */
   crossSectionFb?(work: Work): Promise<number | undefined>;
   regions(work: Work): Promise<Region[]>;
+  /** Where a combination may choose other observables than `regions` does alone. */
+  candidates?(work: Work): Promise<Candidate[]>;
   /** The baselines of a signal of this strength, where there is a classifier. */
   baselines?(mu: number, work: Work): Promise<Baselines>;
   /** The likelihood from classifiers trained with another seed. Absent if nothing is trained. */

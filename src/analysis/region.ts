@@ -18,6 +18,13 @@ export interface ScarceSample {
   runsOut?: boolean;
 }
 
+/** How the efficient score fared against the plain one, in all the channels that are fitted together. */
+export interface ObservableChoice {
+  chosen: "efficient" | "plain";
+  /** The expected limit of the plain score over that of the efficient score, by asymptotic formulae. */
+  gain: number;
+}
+
 /** One likelihood that is not a combination, with what is known of its bins beyond the model. It is plain data. */
 export interface Region {
   name: string;
@@ -35,6 +42,10 @@ export interface Region {
   weightedData?: string;
   /** Whether the simulation's error is profiled without observed data too. */
   profiled?: boolean;
+  /** Where the efficient score was tried. */
+  observable?: ObservableChoice;
+  /** The same events in bins of the plain score, where the efficient score was chosen. */
+  plain?: Region;
   /** Read them through `regionWarnings`, which has more. */
   warnings?: string[];
 }
@@ -74,7 +85,8 @@ export function rescaled(region: Region, factors: ByRole<number>): Region {
   const channels = model.channels.map((channel) =>
     scaledChannel(channel, (template) => factors[roleOf(template, model)]),
   );
-  return { ...region, scarcest: reweighed, model: { ...model, channels } };
+  const plain = region.plain && rescaled(region.plain, factors);
+  return { ...region, plain, scarcest: reweighed, model: { ...model, channels } };
 }
 
 export const isObserved = ({ model }: Region): boolean => model.channels[0].observed !== undefined;
@@ -83,3 +95,10 @@ export function withoutData(region: Region): Region {
   const channels = region.model.channels.map(({ observed: _, ...channel }) => channel);
   return { ...region, model: { ...region.model, channels } };
 }
+
+export const choiceOf = (regions: readonly Region[]): ObservableChoice | undefined =>
+  regions.find(({ observable }) => observable)?.observable;
+
+/** The same regions in bins of the plain score, if any is in those of the efficient score. */
+export const plainRegions = (regions: readonly Region[]): Region[] | undefined =>
+  regions.some(({ plain }) => plain) ? regions.map((region) => region.plain ?? region) : undefined;

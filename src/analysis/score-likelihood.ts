@@ -2,16 +2,19 @@ import type { Classifier } from "../learning/classifier/classifier.ts";
 import type { Scorer } from "../learning/classifier/scorer.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { unkeyed } from "../runtime/step.ts";
+import type { Work } from "../runtime/work.ts";
 import { crossSectionFbOf } from "../samples/cross-section.ts";
 import type { Sample } from "../samples/sample.ts";
 import { emptiedWarnings } from "../samples/summary.ts";
 import { baselinesAt } from "./baselines/baselines.ts";
 import { baselineShapes } from "./baselines/shapes.ts";
-import type { Likelihood } from "./likelihood.ts";
-import { rescaled } from "./region.ts";
+import type { Candidate, Likelihood } from "./likelihood.ts";
+import { chooseObservables } from "./observable/choice.ts";
+import { steeringFor } from "./observable/efficient-score.ts";
+import { type Region, rescaled } from "./region.ts";
 import type { Locate } from "./templates/fill.ts";
 import { dataView, processesOf, requireYields } from "./templates/processes.ts";
-import { type Density, scoreRegion } from "./templates/score-region.ts";
+import { type Density, type Observable, scoreRegion } from "./templates/score-region.ts";
 import { type Systematic, withFlatSystematics } from "./templates/systematics.ts";
 import { fixedScoreWarnings, idleWarnings } from "./warnings.ts";
 
@@ -20,6 +23,8 @@ export interface ScoreSearch {
   name: string;
   classifier: Classifier;
   density: Density;
+  /** Whether the efficient score may take the place of the classifier's. */
+  mayBeEfficient?: boolean;
   cut?: string;
   systematics: Systematic[];
   observed?: Sample;
@@ -43,24 +48,32 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     .flat()
     .map((sample) => ({ sample, cut, isData: sample === search.observed }));
   const { reseeded } = scorer;
+  const regionOf = async (observable: Observable | undefined, work: Work): Promise<Region> => {
+    const shapes = await at(["classifier"], () =>
+      scoreRegion({ name, scorer, observable, density, ...processes, observed, at: unkeyed(at) }, work),
+    );
+    return { ...withFlatSystematics(rescaled(shapes, units), systematics), profiled };
+  };
+  const candidates = async (work: Work): Promise<Candidate[]> => {
+    await requireYields([...classifier.signal, ...classifier.background], systematics, work);
+    const plain = await regionOf(undefined, work);
+    const warnings = [
+      ...(await emptiedWarnings([...classifier.signal, ...classifier.background], work)),
+      ...idleWarnings(plain, systematics),
+      ...fixedScoreWarnings(plain, systematics, classifier),
+    ];
+    const warned = (region: Region): Region => ({ ...region, warnings: [...(region.warnings ?? []), ...warnings] });
+    const steering = search.mayBeEfficient && (await steeringFor({ scorer, processes, units, systematics }, work));
+    const region = async (observable: Observable, own: Work): Promise<Region> =>
+      warned(await regionOf(observable, own));
+    return [{ plain: warned(plain), efficient: steering ? { steering, region } : undefined }];
+  };
   return {
     parts: [{ name, eventsKey, samples }],
     observed: observed !== undefined,
     crossSectionFb: (work) => crossSectionFbOf(classifier.signal, work),
-    async regions(work) {
-      await requireYields([...classifier.signal, ...classifier.background], systematics, work);
-      const shapes = await at(["classifier"], () =>
-        scoreRegion({ name, scorer, density, ...processes, observed, at: unkeyed(at) }, work),
-      );
-      const region = withFlatSystematics(rescaled(shapes, units), systematics);
-      const warnings = [
-        ...(region.warnings ?? []),
-        ...(await emptiedWarnings([...classifier.signal, ...classifier.background], work)),
-        ...idleWarnings(region, systematics),
-        ...fixedScoreWarnings(region, systematics, classifier),
-      ];
-      return [{ ...region, warnings, profiled }];
-    },
+    candidates,
+    regions: async (work) => chooseObservables(await candidates(work), work),
     async baselines(mu, work) {
       const shapes = await baselineShapes({ scorer, exact: classifier.exact, ...views }, work);
       return baselinesAt(shapes, { ...units, signal: mu * units.signal });

@@ -16,7 +16,7 @@ import type { Grid, Role } from "./bins/grid.ts";
 import { constraintWarnings, goodnessOf, poorFitWarnings } from "./goodness.ts";
 import type { Exposure, Likelihood } from "./likelihood.ts";
 import { exposureOf } from "./likelihood.ts";
-import { type Region, roleOf } from "./region.ts";
+import { choiceOf, type ObservableChoice, type Region, roleOf } from "./region.ts";
 import { modelOf } from "./simulation-error.ts";
 import { regionWarnings } from "./warnings.ts";
 
@@ -107,6 +107,7 @@ export async function summarise(
     systematics: regions.flatMap(({ model: { channels, pois } }) =>
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
+    observable: choiceOf(regions),
     at: nominalPoint(model),
     fit,
     goodness_of_fit: goodness,
@@ -142,6 +143,8 @@ export interface SystematicSummary {
 export interface LikelihoodResult extends Exposure {
   channels: ChannelSummary[];
   systematics: SystematicSummary[];
+  /** Where the efficient score was tried. */
+  observable?: ObservableChoice;
   /** Where there are data or nuisance parameters. */
   fit?: FitDiagnostics;
   /** With data. */

@@ -140,7 +140,8 @@ export function search(pick) {
     {
       likelihood,
       classifier,
-      density: pick("search.density", "adaptive", { bins: 6 }, { bins: 8 }, "kde"),
+      density: pick("search.density", undefined, "adaptive", { bins: 6 }, { bins: 8 }, "kde"),
+      observable: pick("search.observable", undefined, "plain"),
       observed: pick("search.observed", undefined, data),
       cut: pick("search.cut", "region", undefined, "x1 > -1"),
       profile_simulation: pick("search.profile_simulation", undefined, true),

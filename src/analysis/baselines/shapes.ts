@@ -49,7 +49,7 @@ async function shapesOf({ scorer, exact, ...views }: ScoredViews, work: Work): P
   };
   const shapes = scoreShapes(
     await sumsOf(scorer, CUT_GRID),
-    await backgroundTails(views.background, scorer, CUT_GRID, work),
+    await backgroundTails(views.background, { scorer }, CUT_GRID, work),
   );
   if (scorer.features.length <= MOST_BINNED_FEATURES) shapes.binnedFeatures = featureBins(await fromEach(featuresOf));
   // The true ratio is that of the densities before the likelihood's own cut.

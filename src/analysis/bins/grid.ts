@@ -1,9 +1,10 @@
 import type { Numbers } from "../../events/columns.ts";
 import { linearEdges } from "../../numerics/histogram.ts";
+import { clamp, sum } from "../../numerics/vectors.ts";
 
-/** Bins of the score o(x) or of its logit. The first and the last also take what lies beyond them. */
+/** Bins of the score o(x), of its logit or of the efficient score. The first and the last also take what lies beyond them. */
 export interface Grid {
-  axis: "logit" | "score";
+  axis: "logit" | "score" | "efficient";
   edges: number[];
 }
 
@@ -17,7 +18,7 @@ export type Role = keyof ByRole<unknown>;
 export const scoreGrid = (bins: number): Grid => ({ axis: "score", edges: linearEdges(0, 1, bins) });
 
 export const logitEdges = ({ axis, edges }: Grid): number[] =>
-  axis === "logit" ? edges : edges.map((score) => Math.log(score / (1 - score)));
+  axis !== "score" ? edges : edges.map((score) => Math.log(score / (1 - score)));
 
 const MOST_SORTED = 20_000;
 
@@ -52,12 +53,30 @@ const SIGNAL_LEFT_BELOW = 0.001;
  * Bins over the logits that matter: from below nearly all of the signal and half of the background, up to where
  * either runs out of simulated events. A few outliers therefore cannot stretch the bins.
  */
-export function logitGrid({ signal, background }: ByRole<readonly Numbers[]>, bins: number): Grid {
-  const starts = [...roughQuantiles(signal, [SIGNAL_LEFT_BELOW]), ...roughQuantiles(background, [0.5])];
+export function logitGrid(
+  { signal, background }: ByRole<readonly Numbers[]>,
+  bins: number,
+  backgroundBelow = 0.5,
+): Grid {
+  const starts = [...roughQuantiles(signal, [SIGNAL_LEFT_BELOW]), ...roughQuantiles(background, [backgroundBelow])];
   const ends = [signal, background].map((logits) => nthHighest(logits, TAIL_EVENTS));
   const [low, high] = [starts, ends].map((candidates) => Math.min(...candidates.filter(Number.isFinite)));
   if (!(Number.isFinite(low) && Number.isFinite(high))) return { axis: "logit", edges: linearEdges(-1, 1, bins) };
   // Half a bin beyond each end, so that a pile of equal scores there lies inside a bin.
   const margin = high > low ? (high - low) / (bins - 1) / 2 : 1;
   return { axis: "logit", edges: linearEdges(Math.min(low, high) - margin, Math.max(low, high) + margin, bins) };
+}
+
+const EFFICIENT_BINS = { perCubeRoot: 0.7, least: 14, most: 64 };
+
+/**
+ * The same for the efficient score, whose low end tells as much as its high one. The fit takes differences between
+ * bins, in which their fluctuations would pass for information, so a small simulation gets fewer.
+ */
+export function efficientGrid(values: ByRole<readonly Numbers[]>): Grid {
+  const events = Math.min(...[values.signal, values.background].map((all) => sum(all.map(({ length }) => length))));
+  const bins = Math.round(
+    clamp(EFFICIENT_BINS.perCubeRoot * Math.cbrt(events), EFFICIENT_BINS.least, EFFICIENT_BINS.most),
+  );
+  return { ...logitGrid(values, bins, SIGNAL_LEFT_BELOW), axis: "efficient" };
 }

@@ -103,6 +103,20 @@ export function tailsOf(samples: CutScores[], edges: number[]): Tail[] {
   });
 }
 
+/** The same for an observable that tells at both ends, where a heavy sample may also run out downwards. */
+export function twoSidedTailsOf(samples: CutScores[], edges: number[]): Tail[] {
+  const upward = tailsOf(samples, edges);
+  if (upward.length === 0) return upward;
+  const downward = tailsOf(
+    samples.map((sample) => ({ ...sample, logits: sample.logits.map((value) => -value) })),
+    edges.map((edge) => -edge).reverse(),
+  );
+  return upward.map((tail) => {
+    const other = downward.find(({ sample, weight }) => sample === tail.sample && weight === tail.weight);
+    return { ...tail, expected: tail.expected.map((count, bin) => Math.max(count, other?.expected.at(-1 - bin) ?? 0)) };
+  });
+}
+
 /**
  * A bin that passes for well simulated on a few heavy events has often drawn fewer than its share, and more so with
  * trees, which give their highest scores to the places that those events left empty.

@@ -6,10 +6,11 @@ import { limitOf } from "../../statistics/limit.ts";
 import type { GoodnessOfFit, Limit, Limits } from "../../statistics/results.ts";
 import { poorFitWarnings } from "../goodness.ts";
 import type { Exposure } from "../likelihood.ts";
+import { choiceOf, type ObservableChoice } from "../region.ts";
 import { modelOf } from "../simulation-error.ts";
 import { regionWarnings } from "../warnings.ts";
 import { alternativesOf, assess, differsNotably, type ErrorBudget, type Measure, scarcityWarnings } from "./budget.ts";
-import { byFormulae, requireSensitivity, type Search } from "./search.ts";
+import { byFormulae, byPlainScore, requireSensitivity, type Search } from "./search.ts";
 
 /** Upper limits on the signal strength μ. */
 export interface LimitResult extends Exposure, Omit<Limit, "kind"> {
@@ -17,6 +18,10 @@ export interface LimitResult extends Exposure, Omit<Limit, "kind"> {
   supported?: number;
   /** What asymptotic formulae give, where the result is from toys or exact sums. */
   asymptotic?: Limits;
+  /** Where the efficient score was tried. */
+  observable?: ObservableChoice;
+  /** What the plain score gives, where the efficient score was chosen. */
+  plain?: Limits;
   /** Of the median CLs limit. */
   budget: ErrorBudget;
   /** With data. */
@@ -45,6 +50,7 @@ export async function computeLimit(search: Search, level: number, work: Work): P
     );
     return { expected, observed, paper };
   });
+  const plain = await byPlainScore(search, (other) => limitOf(other, { ...options, level }, work));
   const median = { value: found.expected[MEDIAN_BAND], error: found.errors.expected[MEDIAN_BAND] };
   const measure = medianLimit(level, median.value);
   return {
@@ -52,6 +58,8 @@ export async function computeLimit(search: Search, level: number, work: Work): P
     ...exposure,
     goodness_of_fit: search.goodness,
     asymptotic,
+    observable: choiceOf(regions),
+    plain: plain && { expected: plain.expected, observed: plain.observed, paper: plain.paper },
     ...assess(median, await alternativesOf(search, work), measure),
     warnings: [
       ...poorFitWarnings(search.goodness),

@@ -1,10 +1,12 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
+import type { BinnedModel } from "../../statistics/model.ts";
 import type { GoodnessOfFit, InferenceOptions, MethodUsed, NoSensitivity } from "../../statistics/results.ts";
 import { goodnessOf } from "../goodness.ts";
 import { type Exposure, exposureOf, type Likelihood, requireFixedLuminosity } from "../likelihood.ts";
 import { asSearch } from "../mixture/as-search.ts";
-import { type Region, rescaled } from "../region.ts";
+import { plainRegions, type Region, rescaled } from "../region.ts";
+import { modelOf } from "../simulation-error.ts";
 
 /** How a likelihood is to be tested. */
 export interface Conditions extends InferenceOptions {
@@ -51,11 +53,25 @@ export async function byFormulae<Value>(
   used: MethodUsed,
   compute: () => Value | Promise<Value>,
 ): Promise<Value | undefined> {
-  if (options.quick || used.name === "asymptotic") return undefined;
+  return options.quick || used.name === "asymptotic" ? undefined : unlessRefused(compute);
+}
+
+async function unlessRefused<Value>(compute: () => Value | Promise<Value>): Promise<Value | undefined> {
   try {
     return await compute();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return undefined;
   }
+}
+
+/** The same result from the plain score, where the efficient score was chosen. */
+export async function byPlainScore<Found extends { kind: "found" }>(
+  { regions, options }: Search,
+  compute: (model: BinnedModel) => Promise<Found | NoSensitivity>,
+): Promise<Found | undefined> {
+  const plain = plainRegions(regions);
+  if (options.quick || !plain) return undefined;
+  const outcome = await unlessRefused(() => compute(modelOf(plain)));
+  return outcome?.kind === "found" ? outcome : undefined;
 }

@@ -7,18 +7,23 @@ import { significanceOf } from "../../statistics/significance.ts";
 import { type Baselines, countingSignificance } from "../baselines/baselines.ts";
 import { poorFitWarnings } from "../goodness.ts";
 import type { Exposure } from "../likelihood.ts";
+import { choiceOf, type ObservableChoice } from "../region.ts";
 import { modelOf } from "../simulation-error.ts";
 import { regionWarnings } from "../warnings.ts";
 import { alternativesOf, assess, differsNotably, type ErrorBudget, type Measure, scarcityWarnings } from "./budget.ts";
 import type { AsimovTest } from "./influence.ts";
 import { type LuminosityRequest, type NeededLuminosity, neededLuminosity } from "./needed-luminosity.ts";
-import { byFormulae, requireSensitivity, type Search } from "./search.ts";
+import { byFormulae, byPlainScore, requireSensitivity, type Search } from "./search.ts";
 
 export interface SignificanceResult extends Exposure, Omit<Significance, "kind"> {
   /** With the simulation's statistical error profiled, where the headline leaves it out. */
   supported?: { exclusion: number; discovery: number };
   /** What asymptotic formulae give, where the result is from toys or exact sums. `observed` is for a discovery. */
   asymptotic?: { exclusion: number; discovery: number; observed?: number };
+  /** Where the efficient score was tried. */
+  observable?: ObservableChoice;
+  /** What the plain score gives, where the efficient score was chosen. */
+  plain?: { exclusion: number; discovery: number; observed?: number };
   budget: { exclusion: ErrorBudget; discovery: ErrorBudget };
   baselines: Baselines;
   neededLuminosity?: NeededLuminosity;
@@ -56,6 +61,7 @@ export async function computeSignificance(
   const { regions, exposure, options } = search;
   const model = modelOf(regions);
   const { kind: _, ...found } = requireSensitivity(await significanceOf(model, { ...options, mu }, work));
+  const plain = await byPlainScore(search, (other) => significanceOf(other, { ...options, mu }, work));
   const alternatives = await alternativesOf(search, work);
   const tests = { exclusion: { trueMu: 0, testedMu: mu }, discovery: { trueMu: mu, testedMu: 0 } };
   const [exclusion, discovery] = (["exclusion", "discovery"] as const).map((goal) =>
@@ -66,6 +72,8 @@ export async function computeSignificance(
     ...exposure,
     goodness_of_fit: search.goodness,
     asymptotic: await byFormulae(search, found.method, () => asymptoticSignificances(model, mu)),
+    observable: choiceOf(regions),
+    plain: plain && { exclusion: plain.exclusion, discovery: plain.discovery, observed: plain.observed?.discovery },
     supported:
       exclusion.supported === undefined || discovery.supported === undefined
         ? undefined

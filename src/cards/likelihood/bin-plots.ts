@@ -16,7 +16,11 @@ interface Expectation {
   reference: { name: string; yields: number[]; errors?: number[]; errorLabel: string };
 }
 
-const AXIS_TITLES = { logit: "Logit of the score, ln[o / (1 − o)]", score: "Score o(x)" };
+const AXIS_TITLES = {
+  logit: "Logit of the score, ln[o / (1 − o)]",
+  score: "Score o(x)",
+  efficient: "Efficient score, on an arsinh scale",
+};
 
 /** The error band and the data, with each bin divided by its `units`. */
 function comparisonLayers(edges: number[], units: number[], { reference }: Expectation, observed?: number[]): Layer[] {
@@ -53,7 +57,10 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
   const ratioLayers = comparisonLayers(edges, reference.yields, expectation, observed);
   return {
     x,
-    y: { title: grid ? `Events per unit of ${grid.axis}` : "Events", log: grid !== undefined },
+    y: {
+      title: grid ? `Events per unit of ${grid.axis === "logit" ? "logit" : "score"}` : "Events",
+      log: grid !== undefined,
+    },
     layers: [
       ...stack,
       { mark: "steps", label: overlay.label, tone: "signal", edges, y: density(overlay.yields) },

@@ -19,5 +19,6 @@ export async function fromClassifier(
   const simulated = [...classifier.signal, ...classifier.background];
   await checkSamples({ source: "classifier", simulated, observed, cut, systematics }, classifier.checkSample, context);
   const { name, at } = context;
-  return scoreLikelihood({ name, classifier, density, cut, systematics, observed, profiled, at });
+  const mayBeEfficient = settings.density === undefined && settings.observable !== "plain";
+  return scoreLikelihood({ name, classifier, density, mayBeEfficient, cut, systematics, observed, profiled, at });
 }

@@ -1,11 +1,18 @@
-import type { Likelihood } from "../../analysis/likelihood.ts";
+import type { Candidate, Likelihood } from "../../analysis/likelihood.ts";
+import { chooseObservables } from "../../analysis/observable/choice.ts";
 import { inTurn } from "../../analysis/templates/views.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Work } from "../../runtime/work.ts";
 import { requireSeparateChannels } from "../../samples/overlap.ts";
 import type { PlanContext } from "../card.ts";
 
+const candidatesOf = async (member: Likelihood, run: Work): Promise<Candidate[]> =>
+  member.candidates?.(run) ?? (await member.regions(run)).map((plain) => ({ plain }));
+
 function combined(members: Likelihood[]): Likelihood {
   const reseeded = (replica: number): Likelihood => combined(members.map((one) => one.reseeded?.(replica) ?? one));
+  const candidates = async (run: Work): Promise<Candidate[]> =>
+    (await inTurn(members, (member) => candidatesOf(member, run))).flat();
   return {
     parts: members.flatMap(({ parts }) => parts),
     observed: members[0].observed,
@@ -14,7 +21,8 @@ function combined(members: Likelihood[]): Likelihood {
       const distinct = new Set(each.filter((fb) => fb !== undefined));
       return distinct.size === 1 ? [...distinct][0] : undefined;
     },
-    regions: async (run) => (await inTurn(members, (member) => member.regions(run))).flat(),
+    candidates,
+    regions: async (run) => chooseObservables(await candidates(run), run),
     reseeded: members.some((member) => member.reseeded) ? reseeded : undefined,
   };
 }

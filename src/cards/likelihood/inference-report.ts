@@ -2,6 +2,7 @@
 
 import { describeP } from "../../analysis/goodness.ts";
 import type { ErrorBudget } from "../../analysis/inference/budget.ts";
+import type { ObservableChoice } from "../../analysis/region.ts";
 import { normalQuantile } from "../../numerics/normal.ts";
 import { isPoorFit } from "../../statistics/goodness-of-fit.ts";
 import type { GoodnessOfFit, MethodUsed, SignificancePoint } from "../../statistics/results.ts";
@@ -27,6 +28,26 @@ export function methodTable({ name, reason, toys = 0 }: Omit<MethodUsed, "effect
   const names = { asymptotic: "Asymptotic formulae", exact: "Exact Poisson sums", toys: `${formatNumber(toys)} toys` };
   return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]] };
 }
+
+/** Which observable was chosen, and what the choice gained. */
+export function observableTables(choice?: ObservableChoice): Table[] {
+  if (!choice) return [];
+  const { chosen, gain } = choice;
+  const change = `${formatNumber(100 * Math.abs(1 - 1 / gain), 2)}% ${gain > 1 ? "lower" : "higher"}`;
+  const row =
+    chosen === "efficient"
+      ? [
+          "Efficient score",
+          `It allows for the systematics, and its expected limit is ${change} than the plain score's.`,
+        ]
+      : [
+          "Plain score",
+          `The efficient score is not clearly better${gain > 0 ? `: its expected limit is ${change}` : ""}.`,
+        ];
+  return [{ title: "Observable", columns: ["Binned", "Why"], rows: [row] }];
+}
+
+export const BY_PLAIN_SCORE = "For comparison: the same from the classifier's own score, with the same systematics.";
 
 export const BY_FORMULAE = "For comparison: what asymptotic formulae give, as pyhf does by default.";
 

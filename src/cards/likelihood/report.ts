@@ -6,7 +6,7 @@ import { pointText } from "../mixture/report.ts";
 import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { binPlots } from "./bin-plots.ts";
-import { goodnessQuantities, withFitQuality } from "./inference-report.ts";
+import { goodnessQuantities, observableTables, withFitQuality } from "./inference-report.ts";
 
 const MOST_RANKED = 20;
 /** Factors on single bins are many and alike, so only the first few are ranked. */
@@ -113,7 +113,7 @@ export function likelihoodReport(result: LikelihoodResult): Report {
       result.goodness_of_fit,
     ),
     quantities: [...quantities, ...goodnessQuantities(result.goodness_of_fit)],
-    tables: tablesOf(result, ranked, parameter),
+    tables: [...observableTables(result.observable), ...tablesOf(result, ranked, parameter)],
     plots: [
       ...channels.flatMap((channel, index) =>
         binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : "", where),

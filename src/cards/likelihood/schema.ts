@@ -76,6 +76,13 @@ export const likelihoodSchema = z.strictObject({
     .describe(
       "How the score's densities are estimated: `adaptive` bins of the logit (the default), `kde`, or `{bins: N}`.",
     ),
+  observable: z
+    .enum(["auto", "plain"])
+    .optional()
+    .describe(
+      "With shape systematics, `auto` (the default) bins the efficient score where it does better. " +
+        "`plain` bins the classifier's own, as a stated `density` does.",
+    ),
   observed: reference("sample").optional().describe("The observed data, for a classifier or a mixture."),
   cut: expression().optional().describe("Keeps only these of the events, to make a channel or a control region."),
   profile_simulation: z

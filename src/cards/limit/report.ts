@@ -2,9 +2,11 @@ import { isLimitUnsupported, type LimitResult } from "../../analysis/inference/l
 import { MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
 import {
   BY_FORMULAE,
+  BY_PLAIN_SCORE,
   budgetTables,
   isWide,
   methodTable,
+  observableTables,
   paperLimitMark,
   percent,
   projected,
@@ -17,7 +19,7 @@ import { formatNumber, type Quantity, type Report, type Table } from "../report.
 const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
 
 function quantitiesOf(result: LimitResult): Quantity[] {
-  const { level, expected, observed, paper, supported, asymptotic, errors, budget } = result;
+  const { level, expected, observed, paper, supported, asymptotic, plain, errors, budget } = result;
   const excludes = (mu: number): string =>
     `signals above ${formatNumber(mu, 3)} times the stated one at ${percent(level)} confidence`;
   const median = expected[MEDIAN_BAND];
@@ -40,6 +42,16 @@ function quantitiesOf(result: LimitResult): Quantity[] {
       error: errors.paper,
       reading:
         "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
+    },
+    plain?.observed !== undefined && {
+      label: "Observed limit, plain score",
+      value: plain.observed,
+      reading: BY_PLAIN_SCORE,
+    },
+    plain !== undefined && {
+      label: "Expected limit, plain score",
+      value: plain.expected[MEDIAN_BAND],
+      reading: BY_PLAIN_SCORE,
     },
     asymptotic?.observed !== undefined && {
       label: "Observed limit, asymptotic",
@@ -138,7 +150,12 @@ export function limitReport(result: LimitResult): Report {
   return {
     headline: withFitQuality(headlineOf(result), result.goodness_of_fit),
     quantities: quantitiesOf(result),
-    tables: [limitTable(result), ...budgetTables({ "Median limit": budget }), methodTable(method)],
+    tables: [
+      limitTable(result),
+      ...budgetTables({ "Median limit": budget }),
+      methodTable(method),
+      ...observableTables(result.observable),
+    ],
     plots: [clsPlot(result), significancePlot(curve, level, [clsLimit, paperLimitMark(paper, level, 3)])],
   };
 }

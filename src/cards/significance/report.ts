@@ -4,8 +4,10 @@ import { normalQuantile, normalTail } from "../../numerics/normal.ts";
 import type { BestFit, ObservedSignificance } from "../../statistics/results.ts";
 import {
   BY_FORMULAE,
+  BY_PLAIN_SCORE,
   budgetTables,
   methodTable,
+  observableTables,
   paperLimitMark,
   projected,
   significancePlot,
@@ -48,11 +50,12 @@ function supportedQuantities({ supported }: SignificanceResult): Quantity[] {
   ];
 }
 
-function asymptoticQuantities({ asymptotic }: SignificanceResult): Quantity[] {
-  const { observed, exclusion, discovery } = asymptotic ?? {};
+/** The same significances, found in another `way`. */
+function comparedQuantities(other: SignificanceResult["plain"], way: string, reading: string): Quantity[] {
+  const { observed, exclusion, discovery } = other ?? {};
   const values = { "Observed discovery": observed, Exclusion: exclusion, Discovery: discovery };
   return Object.entries(values).flatMap(([label, value]) =>
-    value === undefined ? [] : [sigmas(`${label}, asymptotic`, value, undefined, BY_FORMULAE)],
+    value === undefined ? [] : [sigmas(`${label}, ${way}`, value, undefined, reading)],
   );
 }
 
@@ -142,7 +145,8 @@ export function significanceReport(result: SignificanceResult): Report {
     quantities: [
       ...(observed ? observedQuantities(observed) : []),
       ...expectedQuantities(result),
-      ...asymptoticQuantities(result),
+      ...comparedQuantities(result.plain, "plain score", BY_PLAIN_SCORE),
+      ...comparedQuantities(result.asymptotic, "asymptotic", BY_FORMULAE),
       ...supportedQuantities(result),
       ...luminosityQuantities(result),
     ],
@@ -150,6 +154,7 @@ export function significanceReport(result: SignificanceResult): Report {
       baselineTable(result),
       ...budgetTables({ Exclusion: budget.exclusion, Discovery: budget.discovery }),
       methodTable(method),
+      ...observableTables(result.observable),
     ],
     plots: [curvePlot(result), ...(observed ? [profilePlot(observed)] : [])],
   };

@@ -43,18 +43,29 @@ export class Dense {
     });
   }
 
-  /** Fills `logits` for the chunk of `events` that begins at `start`. */
-  forward(features: Features, events: Uint32Array, start: number): void {
-    const { product, activate, dotRows } = this.#kernel;
+  /** Fills `logits` with one of the outputs, for the chunk of `events` that begins at `start`. */
+  forward(features: Features, events: Uint32Array, start: number, output = 0): void {
+    const { product, activate } = this.#kernel;
     const base = this.parameters.byteOffset;
     this.#encoder.load(features, events, start);
     for (const { values, slopes, source, eventStep, unitStep, weights, biases, rows, columns } of this.#layers) {
       product(values, source, eventStep, unitStep, base + weights, base + biases, CHUNK, rows, columns);
       activate(values, slopes, CHUNK * columns);
     }
+    this.readOut(output);
+  }
+
+  /** Fills `logits` with another output of the last chunk. */
+  readOut(output: number): void {
     const { values, columns } = this.#last;
-    const bias = this.parameters[this.#output / 4 + columns];
-    dotRows(this.logits.byteOffset, values, base + this.#output, bias, CHUNK, columns);
+    const start = this.outputStart(output);
+    const bias = this.parameters[start / 4 + columns];
+    this.#kernel.dotRows(this.logits.byteOffset, values, this.parameters.byteOffset + start, bias, CHUNK, columns);
+  }
+
+  /** Where an output's weights start among the parameters, in bytes. */
+  outputStart(output: number): number {
+    return this.#output + 4 * output * (this.#last.columns + 8);
   }
 
   /** Shrinks each input's weights by `amount`, in root mean square, so that the useless ones reach zero. */
@@ -70,15 +81,16 @@ export class Dense {
     }
   }
 
-  /** Writes the last chunk's gradient, which is laid out as the parameters are. */
-  backward(gradient: Float32Array): void {
+  /** Writes the last chunk's gradient, which is laid out as the parameters are. That of other outputs is left as it is. */
+  backward(gradient: Float32Array, output = 0): void {
+    const start = this.outputStart(output);
     const { product, weighRows, outerProduct, scaleBySlopes } = this.#kernel;
     const [out, last, logits] = [gradient.byteOffset, this.#last, this.logits];
     let biasSlope = 0;
     for (let at = 0; at < CHUNK; at++) biasSlope += logits[at];
-    gradient[this.#output / 4 + last.columns] = biasSlope;
-    weighRows(out + this.#output, logits.byteOffset, last.values, CHUNK, last.columns);
-    outerProduct(last.errors, logits.byteOffset, this.parameters.byteOffset + this.#output, CHUNK, last.columns);
+    gradient[start / 4 + last.columns] = biasSlope;
+    weighRows(out + start, logits.byteOffset, last.values, CHUNK, last.columns);
+    outerProduct(last.errors, logits.byteOffset, this.parameters.byteOffset + start, CHUNK, last.columns);
     for (let depth = this.#layers.length - 1; depth >= 0; depth--) {
       const { errors, slopes, source, eventStep, unitStep, weights, biases, transposed, rows, columns } =
         this.#layers[depth];

@@ -12,6 +12,8 @@ export interface NetworkShape {
   inputs: Input[];
   /** The number of units in each hidden layer. */
   layers: number[];
+  /** By default, one. */
+  outputs?: number;
 }
 
 /** A hidden layer. Its sizes are padded for the kernel with units whose weights are zero, and stay so. */
@@ -41,7 +43,7 @@ export interface NetworkPlan {
   encoder: EncoderPlan;
   layers: HiddenLayer[];
   parameters: MemoryRegion<"f32">;
-  /** Where the output's weights start among the parameters, in bytes. Its bias follows them. */
+  /** Where the first output's weights start among the parameters, in bytes. Eight floats follow each, led by its bias. */
   output: number;
   logits: MemoryRegion<"f32">;
   zeros: MemoryRegion<"f32">;
@@ -50,14 +52,14 @@ export interface NetworkPlan {
 
 export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;
 
-/** The length of the parameters: each hidden layer's weights and biases, then those of the one output. */
-export function parameterCount(inputCount: number, layers: readonly number[]): number {
+/** The length of the parameters: each hidden layer's weights and biases, then those of each output. */
+export function parameterCount(inputCount: number, layers: readonly number[], outputs = 1): number {
   let [count, rows] = [0, roundUp(inputCount, 4)];
   for (const units of layers) {
     count += (rows + 1) * roundUp(units, 8);
     rows = roundUp(units, 8);
   }
-  return count + rows + 8;
+  return count + outputs * (rows + 8);
 }
 
 export function planNetwork(layout: MemoryLayout, shape: NetworkShape): NetworkPlan {
@@ -90,7 +92,7 @@ export function planNetwork(layout: MemoryLayout, shape: NetworkShape): NetworkP
   return {
     encoder,
     layers,
-    parameters: layout.reserve("f32", parameterCount(shape.inputs.length, shape.layers)),
+    parameters: layout.reserve("f32", parameterCount(shape.inputs.length, shape.layers, shape.outputs)),
     output: weights,
     logits: layout.reserve("f32", CHUNK),
     zeros: layout.reserve("f32", roundUp(Math.max(...shape.layers), 8)),

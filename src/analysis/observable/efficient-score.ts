@@ -1,0 +1,184 @@
+// The efficient score is the score of μ less its projection on those of the nuisance parameters. One number for each
+// event, it keeps what the events say of μ once those are profiled.
+import { basisSize } from "../../learning/basis/basis.ts";
+import scoreTask, { type Mimicry } from "../../learning/basis/basis-score.task.ts";
+import { ROLES } from "../../learning/classifier/classes.ts";
+import { type Scorer, scoreShape } from "../../learning/classifier/scorer.ts";
+import { defaultFoldCount, type Folding, foldsOf } from "../../learning/folds.ts";
+import type { Features } from "../../learning/learner.ts";
+import type { NetworkModel } from "../../learning/network/network-train.task.ts";
+import { scoreInBlocks } from "../../learning/scoring.ts";
+import { addScaled, dot, sum } from "../../numerics/vectors.ts";
+import { keptStep, storedStep, withKey } from "../../runtime/step.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { SampleShape } from "../../samples/sample.ts";
+import type { ByRole } from "../bins/grid.ts";
+import type { Process } from "../templates/processes.ts";
+import type { Observable } from "../templates/score-region.ts";
+import type { Systematic } from "../templates/systematics.ts";
+import { inTurn } from "../templates/views.ts";
+import { type NuisanceInformation, rateSlope, Slopes } from "./information.ts";
+import { type ClassMoments, classMoments } from "./moments.ts";
+import { projector } from "./projection.ts";
+import { classTotal, type FoldedScorer, thinnedClass } from "./thinning.ts";
+import { type SteeringProcesses, THINNED_EVENTS, trainBasis } from "./training.ts";
+
+const momentsOf = storedStep(
+  "analysis/moments",
+  async ({ processes, odds }: { processes: SteeringProcesses; odds: number }, work: Work) => {
+    const models = await trainBasis(processes, work);
+    const changesSignal = processes.signal.length > 1 || processes.signal[0].variations.length > 0;
+    const functions = models.map((model) => ({ model, odds, signalSize: changesSignal ? basisSize(model) : 1 }));
+    const [signal, background] = await inTurn(ROLES, async (role) =>
+      classMoments(await thinnedClass(processes[role], processes, THINNED_EVENTS[role], work), functions),
+    );
+    return models.map((_, fold) => ({ signal: signal[fold], background: background[fold] }));
+  },
+);
+
+/** What the training events of one fold say. */
+interface FoldSteering {
+  information: NuisanceInformation;
+  /** Where the nuisance parameters take these values, and the mean square of the score that is then left. */
+  at(values: ReadonlyMap<string, number>): { coefficients: Float64Array; meanSquare: number };
+}
+
+function foldSteering(moments: ByRole<ClassMoments>, yields: ByRole<number>, flat: Systematic[]): FoldSteering {
+  const products = new Float64Array(moments.signal.products.length);
+  const slopes = new Slopes();
+  let total = 0;
+  for (const role of ROLES) {
+    addScaled(products, yields[role], moments[role].products);
+    for (const { name: sample, nominal, variations } of moments[role].processes) {
+      total += yields[role] * (nominal[0] + nominal[nominal.length - 1]);
+      for (const { name, change } of variations) slopes.add(name, yields[role], change);
+      for (const { name, sample: target, flat: modifier } of flat) {
+        if (modifier && target === sample) slopes.add(name, yields[role] * rateSlope(modifier), nominal);
+      }
+    }
+  }
+  const size = Math.sqrt(products.length) - 1;
+  const project = projector(products, size, moments.background.effectiveEvents);
+  const [names, changes] = [[...slopes.keys()], [...slopes.values()]];
+  const scores = changes.map(project);
+  return {
+    information: {
+      names,
+      matrix: scores.map((score) => changes.map((change) => dot(score, change))),
+      overlaps: changes.map((change) => change[size]),
+    },
+    at(values) {
+      const coefficients = new Float64Array(size);
+      for (const [at, name] of names.entries()) addScaled(coefficients, values.get(name) ?? 0, scores[at]);
+      const left = Float64Array.of(...coefficients, -1);
+      const rowSum = (value: number, row: number): number =>
+        value *
+        (2 * dot(left.subarray(0, row), products.subarray(row * left.length)) +
+          value * products[row * (left.length + 1)]);
+      return { coefficients, meanSquare: sum(left.map(rowSum)) / total };
+    },
+  };
+}
+
+/** All that turns an event into its efficient score. */
+interface Steered extends FoldedScorer {
+  models: readonly NetworkModel[];
+  mimicries: Mimicry[];
+  odds: number;
+  width: number;
+}
+
+const valuesOf = keptStep(
+  "analysis/efficient scores",
+  async ({ steered, sample }: { steered: Steered; sample: SampleShape }, work: Work) => {
+    const { scorer, folding, ...given } = steered;
+    const { values, ids } = await sample.load(work);
+    const features: Features = values;
+    const { logits: plain } = await scoreShape(scorer, sample, work);
+    return scoreInBlocks(scoreTask, { ...given, features, plain, folds: foldsOf(ids, folding) }, work.threads);
+  },
+);
+
+/** A channel whose observable is yet to be settled, together with those of the channels that it is combined with. */
+export interface Steering {
+  /** From the training events of each fold. */
+  information: NuisanceInformation[];
+  /** Given, for each fold, the values of the parameters that best pass for the signal. Undefined if they leave no score. */
+  observable(values: ReadonlyMap<string, number>[]): Observable | undefined;
+}
+
+/** The best observable changes slowly with the yields. So a small change of them, or most steps of a scan, reuse it. */
+const rounded = (value: number): number => 2 ** Math.round(Math.log2(value));
+
+/** `units` are those of the processes, with the signal's at the strength for which the observable is to be best. */
+async function steeringOf(
+  processes: SteeringProcesses,
+  { units, flat }: { units: ByRole<number>; flat: Systematic[] },
+  work: Work,
+): Promise<Steering | undefined> {
+  const [signal, background] = await inTurn(
+    ROLES,
+    async (role) => units[role] * (await classTotal(processes[role], work)),
+  );
+  if (!(signal > 0 && background > 0)) return undefined;
+  const odds = rounded(signal / background);
+  const yields = { signal: odds * rounded(background), background: rounded(background) };
+  const models = await trainBasis(processes, work);
+  const folds = (await momentsOf({ processes, odds }, work)).map((moments) => foldSteering(moments, yields, flat));
+  return {
+    information: folds.map(({ information }) => information),
+    observable(values) {
+      const solved = folds.map((fold, at) => fold.at(values[at]));
+      const width = Math.sqrt(sum(solved.map(({ meanSquare }) => meanSquare)) / solved.length);
+      if (!(width > 0 && width < Infinity)) return undefined;
+      const size = basisSize(models[0]);
+      const mimicries = solved.map(({ coefficients }) => ({
+        background: coefficients.slice(0, size),
+        signal: coefficients.slice(size),
+      }));
+      const { scorer, folding } = processes;
+      const contents = { scorer, folding, models, mimicries, odds, width };
+      const steered = withKey("analysis/steered", contents, { ...contents });
+      return withKey("analysis/efficient score", steered, {
+        valuesOf: (sample: SampleShape, own: Work) => valuesOf({ steered, sample }, own),
+      });
+    },
+  };
+}
+
+/** A second generator or an envelope of scales is a guess at a size, not a direction (Ghosh and Nachman, arXiv:2109.08159). */
+const isDirection = ({ effect, flat }: Systematic): boolean => (flat ?? effect.factor ?? effect.shift) !== undefined;
+
+/** The classifier's own folds where it has some, so that neither model of an event has seen it. */
+async function foldingOf(scorer: Scorer, processes: Process[][], work: Work): Promise<Folding> {
+  const folding = (await scorer.fitted?.(work))?.folding;
+  if (folding && folding.count > 1) return folding;
+  const countOf = async ({ nominal }: Process): Promise<number> => (await nominal.sample.load([], work)).count;
+  const counts = await inTurn(processes, async (own) => sum(await inTurn(own, countOf)));
+  return { seed: work.seed, count: defaultFoldCount(Math.min(...counts)) };
+}
+
+interface ScoredSearch {
+  scorer: Scorer;
+  processes: ByRole<Process[]>;
+  units: ByRole<number>;
+  systematics: Systematic[];
+}
+
+/** The way to a search's efficient score. There is none for a user's own score, or if no systematic can steer it. */
+export async function steeringFor(
+  { scorer, processes, units, systematics }: ScoredSearch,
+  work: Work,
+): Promise<((mu: number, work: Work) => Promise<Steering | undefined>) | undefined> {
+  const guesses = new Set(systematics.filter((one) => !isDirection(one)).map(({ name }) => name));
+  const directions = systematics.filter(({ name }) => !guesses.has(name));
+  if (directions.every(({ flat }) => flat) || (await scorer.fitted?.(work))?.method === "score") return undefined;
+  const [signal, background] = ROLES.map((role) =>
+    processes[role].map(({ nominal, variations }) => ({
+      nominal,
+      variations: variations.filter(({ name }) => !guesses.has(name)),
+    })),
+  );
+  const steered = { signal, background, scorer, folding: await foldingOf(scorer, [signal, background], work) };
+  return (mu, own) => steeringOf(steered, { units: { ...units, signal: mu * units.signal }, flat: directions }, own);
+}

@@ -1,0 +1,77 @@
+// What each channel knows of the nuisance parameters, and how much of the signal each of them can pass for.
+import { factorise, solveFactorised } from "../../numerics/cholesky.ts";
+import { dot } from "../../numerics/vectors.ts";
+import { type BinnedModel, isSignal, type Modifier } from "../../statistics/model.ts";
+
+/** A part of the Fisher matrix, without the constraints. */
+export interface NuisanceInformation {
+  names: string[];
+  /** Between each two of the parameters. */
+  matrix: number[][];
+  /** Between each and the signal strength. */
+  overlaps: number[];
+}
+
+/** The relative change of a template's total for one unit of a parameter. */
+export function rateSlope(modifier: Modifier): number {
+  if (modifier.type === "normsys") return Math.log(modifier.up / modifier.down) / 2;
+  return Number(modifier.type === "normfactor");
+}
+
+/** The change that each parameter makes, gathered over the samples that it moves. */
+export class Slopes extends Map<string, Float64Array> {
+  add(name: string, factor: number, change: ArrayLike<number>): void {
+    const total = this.get(name) ?? new Float64Array(change.length);
+    for (let at = 0; at < total.length; at++) total[at] += factor * change[at];
+    this.set(name, total);
+  }
+}
+
+/** Of a search whose bins are settled, with a signal of strength `mu`. */
+export function binnedInformation(model: BinnedModel, mu: number): NuisanceInformation[] {
+  return model.channels.map(({ templates }) => {
+    const [slopes, totals] = [new Slopes(), new Slopes()];
+    for (const template of templates) {
+      const { yields, modifiers } = template;
+      const strength = isSignal(model, template) ? mu : 1;
+      totals.add("all", strength, yields);
+      totals.add("signal", isSignal(model, template) ? mu : 0, yields);
+      for (const modifier of modifiers.filter(({ name }) => !model.pois.includes(name))) {
+        const { name, type } = modifier;
+        if (type === "normsys" || type === "normfactor") slopes.add(name, strength * rateSlope(modifier), yields);
+        if (type !== "histosys") continue;
+        slopes.add(name, strength / 2, modifier.up);
+        slopes.add(name, -strength / 2, modifier.down);
+      }
+    }
+    const [all, signal] = totals.values();
+    const changes = [...slopes.values()];
+    const scores = changes.map((change) => change.map((value, bin) => (all[bin] > 0 ? value / all[bin] : 0)));
+    return {
+      names: [...slopes.keys()],
+      matrix: scores.map((score) => changes.map((change) => dot(score, change))),
+      overlaps: scores.map((score) => dot(score, signal)),
+    };
+  });
+}
+
+/** The curvature that stands for no constraint. It keeps the matrix regular where two free factors act alike. */
+const UNCONSTRAINED = 1e-4;
+
+/** The values of the parameters at which a fit without the signal best passes for it: μ's row of the inverse matrix. */
+export function mimickingValues(parts: NuisanceInformation[], free: ReadonlySet<string>): Map<string, number> {
+  const names = [...new Set(parts.flatMap((part) => part.names))];
+  const size = names.length;
+  const [matrix, values] = [new Float64Array(size * size), new Float64Array(size)];
+  for (const [at, name] of names.entries()) matrix[at * (size + 1)] = free.has(name) ? UNCONSTRAINED : 1;
+  for (const part of parts) {
+    const places = part.names.map((name) => names.indexOf(name));
+    for (const [own, row] of places.entries()) {
+      values[row] += part.overlaps[own];
+      for (const [other, column] of places.entries()) matrix[row * size + column] += part.matrix[own][other];
+    }
+  }
+  factorise(matrix, size);
+  solveFactorised(matrix, size, values);
+  return new Map(names.map((name, at) => [name, values[at]]));
+}

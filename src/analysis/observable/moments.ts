@@ -1,0 +1,137 @@
+// The efficient score is sought as a weighted sum of functions of an event: each basis function times the background's
+// share of the event's density, then times the signal's share, and last that share alone, which is the plain score.
+// The sums of those functions over the events are all that is needed to find the weights, for any yields and rates.
+import { type Basis, basesOf } from "../../learning/basis/basis.ts";
+import { indicesBetween } from "../../learning/indices.ts";
+import type { NetworkModel } from "../../learning/network/network-train.task.ts";
+import { OuterProducts } from "../../numerics/outer-products.ts";
+import { inTurn } from "../templates/views.ts";
+import type { ThinnedEvents, ThinnedProcess, ThinnedView } from "./thinning.ts";
+
+/** The functions of one fold, which are summed over the events of the others. */
+export interface Functions {
+  model: NetworkModel;
+  /** The signal's total over the background's. */
+  odds: number;
+  /** How many of the basis functions the signal's share multiplies: all, or only the constant. */
+  signalSize: number;
+}
+
+/** Of one class, in one fold, for a total of 1. */
+export interface ClassMoments {
+  /** The lower triangle of the sums of the functions' products, by rows. */
+  products: Float64Array;
+  /** (Σw)²/Σw². */
+  effectiveEvents: number;
+  processes: {
+    name: string;
+    nominal: Float64Array;
+    /** For 1σ of each parameter. */
+    variations: { name: string; change: Float64Array }[];
+  }[];
+}
+
+/** The events that a fold trains on, with their basis functions and the signal's share of their density. */
+interface Design {
+  rows: Uint32Array;
+  values: Float32Array;
+  shares: Float64Array;
+}
+
+class FoldSums {
+  readonly #basis: Basis;
+  readonly #functions: Functions;
+  readonly #fold: number;
+  readonly #size: number;
+  /** Makes up for the events that are held out. */
+  readonly #scale: number;
+  readonly #designs = new WeakMap<ThinnedEvents, Design>();
+
+  constructor(basis: Basis, functions: Functions, fold: number, foldCount: number) {
+    this.#basis = basis;
+    this.#functions = functions;
+    this.#fold = foldCount > 1 ? fold : -1;
+    this.#size = basis.size + functions.signalSize + 1;
+    this.#scale = foldCount > 1 ? foldCount / (foldCount - 1) : 1;
+  }
+
+  #designOf(events: ThinnedEvents): Design {
+    const known = this.#designs.get(events);
+    if (known) return known;
+    const { features, logits, folds } = events;
+    const rows = indicesBetween(0, folds.length).filter((row) => folds[row] !== this.#fold);
+    const shares = new Float64Array(rows.length);
+    const { odds } = this.#functions;
+    if (odds > 0) for (let at = 0; at < rows.length; at++) shares[at] = odds / (odds + Math.exp(-logits[rows[at]]));
+    const design = { rows, values: this.#basis.rows(features, rows), shares };
+    this.#designs.set(events, design);
+    return design;
+  }
+
+  #add(sums: Float64Array, { values, shares }: Design, at: number, weight: number): void {
+    const { size } = this.#basis;
+    const { signalSize } = this.#functions;
+    const start = at * size;
+    const ofSignal = weight * shares[at];
+    const ofBackground = weight - ofSignal;
+    for (let k = 0; k < size; k++) sums[k] += ofBackground * values[start + k];
+    for (let k = 0; k < signalSize; k++) sums[size + k] += ofSignal * values[start + k];
+    sums[size + signalSize] += ofSignal;
+  }
+
+  sums({ events, weights }: ThinnedView): Float64Array {
+    const design = this.#designOf(events);
+    const sums = new Float64Array(this.#size);
+    for (let at = 0; at < design.rows.length; at++) this.#add(sums, design, at, this.#scale * weights[design.rows[at]]);
+    return sums;
+  }
+
+  /** Negative weights count by their size, which keeps the matrix positive, and is as much as they add to the noise. */
+  products(views: ThinnedView[]): Pick<ClassMoments, "products" | "effectiveEvents"> {
+    const [products, values] = [new Float64Array(this.#size ** 2), new Float64Array(this.#size)];
+    const outer = new OuterProducts(this.#size);
+    let [total, sizes, squares] = [0, 0, 0];
+    for (const { events, weights } of views) {
+      const design = this.#designOf(events);
+      for (let at = 0; at < design.rows.length; at++) {
+        const weight = this.#scale * weights[design.rows[at]];
+        if (weight === 0) continue;
+        this.#add(values.fill(0), design, at, 1);
+        outer.add(products, Math.abs(weight), values);
+        total += weight;
+        sizes += Math.abs(weight);
+        squares += weight * weight;
+      }
+    }
+    outer.flush(products);
+    if (total <= 0) return { products: products.fill(0), effectiveEvents: 0 };
+    return { products: products.map((value) => (value * total) / sizes), effectiveEvents: total ** 2 / squares };
+  }
+}
+
+/** The moments of a class in each fold. With the functions of a single fold, no event is held out. */
+export async function classMoments(processes: ThinnedProcess[], functions: Functions[]): Promise<ClassMoments[]> {
+  const bases = basesOf(functions.map(({ model }) => model));
+  const folds = bases.map((basis, fold) => new FoldSums(basis, functions[fold], fold, bases.length));
+  const sumsOf = (view: ThinnedView): Float64Array[] => folds.map((fold) => fold.sums(view));
+  const summed = await inTurn(processes, async (process) => {
+    const nominal = sumsOf(process.nominal);
+    const variations = await inTurn(process.variations, async ({ name, ends }) => {
+      const { up, down } = await ends();
+      const [lows, span] = down ? [sumsOf(down), 2] : [nominal, 1];
+      return {
+        name,
+        changes: sumsOf(up).map((high, fold) => high.map((value, at) => (value - lows[fold][at]) / span)),
+      };
+    });
+    return { name: process.name, nominal, variations };
+  });
+  return folds.map((own, fold) => ({
+    ...own.products(processes.map(({ nominal }) => nominal)),
+    processes: summed.map(({ name, nominal, variations }) => ({
+      name,
+      nominal: nominal[fold],
+      variations: variations.map(({ name, changes }) => ({ name, change: changes[fold] })),
+    })),
+  }));
+}

@@ -1,0 +1,135 @@
+// The observable is learned from some tens of thousands of events, however many there are.
+import type { Numbers } from "../../events/columns.ts";
+import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
+import { type Folding, foldsOf } from "../../learning/folds.ts";
+import { pick } from "../../learning/indices.ts";
+import { sum } from "../../numerics/vectors.ts";
+import { scramble } from "../../runtime/random.ts";
+import type { Work } from "../../runtime/work.ts";
+import type { Process } from "../templates/processes.ts";
+import type { UpAndDown } from "../templates/systematics.ts";
+import { inTurn, type View, viewWeights } from "../templates/views.ts";
+
+/** Some events of a sample. The views that differ only in their weights share one. */
+export interface ThinnedEvents {
+  features: Float32Array[];
+  logits: Float32Array;
+  ids: Uint32Array;
+  folds: Uint8Array;
+}
+
+export interface ThinnedView {
+  events: ThinnedEvents;
+  /** They estimate the view's share of its class's total, which is taken before the likelihood's cut. */
+  weights: Float32Array;
+}
+
+export interface ThinnedProcess {
+  name: string;
+  nominal: ThinnedView;
+  /** They keep the same events, so that the noise cancels in a difference. Each is read when it is asked for. */
+  variations: { name: string; ends(): Promise<UpAndDown<ThinnedView>> }[];
+}
+
+/** The variations of a process, with `thin` to read each view. */
+export const thinnedVariations = (
+  { variations }: Process,
+  thin: (view: View) => Promise<ThinnedView>,
+): ThinnedProcess["variations"] =>
+  variations.map(({ name, up, down }) => ({
+    name,
+    ends: async () => ({ up: await thin(up), down: down && (await thin(down)) }),
+  }));
+
+/** How events are scored and dealt into folds. */
+export interface FoldedScorer {
+  scorer: Scorer;
+  folding: Folding;
+}
+
+/** Some rows of a sample, and the chance that each had of being kept. */
+interface Kept {
+  rows: Uint32Array;
+  chances: number[];
+}
+
+const SALT = 0x51ed270b;
+
+function keep(ids: Uint32Array, chanceOf: (event: number) => number): Kept {
+  const [rows, chances]: number[][] = [[], []];
+  for (let event = 0; event < ids.length; event++) {
+    const chance = chanceOf(event);
+    if ((scramble(ids[event] ^ SALT) >>> 0) / 2 ** 32 >= chance) continue;
+    rows.push(event);
+    chances.push(Math.min(1, chance));
+  }
+  return { rows: Uint32Array.from(rows), chances };
+}
+
+/** The total of a class before the likelihood's cut, in the unit of its processes. */
+export const classTotal = async (processes: Process[], work: Work): Promise<number> =>
+  sum(
+    await inTurn(processes, async ({ nominal }) => nominal.scale * sum((await nominal.sample.load([], work)).weights)),
+  );
+
+/** Events that look like the signal are kept up to this many times as often, since the fit turns on them. */
+const MOST_EMPHASIS = 100;
+
+const emphasis = (logit: number): number => 1 + Math.min(Math.exp(logit), MOST_EMPHASIS);
+
+async function thinnedProcess(
+  process: Process,
+  { scorer, folding }: FoldedScorer,
+  { total, chances }: { total: number; chances: Float32Array },
+  least: number,
+  work: Work,
+): Promise<ThinnedProcess> {
+  const { sample, scale } = process.nominal;
+  const nominal = await sample.load([], work);
+  const kept = keep(nominal.ids, (event) => chances[event]);
+  const chancesById = new Map(Array.from(kept.rows, (row, at) => [nominal.ids[row], kept.chances[at]]));
+  // An event that a shift brings across the sample's cut has no nominal score, and takes the least chance of its weight.
+  const keptOf = (ids: Uint32Array, weights: Numbers): Kept =>
+    ids === nominal.ids ? kept : keep(ids, (at) => chancesById.get(ids[at]) ?? least * Math.abs(scale * weights[at]));
+  const gather = async ({ shifts }: View, { rows }: Kept): Promise<ThinnedEvents> => {
+    const { values, ids: all } = await sample.load(scorer.features, work, shifts);
+    const { logits } = await scoreSample(scorer, sample, work, shifts);
+    const ids = rows.map((row) => all[row]);
+    const features = values.map((feature) => pick(feature, rows));
+    return { features, logits: pick(logits, rows), ids, folds: foldsOf(ids, folding) };
+  };
+  const unmoved = await gather(process.nominal, kept);
+  const thin = async (view: View): Promise<ThinnedView> => {
+    const { ids, weights: given } = await sample.load([], work, view.shifts);
+    const own = keptOf(ids, given);
+    const weights = pick(await viewWeights(view, given, work), own.rows);
+    for (let at = 0; at < weights.length; at++) weights[at] *= scale / total / own.chances[at];
+    return { events: view.shifts ? await gather(view, own) : unmoved, weights };
+  };
+  return { name: sample.name, nominal: await thin(process.nominal), variations: thinnedVariations(process, thin) };
+}
+
+/** Keeps at most about `count` of a class's events that pass the cut, each with a chance that follows its weight. */
+export async function thinnedClass(
+  processes: Process[],
+  folded: FoldedScorer,
+  count: number,
+  work: Work,
+): Promise<ThinnedProcess[]> {
+  const total = await classTotal(processes, work);
+  let passing = 0;
+  const sizes = await inTurn(processes, async ({ nominal }) => {
+    const { logits, weights } = await scoreSample(folded.scorer, nominal.sample, work);
+    const passed = await viewWeights(nominal, weights, work);
+    const own = new Float32Array(weights.length);
+    for (let event = 0; event < own.length; event++) {
+      own[event] = Math.abs(nominal.scale * weights[event]) * emphasis(logits[event]);
+      if (passed[event] !== 0) passing += own[event];
+    }
+    return own;
+  });
+  const least = passing > 0 ? count / passing : 0;
+  return inTurn([...processes.entries()], ([at, process]) =>
+    thinnedProcess(process, folded, { total, chances: sizes[at].map((size) => least * size) }, least, work),
+  );
+}

@@ -7,6 +7,7 @@ import { InputError, unknownName } from "../runtime/errors.ts";
 import { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import type { Sample } from "../samples/sample.ts";
+import { fieldsIn } from "../samples/scope.ts";
 import { runContextOf } from "./execution.ts";
 import { stateOf } from "./history.ts";
 import { isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
@@ -130,7 +131,8 @@ export class Session {
   async columns(source: NotebookSource, name: string): Promise<ColumnInfo[]> {
     const { cards } = await planNotebook(source, [name]);
     const sample = withInputs(cards).findLast((card) => card.kind?.kind === "sample" && card.plan?.product);
-    return (sample?.plan?.product as Sample | undefined)?.columns ?? [];
+    const product = sample?.plan?.product as Sample | undefined;
+    return product ? [...product.columns, ...fieldsIn(product.definition.selections[0])] : [];
   }
 
   close(): void {

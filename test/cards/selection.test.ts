@@ -87,6 +87,15 @@ over: {mass: [60, 80], least: [5, 20]}`,
     expect(results.masses.points.map(({ error }) => error)).toEqual(Array(4).fill(undefined));
   });
 
+  test("let a systematic name the whole table", async () => {
+    const search = (samples) =>
+      `${cards.replace("sample: background", "sample: both")}---
+{classifier: c, signal: signal, background: both, score: x}
+---
+{likelihood: l, classifier: c, systematics: {theory: {samples: ${samples}, rate: 10%}}}`;
+    expect((await runCards(search("both"), { files })).l).toEqual((await runCards(search("[a, b]"), { files })).l);
+  });
+
   test("still refuse an emptied signal, and a yield with no event to carry it", async () => {
     const classifier = "---\nclassifier: c\nsignal: b\nbackground: a\nfeatures: [x]";
     await expect(runCards(cards + classifier, { files })).rejects.toThrow(/signal has/);

@@ -15,6 +15,7 @@ const folder = makeFolder({
   "events.csv": "pt,jet pt,eta\n1,2,3\n4,5,6\n",
   "runs/a.csv": "x\n1\n",
   "other.csv": "pt,phi\n1,2\n",
+  "jets.root": fs.readFileSync(new URL("../events/formats/root/fixtures/vectors.root", import.meta.url)),
   "points.csv": "mass\n1\n2\n",
   "trees_500.root": fs.readFileSync(new URL("fixtures/two-trees.root", import.meta.url)),
 });
@@ -40,6 +41,14 @@ const at = (text) => ({
 const labels = async (text) => (await complete(at(text), columnsOf)).items.map(({ label }) => label);
 
 describe("completion", () => {
+  it("offers the fields of collections and of defined objects", async () => {
+    const card = "sample: s\nfile: jets.root\ntree: split\ndefine:\n  pairs: combinations(cartesians, 2)\n  x: ";
+    expect(await labels(`${card}pa|`)).toEqual(expect.arrayContaining(["pairs.a.mass", "polar.eta", "mt2"]));
+    expect(await labels(`${card}pairs[argmin(pairs.a.pt)].|`)).toEqual(["a", "b"]);
+    expect(await labels(`${card}(pairs.a + pairs.b).m|`)).toContain("mass");
+    expect(await labels(`${card}2.|`)).toEqual([]);
+  });
+
   it.each([
     ["a kind in an empty cell", "|", "limit"],
     ["a kind after a separator", "limit: a\n---\nsig|", "significance"],

@@ -115,7 +115,15 @@ export function search(pick) {
       define: { x1: "sum(particles.px)", x2: pick("z.x2", "sum(particles.py)", "-sum(particles.py)"), ...define("z") },
       cross_section: pick("z.cross_section", undefined, "3 fb"),
     },
-    { sample: "other", file: "other.csv", define: define("other"), yield: pick("other.yield", 100, 110) },
+    { selection: "shared", define: define("other"), cut: pick("shared.cut", undefined, { tail: "y < 2" }, "y < 1.5") },
+    { sample: "other", file: "other.csv", selection: "shared", yield: pick("other.yield", 100, 110) },
+    {
+      sample: "table",
+      selection: pick("table.selection", "shared", undefined),
+      keep: pick("table.keep", undefined, ["x1"]),
+      processes: { row: { file: "other.csv", weight: pick("row.weight", 0.5, 0.6) } },
+    },
+    { cutflow: "cuts", signal, background: pick("cuts.background", "table", [top, "z"]) },
     { sample: "data", file: "data.csv", define: define("data"), cut: pick("data.cut", undefined, "x1 < 2") },
     {
       histogram: "plot",

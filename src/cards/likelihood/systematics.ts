@@ -24,6 +24,13 @@ function effectOf({ samples: _, replace, ...effect }: EffectSettings, context: P
   return { ...effect, replace: { up: context.input<Sample>(replace.up), down } };
 }
 
+/** The name of a table of processes stands for each of them. */
+function processesUnder(name: string, known: ByRole<string[]>, context: PlanContext): string[] {
+  const isListed = ["signal", "background", ...known.signal, ...known.background].includes(name);
+  const rows = isListed ? undefined : context.input<Sample>(name).processes;
+  return rows?.map((row) => row.name) ?? [name];
+}
+
 /** The samples that an effect moves. */
 function targetsOf(name: string, effect: EffectSettings, known: ByRole<string[]>): string[] {
   if (name === SIGNAL_STRENGTH) throw new InputError(`"${name}" is the signal strength. Rename this systematic.`);
@@ -55,8 +62,9 @@ export async function planSystematics(
     for (const [index, written] of effects.entries()) {
       const path = effects.length > 1 ? ["systematics", name, index] : ["systematics", name];
       const effect = effectOf(written, context);
+      const samples = written.samples?.flatMap((sample) => processesUnder(sample, known, context));
       const resolved = await context.check(path, () =>
-        targetsOf(name, written, known).map((sample) => ({
+        targetsOf(name, { ...written, samples }, known).map((sample) => ({
           name,
           sample,
           effect,

@@ -1,4 +1,4 @@
-import { Document, isCollection, isScalar, visit } from "yaml";
+import { Document, isCollection, isMap, isScalar, visit } from "yaml";
 
 /** The longest list or mapping that goes on one line. */
 const ONE_LINE = 80;
@@ -20,6 +20,11 @@ export function cardText(keys: Record<string, unknown>, comments: Record<string,
     const node = document.get(key, true);
     const written = JSON.stringify(value);
     if (isCollection(node)) node.flow = written.length < ONE_LINE && !NESTED.test(written);
+    // A table of processes has a line for each.
+    if (key === "processes" && isMap(node)) {
+      node.flow = false;
+      for (const { value: row } of node.items) if (isMap(row)) row.flow = true;
+    }
     if (isScalar(node) && comments[key]) node.comment = ` ${comments[key]}`;
   }
   return document.toString({ flowCollectionPadding: false, lineWidth: 0 }).trimEnd();

@@ -87,7 +87,7 @@ export async function columnsAt(cursor: Cursor, columnsOf: ColumnSource): Promis
   const defined = owners.slice(0, 1).flatMap(definedBy);
   const below = path[0] === "define" ? defined.slice(defined.indexOf(String(path[1]))) : [];
   const notYet = [...below, ...later.flatMap(definedBy)];
-  return columns.filter(({ name }) => !notYet.includes(name));
+  return columns.filter(({ name }) => !notYet.includes(name) && !notYet.includes(name.split(".")[0]));
 }
 
 /** In order: text in quotes; a parameter; a number; a name in backticks; a name that is not called. */

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { CardKind } from "../../cards/card.ts";
 import type { ColumnInfo } from "../../events/columns.ts";
 import { FUNCTIONS } from "../../events/expressions/objects/calls.ts";
+import { COMPONENTS } from "../../events/expressions/objects/vectors.ts";
 import { treesOf } from "../../events/formats/registry.ts";
 import { outlineOf } from "../../notebook/outline.ts";
 import { parameterLookUp, substitute } from "../../notebook/parameters.ts";
@@ -84,6 +85,15 @@ const columnCompletion = (column: ColumnInfo): Completion => ({
   detail: describeColumn(column),
 });
 
+/** The fields that may follow `jets[0].` or `pairs[0].a.`. After round brackets, they are those of a four-vector. */
+function fieldsAfter(before: string, columns: ColumnInfo[]): Completion[] {
+  let bare = before;
+  while (/\[[^[\]]*\]/.test(bare)) bare = bare.replace(/\[[^[\]]*\]/g, "");
+  const owner = /[\w.]*\.(?=\w*$)/.exec(bare)?.[0] ?? "";
+  const own = columns.flatMap(({ name }) => (name.startsWith(owner) ? name.slice(owner.length).split(".")[0] : []));
+  return [...new Set(own.length > 0 ? own : COMPONENTS)].map((label) => ({ label, role: "column" }));
+}
+
 /** One for each name, with all its forms in the documentation. */
 const FUNCTION_COMPLETIONS = [...new Set(FUNCTIONS.map(({ name }) => name))].map((name): Completion => {
   const forms = FUNCTIONS.filter((form) => form.name === name);
@@ -133,7 +143,11 @@ export async function complete(position: Position, columnsOf: ColumnSource): Pro
     return offer(await files(source, typed.slice(0, typed.lastIndexOf("/") + 1)), /[^\s"'[\],/]/);
   }
   if (forms.some(({ role }) => role === "expression")) {
-    return offer([...(await columnsAt(cursor, columnsOf)).map(columnCompletion), PI, ...FUNCTION_COMPLETIONS]);
+    // A decimal point is no reason to offer names.
+    if (/(?<![\w.])\d+\.\d*$/.test(before)) return offer([]);
+    const columns = await columnsAt(cursor, columnsOf);
+    if (/[\])]\.[\w.]*$/.test(before)) return offer(fieldsAfter(before, columns), /\w/);
+    return offer([...columns.map(columnCompletion), PI, ...FUNCTION_COMPLETIONS]);
   }
   if (kind.kind === "sample" && place.at(-1) === "tree") return offer(await trees(cursor), /[^\s:{},]/);
   const truthValues = forms.some((form) => form.type === "boolean" && form.const === undefined) ? [true, false] : [];

@@ -127,7 +127,7 @@ export function registerLanguage(notebooks: Notebooks): vscode.Disposable {
   const providers = new Providers(notebooks);
   const { languages } = vscode;
   return vscode.Disposable.from(
-    languages.registerCompletionItemProvider(SELECTOR, providers, "$", "/", "["),
+    languages.registerCompletionItemProvider(SELECTOR, providers, "$", "/", "[", "."),
     languages.registerHoverProvider(SELECTOR, providers),
     languages.registerDefinitionProvider(SELECTOR, providers),
     languages.registerReferenceProvider(SELECTOR, providers),

@@ -76,8 +76,8 @@ async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chose
   const classes = classesOf(cards, chosen);
   const columns = await sharedColumns(source, [...classes.signal, ...classes.background], columnsOf);
   const defined = cards.flatMap(({ syntax }) => definedBy(syntax)).map(columnExpression);
-  const suggested = featureChoices(columns).flatMap(({ expression, ticked, warning }) =>
-    ticked || (defined.includes(expression) && !warning) ? expression : [],
+  const suggested = featureChoices(columns.filter(({ isField }) => !isField)).flatMap(
+    ({ expression, ticked, warning }) => (ticked || (defined.includes(expression) && !warning) ? expression : []),
   );
   const inUse = listOf(lastOf({ cards }, "classifier")?.syntax.value?.features).filter((text) => !text.includes("$"));
   return { ...classes, cards, parameters: outline.parameters, features: inUse.length > 0 ? inUse : suggested };

@@ -1,4 +1,4 @@
-import { cardText, oneOrList } from "../language/card-text.ts";
+import { cardText, freeName, oneOrList } from "../language/card-text.ts";
 
 /** One physical process, as the user described it. */
 export interface ProcessAnswers {
@@ -27,32 +27,43 @@ const cell = (...cards: string[]): string => `\`\`\`mll\n${cards.join("\n---\n")
 
 const namesOf = (processes: ProcessAnswers[]): string | string[] => oneOrList(processes.map(({ name }) => name));
 
-function sampleCard({ name, files, tree, rate, ...keys }: ProcessAnswers, selection?: string): string {
+const keysOf = ({ name: _name, files, tree, rate, ...keys }: ProcessAnswers): Record<string, unknown> => ({
+  file: oneOrList(files),
+  tree,
+  ...keys,
+  ...rate,
+});
+
+function sampleCard(process: ProcessAnswers, selection: string): string {
   const comments = {
-    weight: rate ? "relative; the rate below sets the total" : "in expected events",
+    weight: process.rate ? "relative; the rate below sets the total" : "in expected events",
     yield: "expected events, after any cut",
     cross_section: "before any cut",
   };
-  return cardText({ sample: name, file: oneOrList(files), tree, selection, ...keys, ...rate }, comments);
+  return cardText({ sample: process.name, selection, ...keysOf(process) }, comments);
 }
 
 /** The text of a commented notebook that goes from the user's files to a limit. */
 export function analysisNotebook({ signal, background, features, define, luminosity }: AnalysisAnswers): string {
   const parameters = luminosity ? [cardText({ parameters: { luminosity } })] : [];
-  const selection = Object.keys(define).length > 0 ? "particles" : undefined;
-  const shared = selection ? [cardText({ selection, define })] : [];
+  const taken = [...signal, ...background].map(({ name }) => name);
+  const [selection, table] = ["preselection", "backgrounds"].map((name) => freeName(name, taken));
+  const shared = cardText({ selection, define: Object.keys(define).length > 0 ? define : undefined });
+  const processes = Object.fromEntries(background.map((process) => [process.name, keysOf(process)]));
+  const backgrounds =
+    background.length > 1 ? cardText({ sample: table, selection, processes }) : sampleCard(background[0], selection);
   const classifier = cardText({
     classifier: "score",
     signal: namesOf(signal),
-    background: namesOf(background),
+    background: background.length > 1 ? table : background[0].name,
     features,
   });
   const blocks = [
     "# Analysis",
     "Edit a cell and run it again: only what depends on it is recomputed. Ctrl+Space lists what may go at the cursor.",
     "## Events",
-    "Each sample is one process. Add `cut:` to select events, and `define:` to make new columns.",
-    cell(...parameters, ...shared, ...[...signal, ...background].map((process) => sampleCard(process, selection))),
+    "All the samples share one selection. Give it `cut:` to select events, and `define:` to make new columns.",
+    cell(...parameters, shared, ...signal.map((process) => sampleCard(process, selection)), backgrounds),
     "## Classifier",
     "It learns to tell signal from background. Every event is scored by a model that did not train on it.",
     cell(classifier),

@@ -72,10 +72,10 @@ function vectorLayoutOf(type: string): VectorLayout | undefined {
   const physics = PHYSICS_VECTORS.get(type);
   if (physics) return { ...physics, encoding: plainEncoding("float64") };
   const [, system, last, scalar] =
-    /^ROOT::Math::LorentzVector<ROOT::Math::(PxPyPz|PtEtaPhi)([EM])4D<(double|float)> ?>$/.exec(type) ?? [];
+    /^ROOT::Math::LorentzVector<ROOT::Math::(PxPyPz|PtEtaPhi)([EM])4D<(double|float|Double32_t)> ?>$/.exec(type) ?? [];
   if (!system) return undefined;
   const names = [...(system === "PxPyPz" ? ["px", "py", "pz"] : ["pt", "eta", "phi"]), last.toLowerCase()];
-  return { names, encoding: plainEncoding(scalar === "float" ? "float32" : "float64"), header: CHECKSUM_HEADER };
+  return { names, encoding: plainEncoding(scalar === "double" ? "float64" : "float32"), header: CHECKSUM_HEADER };
 }
 
 /** A column for each component. Without `items`, an entry is one vector. */

@@ -1,4 +1,4 @@
-import { numbersColumn, offsetsOf, textColumn } from "./build-columns.ts";
+import { numbersColumn, textColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, ListColumn, Numbers } from "./columns.ts";
 
 export function rowCount(column: Column): number {
@@ -36,7 +36,10 @@ export function takeFlat(column: FlatColumn, rows: Int32Array): FlatColumn {
 /** These rows of a column, in this order. */
 export function takeRows(column: Column, rows: Int32Array): Column {
   if (column.kind !== "lists") return takeFlat(column, rows);
-  const offsets = offsetsOf(rows.map((row) => column.offsets[row + 1] - column.offsets[row]));
+  const offsets = new Uint32Array(rows.length + 1);
+  for (let index = 0; index < rows.length; index++) {
+    offsets[index + 1] = offsets[index] + column.offsets[rows[index] + 1] - column.offsets[rows[index]];
+  }
   const items = new Int32Array(offsets[rows.length]);
   for (let index = 0; index < rows.length; index++) {
     const shift = column.offsets[rows[index]] - offsets[index];
@@ -65,7 +68,8 @@ function sliceFlat(column: FlatColumn, start: number, end: number): FlatColumn {
 export function sliceRows(column: Column, start: number, end: number): Column {
   if (column.kind !== "lists") return sliceFlat(column, start, end);
   const first = column.offsets[start];
-  const offsets = column.offsets.slice(start, end + 1).map((offset) => offset - first);
+  const offsets = column.offsets.slice(start, end + 1);
+  for (let row = 0; row < offsets.length; row++) offsets[row] -= first;
   const items = sliceFlat(column.items, first, column.offsets[end]);
   return { kind: "lists", offsets, items, missing: column.missing?.subarray(start, end) };
 }

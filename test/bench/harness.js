@@ -6,6 +6,7 @@ import path from "node:path";
 const here = import.meta.dirname;
 const root = path.resolve(here, "../..");
 const peers = process.env.MLL_PEERS ?? path.join(root, ".cache/peers");
+const rootPrefix = process.env.MLL_ROOT ?? path.join(root, ".cache/root");
 const folder = path.join(root, ".cache/bench");
 const repeats = Number(process.env.MLL_BENCH_REPEATS ?? 1);
 const PACKAGES =
@@ -43,6 +44,18 @@ export const bench = {
   python: (script, ...args) =>
     timed(path.join(peers, "bin/python"), [path.join(here, "peers", script), ...args.map(String)]),
   node: (script, ...args) => timed(process.execPath, [path.join(here, "peers", script), ...args.map(String)]),
+  /** Compiles a C++ peer against ROOT, and gives the function that times it. */
+  compiledWithRoot(source) {
+    if (!fs.existsSync(path.join(rootPrefix, "bin/root"))) {
+      once("micromamba", ["create", "-y", "-p", rootPrefix, "-c", "conda-forge", "root_base"]);
+    }
+    const [file, program] = [path.join(here, "peers", source), path.join(folder, path.parse(source).name)];
+    const compile = '$(root-config --cxx) -O3 "$0" -o "$1" $(root-config --cflags --libs) -lGenVector -Wl,-rpath,"$2"';
+    if (!(fs.statSync(program, { throwIfNoEntry: false })?.mtimeMs > fs.statSync(file).mtimeMs)) {
+      once("micromamba", ["run", "-p", rootPrefix, "sh", "-c", compile, file, program, path.join(rootPrefix, "lib")]);
+    }
+    return (...args) => timed(program, args.map(String));
+  },
   /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js. */
   mll(cards, { args = [], flags = [], rerun = false } = {}) {
     const notebook = path.join(folder, "case.mll");

@@ -146,6 +146,13 @@ test.each([
   );
 });
 
+test.each([2, 3])("the nearest combination of %i is that of the general way", (size) => {
+  const define = { all: `combinations(Jet, ${size})`, mass: `(all.a + all.b${size === 3 ? " + all.c" : ""}).mass` };
+  const general = valuesOf(nano, { define, of: "all[:][argmin(0 + abs(mass - MET_pt))].b.pt" });
+  expect(valuesOf(nano, { define, of: "all[argmin(abs(mass - MET_pt))].b.pt" })).toEqual(general);
+  expect(valuesOf(nano, { define, of: "all[-1].a.pt" })).toEqual(valuesOf(nano, { define, of: "all.a.pt[-1]" }));
+});
+
 describe("a collection", () => {
   const axes = (names) => Object.fromEntries(names.map((name, axis) => [name, (jet) => p4(jet)[axis]]));
   const polar = (...names) =>

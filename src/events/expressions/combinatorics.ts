@@ -9,15 +9,16 @@ import { type Builtin, internal, NUMBER_LIST } from "./builtin.ts";
 /** Tells the caller to evaluate fewer rows at a time. */
 export class CrowdedSlice extends Error {}
 
+export const requireFewCombinations = (count: number): void =>
+  requireWithinLimit(count, "combinations", "combinations in one event", "Select fewer objects, as in jets[:8].");
+
 /** The offsets of each event's combinations. They are counted first, so that too many cost neither time nor memory. */
 function countedOffsets(rows: number, countAt: (row: number) => number): Uint32Array {
   const offsets = new Uint32Array(rows + 1);
   let total = 0;
   for (let row = 0; row < rows; row++) {
     const count = countAt(row);
-    if (count > LIMITS.combinations) {
-      requireWithinLimit(count, "combinations", "combinations in one event", "Select fewer objects, as in jets[:8].");
-    }
+    requireFewCombinations(count);
     total += count;
     offsets[row + 1] = total;
   }
@@ -25,7 +26,7 @@ function countedOffsets(rows: number, countAt: (row: number) => number): Uint32A
   return offsets;
 }
 
-function binomial(n: number, k: number): number {
+export function binomial(n: number, k: number): number {
   let ways = 1;
   for (let i = 0; i < k; i++) ways = (ways * (n - i)) / (i + 1);
   return Math.max(0, ways);
@@ -53,10 +54,41 @@ function memberPositions(n: number, size: number, member: number): Int32Array {
 const roomForPlaces = (count: number, { items }: ListColumn): Float32Array | Float64Array =>
   rowCount(items) < 2 ** 24 ? new Float32Array(count) : new Float64Array(count);
 
-const constantOf = (column: Column): number => doublesOf(column as FlatColumn)[0];
+export const constantOf = (column: Column): number => doublesOf(column as FlatColumn)[0];
 
 /** The members of the same combinations share their offsets, which spares comparing them. */
 const sharedOffsets = new WeakMap<Uint32Array, Uint32Array[]>();
+
+/** `memberPositions` by the length of the list, for each size and member. */
+const KNOWN_POSITIONS = new Map<string, Int32Array[]>();
+const MOST_KNOWN = 20_000;
+
+function positionFinder(size: number, member: number): (length: number) => Int32Array {
+  const byLength = KNOWN_POSITIONS.get(`${size} ${member}`) ?? [];
+  KNOWN_POSITIONS.set(`${size} ${member}`, byLength);
+  return (length) => {
+    if (byLength[length]) return byLength[length];
+    requireFewCombinations(binomial(length, size));
+    const positions = memberPositions(length, size, member);
+    if (positions.length <= MOST_KNOWN) byLength[length] = positions;
+    return positions;
+  };
+}
+
+/** The place of a member of one combination in each event. A negative position counts from the end. */
+function combinationPlace([member, size, column, wanted]: Column[]): FlatColumn {
+  const { offsets, missing } = column as ListColumn;
+  const positionsAmong = positionFinder(constantOf(size), constantOf(member));
+  const chosen = doublesOf(wanted as FlatColumn);
+  const places = new Float64Array(chosen.length).fill(Number.NaN);
+  for (let row = 0; row < places.length; row++) {
+    if (!Number.isInteger(chosen[row]) || missing?.[row]) continue;
+    const positions = positionsAmong(offsets[row + 1] - offsets[row]);
+    const at = chosen[row] < 0 ? chosen[row] + positions.length : chosen[row];
+    if (at >= 0 && at < positions.length) places[row] = offsets[row] + positions[at];
+  }
+  return numbersColumn(places);
+}
 
 function combinationPlaces([memberColumn, sizeColumn, column]: Column[]): ListColumn {
   const [member, size, list] = [constantOf(memberColumn), constantOf(sizeColumn), column as ListColumn];
@@ -66,14 +98,13 @@ function combinationPlaces([memberColumn, sizeColumn, column]: Column[]): ListCo
   bySize[size] ??= countedOffsets(rows, (row) => binomial(starts[row + 1] - starts[row], size));
   const offsets = bySize[size];
   const places = roomForPlaces(offsets[rows], list);
-  const byLength: Int32Array[] = [];
+  const positionsAmong = positionFinder(size, member);
   for (let row = 0; row < rows; row++) {
-    const [start, at] = [starts[row], offsets[row]];
+    const start = starts[row] | 0;
+    const at = offsets[row] | 0;
     if (at === offsets[row + 1]) continue;
-    const length = starts[row + 1] - start;
-    byLength[length] ??= memberPositions(length, size, member);
-    const positions = byLength[length];
-    for (let i = 0; i < positions.length; i++) places[at + i] = start + positions[i];
+    const positions = positionsAmong(starts[row + 1] - start);
+    for (let i = 0; i < positions.length; i++) places[at + i] = (start + positions[i]) | 0;
   }
   return { kind: "lists", offsets, items: numbersColumn(places), missing: list.missing };
 }
@@ -162,6 +193,7 @@ function innerLists(args: Column[]): ListColumn {
 
 export const COMBINATORICS: Builtin[] = [
   internal("combination places(member, size, list)", () => NUMBER_LIST, combinationPlaces),
+  internal("combination place(member, size, list, position)", () => ({ of: "number", list: false }), combinationPlace),
   internal("cartesian places(member, lists, …)", () => NUMBER_LIST, cartesianPlaces),
   internal("drawn items(field, shape, places)", ([{ of }, , { list }]) => ({ of, list }), drawnItems),
   internal(

@@ -12,7 +12,7 @@ import { quoted } from "./syntax.ts";
 export const SLICE_ROWS = 8192;
 
 /** An event has tens of combinations. */
-const COMBINING_ROWS = 2048;
+const COMBINING_ROWS = 1024;
 
 export function sliceRowsFor(formulas: readonly Formula[]): number {
   const combines = (part: Formula): boolean => part.kind === "call" && BUILTINS[part.builtin].name.endsWith(" places");

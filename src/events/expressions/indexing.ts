@@ -48,7 +48,11 @@ function keptBy({ offsets: before, items }: ListColumn): { offsets: Uint32Array;
   const [offsets, places] = [new Uint32Array(before.length), new Int32Array(passes.length)];
   let kept = 0;
   for (let row = 1; row < before.length; row++) {
-    for (let item = before[row - 1]; item < before[row]; item++) if (passes[item]) places[kept++] = item;
+    // A branch on the condition would be mispredicted half the time.
+    for (let item = before[row - 1]; item < before[row]; item++) {
+      places[kept] = item;
+      kept += +(Math.abs(passes[item]) > 0);
+    }
     offsets[row] = kept;
   }
   return { offsets, places: places.subarray(0, kept) };
@@ -103,7 +107,8 @@ function sortingPositions(list: ListColumn): ListColumn {
   const positions = new Float64Array(keys.length);
   const order = (a: number, b: number): number => a - b || Number(Number.isNaN(a)) - Number(Number.isNaN(b));
   for (let row = 0; row + 1 < list.offsets.length; row++) {
-    const [start, end] = [list.offsets[row], list.offsets[row + 1]];
+    const start = list.offsets[row];
+    const end = list.offsets[row + 1];
     if (end - start > SHORT_LIST) {
       const own = keys.subarray(start, end);
       positions.set(
@@ -129,12 +134,16 @@ function concatenated(args: Column[]): ListColumn {
   );
   const items = joinRows(lists.map((list) => list.items)) as FlatColumn;
   const firsts = offsetsOf(lists.map((list) => rowCount(list.items)));
-  return gather(items, lists, rowCount(items), (row, keep) => {
-    for (let index = 0; index < lists.length; index++) {
-      const { offsets } = lists[index];
-      for (let item = offsets[row]; item < offsets[row + 1]; item++) keep(firsts[index] + item);
+  const rows = rowCount(args[0]);
+  const [offsets, places] = [new Uint32Array(rows + 1), new Int32Array(rowCount(items))];
+  const starts = lists.map((list) => list.offsets);
+  for (let row = 0, kept = 0; row < rows; row++) {
+    for (let index = 0; index < starts.length; index++) {
+      for (let item = starts[index][row]; item < starts[index][row + 1]; item++) places[kept++] = firsts[index] + item;
     }
-  });
+    offsets[row + 1] = kept;
+  }
+  return { kind: "lists", offsets, items: takeFlat(items, places), missing: missingRows(lists, rows) };
 }
 
 /** The function that `list[index]` stands for. */

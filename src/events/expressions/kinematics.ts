@@ -105,12 +105,17 @@ function nearestDistances(lists: ListColumn[]): Column {
   const [eta, phi] = fieldsOf(lists.slice(0, 2));
   const [otherEta, otherPhi] = fieldsOf(lists.slice(2));
   const [{ offsets }, , { offsets: others }] = lists;
-  const out = eta.map((own, item) => (Number.isNaN(own + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY));
+  const out = new Float64Array(eta.length);
   for (let row = 0; row + 1 < offsets.length; row++) {
     for (let item = offsets[row]; item < offsets[row + 1]; item++) {
+      out[item] = Number.isNaN(eta[item] + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY;
       for (let other = others[row]; other < others[row + 1]; other++) {
-        out[item] = Math.min(out[item], deltaR(eta[item] - otherEta[other], phi[item], otherPhi[other]));
+        const apart = eta[item] - otherEta[other];
+        const around = deltaPhi(phi[item], otherPhi[other]);
+        const squared = apart * apart + around * around;
+        if (squared < out[item] || Number.isNaN(squared)) out[item] = squared;
       }
+      out[item] = Math.sqrt(out[item]);
     }
   }
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(lists, offsets.length - 1) };

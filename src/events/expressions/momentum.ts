@@ -1,9 +1,10 @@
 // The loops behind four-vectors.
 import { numbersColumn } from "../build-columns.ts";
-import type { Column, ListColumn, Numbers } from "../columns.ts";
+import type { Column, FlatColumn, ListColumn, Numbers } from "../columns.ts";
 import { numbersOf } from "../rows.ts";
 import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
 import { type Builtin, internal, type Loop, NUMBER_LIST } from "./builtin.ts";
+import { binomial, constantOf, requireFewCombinations } from "./combinatorics.ts";
 import { elementwise } from "./elementwise.ts";
 import { stransverseMass } from "./mt2.ts";
 
@@ -44,40 +45,100 @@ const stransverse: Loop = (out, ma, xa, ya, mb, xb, yb, x, y, invisible) => {
   }
 };
 
-/** Sums of this many combinations at a time, as px, py, pz and E side by side, stay in the first-level cache. */
-const BLOCK = 512;
-const sums = new Float64Array(4 * BLOCK);
+/** The px, py, pz and E of each object side by side, and the objects' places in some combinations. */
+interface Drawn {
+  vectors: Float64Array;
+  places: Numbers;
+}
 
-function addDrawn([x, y, z, energy]: Float64Array[], places: Numbers, start: number, count: number): void {
-  for (let i = 0; i < count; i++) {
-    const place = places[start + i] | 0;
-    sums[4 * i] += x[place];
-    sums[4 * i + 1] += y[place];
-    sums[4 * i + 2] += z[place];
-    sums[4 * i + 3] += energy[place];
-    if (Number.isNaN(places[start + i])) sums[4 * i + 3] = Number.NaN;
+function interleaved(components: ListColumn[]): Float64Array {
+  const [x, y, z, energy] = components.map(({ items }) => doublesOf(items));
+  const vectors = new Float64Array(4 * x.length);
+  for (let i = 0; i < x.length; i++) {
+    vectors[4 * i] = x[i];
+    vectors[4 * i + 1] = y[i];
+    vectors[4 * i + 2] = z[i];
+    vectors[4 * i + 3] = energy[i];
+  }
+  return vectors;
+}
+
+/** The sums stay in registers. A missing place, which is NaN, reads the first object and spoils the result. */
+function massesOfTwoOrThree(out: Float64Array, [first, second, third]: Drawn[]): void {
+  const [a, b, c] = [first.vectors, second.vectors, (third ?? second).vectors];
+  const [inA, inB, inC] = [first.places, second.places, (third ?? second).places];
+  const share = third ? 1 : 0;
+  for (let at = 0; at < out.length; at++) {
+    const i = inA[at] << 2;
+    const j = inB[at] << 2;
+    const k = inC[at] << 2;
+    out[at] = massOf(
+      a[i] + b[j] + share * c[k],
+      a[i + 1] + b[j + 1] + share * c[k + 1],
+      a[i + 2] + b[j + 2] + share * c[k + 2],
+      a[i + 3] + b[j + 3] + share * c[k + 3] + 0 * (inA[at] + inB[at] + inC[at]),
+    );
   }
 }
 
-/** The mass of each combination, with no array of its components. Each term is px, py, pz, E and its places in them. */
+/** The mass of each pair or triple, with no array of its components. Each term is px, py, pz, E and its places in them. */
 function drawnMass(args: Column[]): ListColumn {
   const lists = args as ListColumn[];
   const drawn = lists.filter((_, index) => index % 5 === 4);
-  const terms = drawn.map((places, term) => {
+  const terms: Drawn[] = [];
+  for (const [term, places] of drawn.entries()) {
     requireSameLengths(drawn[0], places);
-    const components = lists.slice(5 * term, 5 * term + 4).map(({ items }) => doublesOf(items));
-    return { components, places: numbersOf(places.items) };
-  });
-  const out = new Float64Array(terms[0].places.length);
-  for (let start = 0; start < out.length; start += BLOCK) {
-    const count = Math.min(BLOCK, out.length - start);
-    sums.fill(0);
-    for (const { components, places } of terms) addDrawn(components, places, start, count);
-    for (let i = 0; i < count; i++)
-      out[start + i] = massOf(sums[4 * i], sums[4 * i + 1], sums[4 * i + 2], sums[4 * i + 3]);
+    const components = lists.slice(5 * term, 5 * term + 4);
+    const isFirst = term > 0 && components.every((component, axis) => component === lists[axis]);
+    terms.push({ vectors: isFirst ? terms[0].vectors : interleaved(components), places: numbersOf(places.items) });
   }
+  const out = new Float64Array(terms[0].places.length);
+  massesOfTwoOrThree(out, terms);
   const { offsets } = drawn[0];
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(drawn, offsets.length - 1) };
+}
+
+/** The position of the pair or triple of the objects from `start` up to `end` whose mass is nearest the target. */
+function nearestPosition(components: Float64Array[], start: number, end: number, size: number, target: number): number {
+  const x = components[0];
+  const y = components[1];
+  const z = components[2];
+  const e = components[3];
+  let best = Number.NaN;
+  let least = Number.POSITIVE_INFINITY;
+  let position = 0;
+  for (let a = start; a + size <= end; a++) {
+    // The loop over the last member adds it to the sum of the others: a and b, or a alone.
+    for (let b = size === 2 ? a : a + 1; b <= (size === 2 ? a : end - 2); b++) {
+      const px = b > a ? x[a] + x[b] : x[a];
+      const py = b > a ? y[a] + y[b] : y[a];
+      const pz = b > a ? z[a] + z[b] : z[a];
+      const energy = b > a ? e[a] + e[b] : e[a];
+      for (let c = b + 1; c < end; c++, position++) {
+        const distance = Math.abs(massOf(px + x[c], py + y[c], pz + z[c], energy + e[c]) - target);
+        if (distance >= least && position > 0) continue;
+        if (Number.isNaN(distance)) return Number.NaN;
+        best = position;
+        least = distance;
+      }
+    }
+  }
+  return best;
+}
+
+function nearestCombination([sizes, target, ...columns]: Column[]): FlatColumn {
+  const [size, targets, lists] = [constantOf(sizes), doublesOf(target as FlatColumn), columns as ListColumn[]];
+  for (const list of lists) requireSameLengths(lists[0], list);
+  const components = lists.slice(1).map(({ items }) => doublesOf(items));
+  const { offsets, missing } = lists[0];
+  const out = new Float64Array(targets.length);
+  for (let row = 0; row < out.length; row++) {
+    requireFewCombinations(binomial(offsets[row + 1] - offsets[row], size));
+    out[row] = missing?.[row]
+      ? Number.NaN
+      : nearestPosition(components, offsets[row] | 0, offsets[row + 1] | 0, size, targets[row]);
+  }
+  return numbersColumn(out);
 }
 
 export const MOMENTUM: Builtin[] = [
@@ -87,5 +148,10 @@ export const MOMENTUM: Builtin[] = [
   elementwise("vector length(x, y, z)", "", length),
   elementwise("vector mass(px, py, pz, energy)", "", mass),
   elementwise("vector mt2(ma, xa, ya, mb, xb, yb, x, y, invisible)", "", stransverse),
+  internal(
+    "nearest combination(size, target, shape, px, py, pz, energy)",
+    () => ({ of: "position", list: false }),
+    nearestCombination,
+  ),
   internal("drawn mass(terms, …)", () => NUMBER_LIST, drawnMass),
 ];

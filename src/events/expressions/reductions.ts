@@ -51,9 +51,13 @@ const positionOfExtreme =
   (sign: 1 | -1): Reduce =>
   (items, start, end) => {
     let best = start;
+    let extreme = Number.NEGATIVE_INFINITY;
     for (let item = start; item < end; item++) {
-      if (Number.isNaN(items[item])) return Number.NaN;
-      if (sign * items[item] > sign * items[best]) best = item;
+      const value = sign * items[item];
+      if (value <= extreme) continue;
+      if (Number.isNaN(value)) return Number.NaN;
+      best = item;
+      extreme = value;
     }
     return end > start ? best - start : Number.NaN;
   };

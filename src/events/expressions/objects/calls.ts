@@ -6,6 +6,7 @@ import { BUILTINS, COLUMN_FUNCTIONS } from "../functions.ts";
 import { quoted } from "../syntax.ts";
 import { cartesianOf, combinationsOf, fieldByField, joinedObjects } from "./lists.ts";
 import { nestedCall } from "./nested.ts";
+import { nearestCombination } from "./shortcuts.ts";
 import {
   type Call,
   callsIn,
@@ -101,6 +102,7 @@ const vector = (...names: string[]): ObjectForm =>
   );
 
 const OPERATORS: ObjectForm[] = [
+  form("argmin(list)", "n", "", ({ call, numbers: [list] }) => nearestCombination(call, list) ?? call("argmin", list)),
   ...["[]", "take", "slice", "reverse"].map((name) => form(`${name}(objects, …)`, "[ol]n*", "", choosing(name))),
   form("+(a, b)", "oo", "", ({ text, objects }) => vectorSum(text, objects)),
   form("-(a, b)", "o{1,2}", "", ({ text, call, objects }) => {

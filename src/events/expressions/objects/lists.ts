@@ -2,6 +2,7 @@
 import { InputError } from "../../../runtime/errors.ts";
 import type { Formula } from "../formula.ts";
 import { quoted } from "../syntax.ts";
+import { directPlaces } from "./shortcuts.ts";
 import {
   callsIn,
   isFormula,
@@ -63,7 +64,7 @@ function drawnFrom(text: string, source: Value, places: Formula): Value {
       const field = findField(source, name);
       return field && drawnFrom(text, field, places);
     },
-    select: (choose) => drawnFrom(text, source, choose(places)) as Objects,
+    select: (choose) => drawnFrom(text, source, directPlaces(callsIn(text), choose(places))) as Objects,
     drawn: { source, places },
   });
 }

@@ -117,7 +117,8 @@ export function vectorSum(text: string, addends: Objects[]): Objects {
   const plain = linearIn(text, terms, (fields) => fields.reduce((total, field) => call("+", total, field)));
   const drawn = terms.flatMap((term) => (term.drawn?.places.type.list ? term.drawn : []));
   const own = (name: string): Value | undefined => {
-    if (name !== "mass" || drawn.length < terms.length || !plain.own("energy")) return plain.own(name);
+    if (name !== "mass" || drawn.length < terms.length || terms.length > 3 || !plain.own("energy"))
+      return plain.own(name);
     return call("drawn mass", ...drawn.flatMap(({ source, places }) => [...componentsOf(source, CARTESIAN), places]));
   };
   const select: Objects["select"] = (choose) =>

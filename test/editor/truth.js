@@ -7,7 +7,7 @@ import { until } from "../support/until.cjs";
 import { drawnHeights } from "./workbench.js";
 
 export const CLI = path.resolve(import.meta.dirname, "../../dist/node/cli.js");
-const CARD = /^(?:sample|classifier|likelihood|limit|significance|scan): (\w+)$/gm;
+const CARD = /(?<=^(?:---|```mll)\n+)(?:sample|classifier|likelihood|limit|significance|scan): (\w+)$/gm;
 
 /** Runs a copy of the notebook, which shares its data and none of its stored results. */
 function runCopy(file, names) {

@@ -103,6 +103,43 @@ test("channels that a cut makes of a mixture combine to the whole, and a control
   expectWithin(halfWidth(controlled.interval.mu) / sigmaOfMu({ mu: 1 }), 1, 0.02);
 });
 
+describe("a limit on a combination", () => {
+  const small = [gaussian("s", 1.5, 5000, { yield: 300 }), gaussian("b", 0, 20_000, { yield: 6000 })];
+  const mixtureOf = (name, components, free) => ({ mixture: name, components, free, method: "exact" });
+
+  test("takes a mixture that lacks mu for a control region, whose own parameter is profiled", async () => {
+    const { z, fitted } = await runCards(
+      cards(
+        [...small, gaussian("other", -1, 5000, { yield: 1e-3 })],
+        mixtureOf("both", { s: "mu * yield", b: "k * yield" }, { mu: [0, 5], k: [0, 2] }),
+        mixtureOf("background", { b: "k * yield", other: "yield" }, { k: [0, 2] }),
+        { likelihood: "high", mixture: "both", cut: "x1 >= -1" },
+        { likelihood: "low", mixture: "background", cut: "x1 < -1" },
+        { likelihood: "l", combine: ["low", "high"] },
+        { significance: "z", likelihood: "l", ...asymptotic },
+        { fit: "fitted", likelihood: "l", expected: { mu: 1, k: 1 }, test: { mu: 0 }, ...asymptotic },
+      ),
+    );
+    expectWithin(z.signalYield, 300, 3);
+    // The significance merges the bins that have under ten simulated events.
+    expectWithin(z.discovery / fitted.test.z, 1, 0.05);
+  });
+
+  test("tests a search's mu, and does not take a mixture's only parameter for it", async () => {
+    const counts = { signal: 30, background: 100 };
+    const { z } = await runCards(
+      cards(
+        [...small, mixtureOf("m", { s: "c * yield", b: "yield" }, { c: [0, 5] })],
+        { likelihood: "mixed", mixture: "m" },
+        { likelihood: "search", counts },
+        { likelihood: "l", combine: ["mixed", "search"] },
+        { significance: "z", likelihood: "l", ...asymptotic },
+      ),
+    );
+    expectWithin(z.discovery, Math.sqrt(2 * (130 * Math.log(1.3) - 30)), 1e-3);
+  });
+});
+
 describe("a morphing of one reweighted sample", () => {
   const eft = [
     gaussian("sm", 0, 100_000, { yield: 10_000 }),

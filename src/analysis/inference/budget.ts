@@ -44,7 +44,7 @@ export async function alternativesOf(search: Search, work: Work): Promise<Altern
     regions,
     nominal: experimentOf(regions),
     supported: isProfiled ? undefined : experimentOf(regions, () => true),
-    retrained: await inTurn(others, async (other) => experimentOf((await other.regions(work)).map(asSearch))),
+    retrained: await inTurn(others, async (other) => experimentOf(asSearch(await other.regions(work)))),
   };
 }
 

@@ -33,7 +33,7 @@ export async function searchOf(likelihood: Likelihood, conditions: Conditions, w
   requireFixedLuminosity(likelihood, luminosityFactor);
   const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
   const own = await likelihood.regions(work);
-  const regions = own.map((region) => rescaled(asSearch(region), factors));
+  const regions = asSearch(own).map((region) => rescaled(region, factors));
   const crossSectionFb = await likelihood.crossSectionFb?.(work);
   const exposure = exposureOf(regions, {
     crossSectionFb: crossSectionFb && crossSectionFb * signalFactor,

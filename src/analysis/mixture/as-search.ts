@@ -1,4 +1,5 @@
 import { InputError } from "../../runtime/errors.ts";
+import { combineModels } from "../../statistics/combine.ts";
 import { withNormfactors } from "../../statistics/linear.ts";
 import { type Channel, isSearch, isSignal, signalAndBackground, totalVariances } from "../../statistics/model.ts";
 import type { Role } from "../bins/grid.ts";
@@ -39,19 +40,37 @@ function bordersOf(
   return [0, ...borders];
 }
 
-/**
- * A mixture that is linear in a parameter, as a search with that parameter for its μ. It is the only one, or else the
- * one called mu, and the others are profiled.
- */
-export function asSearch(region: Region): Region {
-  if (isSearch(region.model)) return region;
-  const { pois } = region.model;
-  const poi = pois.length === 1 ? pois[0] : SIGNAL_STRENGTH;
-  if (!pois.includes(poi)) {
+/** The parameter to test as μ: the only one, or else the one called mu or that a search has for its strength. */
+function testedIn(regions: readonly Region[]): string {
+  const { pois } = combineModels([...regions]);
+  const searches = regions.filter(({ model }) => isSearch(model));
+  const strengths = [SIGNAL_STRENGTH, ...searches.map(({ model }) => model.pois[0])];
+  const poi = pois.length === 1 ? pois[0] : strengths.find((name) => pois.includes(name));
+  if (poi === undefined) {
     throw new InputError(
-      `"${region.name}" has the parameters ${pois.join(", ")}. Call the one to be tested "mu", or use a fit.`,
+      `The likelihood has the parameters ${pois.join(", ")}. Call the one to be tested "mu", or use a fit.`,
     );
   }
+  const hasFactor = ({ templates }: Channel): boolean =>
+    templates.some(({ modifiers }) => modifiers.some(({ name }) => name === poi));
+  const sharing = searches.find(({ model }) => model.pois[0] !== poi && model.channels.some(hasFactor));
+  if (!sharing) return poi;
+  throw new InputError(
+    `"${poi}" would be tested as μ, but it is also a systematic of "${sharing.name}". Rename that, or use a fit.`,
+  );
+}
+
+/**
+ * Regions whose mixtures are linear in a parameter, as a search with that parameter for its μ. It is chosen for all of
+ * them together, so a mixture that lacks it is a control region. The other parameters are profiled.
+ */
+export function asSearch(regions: readonly Region[]): Region[] {
+  if (regions.every(({ model }) => isSearch(model))) return [...regions];
+  const poi = testedIn(regions);
+  return regions.map((region) => (isSearch(region.model) ? region : searchFor(poi, region)));
+}
+
+function searchFor(poi: string, region: Region): Region {
   const linear = { ...withNormfactors(region.model, NOT_LINEAR), pois: [poi] };
   const variancesOf = (channel: Channel, role: Role): number[] =>
     totalVariances(

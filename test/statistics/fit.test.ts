@@ -166,6 +166,18 @@ describe("with expressions, systematics and correlated errors", () => {
     fc.assert(property, { seed: 1, numRuns: 50 });
   });
 
+  test("no bin of an exported workspace can gain by a negative mean, which pyhf allows", () => {
+    const exported = (empty, variance) => {
+      const bins = [[3, 40], empty];
+      const covariance = (_, first, second) => (first === second ? variance : 0);
+      return JSON.stringify(writeWorkspace(modelOf(["c", "1"], { c: [0, 1] }, bins, [45, 0], { covariance })));
+    };
+    expect(exported([0, 0], 100)).toContain("simulation_0_1");
+    expect(exported([0, 0], 100)).not.toContain("simulation_1_1");
+    expect(exported([1, 2], 1)).toContain("simulation_1_1");
+    expect(() => exported([1, 2], 100)).toThrow(/Bin 2 of .* has no data .* go negative/);
+  });
+
   test("a quadratic model is refused for pyhf, with the reason", () => {
     expect(() => writeWorkspace(modelFor(["c**2", "1"], [[1, 1, 1]]))).toThrow(/not linear in c\. pyhf has no factor/);
   });

@@ -1,3 +1,5 @@
+import { dot, sum } from "../../numerics/vectors.ts";
+import { InputError } from "../../runtime/errors.ts";
 import { Experiment } from "../experiment.ts";
 import { withNormfactors } from "../linear.ts";
 import {
@@ -8,6 +10,7 @@ import {
   type Modifier,
   settingsOf,
   signalAndBackground,
+  totalVariances,
 } from "../model.ts";
 import { binPriors, firstFactorIn, MU } from "../profile/layout.ts";
 import { Likelihood } from "../profile/likelihood.ts";
@@ -22,11 +25,14 @@ const RANGE_SIGNIFICANCE = 7;
 
 /** A smaller share of a template's error is the rounding of a singular covariance. */
 const LEAST_SHIFT = 1e-5;
+/** In −2 ln L, summed over a channel. */
+const MOST_FALSE_GAIN = 0.1;
 const NO_EXPRESSIONS = "pyhf has no factor that can say this, so the likelihood cannot be exported to it.";
 
 /** A pyhf workspace with the same likelihood. Without observed data, the expected background stands for them. */
 export function writeWorkspace(given: BinnedModel): Workspace {
   const original = withNormfactors(given, NO_EXPRESSIONS);
+  for (const channel of original.channels) requirePositiveMeans(original, channel);
   const muSettings =
     isSearch(given) && !hasNegativeBackground(given) ? settingsOfMu(given) : settingsOf(original, given.pois[MU]);
   const model = withoutSharedShapesys(
@@ -57,6 +63,33 @@ export function writeWorkspace(given: BinnedModel): Workspace {
 const hasNegativeBackground = (model: BinnedModel): boolean =>
   signalAndBackground(model).background.some((events) => events < 0);
 
+/** With no simulated and no observed events, a bin adds nothing to the likelihood, whatever its error. */
+const isEmpty = ({ templates, observed }: Channel, bin: number): boolean =>
+  !observed?.[bin] && templates.every(({ yields }) => yields[bin] === 0);
+
+/**
+ * pyhf lets the mean ν of a bin with no data go below zero, where MLL stops it. If its error has σ² > ν, that lowers
+ * −2 ln L by (σ − ν/σ)², which a fit then raises by scaling up the samples. It is judged with no signal.
+ */
+function requirePositiveMeans(model: BinnedModel, channel: Channel): void {
+  const startOf = (name: string): number => (name === model.pois[MU] ? 0 : (settingsOf(model, name).inits?.[0] ?? 1));
+  const factors = channel.templates.map(({ modifiers }) =>
+    modifiers.reduce((factor, { name, type }) => (type === "normfactor" ? factor * startOf(name) : factor), 1),
+  );
+  const gains = totalVariances(channel, factors).map((variance, bin) => {
+    const yields = channel.templates.map((template) => template.yields[bin]);
+    const mean = Math.max(0, dot(factors, yields));
+    const hasData = (channel.observed?.[bin] ?? mean) > 0;
+    return hasData || isEmpty(channel, bin) || variance <= mean ? 0 : (variance - mean) ** 2 / variance;
+  });
+  if (sum(gains) <= MOST_FALSE_GAIN) return;
+  throw new InputError(
+    `Bin ${gains.indexOf(Math.max(...gains)) + 1} of "${channel.name}" has no data and a large statistical error. ` +
+      "pyhf would let its expected events go negative, and so fit another likelihood. " +
+      "To export it, simulate more of the sample whose events weigh most.",
+  );
+}
+
 /**
  * Each independent fluctuation of a bin's templates, a column of their covariance's Cholesky factor, becomes a
  * `histosys`. That adds to the yields and has a unit Gaussian constraint, so the likelihood is the same.
@@ -71,6 +104,7 @@ function withoutCovariances({ covariances, ...channel }: Channel): Channel {
   });
   const templates = channel.templates.map(({ name, yields, modifiers }, row) => {
     const fluctuations = roots.flatMap((root, bin) => {
+      if (isEmpty(channel, bin)) return [];
       const shifts = [...root.subarray(row * size, row * size + row + 1)];
       return shifts.flatMap((shift, column): Modifier[] => {
         if (!(Math.abs(shift) > LEAST_SHIFT * Math.hypot(...shifts))) return [];

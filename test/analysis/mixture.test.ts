@@ -30,6 +30,20 @@ test("the noise of samples that share their events cancels with their weights", 
   expect(independent[0] / shared[0]).toBeCloseTo(11 ** 2 + 10 ** 2, 8);
 });
 
+test("a cut does not dilute the event that a bin may have missed, and a sample that it empties keeps one", () => {
+  const bins = Uint16Array.from({ length: 1000 }, (_, event) => event % 4);
+  const poolOf = (sample, weight, passes) => ({
+    samples: [sample],
+    bins,
+    weights: [Float64Array.from(bins, (bin, event) => (passes(event, bin) ? weight : 0))],
+    uncut: [new Float64Array(1000).fill(weight)],
+  });
+  const variancesOf = (passes) =>
+    covariancesOf([poolOf(0, 1, () => true), poolOf(1, 20, passes)], [[0, 1]], 4)[0].values;
+  expect(variancesOf((event, bin) => event < 40 && bin === 0)).toEqual([11 * 400, 400, 400, 400]);
+  expect(variancesOf(() => false)).toEqual([100, 100, 100, 100]);
+});
+
 test("halves share out every event, and one halving says nothing of another", () => {
   const random = randomStream(1, "halvings");
   const count = 20_000;

@@ -56,13 +56,32 @@ export function combineBins(lists: readonly ArrayLike<number>[], factors: readon
 export interface BinnedPool {
   samples: number[];
   bins: Uint16Array;
+  /** They are 0 for the events that fail a cut. */
   weights: Numbers[];
+  /** The weights before that cut, if there is one. */
+  uncut?: Numbers[];
+}
+
+/** The events of each pool that pass the cut, and the number of bins that any of them reach. */
+function passingEvents(pools: BinnedPool[], binCount: number): { passing: number[]; reached: number } {
+  const isReached = new Uint8Array(binCount);
+  const passing = pools.map(({ bins, weights }) => {
+    let count = 0;
+    for (let event = 0; event < bins.length; event++) {
+      if (weights.every((own) => own[event] === 0)) continue;
+      isReached[bins[event]] = 1;
+      count++;
+    }
+    return count;
+  });
+  return { passing, reached: sum(isReached) };
 }
 
 /** The covariances of templates whose weights are, by template and then sample, these factors times the samples'. */
 export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount: number): TemplateCovariance[] {
   const covariances = new Map<number, TemplateCovariance>();
-  for (const { samples, bins, weights } of pools) {
+  const { passing, reached } = passingEvents(pools.some(({ uncut }) => uncut) ? pools : [], binCount);
+  for (const [pool, { samples, bins, weights, uncut }] of pools.entries()) {
     const rows = factors.map((row) => samples.map((sample) => row[sample]));
     const members = [...rows.keys()].filter((template) => rows[template].some(Boolean));
     const products: number[][][] = samples.map(() => []);
@@ -70,7 +89,10 @@ export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount
       for (let second = first; second < samples.length; second++) {
         const squares = sumByBin(bins, binCount, weights[first], weights[second]);
         // One more event in every bin, so that a bin that the simulation missed is not taken as certainly empty.
-        const unseen = sum(squares) / bins.length;
+        // Where a cut leaves fewer events than bins, the bins share as many as it leaves, and one more.
+        const unseen = uncut
+          ? (sum(squares) + dot(uncut[first], uncut[second]) / bins.length) / Math.max(passing[pool] + 1, reached)
+          : sum(squares) / bins.length;
         products[first][second] = products[second][first] = squares.map((value) => value + unseen);
       }
     }

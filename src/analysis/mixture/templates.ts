@@ -153,6 +153,7 @@ export const mixtureChannel = storedStep(
       weights: await inTurn(pool.samples, (sample) =>
         viewWeights(processes[sample].nominal, nominal[sample].weights, work),
       ),
+      uncut: processes[0].nominal.cut === undefined ? undefined : pool.samples.map((sample) => nominal[sample].weights),
     }));
     const factors = termFactors(given, totals);
     const covariances = covariancesOf(selected, factors, count);

@@ -22,12 +22,14 @@ import { regionWarnings } from "./warnings.ts";
 
 function channelsOf({ model, grid, simulation }: Region): ChannelSummary[] {
   const { background } = signalAndBackground(model);
-  // The errors are those of what the data are drawn against: the background or, if there is none, the whole.
+  const ofMixture = model.parameterisations && true;
+  // The errors are those of what the data are drawn against: a search's background, or else the whole.
   const shown = ({ templates }: Channel): number[] =>
-    templates.map((one) => Number(roleOf(one, model) === "background" || !background.some(Boolean)));
+    templates.map((one) => Number(ofMixture || roleOf(one, model) === "background"));
   return nominalChannels(model).map((channel) => ({
     name: channel.name,
     cells: grid,
+    ofMixture,
     templates: channel.templates.map((one) => ({ name: one.name, role: roleOf(one, model), yields: one.yields })),
     simulationErrors: channel.covariances
       ? totalVariances(channel, shown(channel)).map(Math.sqrt)
@@ -124,8 +126,10 @@ export interface ChannelSummary {
   name: string;
   /** Where the bins lie along a classifier's score. Exported results know it by this name. */
   cells?: Grid;
+  /** Its samples of the role `signal` are then all that depend on a parameter, such as the Standard Model's own. */
+  ofMixture?: true;
   templates: { name: string; role: Role; yields: number[] }[];
-  /** The statistical error of the simulated background in each bin. */
+  /** The statistical error of the simulated background in each bin, or of a mixture's total. */
   simulationErrors?: number[];
   observed?: number[];
 }

@@ -84,14 +84,17 @@ export function binPlots(
   const isRole = (role: Role) => (_: unknown, index: number) => templates[index].role === role;
   const totalOf = (role: Role): number[] =>
     addBins(templates.map((one) => (one.role === role ? one.yields : one.yields.map(() => 0))));
-  // In a mixture every sample may depend on the parameters, and their sum is then all that there is to compare.
-  const hasBackground = templates.some(isRole("background"));
+  // A mixture's background alone is no hypothesis: the data are to be compared with the whole.
+  const hasBackground = !channel.ofMixture && templates.some(isRole("background"));
+  const whole = addBins(templates.map(({ yields }) => yields));
   const before = binPlot(channel, {
     backgrounds: templates.filter(isRole("background")),
-    overlay: { label: `${hasBackground ? "Signal" : "Model"}, ${where}`, yields: totalOf("signal") },
+    overlay: hasBackground
+      ? { label: `Signal, ${where}`, yields: totalOf("signal") }
+      : { label: `Model, ${where}`, yields: whole },
     reference: {
       name: hasBackground ? "bkg." : "model",
-      yields: totalOf(hasBackground ? "background" : "signal"),
+      yields: hasBackground ? totalOf("background") : whole,
       errors: simulationErrors,
       errorLabel: "Simulation error",
     },

@@ -17,7 +17,7 @@ test("data have Garwood's error bars, and a ratio to the background", async () =
   expect(dataOf(before.lower).y).toEqual([0, 1.25]);
 });
 
-test("sparse data are drawn in few cells that hold every event", async () => {
+test("sparse data are drawn in few bins that hold every event", async () => {
   const data = "sample: data\ngenerate: {events: 20, gaussian: {mean: -0.3, dim: 2}}\n---\n";
   const model = gaussians({ events: 5000, signal: 2 }).replace("yield: 50000", "yield: 20");
   const plots = await plotsOf(`${model}${data}likelihood: l\nclassifier: c\nobserved: data`);
@@ -26,4 +26,19 @@ test("sparse data are drawn in few cells that hold every event", async () => {
     expect(edges.length).toBeLessThan(10);
     expect(sum(dataOf(plot).y.map((density, cell) => density * (edges[cell + 1] - edges[cell])))).toBeCloseTo(20);
   }
+});
+
+test("a mixture's data are compared with its whole prediction, and not with its constant samples", async () => {
+  const [before] = await plotsOf(`
+{sample: top, generate: {events: 2000, gaussian: {mean: 1, dim: 1}}, yield: 500}
+---
+{sample: other, generate: {events: 2000, gaussian: {mean: 0, dim: 1}}, yield: 300}
+---
+{sample: data, generate: {events: 800, gaussian: {mean: 0.6, dim: 1}}}
+---
+{mixture: m, components: {top: k * yield, other: yield}, free: {k: [0, 3]}, method: exact}
+---
+{likelihood: l, mixture: m, observed: data}`);
+  expect(sum(before.layers.find(({ label }) => label === "Model, k = 1").y)).toBeCloseTo(800, 6);
+  expect(before.lower.y.title).toBe("Data / model");
 });

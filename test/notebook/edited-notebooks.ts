@@ -123,7 +123,7 @@ export function search(pick) {
       keep: pick("table.keep", undefined, ["x1"]),
       processes: { row: { file: "other.csv", weight: pick("row.weight", 0.5, 0.6) } },
     },
-    { cutflow: "cuts", signal, background: pick("cuts.background", "table", [top, "z"]) },
+    { cutflow: "flow", signal, background: pick("flow.background", "table", [top, "z"]) },
     { sample: "data", file: "data.csv", define: define("data"), cut: pick("data.cut", undefined, "x1 < 2") },
     {
       histogram: "plot",

@@ -86,7 +86,7 @@ export function requireJoinable(parts: Joinable[]): void {
 const weightedKey = (selection: Selection): unknown[] => [selectionKey(selection), selection.weight?.key];
 
 /** Takes the events through the sample's stage. */
-export function assemble(
+export function assembleDefinition(
   parts: Omit<SampleDefinition, "selections" | "eventsKey">,
   attempt: Attempt,
 ): SampleDefinition {
@@ -114,7 +114,10 @@ export function defineSample(spec: SampleSpec, attempt: Attempt): SampleDefiniti
   const normalisation = normalisationOf(spec, events, attempt);
   const isRead = Array.isArray(events) || events.origins[0]?.kind === "file";
   const isCounted = isObserved && isRead && normalisation.unit === "nothing";
-  return assemble({ name, events, stage: stageOf(spec, events), normalisation, isObserved, isCounted }, attempt);
+  return assembleDefinition(
+    { name, events, stage: stageOf(spec, events), normalisation, isObserved, isCounted },
+    attempt,
+  );
 }
 
 /** Its key follows what the shifts compute, and not how they are written. */

@@ -6,7 +6,7 @@ import { joinShared } from "../events/select-part.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
 import type { Work } from "../runtime/work.ts";
 import { type Dataset, generatedDataset } from "./dataset.ts";
-import { assemble, type SampleDefinition } from "./definition.ts";
+import { assembleDefinition, type SampleDefinition } from "./definition.ts";
 import logDensityTask, { type Term } from "./log-density.task.ts";
 import { directly } from "./steps.ts";
 import { afterCut, weigh } from "./weighing.ts";
@@ -35,11 +35,11 @@ export async function logDensity(
 export function redrawn(definition: SampleDefinition, replica: number, factor: number): SampleDefinition {
   const { events: given } = definition;
   if (Array.isArray(given)) {
-    return assemble({ ...definition, events: given.map((part) => redrawn(part, replica, factor)) }, directly);
+    return assembleDefinition({ ...definition, events: given.map((part) => redrawn(part, replica, factor)) }, directly);
   }
   const generator = generatorOf(given);
   const events = Math.max(1, Math.round(generator.events * factor));
   const fresh = { ...generator, events, stream: [...generator.stream, replica] };
   const multiplicity = (given.multiplicity * generator.events) / events;
-  return assemble({ ...definition, events: generatedDataset(fresh, multiplicity) }, directly);
+  return assembleDefinition({ ...definition, events: generatedDataset(fresh, multiplicity) }, directly);
 }

@@ -4,7 +4,7 @@ import { type BinnedModel, binCountOf } from "./model.ts";
 import { covarianceAt } from "./profile/covariance.ts";
 import { priorWidth } from "./profile/deviance.ts";
 import { type Constraint, MU } from "./profile/layout.ts";
-import type { Likelihood } from "./profile/likelihood.ts";
+import type { NegativeLogLikelihood } from "./profile/likelihood.ts";
 import type { FitDiagnostics, FittedChannel, Pull } from "./results.ts";
 
 const MOST_REFITTED = 20;
@@ -103,7 +103,7 @@ function fittedBin(
   return { error: Math.sqrt(spread * kept + kept ** 2 * throughParameters), pulls };
 }
 
-function fittedChannels(model: BinnedModel, likelihood: Likelihood, bins: FittedBin[]): FittedChannel[] {
+function fittedChannels(model: BinnedModel, likelihood: NegativeLogLikelihood, bins: FittedBin[]): FittedChannel[] {
   const { factors, means } = likelihood.terms;
   const predictions = [...likelihood.predictions];
   return model.channels.map((channel) => {

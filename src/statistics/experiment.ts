@@ -4,7 +4,7 @@ import { checkBackgrounds, checkModel } from "./check.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "./model.ts";
 import { poissonDeviance } from "./profile/deviance.ts";
 import type { ParameterLayout } from "./profile/layout.ts";
-import { Likelihood } from "./profile/likelihood.ts";
+import { NegativeLogLikelihood } from "./profile/likelihood.ts";
 import { Profile } from "./profile/profile.ts";
 import type { NoSensitivity } from "./results.ts";
 
@@ -15,7 +15,7 @@ const observedCounts = ({ channels }: BinnedModel): number[] => channels.flatMap
 /** A checked search with the data sets that inference needs: the observed one, and the Asimov data of any μ. */
 export class Experiment {
   readonly model: BinnedModel;
-  readonly likelihood: Likelihood;
+  readonly likelihood: NegativeLogLikelihood;
   readonly observed?: Profile;
   /** About the statistical error of μ. Every search starts from it, so none needs a range. */
   readonly scale: number;
@@ -26,7 +26,7 @@ export class Experiment {
   private constructor(model: BinnedModel, scale: number) {
     this.model = model;
     this.scale = scale;
-    this.likelihood = new Likelihood(model);
+    this.likelihood = new NegativeLogLikelihood(model);
     const { signal, background } = signalAndBackground(model);
     const counts = observedCounts(model);
     this.mostMu = (1e4 * (1 + sum(background) + sum(counts))) / sum(signal.map(Math.abs));

@@ -8,7 +8,7 @@ import { Experimenter } from "../../src/statistics/fit/experiments.task.ts";
 import { hull, ProfileScan } from "../../src/statistics/fit/intervals.ts";
 import { Measurement } from "../../src/statistics/fit/measurement.ts";
 import { withNormfactors } from "../../src/statistics/linear.ts";
-import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../../src/statistics/profile/likelihood.ts";
 import { readWorkspace } from "../../src/statistics/pyhf/read.ts";
 import { writeWorkspace } from "../../src/statistics/pyhf/write.ts";
 import { makeWork } from "../support/work.ts";
@@ -141,7 +141,7 @@ describe("with expressions, systematics and correlated errors", () => {
 
   test("the gradient is that of the value, also for empty and negatively predicted bins", () => {
     const property = fc.property(bins, probability, probability, (own, c, a) => {
-      const likelihood = new Likelihood(modelFor(["9 * c**2 + 1", "2 - 7 * c"], own));
+      const likelihood = new NegativeLogLikelihood(modelFor(["9 * c**2 + 1", "2 - 7 * c"], own));
       likelihood.data = likelihood.observedData();
       const [x, gradient] = [Float64Array.of(c, a), new Float64Array(2)];
       expect(likelihood.value(x, gradient)).toBeLessThan(Infinity);
@@ -183,7 +183,7 @@ describe("with expressions, systematics and correlated errors", () => {
   });
 
   test("templates fluctuate by their covariance", () => {
-    const likelihood = new Likelihood(modelFor(["c", "1"], [[2, 5, 1]]));
+    const likelihood = new NegativeLogLikelihood(modelFor(["c", "1"], [[2, 5, 1]]));
     const random = randomStream(1, "fluctuations");
     const count = 4000;
     const draws = Array.from({ length: count }, () => {

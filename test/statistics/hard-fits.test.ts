@@ -8,7 +8,7 @@ import { combineModels } from "../../src/statistics/combine.ts";
 import { Experiment } from "../../src/statistics/experiment.ts";
 import { Measurement } from "../../src/statistics/fit/measurement.ts";
 import { goodnessOfFit } from "../../src/statistics/goodness-of-fit.ts";
-import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../../src/statistics/profile/likelihood.ts";
 import { counting, expectNear, limit, significance } from "./models.ts";
 
 const between = (min, max) => fc.integer({ min: 0, max: 1000 }).map((step) => min + ((max - min) * step) / 1000);
@@ -140,7 +140,7 @@ test("a staterror that channels share is numbered by their names, in a combinati
     { name: "b", model: plain },
   ]);
   for (const each of [model, combined]) {
-    const widths = new Likelihood(each).layout.binFactors.flat().map(({ name, scale }) => [name, scale]);
+    const widths = new NegativeLogLikelihood(each).layout.binFactors.flat().map(({ name, scale }) => [name, scale]);
     expect(widths).toEqual([
       ["st[1]", 0.3],
       ["st[0]", 0.01],

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { combineModels } from "../../src/statistics/combine.ts";
 import { diagnose } from "../../src/statistics/diagnostics.ts";
 import { Experiment } from "../../src/statistics/experiment.ts";
-import { Likelihood } from "../../src/statistics/profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../../src/statistics/profile/likelihood.ts";
 import { readWorkspace } from "../../src/statistics/pyhf/read.ts";
 import frozen from "./fixtures/pyhf.json";
 import { asimovDiscovery, asimovExclusion, counting, expectNear, limit, significance } from "./models.ts";
@@ -14,7 +14,7 @@ const list = (values, length) => fc.array(values, { minLength: length, maxLength
 
 describe("the likelihood", () => {
   test("has the gradient of its value, for every modifier", () => {
-    const likelihood = new Likelihood(everyModifier);
+    const likelihood = new NegativeLogLikelihood(everyModifier);
     const { parameters } = likelihood.layout;
     const point = fc.tuple(
       ...parameters.map(({ initial }) => (initial === 0 ? between(-2.5, 2.5) : between(0.5, 1.5))),

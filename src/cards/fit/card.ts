@@ -50,7 +50,7 @@ const schema = z.strictObject({
 });
 
 /** What a `fit` card gives to other cards. */
-export interface Fit {
+export interface FitProduct {
   likelihood: Likelihood;
   isPseudoData: boolean;
   result(run: RunContext): Promise<FitResult>;
@@ -104,7 +104,7 @@ function checkKeys(settings: FitSettings, likelihood: Likelihood, context: PlanC
   }
 }
 
-async function planFit(settings: FitSettings, context: PlanContext): Promise<Plan<FitResult, Fit>> {
+async function planFit(settings: FitSettings, context: PlanContext): Promise<Plan<FitResult, FitProduct>> {
   const { expected, truth, experiments = 1, events, test, method, toys } = settings;
   const likelihood = await likelihoodOf(settings, context);
   checkKeys(settings, likelihood, context);
@@ -132,7 +132,7 @@ async function planFit(settings: FitSettings, context: PlanContext): Promise<Pla
       run,
     );
   const result = (run: RunContext): Promise<FitResult> => stored(run, {}, () => computeFit(likelihood, request, run));
-  const varied: Fit["varied"] = (variant, run) =>
+  const varied: FitProduct["varied"] = (variant, run) =>
     stored(run, variant, async () => {
       const whole = await result(run);
       const own = await likelihood.regions(run);

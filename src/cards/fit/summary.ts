@@ -6,19 +6,19 @@ import type { Layer, Plot } from "../plot.ts";
 import { superscript } from "../report.ts";
 
 /** With the other coefficients held at zero, or fitted too. */
-export type Scope = "individual" | "profiled";
+export type IntervalScope = "individual" | "profiled";
 
 type Fitted = Pick<FitResult, "best" | "profiles" | "individual" | "supported" | "expected">;
 
 /** One parameter alone has nothing to hold at zero. */
-export const scopesOf = (fits: Fitted[]): Scope[] =>
+export const scopesOf = (fits: Fitted[]): IntervalScope[] =>
   fits.some(({ individual = {} }) => Object.keys(individual).length > 1) ? ["individual", "profiled"] : ["profiled"];
 
 /** `supported` is the 95% interval that a projection's simulation supports. */
 export function stretchesOf(
   fit: Fitted,
   name: string,
-  scope: Scope,
+  scope: IntervalScope,
 ): (ByLevel<Range[]> & { best: number; supported?: Range }) | undefined {
   const { best, profiles, individual = {}, supported } = fit;
   if (scope === "individual") {
@@ -34,7 +34,7 @@ export function stretchesOf(
 const widthOf = ([low, high]: Range): number => high - low;
 
 /** A projection is notably unsupported if the simulation's error widens a 95% interval by over 10%. */
-export function isWiderSupported(fit: Fitted, name: string, scope: Scope = "profiled"): boolean {
+export function isWiderSupported(fit: Fitted, name: string, scope: IntervalScope = "profiled"): boolean {
   const found = stretchesOf(fit, name, scope);
   return found?.supported !== undefined && widthOf(found.supported) > 1.1 * widthOf(hull(found.outer));
 }

@@ -4,7 +4,7 @@ import { canLinearise, hasSystematics, polynomialDegree } from "../../analysis/f
 import { InputError } from "../../runtime/errors.ts";
 import { defineCard, type Plan, type PlanContext, type RunContext } from "../card.ts";
 import { oneOrMany, reference } from "../fields.ts";
-import type { Fit } from "../fit/card.ts";
+import type { FitProduct } from "../fit/card.ts";
 import { MOST_SERIES } from "../scan/lines.ts";
 import { type ComparedFit, type IntervalsResult, intervalsReport } from "./report.ts";
 
@@ -23,7 +23,12 @@ const DEGREES = ["linear", "quadratic", "cubic", "quartic"];
 
 type Variant = Pick<ComparedFit, "label" | "fit" | "linear" | "statistical">;
 
-async function variantsOf(name: string, fit: Fit, settings: IntervalsSettings, run: RunContext): Promise<Variant[]> {
+async function variantsOf(
+  name: string,
+  fit: FitProduct,
+  settings: IntervalsSettings,
+  run: RunContext,
+): Promise<Variant[]> {
   const isAlone = settings.of.length === 1;
   const regions = await fit.likelihood.regions(run);
   const choices = (asked: boolean | undefined, isPossible: boolean): boolean[] =>
@@ -45,7 +50,7 @@ async function variantsOf(name: string, fit: Fit, settings: IntervalsSettings, r
   );
 }
 
-async function compare(fits: Fit[], settings: IntervalsSettings, run: RunContext): Promise<IntervalsResult> {
+async function compare(fits: FitProduct[], settings: IntervalsSettings, run: RunContext): Promise<IntervalsResult> {
   const variants: Variant[] = [];
   for (const [at, name] of settings.of.entries()) variants.push(...(await variantsOf(name, fits[at], settings, run)));
   if (variants.length > MOST_SERIES) {
@@ -84,7 +89,7 @@ async function planIntervals(
   settings: IntervalsSettings,
   context: PlanContext,
 ): Promise<Plan<IntervalsResult, undefined>> {
-  const fits = settings.of.map((name) => context.input<Fit>(name));
+  const fits = settings.of.map((name) => context.input<FitProduct>(name));
   const repeated = settings.of.find((name, at) => settings.of.indexOf(name) !== at);
   if (repeated) context.problem(["of"], `"${repeated}" is listed twice. Remove one.`);
   const drawn = settings.of.find((_, at) => fits[at].isPseudoData);

@@ -1,7 +1,7 @@
 // The intervals of a fit along a scan, such as against the luminosity.
 import type { FitResult } from "../../analysis/fit/fit.ts";
 import { hull } from "../../statistics/fit/intervals.ts";
-import { isWiderSupported, type Scope, scopesOf, stretchesOf } from "../fit/summary.ts";
+import { type IntervalScope, isWiderSupported, scopesOf, stretchesOf } from "../fit/summary.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { describePoint } from "./geometry.ts";
 import { curve, type Look, positionsOn, SUPPORTED, shownLines, showsOneLine, type Values } from "./lines.ts";
@@ -15,7 +15,13 @@ const fitsOf = ({ points }: ScanResult, card: string): FitResult[] =>
 const parametersOf = (fits: FitResult[]): string[] => [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
 
 /** The lower and the upper end of an interval. */
-const endsOf = (scan: ScanResult, card: string, name: string, level: Level, scope: Scope = "profiled"): Values[] =>
+const endsOf = (
+  scan: ScanResult,
+  card: string,
+  name: string,
+  level: Level,
+  scope: IntervalScope = "profiled",
+): Values[] =>
   [0, 1].map(
     (side) => (indices) =>
       valuesAt<FitResult>(scan.points, indices, card, (fit) => {
@@ -29,7 +35,7 @@ export function fitIntervalPlots(scan: ScanResult, card: string): Plot[] {
   const fits = fitsOf(scan, card).filter(({ mean }) => !mean);
   return parametersOf(fits).map((name, index) => {
     const isWeaker = fits.some((fit) => isWiderSupported(fit, name));
-    const curves = (line: ScanResult["lines"][number], level: Level, look: Look, scope?: Scope): Layer[] =>
+    const curves = (line: ScanResult["lines"][number], level: Level, look: Look, scope?: IntervalScope): Layer[] =>
       endsOf(scan, card, name, level, scope).flatMap((values) => curve(scan, line, values, look));
     const inFull = (line: ScanResult["lines"][number]): Layer[] => {
       const x = positionsOn(scan, line);

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { InputError } from "../../runtime/errors.ts";
 import { answer } from "../errors.ts";
-import type { CardTemplate, ClassSamples } from "../language/templates.ts";
+import type { CardTemplate, SamplesByRole } from "../language/templates.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
 import { LANGUAGE } from "../notebooks/serializer.ts";
@@ -35,7 +35,7 @@ async function edit({ document }: vscode.NotebookCell, blank?: number): Promise<
   await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
 }
 
-async function chooseClasses(samples: string[]): Promise<ClassSamples> {
+async function chooseClasses(samples: string[]): Promise<SamplesByRole> {
   const signal = await answer(vscode.window.showQuickPick(samples, { title: "Which sample is the signal?" }));
   const others = samples.flatMap((label) => (label === signal ? [] : { label, picked: true }));
   const options = { title: "Which samples are the background?", canPickMany: true } as const;
@@ -51,7 +51,7 @@ async function addWithInputs(
   notebook: OpenNotebook,
   kind: string,
 ): Promise<(CardTemplate & { cell: vscode.NotebookCell })[]> {
-  const templateFor = async (classes?: ClassSamples): Promise<CardTemplate> => {
+  const templateFor = async (classes?: SamplesByRole): Promise<CardTemplate> => {
     const templates = await notebooks.helper.call("templates", { source: notebook.source, classes });
     return templates.filter((candidate) => candidate.kind === kind)[0];
   };

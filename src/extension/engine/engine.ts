@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { RunEvent } from "../../notebook/types.ts";
 import { NODE_FLAGS } from "../../runtime/address-space.ts";
 import type { METHODS } from "./methods.ts";
-import type { Answer, Call } from "./runner.entry.ts";
+import type { Answer, RunnerCall } from "./runner.entry.ts";
 
 type Methods = typeof METHODS;
 
@@ -47,7 +47,7 @@ export class Engine {
       const id = this.#callsMade++;
       this.#open.set(id, { resolve, reject, onEvent });
       this.#process ??= this.#start();
-      this.#process.send({ id, method, argument } satisfies Call);
+      this.#process.send({ id, method, argument } satisfies RunnerCall);
     });
   }
 

@@ -14,7 +14,7 @@ import { explain } from "../language/hover.ts";
 import { mentionsAt } from "../language/names.ts";
 import type { Position } from "../language/position.ts";
 import { rename } from "../language/rename.ts";
-import { type ClassSamples, templatesFor } from "../language/templates.ts";
+import { type SamplesByRole, templatesFor } from "../language/templates.ts";
 import { refine, sliderEdits } from "../sliders/edits.ts";
 import { analysisNotebook } from "../wizard/analysis.ts";
 import { labelsIn, surveyTable, treeChoices } from "../wizard/survey.ts";
@@ -73,7 +73,7 @@ export const METHODS = {
   explain: (position: Position) => explain(position, columnsOf),
   mentions: mentionsAt,
   rename: ({ position, newName }: { position: Position; newName: string }) => rename(session, position, newName),
-  templates: ({ source, classes }: { source: NotebookSource; classes?: ClassSamples }) =>
+  templates: ({ source, classes }: { source: NotebookSource; classes?: SamplesByRole }) =>
     templatesFor(source, columnsOf, classes),
 
   treeChoices,

@@ -3,7 +3,7 @@ import type { RunEvent } from "../../notebook/types.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { METHODS } from "./methods.ts";
 
-export interface Call {
+export interface RunnerCall {
   id: number;
   method: string;
   argument: unknown;
@@ -16,7 +16,7 @@ type Method = (argument: unknown, onEvent: (event: RunEvent) => void) => unknown
 
 const send = (answer: Answer): void => void process.send?.(answer);
 
-process.on("message", async ({ id, method, argument }: Call) => {
+process.on("message", async ({ id, method, argument }: RunnerCall) => {
   try {
     const reply = await (METHODS as Record<string, Method>)[method](argument, (event) => send({ id, event }));
     send({ id, reply });

@@ -3,7 +3,7 @@ import type { Span } from "../../notebook/types.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 import type { OpenNotebook } from "../notebooks/open-notebook.ts";
 import { LANGUAGE, NOTEBOOK_TYPE } from "../notebooks/serializer.ts";
-import { locate, type Snapshot, takeSnapshot, workspaceEdit } from "../notebooks/snapshot.ts";
+import { locationOf, type Snapshot, takeSnapshot, workspaceEdit } from "../notebooks/snapshot.ts";
 import type { Completion } from "./completion.ts";
 import type { Position } from "./position.ts";
 
@@ -82,12 +82,12 @@ class Providers
   async provideDefinition(text: vscode.TextDocument, at: vscode.Position): Promise<vscode.Location[]> {
     const { snapshot, position } = this.#ask(text, at);
     const mentions = await this.#notebooks.helper.call("mentions", position);
-    return mentions.filter(({ defines }) => defines).map(({ span }) => locate(snapshot, span));
+    return mentions.filter(({ defines }) => defines).map(({ span }) => locationOf(snapshot, span));
   }
 
   async provideReferences(text: vscode.TextDocument, at: vscode.Position): Promise<vscode.Location[]> {
     const { snapshot, position } = this.#ask(text, at);
-    return (await this.#notebooks.helper.call("mentions", position)).map(({ span }) => locate(snapshot, span));
+    return (await this.#notebooks.helper.call("mentions", position)).map(({ span }) => locationOf(snapshot, span));
   }
 
   async prepareRename(
@@ -119,7 +119,7 @@ class Providers
     const snapshot = takeSnapshot(notebook.document);
     const cell = snapshot.codeCells.findIndex(({ document }) => document === text);
     const position = { source: snapshot.source, cell, offset: text.offsetAt(at) };
-    return { notebook, snapshot, position, rangeOf: (span) => locate(snapshot, span).range };
+    return { notebook, snapshot, position, rangeOf: (span) => locationOf(snapshot, span).range };
   }
 }
 

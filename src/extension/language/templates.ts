@@ -26,7 +26,7 @@ export interface CardTemplate {
   guessedAmong?: string[];
 }
 
-export type ClassSamples = Record<"signal" | "background", string[]>;
+export type SamplesByRole = Record<"signal" | "background", string[]>;
 
 export const PARAMETERS = {
   kind: "parameters",
@@ -37,7 +37,7 @@ export const PARAMETERS = {
 const BLANK = "MLLBLANK";
 
 /** What a notebook already has. */
-interface Contents extends ClassSamples {
+interface Contents extends SamplesByRole {
   cards: NamedCard[];
   parameters: Record<string, unknown>;
   /** The samples that may serve as a class: no data, no part of another, and no variation. */
@@ -52,7 +52,7 @@ const listOf = (value: unknown): string[] => [value].flat().filter((item) => typ
 const lastOf = ({ cards }: Pick<Contents, "cards">, ...kinds: string[]): NamedCard | undefined =>
   cards.findLast(({ kind }) => kinds.includes(kind?.kind ?? ""));
 
-function classesOf(cards: NamedCard[], chosen?: ClassSamples): Omit<Contents, "cards" | "parameters" | "features"> {
+function classesOf(cards: NamedCard[], chosen?: SamplesByRole): Omit<Contents, "cards" | "parameters" | "features"> {
   const references = cards.flatMap(({ kind, syntax }) => (kind ? referencesIn(kind, syntax.value) : []));
   const namedBy = (key: string): string[] => references.flatMap(({ name, path }) => (path.includes(key) ? name : []));
   const samples = cards.flatMap(({ name, kind }) => (kind?.kind === "sample" ? name : []));
@@ -70,7 +70,7 @@ function classesOf(cards: NamedCard[], chosen?: ClassSamples): Omit<Contents, "c
   return { signal: listOf(first), background, processes, observed, isGuess: processes.length > 2 };
 }
 
-async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chosen?: ClassSamples): Promise<Contents> {
+async function contentsOf(source: NotebookSource, columnsOf: ColumnSource, chosen?: SamplesByRole): Promise<Contents> {
   const outline = outlineOf(source);
   const cards = [...outline.cards.values()];
   const classes = classesOf(cards, chosen);
@@ -211,7 +211,7 @@ function withBlanks(marked: string, stops: Omit<TextEdit, "text">[]): Pick<CardT
 export async function templatesFor(
   source: NotebookSource,
   columnsOf: ColumnSource,
-  classes?: ClassSamples,
+  classes?: SamplesByRole,
 ): Promise<CardTemplate[]> {
   const contents = await contentsOf(source, columnsOf, classes);
   const taken = contents.cards.map((card) => card.name);

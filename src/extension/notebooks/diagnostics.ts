@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Problem } from "../../notebook/types.ts";
-import { cellAt, locate, type Snapshot, workspaceEdit } from "./snapshot.ts";
+import { cellAt, locationOf, type Snapshot, workspaceEdit } from "./snapshot.ts";
 
 /** The squiggles of one notebook, and the quick fixes of their near misses. */
 export class Diagnostics implements vscode.Disposable {
@@ -10,7 +10,7 @@ export class Diagnostics implements vscode.Disposable {
 
   show(problems: Problem[], snapshot: Snapshot): void {
     this.#shown = problems.map((problem) => {
-      const place = locate(snapshot, problem.span);
+      const place = locationOf(snapshot, problem.span);
       const diagnostic = Object.assign(new vscode.Diagnostic(place.range, problem.message), { source: "MLL" });
       const { cell } = problem.span;
       const edits = problem.fix?.edits.map(({ text, ...range }) => ({ span: { cell, ...range }, text })) ?? [];

@@ -38,7 +38,7 @@ export function isCurrent({ document, source, codeCells }: Snapshot): boolean {
 export const cellAt = ({ frontMatterCell, codeCells }: Snapshot, span: Span): vscode.NotebookCell =>
   (span.cell === FRONT_MATTER && frontMatterCell) || codeCells[span.cell];
 
-export function locate(snapshot: Snapshot, span: Span): vscode.Location {
+export function locationOf(snapshot: Snapshot, span: Span): vscode.Location {
   const text = cellAt(snapshot, span).document;
   return new vscode.Location(text.uri, new vscode.Range(text.positionAt(span.start), text.positionAt(span.end)));
 }
@@ -46,7 +46,7 @@ export function locate(snapshot: Snapshot, span: Span): vscode.Location {
 export function workspaceEdit(snapshot: Snapshot, edits: SourceEdit[]): vscode.WorkspaceEdit {
   const edit = new vscode.WorkspaceEdit();
   for (const { span, text } of edits) {
-    const { uri, range } = locate(snapshot, span);
+    const { uri, range } = locationOf(snapshot, span);
     edit.replace(uri, range, text);
   }
   return edit;

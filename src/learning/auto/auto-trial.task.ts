@@ -5,15 +5,15 @@ import { indicesBetween, pick } from "../indices.ts";
 import type { Learner, TrainingSet, TrainingSettings } from "../learner.ts";
 import type { NetworkSettings } from "../network/learner.ts";
 
-export type Candidate = "trees" | "network";
+export type TrialCandidate = "trees" | "network";
 
-export const loadCandidate = async (candidate: Candidate): Promise<Learner<TrainingSettings, unknown>> =>
+export const loadCandidate = async (candidate: TrialCandidate): Promise<Learner<TrainingSettings, unknown>> =>
   candidate === "trees"
     ? (await import("../trees/learner.ts")).treeLearner
     : (await import("../network/learner.ts")).networkLearner;
 
 export interface TrialEntry {
-  candidate: Candidate;
+  candidate: TrialCandidate;
   settings: TrainingSettings & NetworkSettings;
 }
 

@@ -1,9 +1,9 @@
 import type { Learner, ModelDescription, TrainingSettings } from "../learner.ts";
-import { type Candidate, loadCandidate } from "./auto-trial.task.ts";
+import { loadCandidate, type TrialCandidate } from "./auto-trial.task.ts";
 import { chooseLearner, settingsFor } from "./trial.ts";
 
 export interface AutoModel {
-  chosen: Candidate;
+  chosen: TrialCandidate;
   model: unknown;
   description: ModelDescription;
 }

@@ -7,10 +7,10 @@ import { gatherInto } from "../indices.ts";
 import type { TrainingSet, TrainingSettings } from "../learner.ts";
 import { NetworkObjective, priorCountFor } from "../network/objective.ts";
 import { eventPoolsOf } from "../network/sampling.ts";
-import trialTask, { type Candidate, type TrialEntry } from "./auto-trial.task.ts";
+import trialTask, { type TrialCandidate, type TrialEntry } from "./auto-trial.task.ts";
 
-export interface MethodChoice {
-  chosen: Candidate;
+export interface TrialVerdict {
+  chosen: TrialCandidate;
   /** A clause for people, beginning "chosen over". */
   reason: string;
 }
@@ -27,13 +27,13 @@ const [TRIAL_SHARE, LEAST_TRIAL_EVENTS] = [1 / 40, 30_000];
 const GLANCE = { fromEvents: 250_000, fromValues: 2_500_000, events: 6000, epochs: 6, errors: 2 };
 
 /** Each one's loss, how far the trees lead, and the standard error of that. */
-interface LossComparison extends Record<Candidate, number> {
+interface LossComparison extends Record<TrialCandidate, number> {
   lead: number;
   error: number;
 }
 
 /** A rate or a patience that suits trees would not suit a network, so the network keeps its own. */
-export function settingsFor(candidate: Candidate, settings: TrainingSettings): TrainingSettings {
+export function settingsFor(candidate: TrialCandidate, settings: TrainingSettings): TrainingSettings {
   if (candidate === "trees") return settings;
   const { method, layers, epochs, earlyStopping, tolerance } = settings;
   return { method, layers, epochs, tolerance, earlyStopping: earlyStopping === false ? false : undefined };
@@ -54,7 +54,7 @@ function compare(trees: Float64Array, network: Float64Array): LossComparison {
 }
 
 /** Trees must lead by a standard error: where the events cannot tell, the smooth model is the likelier to be right. */
-function judge({ lead, error, ...losses }: LossComparison): MethodChoice {
+function judge({ lead, error, ...losses }: LossComparison): TrialVerdict {
   // Negative weights can take a loss that is nearly zero below it by chance, and only the difference then has a meaning.
   if (Math.min(losses.trees, losses.network) < 0) {
     const grounds = `${Math.abs(lead).toPrecision(2)} ± ${error.toPrecision(2)} in trial loss`;
@@ -118,7 +118,7 @@ class Trial {
 }
 
 /** Tries both on ever more work, and stops as soon as the network has won. */
-export async function chooseLearner(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<MethodChoice> {
+export async function chooseLearner(full: TrainingSet, settings: TrainingSettings, work: Work): Promise<TrialVerdict> {
   work.progress({ stage: "Trying trees and a network" });
   // Sampling evens out the weights, so the loss is the one that suits the full data.
   const priorCount = priorCountFor(full, 0);

@@ -225,7 +225,7 @@ function requirePolynomial(terms: Terms, samples: BasisSample[], features: reado
   );
 }
 
-export interface MorphingSamples {
+export interface ClosureSamples {
   terms: Terms;
   samples: Sample[];
   /** The couplings of each sample. */
@@ -233,7 +233,7 @@ export interface MorphingSamples {
   features: string[];
 }
 
-const checked = storedStep("ratios/closure", async (basis: MorphingSamples, work: Work) => {
+const checked = storedStep("ratios/closure", async (basis: ClosureSamples, work: Work) => {
   const loaded: BasisSample[] = [];
   for (const [index, sample] of basis.samples.entries()) {
     loaded.push({
@@ -250,7 +250,7 @@ const checked = storedStep("ratios/closure", async (basis: MorphingSamples, work
 });
 
 /** Throws an InputError unless the samples can be those of one polynomial. The luminosity has no bearing on that. */
-export async function requireClosure(basis: MorphingSamples, work: Work): Promise<void> {
+export async function requireClosure(basis: ClosureSamples, work: Work): Promise<void> {
   const { terms, samples, points, features } = basis;
   const contents = samples.map(({ shape, scale, definition }) => [
     shape(features),

@@ -2,7 +2,7 @@ import { dot, sum } from "../../numerics/vectors.ts";
 import { type Terms, termValues } from "./terms.ts";
 
 /** Some of the samples, and for each the coefficients of the terms in its weight. */
-export interface Basis {
+export interface MorphingBasis {
   samples: number[];
   inverse: number[][];
 }
@@ -11,7 +11,7 @@ export interface Basis {
 export interface Morphing {
   terms: Terms;
   /** One basis, or two that are blended. */
-  bases: Basis[];
+  bases: MorphingBasis[];
   /** Of each sample. */
   yields: number[];
   /** The terms of a higher degree are left out, after all have been solved for. */

@@ -3,7 +3,7 @@ import { checkModel } from "../check.ts";
 import { type BinnedModel, isSearch, settingsOf, signalAndBackground } from "../model.ts";
 import { Fitter, type Held } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
-import { Likelihood } from "../profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../profile/likelihood.ts";
 import { fitFailure } from "../profile/profile.ts";
 import { DESCENTS_PER_PARAMETER, ProfileLikelihood } from "./profile-likelihood.ts";
 
@@ -21,13 +21,13 @@ export function measuredIn(model: BinnedModel): string[] {
 /** A checked model, set up for fits of any of its parameters. */
 export class Measurement {
   readonly model: BinnedModel;
-  readonly likelihood: Likelihood;
+  readonly likelihood: NegativeLogLikelihood;
   readonly fitter: Fitter;
 
   constructor(model: BinnedModel, { bounds, tolerance }: { bounds?: Bounds; tolerance?: number } = {}) {
     checkModel(model);
     this.model = model;
-    this.likelihood = new Likelihood(model);
+    this.likelihood = new NegativeLogLikelihood(model);
     this.fitter = new Fitter(this.likelihood, tolerance ?? (isSearch(model) ? undefined : TOLERANCE));
     this.fitter.bounds.lower.set(bounds?.lower ?? []);
     this.fitter.bounds.upper.set(bounds?.upper ?? []);

@@ -1,6 +1,6 @@
 import { factorise, solveFactorised } from "../../numerics/cholesky.ts";
 import type { Bounds } from "../../numerics/minimiser.ts";
-import type { Likelihood } from "./likelihood.ts";
+import type { NegativeLogLikelihood } from "./likelihood.ts";
 
 /** The step of the differences, as a share of each parameter's error with the others held. */
 const STEP = 1e-4;
@@ -9,7 +9,11 @@ const STEP = 1e-4;
  * The rows of the inverse Hessian at a minimum, from differences of the analytic gradient. A parameter that rests on
  * a bound is held there. The likelihood is left evaluated at `x`.
  */
-export function covarianceAt(likelihood: Likelihood, x: Float64Array, { lower, upper }: Bounds): Float64Array[] {
+export function covarianceAt(
+  likelihood: NegativeLogLikelihood,
+  x: Float64Array,
+  { lower, upper }: Bounds,
+): Float64Array[] {
   const size = x.length;
   const [above, below] = [new Float64Array(size), new Float64Array(size)];
   const estimate = new Float64Array(size * size);

@@ -1,6 +1,6 @@
 import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
 import { MU } from "./layout.ts";
-import type { Likelihood } from "./likelihood.ts";
+import type { NegativeLogLikelihood } from "./likelihood.ts";
 import type { Prediction } from "./prediction.ts";
 import { otherStart } from "./second-minima.ts";
 
@@ -18,7 +18,7 @@ const CLEAR_OF_RIDGE = 0.1;
 
 /** Fits a model's parameters to any data. Fits of the same data in a row are the quickest. */
 export class Fitter {
-  readonly likelihood: Likelihood;
+  readonly likelihood: NegativeLogLikelihood;
   /** They start as the model's, and may be changed between fits. */
   readonly bounds: Bounds;
   tolerance: number;
@@ -30,7 +30,7 @@ export class Fitter {
   readonly #evenSlopes: Float64Array;
   #data?: Float64Array;
 
-  constructor(likelihood: Likelihood, tolerance = FULL_PRECISION) {
+  constructor(likelihood: NegativeLogLikelihood, tolerance = FULL_PRECISION) {
     const size = likelihood.layout.parameters.length;
     this.likelihood = likelihood;
     this.bounds = likelihood.bounds();

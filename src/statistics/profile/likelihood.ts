@@ -13,7 +13,7 @@ import { TemplateErrors } from "./template-errors.ts";
  * −ln L of `data` as a function of the parameters, with the bin factors profiled. It is measured from the saturated
  * model, so it is zero for data that equal their expectation and keeps its digits at any count.
  */
-export class Likelihood implements Objective {
+export class NegativeLogLikelihood implements Objective {
   readonly layout: ParameterLayout;
   readonly predictions: Prediction[];
   readonly terms: BinTerms;

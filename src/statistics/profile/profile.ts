@@ -1,7 +1,7 @@
 import { InputError } from "../../runtime/errors.ts";
 import { Fitter, startOnLine } from "./fitter.ts";
 import { MU } from "./layout.ts";
-import type { Likelihood } from "./likelihood.ts";
+import type { NegativeLogLikelihood } from "./likelihood.ts";
 
 export interface Fit {
   x: Float64Array;
@@ -24,7 +24,7 @@ export class Profile {
   readonly #fits: Fit[] = [];
 
   /** `start` should lie near the best fit. */
-  constructor(likelihood: Likelihood, data: Float64Array, start: Float64Array) {
+  constructor(likelihood: NegativeLogLikelihood, data: Float64Array, start: Float64Array) {
     this.fitter = new Fitter(likelihood);
     this.data = data;
     const first = this.fitWithin(start, 0, Infinity);

@@ -13,7 +13,7 @@ import {
   totalVariances,
 } from "../model.ts";
 import { binPriors, firstFactorIn, MU } from "../profile/layout.ts";
-import { Likelihood } from "../profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../profile/likelihood.ts";
 import { covarianceRoot } from "../profile/template-errors.ts";
 import type { Workspace, WorkspaceModifier } from "./schema.ts";
 
@@ -127,7 +127,7 @@ function settingsOfMu(model: BinnedModel): { inits: number[]; bounds: [number, n
 
 function withObservations(model: BinnedModel): BinnedModel {
   if (model.channels[0].observed) return model;
-  const likelihood = new Likelihood(model);
+  const likelihood = new NegativeLogLikelihood(model);
   const expected = [...likelihood.expected(likelihood.initial(0))];
   const channels = model.channels.map((channel) => ({
     ...channel,

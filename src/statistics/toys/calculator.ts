@@ -20,7 +20,7 @@ import { fitCost, toyCount } from "./cost.ts";
 import { Densities } from "./densities.ts";
 import { blocksOf, runEnsemble } from "./ensemble.ts";
 import { countRanges } from "./outcomes.ts";
-import { type Distribution, type Tail, tailsOf } from "./tails.ts";
+import { type Distribution, type ToyTail, toyTailsOf } from "./tails.ts";
 import type { ToyJob } from "./toys.task.ts";
 
 /** Where toys are drawn. The first source is the hypothesis taken as true. */
@@ -85,7 +85,7 @@ export class ToyCalculator {
     const design = { purpose: "exclusion", sources, fittedTo, start, z, rough };
     return (mus) =>
       this.#summarise(design, mus, (distribution, mu) => {
-        const tails = tailsOf(distribution, BANDS.map(normalCdf), observed?.statistic(mu));
+        const tails = toyTailsOf(distribution, BANDS.map(normalCdf), observed?.statistic(mu));
         const expected = tails.atShares.map(({ logRatio }) => logRatio);
         return { mu, ...significanceOf(tails.atShares[MEDIAN_BAND]), expected, observed: tails.observed?.logRatio };
       });
@@ -95,7 +95,7 @@ export class ToyCalculator {
     const signal = this.#experiment.asimov(mu);
     const truth = { mu, means: signal.data, q: signal.statistic(0) };
     const design = discoveryDesign("discovery", truth, this.#experiment.observed ?? signal);
-    const [median] = await this.#summarise(design, [0], (distribution) => tailsOf(distribution, [0.5]).atShares[0]);
+    const [median] = await this.#summarise(design, [0], (distribution) => toyTailsOf(distribution, [0.5]).atShares[0]);
     return significanceOf(median);
   }
 
@@ -103,8 +103,8 @@ export class ToyCalculator {
   async observedDiscovery(observed: Profile): Promise<Estimate> {
     const [mu, q] = [observed.best.x[MU], observed.statistic(0)];
     const design = discoveryDesign("observed", { mu, means: this.#meansLike(observed, 0), q }, observed);
-    const [tail] = await this.#summarise(design, [0], (each) => tailsOf(each, [], q).observed);
-    return significanceOf(tail as Tail).byTail;
+    const [tail] = await this.#summarise(design, [0], (each) => toyTailsOf(each, [], q).observed);
+    return significanceOf(tail as ToyTail).byTail;
   }
 
   warnings(): string[] {
@@ -203,7 +203,7 @@ function discoveryDesign(purpose: string, { mu, means, q }: Excess, fittedTo: Pr
 }
 
 /** A statistic of zero shows nothing, and one of Infinity is impossible under the tested hypothesis. */
-function significanceOf({ q, logP }: Tail): MedianSignificance {
+function significanceOf({ q, logP }: ToyTail): MedianSignificance {
   const paper = transformed(q, Math.sqrt);
   const isExtreme = q.value === 0 || q.value === Infinity;
   return { byTail: isExtreme ? exactly(q.value) : transformed(logP, zOfLogTail), paper };

@@ -2,7 +2,7 @@ import { dot, sum } from "../../numerics/vectors.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "../model.ts";
 import { Fitter, startOnLine } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
-import { Likelihood } from "../profile/likelihood.ts";
+import { NegativeLogLikelihood } from "../profile/likelihood.ts";
 
 /**
  * Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. `logRatios` are the log
@@ -24,7 +24,7 @@ export const makeStatistic = (spec: StatisticSpec): Statistic =>
 const TOY_TOLERANCE = 1e-6;
 
 function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
-  const fitter = new Fitter(new Likelihood(model), TOY_TOLERANCE);
+  const fitter = new Fitter(new NegativeLogLikelihood(model), TOY_TOLERANCE);
   let [x, before] = [start.slice(), start.slice()];
   const fitAt = (data: Float64Array, mu: number): number => {
     startOnLine(before, x, before, mu);

@@ -13,7 +13,7 @@ export interface Distribution {
 }
 
 /** The outcomes whose statistic is at least `q`, ties included. */
-export interface Tail {
+export interface ToyTail {
   q: Estimate;
   /** ln of their probability under the tested hypothesis. */
   logP: Estimate;
@@ -27,11 +27,11 @@ const TIE = 1e-5;
 const tieFloor = (q: number): number => Math.max(q - TIE * (1 + q), q / 2);
 
 /** The tails that hold the given shares of the true hypothesis, and the tail of an observed value. */
-export function tailsOf(
+export function toyTailsOf(
   distribution: Distribution,
   shares: number[],
   observed?: number,
-): { atShares: Tail[]; observed?: Tail } {
+): { atShares: ToyTail[]; observed?: ToyTail } {
   const { statistics } = distribution;
   const order = argsort(new Float32Array(statistics)).reverse();
   // Failed fits are NaN, which now come first.
@@ -40,7 +40,7 @@ export function tailsOf(
   const tails = sumTails(distribution, falling, observed === undefined ? quantiles : [...quantiles, observed]);
   const atShares = shares.map((_, index) => {
     const [before, tail, after] = tails.slice(3 * index, 3 * index + 3);
-    const widened = (key: keyof Tail): Estimate => {
+    const widened = (key: keyof ToyTail): Estimate => {
       const sway = Math.abs(after[key].value - before[key].value) / 2;
       return { value: tail[key].value, error: Math.hypot(tail[key].error, Number.isFinite(sway) ? sway : 0) };
     };
@@ -98,11 +98,11 @@ class WeightSum {
 }
 
 /** One pass down the outcomes sums the tail of every threshold. */
-function sumTails(distribution: Distribution, falling: Uint32Array, thresholds: number[]): Tail[] {
+function sumTails(distribution: Distribution, falling: Uint32Array, thresholds: number[]): ToyTail[] {
   const { statistics, logTruthWeights, logTestedWeights, exact } = distribution;
   const [truth, tested] = [new WeightSum(), new WeightSum()];
   const errorOf = (variance: number): number => (exact || !(variance > 0) ? 0 : Math.sqrt(variance));
-  const tails: Tail[] = [];
+  const tails: ToyTail[] = [];
   const stops = [...thresholds, 0];
   let rank = 0;
   let products = 0;

@@ -10,7 +10,7 @@ const rootPrefix = process.env.MLL_ROOT ?? path.join(root, ".cache/root");
 const folder = path.join(root, ".cache/bench");
 const repeats = Number(process.env.MLL_BENCH_REPEATS ?? 1);
 const PACKAGES =
-  "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf uproot pyarrow pandas pytables h5py scipy numpy<2.3";
+  "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf iminuit uproot pyarrow pandas pytables h5py scipy numpy<2.3";
 
 // A pinned OpenBLAS kernel would slow the peers, and Node.js would read extra certificates at every start.
 const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env;
@@ -28,8 +28,8 @@ function once(command, args) {
 }
 
 /** The quickest of the repeats of a whole process, with the JSON on the last line of its output. */
-function timed(command, args, prepare = () => {}) {
-  const runs = Array.from({ length: repeats }, () => {
+function timed(command, args, prepare = () => {}, length = repeats) {
+  const runs = Array.from({ length }, () => {
     prepare();
     return once(command, args);
   });
@@ -57,12 +57,12 @@ export const bench = {
     return (...args) => timed(program, args.map(String));
   },
   /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js. */
-  mll(cards, { args = [], flags = [], rerun = false } = {}) {
+  mll(cards, { args = [], flags = [], rerun = false, once: isOnce = false } = {}) {
     const notebook = path.join(folder, "case.mll");
     fs.writeFileSync(notebook, `\`\`\`mll\n${cards.trim()}\n\`\`\`\n`);
     const clear = () => rerun || fs.rmSync(`${notebook}.results`, { recursive: true, force: true });
     const command = [...flags, path.join(root, "dist/node/cli.js"), "run", notebook, "--json", ...args];
-    const { seconds, stderr, output } = timed(process.execPath, command, clear);
+    const { seconds, stderr, output } = timed(process.execPath, command, clear, isOnce ? 1 : repeats);
     return { seconds, stderr, results: output.results };
   },
 };

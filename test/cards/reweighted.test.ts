@@ -1,7 +1,10 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseReweighting } from "../../src/events/formats/lhe/reweighting.ts";
+import { Session } from "../../src/notebook/session.ts";
 import { sum } from "../../src/numerics/vectors.ts";
-import { runCards } from "../support/notebook.ts";
+import { makeFolder, makeSource, runCards } from "../support/notebook.ts";
 import { quadraticPoints, relativeRate, reweightedLhe } from "../support/reweighted-lhe.js";
 import { cards } from "./mixtures.ts";
 
@@ -129,6 +132,27 @@ test("systematics move every reweighting, by the sample's name or as the signal"
   const { named, role, none } = await runCards(notebook, { files: { "h.lhe": file.text, "other.lhe": other.text } });
   expect(named.interval95).toEqual(role.interval95);
   expect(named.interval95.cHW[1]).toBeGreaterThan(1.5 * none.interval95.cHW[1]);
+});
+
+test("the exported terms give the true yield at any point, also at the end of a variation", async () => {
+  const folder = makeFolder({ "h.lhe": file.text });
+  const free = { cHW: [-3, 3], cHB: [-3, 3] };
+  const systematics = { slope: { factor: { up: "1 + particles.pt[0] / 500" } } };
+  const notebook = cards(
+    { parameters: { luminosity: "1 /fb" } },
+    { sample: "h", file: "h.lhe" },
+    eft({ free, features: "particles.pt[0]", method: "trees", trees: 3 }),
+    { likelihood: "l", mixture: "eft", systematics },
+    { fit: "f", likelihood: "l", expected: {}, method: "asymptotic" },
+  );
+  const session = new Session({ threads: 1 });
+  const path = join(folder, "f.terms.json");
+  await session.writeArtifact(makeSource(notebook, { folder }), "f", "terms.json", path).finally(() => session.close());
+  const { templates } = JSON.parse(readFileSync(path, "utf8"));
+  const total = (yieldOf) => sum(templates.map((one) => 2 ** one.powers[0] * (-1) ** one.powers[1] * yieldOf(one)));
+  const raised = ({ modifiers: [shape, rate] }) => sum(shape.up) * rate.up;
+  expect(total(({ yields }) => sum(yields)) / trueYield([2, -1])).toBeCloseTo(1, 5);
+  expect(total(raised) / trueYield([2, -1], file, ({ pt }) => 1 + pt / 500)).toBeCloseTo(1, 5);
 });
 
 test("headers with Windows' line ends, Fortran's exponents, widths and other weights are read", () => {

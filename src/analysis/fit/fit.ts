@@ -5,7 +5,9 @@ import { coefficientsOf } from "../../ratios/parameterisation.ts";
 import { InputError } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
 import { errorsAt, type PropagatedError } from "../../statistics/fit/errors.ts";
+import { ProfileScan } from "../../statistics/fit/intervals.ts";
 import { Measurement, measuredIn } from "../../statistics/fit/measurement.ts";
+import type { ProfileLikelihood } from "../../statistics/fit/profile-likelihood.ts";
 import type { BinnedModel } from "../../statistics/model.ts";
 import { inTerms } from "../../statistics/polynomial-terms.ts";
 import type { InferenceOptions } from "../../statistics/results.ts";
@@ -29,7 +31,6 @@ import {
   type Intervals,
   intervalsOf,
   type SingleFit,
-  scanFit,
 } from "./single.ts";
 
 /** What to fit: the likelihood's observed data, unless `expected` or `truth` gives a point. */
@@ -184,17 +185,20 @@ async function supportedBy(
   projection: SingleFit,
 ): Promise<FitResult["supported"]> {
   const { names } = setup;
-  const profiles = scanFit(setup, data, x).scans.map((scan, at) =>
-    scan.profile(projection.profiles[names[at]].critical),
-  );
+  const scanOf = (fit: ProfileLikelihood, name: string): ProfileScan =>
+    new ProfileScan(fit, fit.fitter.likelihood.layout.indexOf(name));
+  const whole = setup.measurement.fit(data, x, 2 + names.length);
+  const profiles = names
+    .map((name) => scanOf(whole, name))
+    .map((scan, at) => scan.intervals(projection.profiles[names[at]].critical));
   const individual =
     projection.individual &&
     (await forEachAlone(setup.measurement, (name, measurement) => {
-      const {
-        fit,
-        scans: [scan],
-      } = scanFit({ ...setup, measurement, names: [name] }, data, x);
-      return individualFit(fit.best.x[scan.parameter], scan.profile(projection.individual?.[name]?.critical));
+      const scan = scanOf(measurement.fit(data, x), name);
+      return individualFit(
+        scan.likelihood.best.x[scan.parameter],
+        scan.intervals(projection.individual?.[name]?.critical),
+      );
     }));
   return { ...intervalsOf(names, profiles), individual };
 }

@@ -5,14 +5,16 @@ import { hull, type ParameterProfile } from "../../statistics/fit/intervals.ts";
 import { Measurement } from "../../statistics/fit/measurement.ts";
 import { withoutTermsIn } from "../../statistics/polynomial-terms.ts";
 
-export interface IndividualFit extends Pick<ParameterProfile, "inner" | "outer" | "critical"> {
+type Stretches = Pick<ParameterProfile, "inner" | "outer" | "critical">;
+
+export interface IndividualFit extends Stretches {
   best: number;
   /** 68% and 95%, from the lowest value allowed to the highest. `inner` and `outer` have any gaps. */
   interval: Range;
   interval95: Range;
 }
 
-export const individualFit = (best: number, { inner, outer, critical }: ParameterProfile): IndividualFit => ({
+export const individualFit = (best: number, { inner, outer, critical }: Stretches): IndividualFit => ({
   best,
   interval: hull(inner),
   interval95: hull(outer),

@@ -7,7 +7,7 @@ import { type Comparison, compare } from "../../statistics/fit/comparison.ts";
 import { contoursOf } from "../../statistics/fit/contours.ts";
 import { criticalValuesOf, logPByToys, logPByWilks, toysPerValue, wilksFault } from "../../statistics/fit/coverage.ts";
 import { directionText, type Fisher, fisherOf, reachAlong } from "../../statistics/fit/fisher.ts";
-import { hull, type ParameterProfile, ProfileScan } from "../../statistics/fit/intervals.ts";
+import { type ByLevel, hull, type ParameterProfile, ProfileScan } from "../../statistics/fit/intervals.ts";
 import type { Measurement } from "../../statistics/fit/measurement.ts";
 import type { ProfileLikelihood } from "../../statistics/fit/profile-likelihood.ts";
 import { goodnessOfFit } from "../../statistics/goodness-of-fit.ts";
@@ -86,7 +86,7 @@ const MOST_CONTOURED = { interests: 10, all: 4 };
 /** A bin whose truncated yield has fallen to this share of the best fit's bounds the interval by its sign. */
 const NEARLY_EMPTY = 0.05;
 
-export const intervalsOf = (names: string[], profiles: ParameterProfile[]): Intervals => ({
+export const intervalsOf = (names: string[], profiles: ByLevel<Range[]>[]): Intervals => ({
   interval: byParameter(
     names,
     profiles.map(({ inner }) => hull(inner)),

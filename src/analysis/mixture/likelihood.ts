@@ -14,6 +14,7 @@ import type { Systematic } from "../templates/systematics.ts";
 import { idleWarnings } from "../warnings.ts";
 import { betterHistogram, type RegionIn } from "./baselines.ts";
 import type { FeatureHistogram } from "./binning.ts";
+import { withCommonRates } from "./common-rates.ts";
 import { type MixtureAnalysis, type MixtureProcesses, type MixtureTerm, mixtureChannel } from "./templates.ts";
 
 /** Each background has a template of its own, so that systematics can tell them apart. */
@@ -87,7 +88,11 @@ export async function mixtureRegion(
     ...(isConstant(term) ? [] : [{ name, type: "coefficient" as const, index: terms[term].component }]),
     ...(freeTotal ? [{ name: freeTotal, type: "normfactor" as const }] : []),
   ];
-  const scaled = scaledChannel(channel, (_, term) => (isConstant(term) ? nominal[terms[term].component] : 1));
+  const morphed = terms.map(({ samples, component }) =>
+    mixture.isSignal[samples[0]] ? nominal[component] : undefined,
+  );
+  const varied = binning.parameterisation.formula.kind === "morphing" ? withCommonRates(channel, morphed) : channel;
+  const scaled = scaledChannel(varied, (_, term) => (isConstant(term) ? nominal[terms[term].component] : 1));
   const model = {
     pois: mixture.parameters,
     parameterisations: { [name]: { ...binning.parameterisation, normalised: !rate } },

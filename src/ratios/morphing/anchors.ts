@@ -30,10 +30,11 @@ export function chooseAnchors(morphing: Morphing, candidates: number[][]): { poi
 /** Exchanges rows to raise the volume that they span (the maxvol method of Goreinov et al., 2010). */
 function widen(rows: number[][], start: number[]): number[] {
   const chosen = [...start];
+  const typed = rows.map((row) => Float64Array.from(row));
   for (let round = 0; round < 4 * chosen.length; round++) {
-    const inverse = invert(chosen.map((index) => rows[index]));
+    const inverse = invert(chosen.map((index) => rows[index])).map((row) => Float64Array.from(row));
     let largest = { share: LARGEST_SHARE, slot: -1, index: -1 };
-    for (const [index, row] of rows.entries()) {
+    for (const [index, row] of typed.entries()) {
       for (const [slot, coefficients] of inverse.entries()) {
         const share = Math.abs(dot(coefficients, row));
         if (share > largest.share) largest = { share, slot, index };

@@ -91,9 +91,15 @@ export async function solve({ design, basis, background, features }: MorphingSam
 }
 
 /** The components are the basis samples, or anchors where those share their events, and then the background. */
-function componentsOf({ design, basis, background }: MorphingSamples, solution: Solution): Components {
+async function componentsOf(
+  { design, basis, background }: MorphingSamples,
+  solution: Solution,
+  work: Work,
+): Promise<Components> {
   const morphed =
-    solution.sharesEvents && design.ranges.length > 0 ? anchored(design, solution) : asGiven(design, solution);
+    solution.sharesEvents && design.ranges.length > 0
+      ? await storedAnchors({ design, morphing: solution.morphing }, work)
+      : asGiven(design, solution);
   const factors = morphed.weights.map((weights) => [
     ...weights.map((weight, sample) => weight * basis[sample].scale),
     ...background.map(() => 0),
@@ -121,8 +127,9 @@ const asGiven = ({ names }: MorphingDesign, { morphing }: Solution): MorphedComp
 });
 
 /** The anchors have every term, since a truncated density may be negative and could not be learned. */
-function anchored({ terms, slice, ranges, truncate }: MorphingDesign, solution: Solution): MorphedComponents {
-  const whole = { ...solution.morphing, truncate: undefined };
+function anchored(given: { design: MorphingDesign; morphing: Morphing }): MorphedComponents {
+  const { terms, slice, ranges, truncate } = given.design;
+  const whole = { ...given.morphing, truncate: undefined };
   // To tell the degrees of the held couplings apart, those must vary as well.
   const steps = truncate === undefined ? 1 : degreeOf(terms) + 1;
   const candidates = spreadToEdges(ranges, 200 * ranges.length).map((point, at) =>
@@ -140,6 +147,8 @@ function anchored({ terms, slice, ranges, truncate }: MorphingDesign, solution: 
     morphing: { ...morphing, truncate },
   };
 }
+
+const storedAnchors = storedStep("ratios/anchors", anchored);
 
 /** The morphing as a mixture in its free couplings. */
 export function morphingMixture(
@@ -159,6 +168,6 @@ export function morphingMixture(
     isSignal: samples.map((_, at) => at < basis.length),
     usesYield: samples.map(() => true),
     hasRate: true,
-    components: async (work) => componentsOf(given, await solve(given, work)),
+    components: async (work) => componentsOf(given, await solve(given, work), work),
   };
 }

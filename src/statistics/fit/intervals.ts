@@ -17,6 +17,8 @@ const SEARCH_STEPS = 25;
 const CURVE_STEPS = 41;
 /** On −ln L, the most that a fit gains on a start between two neighbours of its own valley. */
 const SAME_VALLEY = 0.05;
+/** On −ln L, the height above which a rough fit will do. */
+const FAR_OUT = 20;
 const MOST_SEARCHES = 4;
 const MOST_APPROACHES = 60;
 /** A parameter with no range is unconstrained if the data allow this many times its error with the others held. */
@@ -96,10 +98,21 @@ export class ProfileScan {
 
   /** The intervals by Wilks' theorem or, given `critical` values, by those. */
   profile(critical?: CriticalValues): ParameterProfile {
+    return this.#settled(() => this.#trace(critical));
+  }
+
+  /** The same without the curve, which takes most of the fits. */
+  intervals(critical?: CriticalValues): ByLevel<Range[]> {
+    return this.#settled(() => this.#inside(critical));
+  }
+
+  /** Finds intervals again for as long as a lower valley turns up at their ends. */
+  #settled<Found extends ByLevel<Range[]>>(find: () => Found): Found {
     for (let round = 1; ; round++) {
-      const profile = this.#trace(critical);
-      const ends = [...profile.outer, ...profile.inner].flat().filter((end) => this.#fits.has(end));
-      if (round === MOST_SEARCHES || !ends.map((end) => this.#searchAt(end)).includes(true)) return profile;
+      const found = find();
+      const hasRivals = round > 1 || this.likelihood.minima.length > 1;
+      const ends = [...found.outer, ...(hasRivals ? found.inner : [])].flat().filter((end) => this.#fits.has(end));
+      if (round === MOST_SEARCHES || !ends.map((end) => this.#searchAt(end)).includes(true)) return found;
     }
   }
 
@@ -118,6 +131,10 @@ export class ProfileScan {
     const isBetween = share > 0 && share < 1;
     const others = likelihood.minima.length > 1 ? likelihood.minima.map(({ x }) => x) : [];
     const nearest = share < 0.5 ? from : to;
+    if (!isBetween && nearest.value > likelihood.best.value + FAR_OUT) {
+      const rough = likelihood.profiled(held, { rough: true, near: [guess, nearest.x, ...others] });
+      if (rough.value > likelihood.best.value + FAR_OUT) return this.#keep(value, rough);
+    }
     const fit = likelihood.profiled(held, { near: isBetween ? [guess, ...others] : [guess, nearest.x, ...others] });
     // Neighbours that lie in different valleys say nothing of the points between them.
     if (isBetween && !(likelihood.valueAt(guess) < fit.value + SAME_VALLEY)) {
@@ -173,6 +190,10 @@ export class ProfileScan {
     const gaps = traced.slice(1).flatMap(([start], at) => linearSteps(traced[at][1], start, 5).slice(1, -1));
     const drawn = ascending([...x, ...gaps]);
     const curve = { x: drawn, y: drawn.map((value) => this.at(value)) };
+    return { ...this.#inside(critical), traced, curve, ...(critical && { critical }) };
+  }
+
+  #inside(critical?: CriticalValues): ByLevel<Range[]> {
     const inside = (level: keyof ByLevel<number>): Range[] => {
       const threshold = (value: number): number =>
         critical ? interpolate(critical.x, critical[level], value) : INTERVAL_LEVELS[level];
@@ -180,7 +201,7 @@ export class ProfileScan {
         this.#window[side].open && end === this.#window[side].end ? (2 * side - 1) * Infinity : end;
       return this.#stretchesBelow(this.#nodes(), threshold).map(([from, to]) => [opened(from, 0), opened(to, 1)]);
     };
-    return { inner: inside("inner"), outer: inside("outer"), traced, curve, ...(critical && { critical }) };
+    return { inner: inside("inner"), outer: inside("outer") };
   }
 
   /** Steps out from the best fit until −2 ln λ is past all levels, or the range ends. */

@@ -73,16 +73,17 @@ export class ProfileLikelihood {
     const { fitter } = this;
     const isFree = (_: number, at: number): boolean =>
       fitter.bounds.lower[at] < fitter.bounds.upper[at] && held.every(([parameter]) => parameter !== at);
-    const movedTo = (x: Float64Array): Fit => {
-      const moved = this.#within(x);
-      for (const [parameter, value] of held) moved[parameter] = value;
-      return this.#evaluated(moved);
+    const moved = (x: Float64Array): Float64Array => {
+      const point = this.#within(x);
+      for (const [parameter, value] of held) point[parameter] = value;
+      return point;
     };
+    const movedTo = (x: Float64Array): Fit => this.#evaluated(moved(x));
     if (!this.best.x.some(isFree)) return movedTo(this.best.x);
     // A toy's fit starts where the toy was drawn, which has the values that are tested.
     const origin = held.every(([parameter, value]) => this.#origin[parameter] === value) ? [this.#origin] : [];
     const known = near ?? [...(this.#latest ? [this.#latest.x] : []), ...origin, ...this.minima.map(({ x }) => x)];
-    const starts = known.map(movedTo).sort(lowestFirst);
+    const starts = known.length === 1 ? [{ x: moved(known[0]) }] : known.map(movedTo).sort(lowestFirst);
     const { tolerance } = fitter;
     if (rough) fitter.tolerance = ROUGH_TOLERANCE;
     const count = rough || !fitter.likelihood.isCurved ? 1 : PROFILE_DESCENTS;

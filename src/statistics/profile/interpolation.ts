@@ -1,5 +1,4 @@
 // HistFactory's interpolation between variations (Cranmer et al., CERN-OPEN-2012-016), in the codes that pyhf uses.
-import { dot } from "../../numerics/vectors.ts";
 
 /** A relative asymmetry of two variations that is only rounding. */
 export const ROUNDING = 1e-9;
@@ -80,7 +79,7 @@ export class Shifts {
   readonly #parameters: Int32Array;
   readonly #nominal: Float64Array;
   /** For each bin, the odd and the even part of every variation in turn. */
-  readonly #parts: Float64Array[];
+  readonly #parts: Float64Array;
   /** α and bend(α) of every variation in turn. */
   readonly #coefficients: Float64Array;
   readonly #bendSlopes: Float64Array;
@@ -90,15 +89,13 @@ export class Shifts {
     this.#nominal = new Float64Array(nominal);
     this.#coefficients = new Float64Array(2 * variations.length);
     this.#bendSlopes = new Float64Array(variations.length);
-    this.#parts = nominal.map((middle, bin) => {
-      const parts = new Float64Array(2 * variations.length);
-      for (let k = 0; k < variations.length; k++) {
-        const { up, down } = variations[k];
-        parts[2 * k] = (up[bin] - down[bin]) / 2;
-        parts[2 * k + 1] = (up[bin] + down[bin]) / 2 - middle;
+    this.#parts = new Float64Array(2 * variations.length * nominal.length);
+    for (let bin = 0, at = 0; bin < nominal.length; bin++) {
+      for (const { up, down } of variations) {
+        this.#parts[at++] = (up[bin] - down[bin]) / 2;
+        this.#parts[at++] = (up[bin] + down[bin]) / 2 - nominal[bin];
       }
-      return parts;
-    });
+    }
   }
 
   /** Writes the shifted yields. */
@@ -110,30 +107,44 @@ export class Shifts {
       coefficients[2 * k + 1] = bend(a);
       this.#bendSlopes[k] = bendSlope(a);
     }
-    for (let bin = 0; bin < yields.length; bin++)
-      yields[bin] = this.#nominal[bin] + dot(coefficients, this.#parts[bin]);
-  }
-
-  /** Adds `weight` times the gradient of one bin's shifted yield, as of the latest `update`. */
-  addSlopes(bin: number, weight: number, slopes: Float64Array): void {
-    const parameters = this.#parameters;
-    const bendSlopes = this.#bendSlopes;
-    const parts = this.#parts[bin];
-    for (let k = 0; k < parameters.length; k++) {
-      slopes[parameters[k]] += weight * (parts[2 * k] + bendSlopes[k] * parts[2 * k + 1]);
+    const parts = this.#parts;
+    const nominal = this.#nominal;
+    const size = coefficients.length;
+    for (let bin = 0, at = 0; bin < yields.length; bin++) {
+      let total = nominal[bin];
+      for (let k = 0; k < size; k += 2, at += 2)
+        total += coefficients[k] * parts[at] + coefficients[k + 1] * parts[at + 1];
+      yields[bin] = total;
     }
   }
 
-  /** The same by bend(α) of each parameter. */
+  /** Adds the gradient of Σ weights × shifted yield over the bins in [from, to), times `scale`, as of the latest `update`. */
+  addSlopes(weights: Float64Array, from: number, to: number, scale: number, slopes: Float64Array): void {
+    const parameters = this.#parameters;
+    const parts = this.#parts;
+    const size = 2 * parameters.length;
+    for (let k = 0; k < parameters.length; k++) {
+      let odd = 0;
+      let even = 0;
+      for (let bin = from, at = from * size + 2 * k; bin < to; bin++, at += size) {
+        odd += weights[bin] * parts[at];
+        even += weights[bin] * parts[at + 1];
+      }
+      slopes[parameters[k]] += scale * (odd + this.#bendSlopes[k] * even);
+    }
+  }
+
+  /** Adds `weight` times the derivatives of one bin's shifted yield by bend(α) of each parameter. */
   addEvenSlopes(bin: number, weight: number, slopes: Float64Array): void {
     const parameters = this.#parameters;
-    const parts = this.#parts[bin];
-    for (let k = 0; k < parameters.length; k++) slopes[parameters[k]] += weight * parts[2 * k + 1];
+    const first = 2 * bin * parameters.length;
+    for (let k = 0; k < parameters.length; k++) slopes[parameters[k]] += weight * this.#parts[first + 2 * k + 1];
   }
 
   get isSymmetric(): boolean {
-    return this.#parts.every((parts, bin) =>
-      parts.every((part, at) => at % 2 === 0 || Math.abs(part) <= ROUNDING * Math.abs(this.#nominal[bin])),
+    const size = this.#coefficients.length;
+    return this.#parts.every(
+      (part, at) => at % 2 === 0 || Math.abs(part) <= ROUNDING * Math.abs(this.#nominal[Math.floor(at / size)]),
     );
   }
 }

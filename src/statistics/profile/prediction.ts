@@ -83,6 +83,7 @@ export class Prediction {
   readonly #binParameters: Int32Array[] = [];
   readonly #shape: Float64Array;
   readonly #binProduct: Float64Array;
+  readonly #binWeights: Float64Array;
   readonly #scaleSlopes: Float64Array;
 
   constructor({ template, firstBin, slots, parameters }: PlacedTemplate, shared: Map<string, SharedCoefficients>) {
@@ -96,6 +97,7 @@ export class Prediction {
     this.#shape = new Float64Array(template.yields);
     this.yields = new Float64Array(slots.length);
     this.#binProduct = new Float64Array(slots.length).fill(1);
+    this.#binWeights = new Float64Array(slots.length);
     const variations: Variation[] = [];
     template.modifiers.forEach((modifier, index) => {
       const parameter = parameters[index];
@@ -128,8 +130,9 @@ export class Prediction {
     }
     const scale = this.scale;
     for (let bin = 0; bin < slots.length; bin++) {
-      yields[bin] = scale * shape[bin] * binProduct[bin];
-      slotYields[slots[bin]] += yields[bin];
+      const events = scale * shape[bin] * binProduct[bin];
+      yields[bin] = events;
+      slotYields[slots[bin]] += events;
     }
   }
 
@@ -138,12 +141,15 @@ export class Prediction {
     const { slots } = this;
     const shape = this.#shape;
     const scale = this.scale;
+    const binProduct = this.#binProduct;
+    const binWeights = this.#binWeights;
     let total = 0;
     for (let bin = from; bin < to; bin++) {
-      const weight = weights[slots[bin]] * this.#binProduct[bin];
+      const weight = weights[slots[bin]] * binProduct[bin];
+      binWeights[bin] = weight;
       total += weight * shape[bin];
-      this.#shifts?.addSlopes(bin, weight * scale, slopes);
     }
+    this.#shifts?.addSlopes(binWeights, from, to, scale, slopes);
     this.addScaleSlopes(total, slopes);
     for (const parameters of this.#binParameters) {
       for (let bin = from; bin < to; bin++) {

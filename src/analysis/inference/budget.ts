@@ -104,7 +104,8 @@ export function scarcityWarnings(regions: Region[], tests: AsimovTest[]): string
   return (["signal", "background"] as const).flatMap((role) => {
     const events = Math.min(...influences.map((influence) => carryingEvents(influence[role])));
     if (!(events < FEW_SIMULATED)) return [];
-    const finding = `About ${Math.round(events)} effective simulated ${role} events carry this result.`;
+    const count = events < 2 ? "Fewer than 2" : `About ${Math.round(events)}`;
+    const finding = `${count} effective simulated ${role} events carry this result.`;
     const samples = new Set(regions.flatMap(({ scarcest }) => (scarcest ? [describeScarce(scarcest[role])] : [])));
     return [`${finding} Simulate more of ${[...samples].join(" and ") || `the ${role}`} where the score is highest.`];
   });

@@ -4,8 +4,8 @@ import { poissonVariate } from "../../src/numerics/variates.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 
-const CELLS = 256;
-const cellsOf = (mean) => Array.from({ length: CELLS }, (_, bin) => mean(bin));
+const BINS = 256;
+const binsOf = (mean) => Array.from({ length: BINS }, (_, bin) => mean(bin));
 
 function estimateOf(means, seed, hasData = false) {
   const random = randomStream(seed, "kde");
@@ -14,16 +14,16 @@ function estimateOf(means, seed, hasData = false) {
 }
 
 test("it keeps the total and the tails, and is far closer to the truth than the histogram", () => {
-  const means = cellsOf((bin) => 200 * Math.exp(-(((bin - 100) / 50) ** 2) / 2));
+  const means = binsOf((bin) => 200 * Math.exp(-(((bin - 100) / 50) ** 2) / 2));
   const { counts, estimate } = estimateOf(means, 1);
   const misfit = (values) => sum(values.map((value, bin) => (value - means[bin]) ** 2 / means[bin]));
   expect(sum(estimate)).toBeCloseTo(sum(counts), 6);
-  expect([estimate[0], estimate[CELLS - 1]]).toEqual([counts[0], counts[CELLS - 1]]);
+  expect([estimate[0], estimate[BINS - 1]]).toEqual([counts[0], counts[BINS - 1]]);
   expect(misfit(estimate)).toBeLessThan(misfit(counts) / 4);
 });
 
 test("it has no bias at a hard boundary, where a plain kernel loses half, nor in a steep tail", () => {
-  const means = cellsOf((bin) => 300 * Math.exp(-bin / 50));
+  const means = binsOf((bin) => 300 * Math.exp(-bin / 50));
   const estimates = Array.from({ length: 60 }, (_, seed) => estimateOf(means, seed).estimate);
   for (const bin of [1, 5, 128, 240]) {
     const values = estimates.map((estimate) => estimate[bin]);
@@ -34,8 +34,8 @@ test("it has no bias at a hard boundary, where a plain kernel loses half, nor in
 });
 
 test("a score of few values is not smoothed, nor is a grainy one that data must match", () => {
-  const piles = cellsOf((bin) => (bin % 40 === 20 ? 1000 : 0));
-  const grainy = cellsOf((bin) => (bin % 3 === 0 ? 1500 : 1000));
+  const piles = binsOf((bin) => (bin % 40 === 20 ? 1000 : 0));
+  const grainy = binsOf((bin) => (bin % 3 === 0 ? 1500 : 1000));
   expect(estimateOf(piles, 1).estimate).toBeUndefined();
   expect(estimateOf(grainy, 1, true).estimate).toBeUndefined();
   expect(estimateOf(grainy, 1).estimate[99] / (3500 / 3)).toBeCloseTo(1, 1);

@@ -1,17 +1,17 @@
-// CLs limits of a workspace with 30 cells and 33 parameters, beside pyhf.
+// CLs limits of a workspace with 30 bins and 33 parameters, beside pyhf.
 import fs from "node:fs";
 import path from "node:path";
 
-const CELLS = 30;
+const BINS = 30;
 const TOYS = 20_000;
 /** Under each of the two hypotheses. */
 const PEER_TOYS = 15;
 
-const cells = (value) => Array.from({ length: CELLS }, (_, cell) => value(cell / CELLS, cell));
-const background = cells((x) => 20 + 300 * Math.exp(-4 * x));
-const scaled = (by) => cells((x, cell) => background[cell] * by(x));
+const bins = (value) => Array.from({ length: BINS }, (_, bin) => value(bin / BINS, bin));
+const background = bins((x) => 20 + 300 * Math.exp(-4 * x));
+const scaled = (by) => bins((x, bin) => background[bin] * by(x));
 const mu = { name: "mu", type: "normfactor", data: null };
-const signal = { name: "signal", data: cells((x) => 6 * Math.exp(-(((x - 0.6) / 0.15) ** 2))), modifiers: [mu] };
+const signal = { name: "signal", data: bins((x) => 6 * Math.exp(-(((x - 0.6) / 0.15) ** 2))), modifiers: [mu] };
 const rate = (name, size) => ({ name, type: "normsys", data: { hi: 1 + size, lo: 1 - size } });
 const shape = (name, change) => ({
   name,
@@ -23,14 +23,14 @@ const workspace = (modifiers) => ({
   version: "1.0.0",
   channels: [{ name: "search", samples: [signal, { name: "background", data: background, modifiers }] }],
   observations: [
-    { name: "search", data: background.map((b, cell) => Math.round(b + Math.sqrt(b) * Math.sin(7 * cell))) },
+    { name: "search", data: background.map((b, bin) => Math.round(b + Math.sqrt(b) * Math.sin(7 * bin))) },
   ],
   measurements: [{ name: "search", config: { poi: "mu", parameters: [] } }],
 });
 
-/** MLL solves per-cell factors in closed form, so a model whose parameters all act on every cell is timed too. */
+/** MLL solves per-bin factors in closed form, so a model whose parameters all act on every bin is timed too. */
 const MODELS = {
-  "a factor for each cell, a rate and a shape": workspace([
+  "a factor for each bin, a rate and a shape": workspace([
     { name: "simulation", type: "shapesys", data: scaled(() => 0.06) },
     rate("rate", 0.05),
     shape("tilt", (x) => 0.1 * (x - 0.3)),
@@ -38,7 +38,7 @@ const MODELS = {
   "two rates and 30 shapes": workspace([
     rate("rate", 0.05),
     rate("luminosity", 0.02),
-    ...cells((_, k) => shape(`shape_${k}`, (x) => 0.015 * Math.cos((k + 1) * Math.PI * x))),
+    ...bins((_, k) => shape(`shape_${k}`, (x) => 0.015 * Math.cos((k + 1) * Math.PI * x))),
   ]),
 };
 
@@ -58,7 +58,7 @@ export default async function* measure(bench) {
     const formulae = bench.mll(cards("method: asymptotic"));
     const formulaGap = largestGap(formulae.results.mu, peer.output, [0, 1, 2, 3, 4]);
     yield {
-      work: `Asymptotic CLs limit with bands, 30 cells and 33 parameters (${parameters})`,
+      work: `Asymptotic CLs limit with bands, 30 bins and 33 parameters (${parameters})`,
       peer: "pyhf",
       peerSeconds: peer.seconds,
       seconds: formulae.seconds,

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 MEANS = {"signal": 0.3, "background": -0.3}
-FEATURES, CELLS, LEAST_EVENTS, TOYS = 10, 64, 10, 10_000
+FEATURES, BINS, LEAST_EVENTS, TOYS = 10, 64, 10, 10_000
 EVENTS = int(sys.argv[2])
 random = np.random.default_rng(1)
 
@@ -51,15 +51,15 @@ def logits_of(cross_fit):
     return [np.concatenate(parts) for parts in zip(*(held_out_logits(*halves) for halves in passes))]
 
 
-def cells(logits, yields):
-    """Equal cells of the logit, merged from the top until each holds enough simulated background."""
-    edges = np.linspace(min(x.min() for x in logits), max(x.max() for x in logits), CELLS + 1)
+def bins(logits, yields):
+    """Equal bins of the logit, merged from the top until each holds enough simulated background."""
+    edges = np.linspace(min(x.min() for x in logits), max(x.max() for x in logits), BINS + 1)
     counts = [np.histogram(x, edges)[0][::-1] for x in logits]
     starts, held = [0], 0
-    for cell, count in enumerate(counts[1]):
+    for bin, count in enumerate(counts[1]):
         held += count
         if held >= LEAST_EVENTS:
-            starts, held = starts + [cell + 1], 0
+            starts, held = starts + [bin + 1], 0
     return [np.add.reduceat(count, starts[:-1]) * (total / count.sum()) for count, total in zip(counts, yields)]
 
 
@@ -78,4 +78,4 @@ def exclusion(signal, background):
 if sys.argv[1] == "make":
     make()
 else:
-    print(json.dumps({"z": exclusion(*cells(logits_of(sys.argv[1] == "cross"), map(float, sys.argv[3:])))}))
+    print(json.dumps({"z": exclusion(*bins(logits_of(sys.argv[1] == "cross"), map(float, sys.argv[3:])))}))

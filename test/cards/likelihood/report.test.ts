@@ -24,7 +24,7 @@ test("sparse data are drawn in few bins that hold every event", async () => {
   for (const plot of plots.slice(0, 2)) {
     const { edges } = plot.layers[0];
     expect(edges.length).toBeLessThan(10);
-    expect(sum(dataOf(plot).y.map((density, cell) => density * (edges[cell + 1] - edges[cell])))).toBeCloseTo(20);
+    expect(sum(dataOf(plot).y.map((density, bin) => density * (edges[bin + 1] - edges[bin])))).toBeCloseTo(20);
   }
 });
 

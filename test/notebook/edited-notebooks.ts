@@ -431,6 +431,7 @@ export function measurements(pick) {
       ...training(pick, "eft"),
     },
     { fit: "coupling", method: "asymptotic", mixture: "eft", ...data, rate: pick("coupling.rate", undefined, false) },
+    { intervals: "table", of: "coupling", linear: pick("table.linear", undefined, false) },
   ];
   return { cards, files, overrides };
 }

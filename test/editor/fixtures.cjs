@@ -17,6 +17,9 @@ const CLASSIFIER = "classifier: bdt\nsignal: sig\nbackground: bkg\nfeatures: [pt
 const LIMIT = "likelihood: search\nclassifier: bdt\n---\nlimit: mu\nlikelihood: search\nmethod: asymptotic";
 const ANALYSIS = notebookOf(SAMPLES, CLASSIFIER, LIMIT);
 
+/** Each simulated background event stands for 500, so the limit's headline ends with what the simulation supports. */
+const SCARCE_SIMULATION = ANALYSIS.replace("yield: 10000", "yield: 1000000");
+
 /** It lasts for many minutes on any machine. */
 const ENDLESS_TRAINING = "method: trees\ntrees: 100000\nlearning_rate: 0.001\nearly_stopping: false";
 const ENDLESS_CARDS = [
@@ -52,6 +55,7 @@ module.exports = {
   LIMIT_OF_COUNTS,
   SAMPLES,
   SCAN,
+  SCARCE_SIMULATION,
   eventsCsv,
   makeWorkspace,
   notebookOf,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "mocha";
 import { until } from "../../support/until.cjs";
-import { notebookOf } from "../fixtures.cjs";
+import { notebookOf, SCARCE_SIMULATION } from "../fixtures.cjs";
 import { useWindow } from "../harness.js";
 import { drawn } from "../workbench.js";
 
@@ -12,7 +12,11 @@ const searchAt = (level) =>
   );
 
 describe("the panels and plots", () => {
-  const editor = useWindow("panels", { "loose.mll": searchAt(0.9), "tight.mll": searchAt(0.95) });
+  const editor = useWindow("panels", {
+    "loose.mll": searchAt(0.9),
+    "tight.mll": searchAt(0.95),
+    "scarce.mll": SCARCE_SIMULATION,
+  });
 
   it("open MLL's own walkthrough the first time", async () => {
     await editor.command("MLL: Get Started");
@@ -92,5 +96,19 @@ describe("the panels and plots", () => {
     await drawn(overlay);
     assert.ok(own.points > 0 && new Set(own.dashes).size > 1);
     assert.deepEqual(await styles(overlay), own);
+  });
+
+  it("show the caveat at the end of a headline, however narrow they are", async () => {
+    await editor.openNotebook("scarce.mll");
+    await editor.runAll("mu");
+    const card = await editor.select("mu");
+    await card.locator(':scope > .mll-plots mll-plot[data-plot="cls"]').getByText("Open").click();
+    for (const place of [card, await editor.plotPanel(), await editor.output("mu")]) {
+      const headline = place.locator(".mll-heading .mll-note", { hasText: "this simulation supports" });
+      for (const width of [250, 570]) {
+        await place.evaluate(({ style }, width) => style.setProperty("width", `${width}px`), width);
+        assert.equal(await headline.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth), 0);
+      }
+    }
   });
 });

@@ -222,6 +222,18 @@ describe("names", () => {
     expect(cell).toBe(marked.replace(/«.*?»/g, "z"));
   });
 
+  it.each([
+    ["a copied card, with its uses in the copy", "sample: «s|ig»\nfrom: bkg\n---\nhistogram: h\nof: pt\nsignal: «sig»"],
+    ["a copied parameter", "parameters: {«mass»: 1}\n---\nsample: s\nfrom: bkg\ncut: pt > $«ma|ss»"],
+    [
+      "one of two cards in a cell",
+      "sample: s\nfrom: bkg\n---\nsample: «|s»\nfrom: bkg\n---\nhistogram: h\nof: pt\nsignal: s",
+    ],
+  ])("renames %s, and leaves its namesake", async (_what, marked) => {
+    const cells = await renamed(marked.replace(/[«»]/g, ""), "z");
+    expect(cells).toEqual([SAMPLES, marked.replace(/«.*?»/g, "z")]);
+  });
+
   it("keeps a label for a column that has the parameter's old name", async () => {
     const [, cell] = await renamed(
       "parameters: {e|ta: 2}\n---\nsample: s\nfrom: bkg\ncut: eta < $eta\n---\nstyle: p\nlabels:\n  eta: η",
@@ -232,6 +244,7 @@ describe("names", () => {
 
   it.each([
     ...["bkg", "two words", "null", "1st"].map((name) => ["classifier: c\nsignal: s|ig", name, name]),
+    ["sample: sig\nfrom: bkg\n---\nsample: sig\nfrom: bkg\n---\nsample: s\nfrom: s|ig", "z", "More than one card"],
     ["sample: s\nfrom: bkg\ncut: h|t > 1", "eta", "Another column"],
     ["likelihood: l\nsystematics: {a: {samples: b|kg, rate: 1%}}", "signal", "meaning of its own"],
     [

@@ -35,6 +35,21 @@ function labelEdits(source: NotebookSource, name: string, newName: string, keeps
   });
 }
 
+/**
+ * A cell that was copied defines its names a second time, and renaming is then meant to tell the two apart. It keeps
+ * to the cell or, if both are in one cell, to the definition. A column may have a definition in each sample.
+ */
+function mentionsToRename(position: Position): Mention[] {
+  const mentions = mentionsAt(position);
+  const [here] = mentions;
+  const definitionsIn = (some: Mention[]): number => some.filter(({ defines }) => defines).length;
+  if (definitionsIn(mentions) < 2 || here.of === "column") return mentions;
+  const inCell = mentions.filter(({ span }) => span.cell === position.cell);
+  if (definitionsIn(inCell) === 1) return inCell;
+  if (here.defines) return [here];
+  throw new InputError(`More than one ${here.of} is named "${here.name}". Rename one of them where it is defined.`);
+}
+
 async function requireFreeName(
   session: Session,
   source: NotebookSource,
@@ -76,7 +91,7 @@ async function requireSameMeaning(
 /** The edits that rename the card, parameter or defined column at a position, in every card and in a style's labels. */
 export async function rename(session: Session, position: Position, newName: string): Promise<SourceEdit[]> {
   const { source } = position;
-  const mentions = mentionsAt(position);
+  const mentions = mentionsToRename(position);
   if (mentions.length === 0) return [];
   const [{ of, name }] = mentions;
   if (newName === name) return [];

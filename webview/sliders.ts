@@ -66,6 +66,7 @@ export class Sliders {
   readonly #origin: SliderOrigin;
   readonly #sliders: { luminosity: Slider; signal: Slider; level?: Slider };
   readonly #numbers = element("dl", "mll-explored");
+  readonly #headlines = element("div");
   readonly #precision = Object.assign(element("p", "mll-reading"), { role: "status" });
   readonly #warnings = element("div");
   readonly #plots = new PlotGrid();
@@ -90,7 +91,7 @@ export class Sliders {
     const rows = Object.values(this.#sliders).map(({ row }) => row);
     const reset = button("Reset", () => this.#reset(), { appearance: "secondary" });
     const buttons = element("div", "mll-buttons", this.#writeButton, reset);
-    const results = [this.#numbers, this.#precision, this.#plots.root, this.#warnings];
+    const results = [this.#numbers, this.#headlines, this.#precision, this.#plots.root, this.#warnings];
     this.root = element("section", "mll-sliders", ...rows, buttons, ...results);
     // The first answer has to load the events, so it is asked for as soon as a slider is likely to move.
     for (const event of ["pointerenter", "focusin"]) {
@@ -123,6 +124,9 @@ export class Sliders {
       this.#numbers,
       ...measured.flatMap((each) => [element("dt", "", each.label), element("dd", "", format(each))]),
     );
+    // Only a headline says what the simulation supports, or that the fit is poor. Its digits need a run's precision.
+    const headlines = refined ? cards.map(({ report }) => element("p", "mll-headline", report.headline)) : [];
+    fill(this.#headlines, ...headlines);
     fill(this.#warnings, warningList(error ? [error] : []));
     this.#plots.show(cards.at(-1)?.report.plots.filter(({ id }) => id === "significance") ?? []);
   }
@@ -136,8 +140,9 @@ export class Sliders {
     const moved = this.#moved;
     this.#writeButton.disabled = !moved;
     this.#setBusy(moved, moved ? "A first estimate. Refining…" : "");
+    fill(this.#headlines);
     if (moved) return;
-    this.#show(this.#origin.cards, true);
+    this.#show(this.#origin.cards, false);
     // The card's own numbers stand just above.
     fill(this.#numbers);
   }

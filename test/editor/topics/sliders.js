@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { afterEach, describe, it } from "mocha";
 import { until } from "../../support/until.cjs";
-import { COUNTING, LIMIT_OF_COUNTS, notebookOf } from "../fixtures.cjs";
+import { COUNTING, LIMIT_OF_COUNTS, notebookOf, SCARCE_SIMULATION } from "../fixtures.cjs";
 import { useWindow } from "../harness.js";
 
 const FEW_EVENTS = "likelihood: search\ncounts: {signal: [1, 3], background: [4, 2], background_error: [1, 0.5]}";
@@ -14,6 +14,7 @@ describe("the sliders", () => {
       LIMIT_OF_COUNTS,
       "scan: all\nof: mu\npoints: points.csv",
     ),
+    "scarce.mll": SCARCE_SIMULATION,
     "points.csv": "events\n10\n20\n",
   });
   afterEach(() => editor.closeAll());
@@ -48,6 +49,15 @@ describe("the sliders", () => {
     await until("the run to give the refined numbers", async () => (await shown()) === refined);
     await editor.select("search");
     await editor.line(/signal:\s\[2,\s6\],\sbackground:\s\[4,\s2\]/).waitFor();
+  });
+
+  it("say what the simulation supports beside a refined projection, as the run then does", async () => {
+    const card = await double("scarce.mll", "Signal yield");
+    await card.getByText("Refined").waitFor();
+    const headline = await card.locator(".mll-headline").innerText();
+    assert.match(headline, /this simulation supports μ < [\d.]+$/);
+    await card.getByText("Write to Notebook").click();
+    await card.locator(".mll-heading").getByText(headline).waitFor();
   });
 
   it("write nothing where a scan's table holds the signal", async () => {

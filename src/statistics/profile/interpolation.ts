@@ -87,7 +87,7 @@ export class Shifts {
   constructor(nominal: number[], variations: Variation[]) {
     this.#parameters = Int32Array.from(variations, ({ parameter }) => parameter);
     this.#nominal = new Float64Array(nominal);
-    this.#coefficients = new Float64Array(2 * variations.length);
+    this.#coefficients = new Float64Array(2 * variations.length).fill(Number.NaN);
     this.#bendSlopes = new Float64Array(variations.length);
     this.#parts = new Float64Array(2 * variations.length * nominal.length);
     for (let bin = 0, at = 0; bin < nominal.length; bin++) {
@@ -98,15 +98,23 @@ export class Shifts {
     }
   }
 
-  /** Writes the shifted yields. */
-  update(x: Float64Array, yields: Float64Array): void {
+  /** Makes the next `update` write the yields, which something else has changed. */
+  forget(): void {
+    this.#coefficients[0] = Number.NaN;
+  }
+
+  /** Writes the shifted yields, unless the parameters are those of the latest call. Gives whether it wrote. */
+  update(x: Float64Array, yields: Float64Array): boolean {
     const coefficients = this.#coefficients;
+    let hasMoved = false;
     for (let k = 0; k < this.#parameters.length; k++) {
       const a = x[this.#parameters[k]];
+      hasMoved ||= a !== coefficients[2 * k];
       coefficients[2 * k] = a;
       coefficients[2 * k + 1] = bend(a);
       this.#bendSlopes[k] = bendSlope(a);
     }
+    if (!hasMoved) return false;
     const parts = this.#parts;
     const nominal = this.#nominal;
     const size = coefficients.length;
@@ -116,6 +124,7 @@ export class Shifts {
         total += coefficients[k] * parts[at] + coefficients[k + 1] * parts[at + 1];
       yields[bin] = total;
     }
+    return true;
   }
 
   /** Adds the gradient of Σ weights × shifted yield over the bins in [from, to), times `scale`, as of the latest `update`. */

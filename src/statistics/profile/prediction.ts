@@ -114,6 +114,7 @@ export class Prediction {
 
   displace(): void {
     this.#isDisplaced = true;
+    this.#shifts?.forget();
     for (let bin = 0; bin < this.offsets.length; bin++) this.#shape[bin] = this.#nominal[bin] + this.offsets[bin];
   }
 
@@ -123,8 +124,7 @@ export class Prediction {
     const shape = this.#shape;
     const binProduct = this.#binProduct;
     this.#updateScale(x);
-    this.#shifts?.update(x, shape);
-    if (this.#shifts && this.#isDisplaced) addScaled(shape, 1, this.offsets);
+    if (this.#shifts?.update(x, shape) && this.#isDisplaced) addScaled(shape, 1, this.offsets);
     if (this.#binParameters.length > 0) {
       for (let bin = 0; bin < slots.length; bin++) binProduct[bin] = this.#productAt(x, bin);
     }

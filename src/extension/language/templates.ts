@@ -175,6 +175,7 @@ const STARTS: Record<string, { name: string; needs?: string[]; keys(contents: Co
       return contents.observed ? { mixture, observed: contents.observed } : { mixture, truth: point, events: 1000 };
     },
   },
+  intervals: { name: "table", needs: ["fit"], keys: (contents) => ({ of: lastOf(contents, "fit")?.name ?? BLANK }) },
   style: { name: "paper", keys: ({ processes }) => ({ labels: each(processes, (name) => name) }) },
 };
 

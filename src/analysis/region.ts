@@ -21,7 +21,7 @@ export interface ScarceSample {
 /** How the efficient score fared against the plain one, in all the channels that are fitted together. */
 export interface ObservableChoice {
   chosen: "efficient" | "plain";
-  /** The expected limit of the plain score over that of the efficient score, by asymptotic formulae. */
+  /** The expected limit of the plain score over that of the efficient score, by asymptotic formulae. For a mixture, that of the intervals' widths. */
   gain: number;
 }
 
@@ -93,7 +93,7 @@ export const isObserved = ({ model }: Region): boolean => model.channels[0].obse
 
 export function withoutData(region: Region): Region {
   const channels = region.model.channels.map(({ observed: _, ...channel }) => channel);
-  return { ...region, model: { ...region.model, channels } };
+  return { ...region, plain: region.plain && withoutData(region.plain), model: { ...region.model, channels } };
 }
 
 export const choiceOf = (regions: readonly Region[]): ObservableChoice | undefined =>

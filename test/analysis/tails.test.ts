@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { logitGrid } from "../../src/analysis/bins/grid.ts";
 import { fillScores } from "../../src/analysis/bins/sums.ts";
-import { tailsOf } from "../../src/analysis/bins/tails.ts";
+import { tailsOf, twoSidedTailsOf } from "../../src/analysis/bins/tails.ts";
 import { buildRegion } from "../../src/analysis/templates/merged-region.ts";
 import { linearEdges } from "../../src/numerics/histogram.ts";
 import { sum } from "../../src/numerics/vectors.ts";
@@ -27,6 +27,12 @@ test("a tail is the exponential of the last ten events' mean excess", () => {
   for (const bin of [3, 5, 9]) {
     expect(sum(heavy.expected.slice(bin)) / (10 * Math.exp(-(bin - 2) / 0.55))).toBeCloseTo(1, 9);
   }
+});
+
+test("an observable that tells at both ends has a tail at each", () => {
+  const [heavy] = twoSidedTailsOf([sampleOf("heavy", ramp(3.5, 6.5, 31), 20), LIGHT], EDGES);
+  expect(sum(heavy.expected.slice(0, 2))).toBeCloseTo(10 * Math.exp(-2.5 / 0.55), 9);
+  expect(sum(heavy.expected.slice(8))).toBeCloseTo(10 * Math.exp(-2.5 / 0.55), 9);
 });
 
 test("a gap between heavy events is not taken for a place where there are none", () => {

@@ -3,9 +3,8 @@ import type { Range } from "../../ratios/region.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type BinnedModel, signalAndBackground } from "../../statistics/model.ts";
 import { expectedIntervals, simplerObservables } from "../mixture/baselines.ts";
-import type { FeatureHistogram } from "../mixture/binning.ts";
 import { chosenProcesses, inBins, mixtureProcesses, mixtureRegion } from "../mixture/likelihood.ts";
-import type { MixtureAnalysis } from "../mixture/templates.ts";
+import type { MixtureAnalysis, MixtureProcesses } from "../mixture/templates.ts";
 import { rescaled, withoutData } from "../region.ts";
 import { modelOf } from "../simulation-error.ts";
 import { type ByParameter, byParameter } from "./single.ts";
@@ -13,7 +12,7 @@ import { type ByParameter, byParameter } from "./single.ts";
 /** Expected 95% intervals by Wilks' theorem, at the fit's point and with its systematics. */
 export interface FitBaselines {
   /** In the fit's own bins, which are those of the learned ratios unless a simpler observable is better. */
-  own: { observable: "learned" | "histogram" | "rate"; interval95: ByParameter<Range> };
+  own: { observable: "learned" | "efficient" | "histogram" | "rate"; interval95: ByParameter<Range> };
   /** Absent where the shapes alone count. */
   rate?: { interval95: ByParameter<Range> };
   /** Of the best single feature. */
@@ -29,10 +28,12 @@ export async function fitBaselines(
 ): Promise<FitBaselines | undefined> {
   const processes = await mixtureProcesses(analysis, work);
   const simpler = await simplerObservables(processes.binning, await mixtureRegion(analysis, processes, work), work);
-  const chosen = (await chosenProcesses(analysis, work)).binning.histogram;
+  const chosen = await chosenProcesses(analysis, work);
+  const { histogram, efficient } = chosen.binning;
+  const learned = efficient ? "efficient" : "learned";
   const totalOf = (model: BinnedModel): number => sum(Object.values(signalAndBackground(model)).flat());
-  const intervalsIn = async (histogram?: FeatureHistogram): Promise<ByParameter<Range> | undefined> => {
-    const region = await mixtureRegion(analysis, inBins(processes, histogram), work);
+  const intervalsIn = async (binned: MixtureProcesses): Promise<ByParameter<Range> | undefined> => {
+    const region = await mixtureRegion(analysis, binned, work);
     const factor = totalOf(fitted) / totalOf(region.model);
     const scaled = rescaled(withoutData(region), { signal: factor, background: factor });
     const model = modelOf([{ ...scaled, profiled: fitted.channels[0].covariances !== undefined }]);
@@ -41,13 +42,16 @@ export async function fitBaselines(
   };
   const own = await intervalsIn(chosen);
   const [inHistogram, ofRate] = [
-    await intervalsIn(simpler.histogram),
-    simpler.rate && (await intervalsIn(simpler.rate)),
+    await intervalsIn(inBins(processes, simpler.histogram)),
+    simpler.rate && (await intervalsIn(inBins(processes, simpler.rate))),
   ];
   const { feature = 0, edges } = simpler.histogram;
   return (
     own && {
-      own: { observable: chosen ? (chosen.feature === undefined ? "rate" : "histogram") : "learned", interval95: own },
+      own: {
+        observable: histogram ? (histogram.feature === undefined ? "rate" : "histogram") : learned,
+        interval95: own,
+      },
       rate: ofRate && { interval95: ofRate },
       histogram: inHistogram && {
         feature: processes.features[feature],

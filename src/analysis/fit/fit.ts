@@ -12,10 +12,11 @@ import type { BinnedModel } from "../../statistics/model.ts";
 import { inTerms } from "../../statistics/polynomial-terms.ts";
 import type { InferenceOptions } from "../../statistics/results.ts";
 import { poorFitWarnings } from "../goodness.ts";
+import { unlessRefused } from "../inference/search.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { trainingErrors } from "../mixture/binning.ts";
 import { chosenProcesses, mixtureProcesses } from "../mixture/likelihood.ts";
-import { type Region, rescaled, withoutData } from "../region.ts";
+import { choiceOf, type ObservableChoice, plainRegions, type Region, rescaled, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import type { Locate } from "../templates/fill.ts";
 import { regionWarnings } from "../warnings.ts";
@@ -59,6 +60,10 @@ export interface FitResult extends SingleFit, Partial<EnsembleSummary> {
   expected?: ByParameter;
   /** A projection's intervals with the simulation's statistical error profiled, where its own leave that out. */
   supported?: Intervals & Pick<SingleFit, "individual">;
+  /** Where the efficient score was tried. */
+  observable?: ObservableChoice;
+  /** The plain score's intervals by Wilks' theorem, for data or a projection, where the efficient score was chosen. */
+  plain?: Intervals;
   /** For one data set of one mixture. */
   baselines?: FitBaselines;
 }
@@ -107,6 +112,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   ): Promise<FitResult> => ({
     ...fit,
     rate,
+    observable: choiceOf(own),
     baselines:
       likelihood.mixture && count === 1
         ? await fitBaselines(likelihood.mixture, fitted, byParameter(fitted.pois, [...x]), work)
@@ -114,6 +120,18 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     error: await errorsOf(likelihood, measurement, names, x, work),
     warnings: [...regionWarnings(blind), ...(written ? [] : poorFitWarnings(fit.goodness_of_fit)), ...fit.warnings],
   });
+  const byPlainScore = (parts: Region[], point?: ByParameter): Promise<Intervals | undefined> =>
+    unlessRefused(() => {
+      const plain = plainRegions(parts);
+      if (!plain) return undefined;
+      const measurement = measure(point ? plain : profiled(plain));
+      const start = point && measurement.pointAt(point);
+      const data = start
+        ? measurement.likelihood.expected(start)
+        : (measurement.likelihood.observedData() as Float64Array);
+      measurement.allowDeficit(data);
+      return intervalsOf(names, scanFit(setupOf(measurement, 0), data, start).profiles);
+    });
 
   if (!written) {
     const data = unscaled.likelihood.observedData() as Float64Array;
@@ -121,7 +139,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     const total = sum(data.subarray(0, unscaled.likelihood.layout.binCount));
     const { result, x } = await fitData(setupOf(unscaled, total), { data, isObserved: true }, work);
     if (likelihood.mixture) requireRateReached(result);
-    return finish(result, unscaled, x);
+    return { ...(await finish(result, unscaled, x)), plain: await byPlainScore(own) };
   }
 
   const point = await at([key], () => {
@@ -165,6 +183,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   return {
     ...(await finish(result, measurement, x, known.model)),
     expected: point,
+    plain: await byPlainScore(regions, point),
     supported: isProfiled ? undefined : await supportedBy(setup, asimov, x, result),
   };
 }
@@ -239,6 +258,7 @@ async function errorsOf(
   const known = { statistical: each("statistical"), systematic: each("systematic"), calibration: each("calibration") };
   if (!analysis) return { ...known, training: {} };
   const { binning } = await chosenProcesses(analysis, work);
+  if (binning.efficient) return { ...known, training: {} };
   const coefficients = coefficientsOf(binning.parameterisation)(x.subarray(0, analysis.mixture.parameters.length));
   const yields = coefficients.map((own) => (own * totalAt(measurement, x)) / sum(coefficients));
   const training = await trainingErrors(

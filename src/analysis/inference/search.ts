@@ -33,7 +33,8 @@ export async function searchOf(likelihood: Likelihood, conditions: Conditions, w
   requireFixedLuminosity(likelihood, luminosityFactor);
   const factors = { signal: luminosityFactor * signalFactor, background: luminosityFactor };
   const own = await likelihood.regions(work);
-  const regions = asSearch(own).map((region) => rescaled(region, factors));
+  const plain = asSearch(plainRegions(own) ?? []);
+  const regions = asSearch(own).map((region, at) => rescaled({ ...region, plain: plain[at] }, factors));
   const crossSectionFb = await likelihood.crossSectionFb?.(work);
   const exposure = exposureOf(regions, {
     crossSectionFb: crossSectionFb && crossSectionFb * signalFactor,
@@ -56,7 +57,7 @@ export async function byFormulae<Value>(
   return options.quick || used.name === "asymptotic" ? undefined : unlessRefused(compute);
 }
 
-async function unlessRefused<Value>(compute: () => Value | Promise<Value>): Promise<Value | undefined> {
+export async function unlessRefused<Value>(compute: () => Value | Promise<Value>): Promise<Value | undefined> {
   try {
     return await compute();
   } catch (error) {

@@ -39,8 +39,14 @@ export const expectedIntervals = storedStep(
 );
 
 /** Data play no part in the choice of bins, but the simulation's error counts wherever it would with them. */
-const blindModel = (region: Region): BinnedModel =>
-  modelOf([{ ...withoutData(region), profiled: profilesSimulation(region) }]);
+export const blindIntervals = (region: Region, point: Record<string, number>, work: Work): Promise<Range[] | null> =>
+  expectedIntervals(
+    { model: modelOf([{ ...withoutData(region), profiled: profilesSimulation(region) }]), point },
+    work,
+  );
+
+export const meanLogWidth = (intervals: Range[] | null): number =>
+  intervals ? sum(intervals.map(([low, high]) => Math.log(high - low))) / intervals.length : Infinity;
 
 export interface SimplerObservables {
   histogram: FeatureHistogram;
@@ -68,10 +74,7 @@ export async function betterHistogram(
   const learned = await regionIn();
   const { histogram, rate, isClearlyWeaker } = await simplerObservables(binning, learned, work);
   if (isClearlyWeaker) return undefined;
-  const logWidth = async (region: Region): Promise<number> => {
-    const intervals = await expectedIntervals({ model: blindModel(region), point: {} }, work);
-    return intervals ? sum(intervals.map(([low, high]) => Math.log(high - low))) / intervals.length : Infinity;
-  };
+  const logWidth = async (region: Region): Promise<number> => meanLogWidth(await blindIntervals(region, {}, work));
   let best: { logWidth: number; histogram?: FeatureHistogram } = { logWidth: (await logWidth(learned)) - LEAST_GAIN };
   for (const candidate of rate ? [histogram, rate] : [histogram]) {
     const own = await logWidth(await regionIn(candidate));

@@ -8,6 +8,7 @@ import type { EventSet } from "../../ratios/pools.ts";
 import { keptStep, storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { TemplateCovariance } from "../../statistics/model.ts";
+import { type EfficientBins, efficientBinsOf } from "./efficient-bins.ts";
 import { Information } from "./information.ts";
 import { binsOfEvents, growPartition, type Partition } from "./partition.ts";
 
@@ -33,6 +34,7 @@ export interface MixtureBinning {
   parameterisation: Parameterisation;
   /** In place of the learned ratios. */
   histogram?: FeatureHistogram;
+  efficient?: EfficientBins;
 }
 
 /** Of the weights, or of their products with `others`. */
@@ -152,15 +154,22 @@ const partitionOf = storedStep(
 );
 
 export async function binCountIn(binning: MixtureBinning, work: Work): Promise<number> {
-  const { histogram } = binning;
-  if (!histogram) return (await partitionOf(binning, work)).count;
+  const { histogram, efficient } = binning;
+  if (!histogram) return (efficient?.partition ?? (await partitionOf(binning, work))).count;
   return histogram.feature === undefined ? 1 : histogram.edges.length + 2;
 }
 
 /** The bin of each simulated event, by pool. */
 export const binsOfPools = keptStep("analysis/mixture bins of events", async (binning: MixtureBinning, work: Work) => {
   const { shares, pooled } = await learnMixture(binning.shapes, work);
-  const { histogram } = binning;
+  const { histogram, efficient } = binning;
+  if (efficient) {
+    const loaded = await loadShapes(binning.shapes.samples, work);
+    return pooled.map((samples, pool) => ({
+      samples,
+      bins: efficientBinsOf(efficient, loaded[samples[0]], shares[pool]),
+    }));
+  }
   if (histogram) {
     const loaded = await loadShapes(binning.shapes.samples, work);
     return pooled.map((samples) => ({ samples, bins: binsInHistogram(histogram, loaded[samples[0]].values) }));
@@ -177,6 +186,7 @@ export async function locate(binning: MixtureBinning, events: EventSet, work: Wo
   if (events.ids.length === 0) return new Uint16Array();
   if (binning.histogram) return binsInHistogram(binning.histogram, events.values);
   const shares = await scoreShares(binning.shapes, events, work);
+  if (binning.efficient) return efficientBinsOf(binning.efficient, events, shares);
   return binsOfEvents(await partitionOf(binning, work), shares, binning.shapes.names.length);
 }
 

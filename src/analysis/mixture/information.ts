@@ -5,9 +5,9 @@ import { along, nearestToZero, spreadToEdges } from "../../ratios/region.ts";
 import type { Sketch } from "../../ratios/shares.ts";
 
 /** Where the parts of a density cancel to less than this share, what is left is more noise than information. */
-const LEAST_SURVIVAL = 0.02;
+export const LEAST_SURVIVAL = 0.02;
 /** A bin is credited with little information until it holds this many effective simulated events. */
-const FEW_EVENTS = 5;
+export const FEW_EVENTS = 5;
 /** A combination of parameters with less than this share of the best one's information does not change the shape. */
 const BLIND = 1e-6;
 /** The simulation cannot resolve a direction if its noise adds much more than this share to each bin. */

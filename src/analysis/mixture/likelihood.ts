@@ -8,6 +8,7 @@ import { unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type Modifier, scaledChannel, signalAndBackground } from "../../statistics/model.ts";
 import type { Likelihood } from "../likelihood.ts";
+import { chooseMixtureBins, type MixtureChoice } from "../observable/mixture-choice.ts";
 import { type Region, rescaled, withModifiers } from "../region.ts";
 import { dataView, processesOf, requireYields } from "../templates/processes.ts";
 import type { Systematic } from "../templates/systematics.ts";
@@ -60,10 +61,21 @@ export const inBins = (processes: MixtureProcesses, histogram?: FeatureHistogram
   histogram ? { ...processes, binning: { ...processes.binning, histogram } } : processes;
 
 /** The processes in the bins that measure the parameters best. */
-export async function chosenProcesses(analysis: MixtureAnalysis, work: Work): Promise<MixtureProcesses> {
-  const processes = await mixtureProcesses(analysis, work);
-  const regionIn: RegionIn = (histogram) => mixtureRegion(analysis, inBins(processes, histogram), work);
-  return inBins(processes, await betterHistogram(processes.binning, regionIn, work));
+export async function chosenBins(analysis: MixtureAnalysis, work: Work): Promise<MixtureChoice> {
+  const learned = await mixtureProcesses(analysis, work);
+  const regionOf = (processes: MixtureProcesses): Promise<Region> => mixtureRegion(analysis, processes, work);
+  const regionIn: RegionIn = (histogram) => regionOf(inBins(learned, histogram));
+  const plain = inBins(learned, await betterHistogram(learned.binning, regionIn, work));
+  return chooseMixtureBins(analysis, plain, regionOf, work);
+}
+
+export const chosenProcesses = async (analysis: MixtureAnalysis, work: Work): Promise<MixtureProcesses> =>
+  (await chosenBins(analysis, work)).processes;
+
+async function chosenRegion(analysis: MixtureAnalysis, work: Work): Promise<Region> {
+  const { processes, observable, plain } = await chosenBins(analysis, work);
+  const region = await mixtureRegion(analysis, processes, work);
+  return { ...region, observable, plain: plain && (await mixtureRegion(analysis, plain, work)) };
 }
 
 export async function mixtureRegion(
@@ -120,9 +132,7 @@ export function mixtureLikelihood(analysis: MixtureAnalysis): Likelihood {
   return {
     parts: [{ name, eventsKey: keyOf(mixture.name, cut), samples }],
     observed: observed !== undefined,
-    regions: async (work) => [
-      await at(["mixture"], async () => mixtureRegion(analysis, await chosenProcesses(analysis, work), work)),
-    ],
+    regions: async (work) => [await at(["mixture"], () => chosenRegion(analysis, work))],
     mixture: analysis,
   };
 }

@@ -13,6 +13,11 @@ export interface Partition {
   children: number[];
 }
 
+/** What a bin tells of the parameters, given the sums of its events' shares. */
+export type BinWorth = Pick<Information, "noise" | "rankOf" | "of" | "gradient">;
+
+type Points = Pick<Sketch, "weights" | "shares">;
+
 const MOST_BINS = 256;
 /** A split must gain this share of the information, and several times what the simulation's noise would fake. */
 const LEAST_GAIN = 1e-4;
@@ -40,7 +45,7 @@ interface Leaf {
  * parameters. Only the learned shares guide it and not the events' labels, so it cannot chase their fluctuations.
  * The bins are numbered from those that lower the first parameter to those that raise it.
  */
-export function growPartition(sketch: Sketch, information: Information, parameterCount: number): Partition {
+export function growPartition(sketch: Points, information: BinWorth, parameterCount: number): Partition {
   const splitter = new Splitter(sketch, information);
   const leafOf = (events: Uint32Array, slot: number): Leaf => ({ events, slot, split: splitter.bestSplit(events) });
   const leaves = [leafOf(indicesBetween(0, sketch.weights.length), -1)];
@@ -107,11 +112,11 @@ const minus = (first: Float64Array, second: Float64Array): Float64Array => first
 
 /** Two-means clustering in the Bregman divergence of the information, whose borders are planes (Banerjee, 2005). */
 class Splitter {
-  readonly #sketch: Sketch;
-  readonly #information: Information;
+  readonly #sketch: Points;
+  readonly #information: BinWorth;
   readonly #size: number;
 
-  constructor(sketch: Sketch, information: Information) {
+  constructor(sketch: Points, information: BinWorth) {
     this.#sketch = sketch;
     this.#information = information;
     this.#size = sketch.shares.length / sketch.weights.length;

@@ -35,6 +35,8 @@ export interface MixtureAnalysis {
   observed?: Sample;
   /** Whether the simulation's statistical error is profiled without observed data too. */
   profiled?: boolean;
+  /** Whether the bins may be those of the efficient scores. */
+  mayBeEfficient?: boolean;
   at: Locate;
 }
 

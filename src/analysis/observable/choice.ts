@@ -46,7 +46,7 @@ const blindModel = (regions: Region[], profiled = profilesSimulation): BinnedMod
 /** A score is best midway between the two hypotheses, so for a signal of about half the limit. */
 const DESIGN_SHARE = 0.5;
 /** A smaller gain may be the noise of the simulation, and does not repay a less familiar observable. */
-const LEAST_GAIN = 1.01;
+export const LEAST_GAIN = 1.01;
 /** The two are compared for a discovery of this many times the limit, which is about 4σ. */
 const DISCOVERED = 2;
 
@@ -74,11 +74,15 @@ async function efficientRegions(candidates: Candidate[], mu: number, work: Work)
 }
 
 /** Every event is scored by models that have not seen it, so neither observable is judged on its training events. */
-async function isBetter(efficient: Region[], plain: Region[], limit: number, work: Work): Promise<boolean> {
-  const both = [efficient, plain];
+async function isBetter(
+  both: Region[][],
+  { limit, gain }: { limit: number; gain: number },
+  work: Work,
+): Promise<boolean> {
   const mu = DISCOVERED * limit;
   const discoveries = await inTurn(both, (regions) => expectedDiscovery({ model: blindModel(regions), mu }, work));
-  if (!((discoveries[0] ?? 0) >= (discoveries[1] ?? 0))) return false;
+  const gains = [gain, (discoveries[0] ?? 0) / (discoveries[1] ?? 0)];
+  if (!(Math.min(...gains) >= 1 && Math.max(...gains) >= LEAST_GAIN)) return false;
   // Fluctuations of the templates pass for information in a projection, but not once their error is profiled.
   const supported = await inTurn(both, (regions) =>
     expectedLimit(
@@ -107,7 +111,7 @@ export async function chooseObservables(candidates: Candidate[], work: Work): Pr
   const efficient = await efficientRegions(candidates, DESIGN_SHARE * projected, work);
   const limit = await expectedLimit(blindModel(efficient), work);
   const gain = limit === null ? 0 : plainLimit / limit;
-  const isChosen = limit !== null && gain >= LEAST_GAIN && (await isBetter(efficient, plain, limit, work));
+  const isChosen = limit !== null && (await isBetter([efficient, plain], { limit, gain }, work));
   const observable: ObservableChoice = { chosen: isChosen ? "efficient" : "plain", gain };
   return plain.map((own, at) => {
     if (efficient[at] === own) return own;

@@ -149,6 +149,20 @@ async function steeringOf(
 /** A second generator or an envelope of scales is a guess at a size, not a direction (Ghosh and Nachman, arXiv:2109.08159). */
 const isDirection = ({ effect, flat }: Systematic): boolean => (flat ?? effect.factor ?? effect.shift) !== undefined;
 
+/** The systematics that steer an observable, and a function that leaves processes with only their variations. */
+export function steeringOnly(systematics: Systematic[]): {
+  directions: Systematic[];
+  steered(processes: Process[]): Process[];
+} {
+  const guesses = new Set(systematics.filter((one) => !isDirection(one)).map(({ name }) => name));
+  const steers = ({ name }: { name: string }): boolean => !guesses.has(name);
+  return {
+    directions: systematics.filter(steers),
+    steered: (processes) =>
+      processes.map(({ nominal, variations }) => ({ nominal, variations: variations.filter(steers) })),
+  };
+}
+
 /** The classifier's own folds where it has some, so that neither model of an event has seen it. */
 async function foldingOf(scorer: Scorer, processes: Process[][], work: Work): Promise<Folding> {
   const folding = (await scorer.fitted?.(work))?.folding;
@@ -170,15 +184,9 @@ export async function steeringFor(
   { scorer, processes, units, systematics }: ScoredSearch,
   work: Work,
 ): Promise<((mu: number, work: Work) => Promise<Steering | undefined>) | undefined> {
-  const guesses = new Set(systematics.filter((one) => !isDirection(one)).map(({ name }) => name));
-  const directions = systematics.filter(({ name }) => !guesses.has(name));
+  const { directions, steered } = steeringOnly(systematics);
   if (directions.every(({ flat }) => flat) || (await scorer.fitted?.(work))?.method === "score") return undefined;
-  const [signal, background] = ROLES.map((role) =>
-    processes[role].map(({ nominal, variations }) => ({
-      nominal,
-      variations: variations.filter(({ name }) => !guesses.has(name)),
-    })),
-  );
-  const steered = { signal, background, scorer, folding: await foldingOf(scorer, [signal, background], work) };
-  return (mu, own) => steeringOf(steered, { units: { ...units, signal: mu * units.signal }, flat: directions }, own);
+  const [signal, background] = ROLES.map((role) => steered(processes[role]));
+  const steering = { signal, background, scorer, folding: await foldingOf(scorer, [signal, background], work) };
+  return (mu, own) => steeringOf(steering, { units: { ...units, signal: mu * units.signal }, flat: directions }, own);
 }

@@ -13,7 +13,7 @@ export interface Functions {
   model: NetworkModel;
   /** The signal's total over the background's. */
   odds: number;
-  /** How many of the basis functions the signal's share multiplies: all, or only the constant. */
+  /** How many of the basis functions the signal's share multiplies: all, only the constant or, in a mixture, none. */
   signalSize: number;
 }
 
@@ -62,7 +62,8 @@ class FoldSums {
     const rows = indicesBetween(0, folds.length).filter((row) => folds[row] !== this.#fold);
     const shares = new Float64Array(rows.length);
     const { odds } = this.#functions;
-    if (odds > 0) for (let at = 0; at < rows.length; at++) shares[at] = odds / (odds + Math.exp(-logits[rows[at]]));
+    if (logits && odds > 0)
+      for (let at = 0; at < rows.length; at++) shares[at] = odds / (odds + Math.exp(-logits[rows[at]]));
     const design = { rows, values: this.#basis.rows(features, rows), shares };
     this.#designs.set(events, design);
     return design;
@@ -81,7 +82,10 @@ class FoldSums {
 
   sums({ events, weights }: ThinnedView): Float64Array {
     const design = this.#designOf(events);
-    const sums = new Float64Array(this.#size);
+    const { ratios = [] } = events;
+    const sums = new Float64Array(this.#size + ratios.length);
+    for (const [k, own] of ratios.entries())
+      for (const row of design.rows) sums[this.#size + k] += this.#scale * weights[row] * own[row];
     for (let at = 0; at < design.rows.length; at++) this.#add(sums, design, at, this.#scale * weights[design.rows[at]]);
     return sums;
   }

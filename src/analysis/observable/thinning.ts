@@ -1,5 +1,4 @@
 // The observable is learned from some tens of thousands of events, however many there are.
-import type { Numbers } from "../../events/columns.ts";
 import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { type Folding, foldsOf } from "../../learning/folds.ts";
 import { pick } from "../../learning/indices.ts";
@@ -13,7 +12,10 @@ import { inTurn, type View, viewWeights } from "../templates/views.ts";
 /** Some events of a sample. The views that differ only in their weights share one. */
 export interface ThinnedEvents {
   features: Float32Array[];
-  logits: Float32Array;
+  /** A classifier's, for a search. */
+  logits?: Float32Array;
+  /** Each component's density over a mixture's. */
+  ratios?: Float32Array[];
   ids: Uint32Array;
   folds: Uint8Array;
 }
@@ -31,16 +33,6 @@ export interface ThinnedProcess {
   variations: { name: string; ends(): Promise<UpAndDown<ThinnedView>> }[];
 }
 
-/** The variations of a process, with `thin` to read each view. */
-export const thinnedVariations = (
-  { variations }: Process,
-  thin: (view: View) => Promise<ThinnedView>,
-): ThinnedProcess["variations"] =>
-  variations.map(({ name, up, down }) => ({
-    name,
-    ends: async () => ({ up: await thin(up), down: down && (await thin(down)) }),
-  }));
-
 /** How events are scored and dealt into folds. */
 export interface FoldedScorer {
   scorer: Scorer;
@@ -48,7 +40,7 @@ export interface FoldedScorer {
 }
 
 /** Some rows of a sample, and the chance that each had of being kept. */
-interface Kept {
+export interface Kept {
   rows: Uint32Array;
   chances: number[];
 }
@@ -64,6 +56,25 @@ function keep(ids: Uint32Array, chanceOf: (event: number) => number): Kept {
     chances.push(Math.min(1, chance));
   }
   return { rows: Uint32Array.from(rows), chances };
+}
+
+/** Keeps each of a sample's events with its own chance, and the same events wherever a shift moves them. */
+export class Keeper {
+  readonly nominal: Kept;
+  readonly #ids: Uint32Array;
+  readonly #chances: Map<number, number>;
+
+  constructor(ids: Uint32Array, chances: ArrayLike<number>) {
+    const kept = keep(ids, (event) => chances[event]);
+    this.nominal = kept;
+    this.#ids = ids;
+    this.#chances = new Map(Array.from(kept.rows, (row, at) => [ids[row], kept.chances[at]]));
+  }
+
+  /** `otherwise` gives the chance of an event that the shift brings across the sample's cut. */
+  among(ids: Uint32Array, otherwise: (event: number) => number): Kept {
+    return ids === this.#ids ? this.nominal : keep(ids, (event) => this.#chances.get(ids[event]) ?? otherwise(event));
+  }
 }
 
 /** The total of a class before the likelihood's cut, in the unit of its processes. */
@@ -85,12 +96,7 @@ async function thinnedProcess(
   work: Work,
 ): Promise<ThinnedProcess> {
   const { sample, scale } = process.nominal;
-  const nominal = await sample.load([], work);
-  const kept = keep(nominal.ids, (event) => chances[event]);
-  const chancesById = new Map(Array.from(kept.rows, (row, at) => [nominal.ids[row], kept.chances[at]]));
-  // An event that a shift brings across the sample's cut has no nominal score, and takes the least chance of its weight.
-  const keptOf = (ids: Uint32Array, weights: Numbers): Kept =>
-    ids === nominal.ids ? kept : keep(ids, (at) => chancesById.get(ids[at]) ?? least * Math.abs(scale * weights[at]));
+  const keeper = new Keeper((await sample.load([], work)).ids, chances);
   const gather = async ({ shifts }: View, { rows }: Kept): Promise<ThinnedEvents> => {
     const { values, ids: all } = await sample.load(scorer.features, work, shifts);
     const { logits } = await scoreSample(scorer, sample, work, shifts);
@@ -98,15 +104,19 @@ async function thinnedProcess(
     const features = values.map((feature) => pick(feature, rows));
     return { features, logits: pick(logits, rows), ids, folds: foldsOf(ids, folding) };
   };
-  const unmoved = await gather(process.nominal, kept);
+  const unmoved = await gather(process.nominal, keeper.nominal);
   const thin = async (view: View): Promise<ThinnedView> => {
     const { ids, weights: given } = await sample.load([], work, view.shifts);
-    const own = keptOf(ids, given);
+    const own = keeper.among(ids, (event) => least * Math.abs(scale * given[event]));
     const weights = pick(await viewWeights(view, given, work), own.rows);
     for (let at = 0; at < weights.length; at++) weights[at] *= scale / total / own.chances[at];
     return { events: view.shifts ? await gather(view, own) : unmoved, weights };
   };
-  return { name: sample.name, nominal: await thin(process.nominal), variations: thinnedVariations(process, thin) };
+  const variations = process.variations.map(({ name, up, down }) => ({
+    name,
+    ends: async () => ({ up: await thin(up), down: down && (await thin(down)) }),
+  }));
+  return { name: sample.name, nominal: await thin(process.nominal), variations };
 }
 
 /** Keeps at most about `count` of a class's events that pass the cut, each with a chance that follows its weight. */

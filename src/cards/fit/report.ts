@@ -1,7 +1,13 @@
 import type { EnsembleSummary } from "../../analysis/fit/ensemble.ts";
 import type { FitResult } from "../../analysis/fit/fit.ts";
 import type { Range } from "../../ratios/region.ts";
-import { goodnessQuantities, methodTable, projected, withFitQuality } from "../likelihood/inference-report.ts";
+import {
+  goodnessQuantities,
+  methodTable,
+  observableTables,
+  projected,
+  withFitQuality,
+} from "../likelihood/inference-report.ts";
 import { pointText } from "../mixture/report.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { fisherTables } from "./fisher.ts";
@@ -54,6 +60,7 @@ export function fitReport(result: FitResult): Report {
       ...fisherTables(result.fisher),
       ...baselineTables(result),
       ...(result.method ? [methodTable(result.method)] : []),
+      ...observableTables(result.observable),
     ],
     plots: fitPlots(result),
   };
@@ -132,7 +139,7 @@ function testQuantities(result: FitResult): Quantity[] {
 }
 
 function intervalTable(result: FitResult): Table {
-  const { best, profiles, truth, expected, supported } = result;
+  const { best, profiles, truth, expected, supported, plain } = result;
   const individual = scopesOf([result]).includes("individual") ? result.individual : undefined;
   return {
     title: truth ? "Intervals of the first experiment" : expected ? "Expected intervals" : "Intervals",
@@ -142,6 +149,7 @@ function intervalTable(result: FitResult): Table {
       "68%",
       "95%",
       ...(supported ? ["95%, with this simulation"] : []),
+      ...(plain ? ["95%, plain score"] : []),
       ...(individual ? ["95%, individual"] : []),
     ],
     rows: Object.entries(profiles).map(([name, { inner, outer }]) => [
@@ -150,6 +158,7 @@ function intervalTable(result: FitResult): Table {
       rangesText(inner),
       rangesText(outer),
       ...(supported ? [rangesText([supported.interval95[name]])] : []),
+      ...(plain ? [rangesText([plain.interval95[name]])] : []),
       ...(individual ? [rangesText(individual[name]?.outer ?? [])] : []),
     ]),
   };
@@ -157,6 +166,7 @@ function intervalTable(result: FitResult): Table {
 
 const OBSERVABLES = {
   learned: "Learned ratios",
+  efficient: "Efficient scores",
   histogram: "This fit, in the histogram",
   rate: "This fit, of the rate",
 };

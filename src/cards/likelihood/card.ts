@@ -17,7 +17,7 @@ import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
 /** Each source of a likelihood, and the other keys that go with it. */
 const SOURCES = {
   classifier: ["density", "observable", "observed", "cut", "profile_simulation", "systematics"],
-  mixture: ["observed", "cut", "profile_simulation", "systematics", "rate", "events"],
+  mixture: ["observable", "observed", "cut", "profile_simulation", "systematics", "rate", "events"],
   counts: ["systematics"],
   workspace: ["measurement"],
   combine: [],

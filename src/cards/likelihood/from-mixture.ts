@@ -62,5 +62,16 @@ export async function fromMixture(
   };
   await checkSamples({ ...uses, asDensities: samples.filter((_, at) => !usesYield[at]) }, checkFeatures, context);
   const { name, at } = context;
-  return mixtureLikelihood({ name, mixture, rate, events, cut, systematics, observed, profiled, at });
+  return mixtureLikelihood({
+    name,
+    mixture,
+    rate,
+    events,
+    cut,
+    systematics,
+    observed,
+    profiled,
+    mayBeEfficient: settings.observable !== "plain",
+    at,
+  });
 }

@@ -33,16 +33,16 @@ export function methodTable({ name, reason, toys = 0 }: Omit<MethodUsed, "effect
 export function observableTables(choice?: ObservableChoice): Table[] {
   if (!choice) return [];
   const { chosen, gain } = choice;
-  const change = `${formatNumber(100 * Math.abs(1 - 1 / gain), 2)}% ${gain > 1 ? "lower" : "higher"}`;
+  const change = `${formatNumber(100 * Math.abs(1 - 1 / gain), 2)}% ${gain > 1 ? "tighter" : "looser"}`;
   const row =
     chosen === "efficient"
       ? [
           "Efficient score",
-          `It allows for the systematics, and its expected limit is ${change} than the plain score's.`,
+          `It allows for the systematics, and its expected limit or interval is ${change} than the plain score's.`,
         ]
       : [
           "Plain score",
-          `The efficient score is not clearly better${gain > 0 ? `: its expected limit is ${change}` : ""}.`,
+          `The efficient score is not clearly better${gain > 0 ? `: its expected limit or interval is ${change}` : ""}.`,
         ];
   return [{ title: "Observable", columns: ["Binned", "Why"], rows: [row] }];
 }

@@ -81,7 +81,7 @@ export const likelihoodSchema = z.strictObject({
     .optional()
     .describe(
       "With shape systematics, `auto` (the default) bins the efficient score where it does better. " +
-        "`plain` bins the classifier's own, as a stated `density` does.",
+        "`plain` bins the classifier's own, as a stated `density` does, or a mixture's ratios.",
     ),
   observed: reference("sample").optional().describe("The observed data, for a classifier or a mixture."),
   cut: expression().optional().describe("Keeps only these of the events, to make a channel or a control region."),

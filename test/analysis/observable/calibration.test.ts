@@ -22,15 +22,12 @@ const EXPERIMENTS = 100 * FACTOR;
 const EVENTS = 100_000;
 const FEATURES = ["x1", "x2", "x3"];
 
-/** Each systematic is as large as those of INFERNO's benchmark. */
+/** The systematics are far larger than the statistical errors, and cost the plain score a good part of its reach. */
 const SEARCH = {
   dim: 3,
-  processes: {
-    s: { mean: 0, width: [1.6, 2.2, 1.1], total: 150 },
-    b: { mean: [2, 0, 0.5], width: [2.2, 3, 1.3], total: 1000 },
-  },
+  processes: { s: { mean: 0.7, width: 0.75, total: 90 }, b: { mean: 0, total: 1000 } },
   systematics: {
-    move: { on: ["b"], axes: [1], move: 0.4 },
+    move: { on: ["b"], axes: [1], move: 0.2 },
     scale: { on: ["s", "b"], axes: [2], stretch: 1.1 },
     slope: { on: ["b"], tilt: ["0.15 * x3", (x) => 0.15 * x[2]] },
     rate: { on: ["b"], rate: 0.1 },
@@ -132,15 +129,14 @@ describe("with the nuisance parameters away from zero", () => {
   );
 });
 
-const [U, V, W] = ["((x1 - 2) / 2.2)", "(x2 / 3)", "((x3 - 0.5) / 1.3)"];
 /** Shapes of about unit variance that no systematic describes. Each changes the background by 10% either way. */
 const UNDESCRIBED = {
-  "the width of x1": `(${U}**2 - 1) / sqrt(2)`,
-  "the mean of x2": V,
-  "the width of x3": `(${W}**2 - 1) / sqrt(2)`,
-  "a correlation of x1 and x3": `${U} * ${W}`,
-  "a ripple in x1": "sqrt(2) * cos(x1)",
-  "a ripple in x2": "sqrt(2) * cos(x2)",
+  "the width of x1": "(x1**2 - 1) / sqrt(2)",
+  "the mean of x2": "x2",
+  "the width of x3": "(x3**2 - 1) / sqrt(2)",
+  "a correlation of x1 and x3": "x1 * x3",
+  "a ripple in x1": "sqrt(2) * sin(2 * x1)",
+  "a ripple in x2": "sqrt(2) * sin(2 * x2)",
 };
 
 /** Whether the 95% interval misses the true μ, and the p-value of the fit by χ², in each experiment. */

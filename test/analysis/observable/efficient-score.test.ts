@@ -118,3 +118,37 @@ test("a change of the yields or of a rate trains nothing", SLOW, async () => {
     session.close();
   }
 });
+
+test("no bin leaves out a heavy background that has run out of events", SLOW, async () => {
+  const gaussian = (sample, mean, events, total) => ({
+    sample,
+    generate: { events, gaussian: { mean } },
+    yield: total,
+  });
+  const { l } = await runCards(
+    textOf([
+      gaussian("s", [1.2, 1.2], 10_000, 600),
+      gaussian("light", [0.6, 0.6], 30_000, 3000),
+      gaussian("heavy", [-1, -1], 1500, 30_000),
+      gaussian("true_light", [0.6, 0.6], 30_000, 3000),
+      gaussian("true_heavy", [-1, -1], 100_000, 30_000),
+      { sample: "truth", from: ["true_light", "true_heavy"] },
+      { classifier: "c", signal: "s", background: ["light", "heavy"], method: "exact" },
+      {
+        likelihood: "l",
+        classifier: "c",
+        observed: "truth",
+        systematics: { move: { samples: "light", shift: { up: { x1: "x1 + 0.4" }, down: { x1: "x1 - 0.4" } } } },
+      },
+    ]),
+  );
+  const [{ observed, templates, simulationErrors }] = l.channels;
+  expect(axisOf(l)).toBe("efficient");
+  for (const [bin, count] of observed.entries()) {
+    expect(Math.abs(count - templates[1].yields[bin] - templates[2].yields[bin]) / simulationErrors[bin]).toBeLessThan(
+      3.5,
+    );
+    // Counted alone, a bin with only light events would have an error of a few events.
+    expect(simulationErrors[bin]).toBeGreaterThan(10);
+  }
+});

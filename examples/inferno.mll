@@ -49,11 +49,11 @@ systematics:
 | --- | --- | --- | --- |
 | A classifier, in INFERNO's paper | 26.7 | | |
 | INFERNO, in its paper | 18.7 | | |
-| MLL with `observable: plain` | | 1.67σ | 0.94 |
+| MLL with `observable: plain` | 28.3 | 1.67σ | 0.94 |
 | MLL | 16.9 | 3.20σ | 0.586 |
 | The true, unbinned likelihood | 16.9 | 3.27σ | 0.582 |
 
-These cards give MLL's row. The error is 50 times that of μ, and the last two show the plain score's results too.
+These cards give MLL's row. The error is 50 times that of μ, and each card shows the plain score's result too.
 
 ```mll
 fit: strength

@@ -100,6 +100,8 @@ export interface GoodnessOfFit {
   degrees_of_freedom: number;
   /** Present where the counts are too small for χ². */
   toys?: number;
+  /** With the efficient score, where the worst test is that in the plain score's bins, or of the two scores' agreement. */
+  test?: "plain" | "agreement";
 }
 
 export interface Pull {

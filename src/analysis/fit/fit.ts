@@ -11,7 +11,7 @@ import type { ProfileLikelihood } from "../../statistics/fit/profile-likelihood.
 import type { BinnedModel } from "../../statistics/model.ts";
 import { inTerms } from "../../statistics/polynomial-terms.ts";
 import type { InferenceOptions } from "../../statistics/results.ts";
-import { poorFitWarnings } from "../goodness.ts";
+import { goodnessOf, poorFitWarnings } from "../goodness.ts";
 import { unlessRefused } from "../inference/search.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { trainingErrors } from "../mixture/binning.ts";
@@ -139,7 +139,8 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
     const total = sum(data.subarray(0, unscaled.likelihood.layout.binCount));
     const { result, x } = await fitData(setupOf(unscaled, total), { data, isObserved: true }, work);
     if (likelihood.mixture) requireRateReached(result);
-    return { ...(await finish(result, unscaled, x)), plain: await byPlainScore(own) };
+    const goodness_of_fit = (plainRegions(own) && (await goodnessOf(own, work))) ?? result.goodness_of_fit;
+    return { ...(await finish({ ...result, goodness_of_fit }, unscaled, x)), plain: await byPlainScore(own) };
   }
 
   const point = await at([key], () => {

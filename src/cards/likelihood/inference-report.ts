@@ -96,7 +96,10 @@ export const withFitQuality = (headline: string, goodness?: GoodnessOfFit): stri
 export function goodnessQuantities(goodness?: GoodnessOfFit): Quantity[] {
   if (!goodness) return [];
   const { p, deviance, degrees_of_freedom: degrees, toys } = goodness;
-  const test = `a deviance of ${formatNumber(deviance, 3)} from the saturated model, with ${degrees} degree${degrees === 1 ? "" : "s"} of freedom`;
+  const bins = goodness.test === "plain" ? " in the plain score's bins" : "";
+  const against =
+    goodness.test === "agreement" ? "between the efficient and the plain score's μ" : `from the saturated model${bins}`;
+  const test = `a deviance of ${formatNumber(deviance, 3)} ${against}, with ${degrees} degree${degrees === 1 ? "" : "s"} of freedom`;
   const reading = `The chance of data that fit at least as badly: ${test}${toys ? `, judged by ${formatNumber(toys)} toys` : ""}.`;
   return [{ label: "Goodness of fit, p", value: p, reading }];
 }

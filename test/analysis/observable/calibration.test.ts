@@ -1,13 +1,17 @@
 // Data are drawn from the true densities away from the nominal ones, and fitted in both observables.
 // MLL_CALIBRATION_FACTOR multiplies the number of experiments, takes every case, and prints the rates.
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { addBins } from "../../../src/analysis/bins/sums.ts";
+import { agreementOf, worstOf } from "../../../src/analysis/goodness.ts";
+import { chooseObservables } from "../../../src/analysis/observable/choice.ts";
 import { scoreLikelihood } from "../../../src/analysis/score-likelihood.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
 import { flatModifier } from "../../../src/analysis/templates/systematics.ts";
 import { ingredientsOf } from "../../../src/learning/classifier/classes.ts";
 import { classifierOf } from "../../../src/learning/classifier/classifier.ts";
-import { trainedScorer } from "../../../src/learning/classifier/scorer.ts";
+import { scoreSample, trainedScorer } from "../../../src/learning/classifier/scorer.ts";
 import { chiSquaredTail } from "../../../src/numerics/gamma.ts";
+import { findBin } from "../../../src/numerics/histogram.ts";
 import { poissonVariate } from "../../../src/numerics/variates.ts";
 import { sum } from "../../../src/numerics/vectors.ts";
 import { randomStream } from "../../../src/runtime/random.ts";
@@ -45,7 +49,7 @@ const systematics = Object.entries(SEARCH.systematics).flatMap(([name, one]) => 
   return one.on.map((sample) => ({ name, sample, effect, path: [], flat: flatModifier(name, effect) }));
 });
 
-/** The region whose data are the expected counts of these processes, from many fresh events. */
+/** The region, and the counts that these processes give in each pair of an efficient and a plain bin, from fresh events. */
 async function regionWith(processes, distortion = "1") {
   const parts = processes.map((one) => {
     const tilts = one.tilts.map(({ alpha, tilt }) => ` * exp(${alpha} * ${tilt[0]})`).join("");
@@ -58,41 +62,52 @@ async function regionWith(processes, distortion = "1") {
   });
   const at = async (_path, action) => action();
   const search = { name: "l", classifier, density: "adaptive", mayBeEfficient: true, systematics, observed, at };
-  const [region] = await scoreLikelihood(search).regions(work);
-  expect(region.observable.chosen).toBe("efficient");
-  return region;
-}
-
-/** The region with these counts, and with these results of the measurements that constrain the parameters. */
-function withData(region, countOf, measured) {
-  const [channel] = region.model.channels;
-  const parameters = Object.fromEntries(NAMES.map((name, at) => [name, { auxdata: [measured[at]] }]));
-  return {
-    ...region,
-    model: { ...region.model, parameters, channels: [{ ...channel, observed: channel.observed.map(countOf) }] },
+  const [{ plain, efficient }] = await scoreLikelihood(search).candidates(work);
+  let observable = {};
+  const keep = (chosen, own) => {
+    observable = chosen;
+    return efficient.region(chosen, own);
   };
+  const [region] = await chooseObservables([{ plain, efficient: { ...efficient, region: keep } }], work);
+  expect(region.observable.chosen).toBe("efficient");
+  const { logits, weights } = await scoreSample(classifier.scorer, observed, work);
+  const values = await observable.valuesOf(observed.shape(FEATURES), work);
+  const joint = region.grid.edges.slice(1).map(() => new Array(plain.grid.edges.length - 1).fill(0));
+  for (const [event, weight] of weights.entries()) {
+    joint[findBin(region.grid.edges, values[event])][findBin(plain.grid.edges, logits[event])] +=
+      observed.scale * weight;
+  }
+  return { region, joint };
 }
 
-function experimentsOf(region, alphas, purpose) {
+/** The experiment with these counts, and with these results of the measurements that constrain the parameters. */
+function experimentOf(region, observed, measured) {
+  const parameters = Object.fromEntries(NAMES.map((name, at) => [name, { auxdata: [measured[at]] }]));
+  const channels = [{ ...region.model.channels[0], observed }];
+  return Experiment.of(modelOf([{ ...region, model: { ...region.model, parameters, channels } }]));
+}
+
+/** Each experiment's events in both observables. */
+function experimentsOf({ region, joint }, alphas, purpose, count = EXPERIMENTS) {
   const random = randomStream(1, purpose);
-  return Array.from({ length: EXPERIMENTS }, () =>
-    withData(
-      region,
-      (mean) => poissonVariate(random, mean),
-      alphas.map((alpha) => alpha + random.normal()),
-    ),
-  );
+  return Array.from({ length: count }, () => {
+    const counts = joint.map((row) => row.map((expected) => poissonVariate(random, expected)));
+    const measured = alphas.map((alpha) => alpha + random.normal());
+    return {
+      efficient: experimentOf(region, counts.map(sum), measured),
+      plain: experimentOf(region.plain, addBins(counts), measured),
+    };
+  });
 }
 
 const mean = (values) => sum(values.map(Number)) / values.length;
 
-function calibrationOf(region, alphas) {
-  const experiments = experimentsOf(region, alphas, `${alphas}`).map((one) => Experiment.of(modelOf([one])));
+function calibrationOf(experiments) {
   const fitted = experiments.map(({ observed }) => observed.best.x[MU]);
-  const spread = Math.sqrt(mean(fitted.map((mu) => (mu - mean(fitted)) ** 2)));
+  const centre = mean(fitted);
+  const spread = Math.sqrt(mean(fitted.map((mu) => (mu - centre) ** 2)));
   const coverage = mean(experiments.map((one) => asymptoticExclusion(one, 1).observed.value >= Math.log(0.05)));
-  const asimov = Experiment.of(modelOf([withData(region, (count) => count, alphas)])).observed.best.x[MU];
-  return { coverage, bias: mean(fitted) - 1, spread, asimov: asimov - 1 };
+  return { coverage, bias: centre - 1, spread };
 }
 
 const report = (label, values) =>
@@ -114,22 +129,25 @@ const POINTS = [
   [-1.5, 1.5, -0.5, -1],
 ];
 
-describe("with the nuisance parameters away from zero", () => {
-  test.each(POINTS.slice(0, FACTOR > 1 ? undefined : 2))(
-    "at %d, %d, %d, %d the limit covers and μ̂ is unbiased",
-    async (...alphas) => {
-      const region = await regionWith(processesAt(SEARCH, alphas));
-      const efficient = calibrationOf(region, alphas);
-      report(`${alphas}`, { efficient, plain: FACTOR > 1 && calibrationOf(region.plain, alphas) });
-      expect(efficient.coverage).toBeGreaterThan(0.95 - 3 * Math.sqrt((0.05 * 0.95) / EXPERIMENTS));
-      // The simulation and the true densities' events each leave an error of √(1000 / EVENTS) in units of the spread.
-      expect(Math.abs(efficient.bias) / efficient.spread).toBeLessThan(3 * Math.sqrt(1 / EXPERIMENTS + 2000 / EVENTS));
-    },
-    600_000,
-  );
-});
+/** The simulation and the true densities' events each shift every μ̂ by about this share of its spread. */
+const SHIFT = Math.sqrt(2000 / EVENTS);
 
-/** Shapes of about unit variance that no systematic describes. Each changes the background by 10% either way. */
+test.each(POINTS.slice(0, FACTOR > 1 ? undefined : 2))(
+  "with the nuisance parameters at %d, %d, %d, %d the limit covers and μ̂ is unbiased",
+  async (...alphas) => {
+    const experiments = experimentsOf(await regionWith(processesAt(SEARCH, alphas)), alphas, `${alphas}`);
+    const efficient = calibrationOf(experiments.map((one) => one.efficient));
+    report(`${alphas}`, { efficient, plain: FACTOR > 1 && calibrationOf(experiments.map((one) => one.plain)) });
+    // A shift moves the coverage by the normal density at 1.645, which is 0.1.
+    expect(efficient.coverage).toBeGreaterThan(
+      0.95 - 3 * Math.hypot(Math.sqrt((0.05 * 0.95) / EXPERIMENTS), 0.1 * SHIFT),
+    );
+    expect(Math.abs(efficient.bias) / efficient.spread).toBeLessThan(3 * Math.hypot(EXPERIMENTS ** -0.5, SHIFT));
+  },
+  600_000,
+);
+
+/** Shapes of about unit variance that no systematic describes. */
 const UNDESCRIBED = {
   "the width of x1": "(x1**2 - 1) / sqrt(2)",
   "the mean of x2": "x2",
@@ -139,35 +157,52 @@ const UNDESCRIBED = {
   "a ripple in x2": "sqrt(2) * sin(2 * x2)",
 };
 
-/** Whether the 95% interval misses the true μ, and the p-value of the fit by χ², in each experiment. */
-const outcomesOf = (region, purpose) =>
-  experimentsOf(region, [0, 0, 0, 0], purpose).map((one) => {
-    const { observed, layout } = Experiment.of(modelOf([one]));
-    const isWrong = 2 * (observed.at(1).value - observed.best.value) > 3.84;
-    return { isWrong, p: chiSquaredTail(2 * observed.best.value, layout.binCount - 1), mu: observed.best.x[MU] };
-  });
-
-const ratesOf = (outcomes) => ({
-  bias: mean(outcomes.map(({ mu }) => mu - 1)),
-  wrong: mean(outcomes.map(({ isWrong }) => isWrong)),
-  unnoticed: mean(outcomes.map(({ isWrong, p }) => isWrong && p > 0.01)),
+/** Whether the 95% interval misses the true μ, and the test of the bins by χ². */
+const outcomeOf = ({ observed, layout }) => ({
+  isWrong: 2 * (observed.at(1).value - observed.best.value) > 3.84,
+  p: chiSquaredTail(2 * observed.best.value, layout.binCount - 1),
 });
 
-test.runIf(FACTOR > 1)(
-  "data that no systematic describes move μ̂ by no more than their own significance",
-  async () => {
-    for (const [name, shape] of Object.entries(UNDESCRIBED)) {
-      const [efficient, plain] = [[], []];
-      for (const size of [0.1, -0.1]) {
-        const region = await regionWith(processesAt(SEARCH), `exp(${size} * ${shape})`);
-        const [own, other] = [outcomesOf(region, `${name} ${size}`), outcomesOf(region.plain, `${name} ${size} plain`)];
-        // The efficient score's fit is judged in both sets of bins, whose counts are drawn apart here.
-        efficient.push(ratesOf(own.map((one, at) => ({ ...one, p: 1 - (1 - Math.min(one.p, other[at].p)) ** 2 }))));
-        plain.push(ratesOf(other));
-        const spread = Math.sqrt(mean(own.map(({ mu }) => (mu - 1 - efficient.at(-1).bias) ** 2)));
-        expect(Math.abs(efficient.at(-1).bias) / spread).toBeLessThan(0.1 * Math.sqrt(1000));
-      }
-      report(name, { efficient, plain });
+const ratesOf = (outcomes) => ({
+  wrong: mean(outcomes.map(({ isWrong }) => isWrong)),
+  poor: mean(outcomes.map(({ p }) => p < 0.01)),
+  unnoticed: mean(outcomes.map(({ isWrong, p }) => isWrong && p >= 0.01)),
+});
+
+/** The rates when the background is changed by a shape of each of these sizes. */
+async function mismodelled(shape, sizes, count) {
+  const all = { efficient: [], ownBins: [], plain: [] };
+  for (const size of sizes) {
+    const given = await regionWith(processesAt(SEARCH), `exp(${size} * ${shape})`);
+    for (const { efficient, plain } of experimentsOf(given, [0, 0, 0, 0], `${shape} ${size}`, count)) {
+      const [own, other] = [efficient, plain].map(outcomeOf);
+      const agreement = agreementOf(
+        { efficient: efficient.observed, plain: plain.observed },
+        given.region.observable.gain,
+      );
+      all.efficient.push({ ...own, p: worstOf([own, other, agreement]).p });
+      all.ownBins.push(own);
+      all.plain.push(other);
+    }
+  }
+  return Object.fromEntries(Object.entries(all).map(([name, outcomes]) => [name, ratesOf(outcomes)]));
+}
+
+test("a background that imitates the signal only in the efficient score fails the fit, and a right one passes", async () => {
+  const [right, wrong] = [await mismodelled("x2", [0], EXPERIMENTS), await mismodelled("x2", [0.4], 50)];
+  report("no change, and the mean of x2 by 0.4", { right, wrong });
+  expect(right.efficient.poor).toBeLessThan(0.01 + 3 * Math.sqrt(0.01 / EXPERIMENTS) + 1 / EXPERIMENTS);
+  expect(wrong.efficient.wrong).toBeGreaterThan(0.9);
+  expect(wrong.efficient.poor).toBeGreaterThan(0.5);
+}, 600_000);
+
+test.runIf(FACTOR > 1).each(Object.keys(UNDESCRIBED))(
+  "the further tests notice no less of %s",
+  async (name) => {
+    for (const size of [0.1, 0.25]) {
+      const rates = await mismodelled(UNDESCRIBED[name], [size, -size], EXPERIMENTS / 5);
+      report(`${name}, ${size}`, rates);
+      expect(rates.efficient.unnoticed).toBeLessThan(rates.ownBins.unnoticed + 3 / Math.sqrt((8 * EXPERIMENTS) / 5));
     }
   },
   3_600_000,

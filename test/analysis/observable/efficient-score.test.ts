@@ -129,9 +129,9 @@ test("no bin leaves out a heavy background that has run out of events", SLOW, as
     textOf([
       gaussian("s", [1.2, 1.2], 10_000, 600),
       gaussian("light", [0.6, 0.6], 30_000, 3000),
-      gaussian("heavy", [-1, -1], 1500, 30_000),
+      gaussian("heavy", [-1, -1], 1500, 6000),
       gaussian("true_light", [0.6, 0.6], 30_000, 3000),
-      gaussian("true_heavy", [-1, -1], 100_000, 30_000),
+      gaussian("true_heavy", [-1, -1], 100_000, 6000),
       { sample: "truth", from: ["true_light", "true_heavy"] },
       { classifier: "c", signal: "s", background: ["light", "heavy"], method: "exact" },
       {
@@ -148,7 +148,9 @@ test("no bin leaves out a heavy background that has run out of events", SLOW, as
     expect(Math.abs(count - templates[1].yields[bin] - templates[2].yields[bin]) / simulationErrors[bin]).toBeLessThan(
       3.5,
     );
-    // Counted alone, a bin with only light events would have an error of a few events.
-    expect(simulationErrors[bin]).toBeGreaterThan(10);
   }
+  // Counted alone, a bin with no heavy event would have the variance of the light ones, which weigh 0.1.
+  const emptied = [...observed.keys()].filter((bin) => templates[2].yields[bin] === 0);
+  const excesses = emptied.map((bin) => simulationErrors[bin] ** 2 / (0.1 * templates[1].yields[bin]));
+  expect(Math.max(...excesses)).toBeGreaterThan(1.1);
 });

@@ -32,6 +32,7 @@ import {
   type Intervals,
   intervalsOf,
   type SingleFit,
+  scanFit,
 } from "./single.ts";
 
 /** What to fit: the likelihood's observed data, unless `expected` or `truth` gives a point. */

@@ -103,6 +103,28 @@ test("channels that a cut makes of a mixture combine to the whole, and a control
   expectWithin(halfWidth(controlled.interval.mu) / sigmaOfMu({ mu: 1 }), 1, 0.02);
 });
 
+test("a heavy background whose few events end under the signal gives no discovery", async () => {
+  const fileOf = (count, xAt) => `x\n${Array.from({ length: count }, (_, at) => xAt((at + 0.5) / count)).join("\n")}\n`;
+  // The truth has 1% of the background above 1, where 500 simulated events have none once in 150 times: 2.5σ.
+  const files = {
+    "s.csv": fileOf(400, (share) => 1 + share),
+    "b.csv": fileOf(500, (share) => share),
+    "data.csv": fileOf(10_000, (share) => (share < 0.99 ? share / 0.99 : 1 + (share - 0.99) * 100)),
+  };
+  const { z } = await runCards(
+    cards(
+      { sample: "s", file: "s.csv", yield: 30 },
+      { sample: "b", file: "b.csv", yield: 10_000 },
+      { sample: "data", file: "data.csv" },
+      { ...mixture, method: "trees", features: ["x"], folds: 2 },
+      { likelihood: "l", mixture: "m", observed: "data" },
+      { significance: "z", likelihood: "l", ...asymptotic },
+    ),
+    { files },
+  );
+  expect(z.observed.discovery).toBeLessThan(2.5);
+});
+
 describe("a limit on a combination", () => {
   const small = [gaussian("s", 1.5, 5000, { yield: 300 }), gaussian("b", 0, 20_000, { yield: 6000 })];
   const mixtureOf = (name, components, free) => ({ mixture: name, components, free, method: "exact" });

@@ -1,7 +1,14 @@
 import { InputError } from "../../runtime/errors.ts";
 import { combineModels } from "../../statistics/combine.ts";
 import { withNormfactors } from "../../statistics/linear.ts";
-import { type Channel, isSearch, isSignal, signalAndBackground, totalVariances } from "../../statistics/model.ts";
+import {
+  type BinnedModel,
+  type Channel,
+  isSearch,
+  isSignal,
+  signalAndBackground,
+  totalVariances,
+} from "../../statistics/model.ts";
 import type { Role } from "../bins/grid.ts";
 import { holdsEnough } from "../bins/merging.ts";
 import { regroup } from "../bins/sums.ts";
@@ -25,6 +32,16 @@ function regrouped({ name, templates, observed, covariances }: Channel, borders:
     covariances: covariances?.map((pair) => ({ ...pair, values: joined(pair.values) })),
   };
 }
+
+/** Below this share of the data's variance, the shape of the simulation's error hardly matters. */
+const MINOR_VARIANCE = 0.25;
+
+/**
+ * The Gaussian error of a few simulated events understates how far above them the truth may lie, so their downward
+ * fluctuation passes for a signal. A bin needs enough of them, unless the data's own fluctuation is much the larger.
+ */
+const isFitForData = (total: number, variance: number): boolean =>
+  total >= 0 && (variance <= MINOR_VARIANCE * total || holdsEnough(total, variance));
 
 /** Merges bins, from the signal's end, until each is sound. */
 function bordersOf(
@@ -70,24 +87,41 @@ export function asSearch(regions: readonly Region[]): Region[] {
   return regions.map((region) => (isSearch(region.model) ? region : searchFor(poi, region)));
 }
 
+/** The regions in the bins that a limit uses, with their parameters as they are. If there is no such limit, unchanged. */
+export function inSearchBins(regions: readonly Region[]): Region[] {
+  if (regions.every(({ model }) => isSearch(model))) return [...regions];
+  try {
+    const poi = testedIn(regions);
+    return regions.map((region) => (isSearch(region.model) ? region : mergedFor(poi, region)));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [...regions];
+  }
+}
+
+const linearIn = (poi: string, { model }: Region): BinnedModel => ({
+  ...withNormfactors(model, NOT_LINEAR),
+  pois: [poi],
+});
+
+function variancesOf(model: BinnedModel, role: Role): number[] {
+  const [channel] = model.channels;
+  const factors = channel.templates.map((template) => Number(isSignal(model, template) === (role === "signal")));
+  return totalVariances(channel, factors);
+}
+
+function mergedFor(poi: string, region: Region): Region {
+  const linear = linearIn(poi, region);
+  const isSound = isObserved(region) ? isFitForData : holdsEnough;
+  const borders = bordersOf(signalAndBackground(linear).background, variancesOf(linear, "background"), isSound);
+  return { ...region, model: { ...region.model, channels: [regrouped(region.model.channels[0], borders)] } };
+}
+
 function searchFor(poi: string, region: Region): Region {
-  const linear = { ...withNormfactors(region.model, NOT_LINEAR), pois: [poi] };
-  const variancesOf = (channel: Channel, role: Role): number[] =>
-    totalVariances(
-      channel,
-      channel.templates.map((template) => Number(isSignal(linear, template) === (role === "signal"))),
-    );
-  const [fine] = linear.channels;
-  // Data are compared with the templates within their errors. A projection trusts them, and so needs enough events.
-  const isSound = isObserved(region) ? (total: number) => total >= 0 : holdsEnough;
-  const channel = regrouped(
-    fine,
-    bordersOf(signalAndBackground(linear).background, variancesOf(fine, "background"), isSound),
-  );
-  const model = { ...linear, channels: [channel] };
+  const model = linearIn(poi, mergedFor(poi, region));
   const totals = signalAndBackground(model);
   const relativeErrors = (role: Role): number[] =>
-    variancesOf(channel, role).map((variance, bin) =>
+    variancesOf(model, role).map((variance, bin) =>
       totals[role][bin] === 0 ? 0 : Math.sqrt(variance) / Math.abs(totals[role][bin]),
     );
   return {

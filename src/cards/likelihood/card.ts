@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import type { Likelihood } from "../../analysis/likelihood.ts";
 import { requireFixedLuminosity } from "../../analysis/likelihood.ts";
+import { inSearchBins } from "../../analysis/mixture/as-search.ts";
 import { modelOf } from "../../analysis/simulation-error.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { InputError } from "../../runtime/errors.ts";
@@ -51,7 +52,10 @@ function planSource(settings: LikelihoodSettings, context: PlanContext): Promise
 }
 
 async function exportWorkspace(likelihood: Likelihood, path: string, run: RunContext): Promise<void> {
-  await writeFile(path, `${JSON.stringify(writeWorkspace(modelOf(await likelihood.regions(run))), null, 2)}\n`);
+  await writeFile(
+    path,
+    `${JSON.stringify(writeWorkspace(modelOf(inSearchBins(await likelihood.regions(run)))), null, 2)}\n`,
+  );
 }
 
 export const likelihoodCard = defineCard({

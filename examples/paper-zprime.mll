@@ -50,15 +50,18 @@ from: [dy_1700, dy_2500, dy_3500, dy_4500, dy_5500, dy_7000]
 define: {lead_pt: pt1, second_pt: pt2}
 ```
 
-## One mass
+## One classifier, at one mass
 
 The classifier has the paper's six features, the momenta of the two electrons, and their invariant mass as well.
+`across` trains it once on every mass and shift, which become two more inputs. It is used at the values that the
+parameters have, so the results here are those for 7 TeV.
 
 ```mll
 classifier: bdt
 signal: zprime
 background: drell_yan
 method: trees
+across: {mass: [5500, 6000, 6500, 7000, 7500], shift: [0.935, 1, 1.065]}
 features:
   - lead_pt
   - eta1
@@ -81,7 +84,7 @@ likelihood: search
 
 ## Figure 2, right: significance against the mass
 
-Each mass has its own classifier. The band comes from moving the signal's mass by ±6.5%, which the paper takes as a
+All 15 points use that one training. The band comes from moving the signal's mass by ±6.5%, which the paper takes as a
 naive estimate of the systematics. The vertical line is the ATLAS prospect that the authors compare with.
 The last plot gives the luminosity that each mass needs.
 
@@ -105,7 +108,7 @@ and so that rule is optimistic: with no background it excludes 1.35 signal event
 
 ## The same search as an experiment would show it
 
-The CLs limit on σ × BR, with its bands, crosses the theory curve near 6.8 TeV. The classifiers are reused.
+The CLs limit on σ × BR, with its bands, crosses the theory curve near 6.8 TeV. The classifier is reused.
 
 ```mll
 scan: reach

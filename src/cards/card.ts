@@ -44,6 +44,8 @@ export interface Plan<Result extends CardResult = CardResult, Product = unknown>
    * It is keyed as a step's arguments are.
    */
   dependsOn?: unknown;
+  /** For a `training` card whose costly part also serves where its result differs: the key of that part. */
+  trainingKey?: string;
   /** The result under other conditions, quick enough to follow a slider. */
   explore?(change: Exploration, run: RunContext): Promise<Result>;
   /** What an unfinished run has stored, for a card that works in parts. */
@@ -134,11 +136,24 @@ export interface PointRequest {
 
 export type PointOutcome = { results: Record<string, CardResult> } | { error: string };
 
+/** The card that is being planned, as it reads at other values of the parameters. */
+export interface Variant<Settings> {
+  settings: Settings;
+  input: PlanContext["input"];
+}
+
 export interface Scanner {
   /** The values in force. */
   parameters: ParameterValues;
   /** Throws an InputError unless the notebook has this parameter. */
   requireParameter(name: string): void;
+  /** A parameter's value, for a card that depends on it without naming it. The card puts it in its `dependsOn`. */
+  parameter(name: string): ParameterValue;
+  /**
+   * This card at each point, or an InputError that names a point at fault. The card puts what it uses of them in its
+   * `dependsOn`. It is the same array whenever the points and the other parameters are the same.
+   */
+  variants<Settings>(points: ParameterValues[]): Promise<Variant<Settings>[]>;
   kindOf(name: string): CardKind;
   /** The outcome of each planned point, where it is known without computing. */
   stored(): (PointOutcome | undefined)[];

@@ -30,6 +30,10 @@ export type Method = (typeof TRAINING_METHODS)[number] | "score";
 export interface TrainingSettings {
   method: Method;
   folds?: number;
+  /** The number of trainings that are averaged within each fold. */
+  ensemble?: number;
+  /** The number of points of a grid among which the events are divided. */
+  gridPoints?: number;
   trees?: number;
   depth?: number;
   learningRate?: number;

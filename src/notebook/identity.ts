@@ -36,7 +36,7 @@ export function identify(
   const key = notebook.key({ ...keyParts, written: undefined }, record.points, plan.dependsOn);
   const resultKey = plan.dependsOn === undefined ? key : notebook.key(keyParts.settings, plan.dependsOn);
   const used = isScan ? points.flatMap((point) => ("cards" in point ? point.cards : [])) : named;
-  const all = [...record.files, ...used.flatMap((input) => input.files)];
+  const all = [...record.files, ...(record.variantFiles ?? []), ...used.flatMap((input) => input.files)];
   const files = [...new Map(all.map((file) => [file.path, file])).values()];
   return { inputs: isScan ? [] : named, files, keyParts, key, resultKey };
 }

@@ -12,6 +12,10 @@ export interface PlanRecord {
   files: StampedFile[];
   luminosity?: Luminosity;
   observed?: boolean;
+  /** Whether it depends on parameters in a way that its text and inputs do not show. */
+  readsParameters?: boolean;
+  /** Those that its inputs read at other values of the parameters. */
+  variantFiles?: StampedFile[];
   /** The values that it gives to parameters. */
   points: ParameterValues[];
   faults: Fault[];

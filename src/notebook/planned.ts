@@ -34,6 +34,8 @@ export interface ReadyCard extends NamedCard {
   keyParts: KeyParts;
   /** Of everything that the card and its product come from. */
   key: string;
+  /** Whether it depends on parameters in a way that its text and inputs do not show. */
+  readsParameters?: boolean;
   /** Of what its own result comes from, which may be less. */
   resultKey: string;
 }

@@ -1,7 +1,8 @@
-import type { CardKind, ParameterValues, PointRequest, Scanner } from "../cards/card.ts";
+import type { CardKind, ParameterValues, PointRequest, Scanner, Variant } from "../cards/card.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
+import type { StampedFile } from "./data-files.ts";
 import { type Draft, draftOf, faultsAsWritten } from "./draft.ts";
 import { identify } from "./identity.ts";
 import { type NamedCard, placeFault, type Setting, settingOf } from "./outline.ts";
@@ -75,11 +76,7 @@ export class Planner {
   async #planCard(card: NamedCard, chain: string[]): Promise<PlannedCard> {
     const { kind, syntax } = card;
     if (!kind || !syntax.value) return { ...card, state: "invalid", problems: syntax.problems, inputs: [] };
-    const { [kind.kind]: _name, ...written } = syntax.value;
-    const { value, faults } = substitute(written, this.#setting.lookUp, (path) =>
-      // A parameter may stand for a whole list of expressions.
-      [path, [...path, 0]].some((at) => fieldsAt(kind, at).some((form) => form.role === "expression")),
-    );
+    const { value, faults } = this.#substitute({ ...card, kind });
     const unfilled = new Set(faults.map((fault) => String(fault.path)));
     const references = this.#references(kind, value, chain);
     faults.push(...references.faults.filter((fault) => !unfilled.has(String(fault.path))));
@@ -101,8 +98,17 @@ export class Planner {
       return { ...(await this.#planDraft({ ...card, kind }, value, faults, chain)), inputs };
     }
     const planned = await this.#consult({ ...card, kind }, checked.settings, inputs, chain);
-    if (isReady(planned) && planned.points.length === 0) this.#notebook.planned.set(content, planned);
+    if (isReady(planned) && planned.points.length === 0 && !planned.readsParameters)
+      this.#notebook.planned.set(content, planned);
     return planned;
+  }
+
+  #substitute({ kind, syntax }: KnownCard): { value: unknown; faults: Fault[] } {
+    const { [kind.kind]: _name, ...written } = syntax.value ?? {};
+    return substitute(written, this.#setting.lookUp, (path) =>
+      // A parameter may stand for a whole list of expressions.
+      [path, [...path, 0]].some((at) => fieldsAt(kind, at).some((form) => form.role === "expression")),
+    );
   }
 
   #references(kind: CardKind, value: unknown, chain: string[]): { named: string[]; faults: Fault[] } {
@@ -158,7 +164,7 @@ export class Planner {
       notebook,
       setting: this.#setting,
       inputs: named,
-      scanner: this.#scanner(points, record, named, chain),
+      scanner: this.#scanner(card, points, record, named, chain),
     };
     let plan: PlannedCard["plan"];
     try {
@@ -177,7 +183,7 @@ export class Planner {
       return { ...card, state: "invalid", problems, inputs: named, plan };
 
     const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, points } as const;
-    return { ...ready, ...identify(notebook, ready, named, record) };
+    return { ...ready, readsParameters: record.readsParameters, ...identify(notebook, ready, named, record) };
   }
 
   async #planPoint({ parameters, names }: PointRequest, chain: string[]): Promise<PlannedPoint> {
@@ -192,10 +198,66 @@ export class Planner {
     }
   }
 
-  #scanner(planned: PlannedPoint[], record: PlanRecord, named: PlannedCard[], chain: string[]): Scanner {
+  /** A card's settings and inputs at this planner's values. The card itself is not planned. */
+  async #variant(card: KnownCard, chain: string[]): Promise<Variant<unknown> & { files: StampedFile[] }> {
+    const { value, faults } = this.#substitute(card);
+    const references = this.#references(card.kind, value, chain);
+    const { settings, faults: invalid } = validate(card.kind, value);
+    const inputs = await this.plan(references.named, chain);
+    const [fault] = [...faults, ...references.faults, ...invalid].map(({ error }) => error);
+    if (fault || !inputs.every(isReady)) throw new InputError((fault ?? problemsOf(inputs)[0]).message);
+    return {
+      settings,
+      input: <Product>(wanted: string) => inputs.find(({ name }) => name === wanted)?.plan.product as Product,
+      files: inputs.flatMap((input) => input.files),
+    };
+  }
+
+  async #variants(
+    card: KnownCard,
+    points: ParameterValues[],
+    record: PlanRecord,
+    chain: string[],
+  ): Promise<Variant<unknown>[]> {
+    const { overrides } = this.#setting;
+    const kept = Object.entries(overrides).filter(([name]) => !points.every((point) => name in point));
+    const key = keyOf(card.name, points, kept);
+    let known = this.#notebook.variants.get(key);
+    if (!known) {
+      const variants = [];
+      for (const point of points) {
+        try {
+          variants.push(await new Planner(this.#notebook, { ...overrides, ...point }).#variant(card, chain));
+        } catch (error) {
+          const place = Object.entries(point).map(([name, value]) => `${name} = ${value}`);
+          throw new InputError(`At ${place.join(", ")}: ${asInputError(error).message}`);
+        }
+      }
+      const files = new Map(variants.flatMap((variant) => variant.files).map((file) => [file.path, file]));
+      known = { variants, files: [...files.values()] };
+      this.#notebook.variants.set(key, known);
+    }
+    record.readsParameters = true;
+    record.variantFiles = [...(record.variantFiles ?? []), ...known.files];
+    return known.variants;
+  }
+
+  #scanner(
+    card: KnownCard,
+    planned: PlannedPoint[],
+    record: PlanRecord,
+    named: PlannedCard[],
+    chain: string[],
+  ): Scanner {
     return {
       parameters: this.parameters,
       requireParameter: (name) => void this.#setting.lookUp(name),
+      parameter: (name) => {
+        record.readsParameters = true;
+        return this.#setting.lookUp(name);
+      },
+      variants: <Settings>(points: ParameterValues[]) =>
+        this.#variants(card, points, record, chain) as Promise<Variant<Settings>[]>,
       kindOf: (name) => this.#notebook.outline.cards.get(name)?.kind as CardKind,
       stored: () => planned.map((point) => storedOutcome(this.#notebook, point)),
       plan: async (requests) => {

@@ -40,7 +40,9 @@ export function sharedTrainings(notebook: NotebookState, points: { cards: ReadyC
   const uses = new Map<string, { card: ReadyCard; count: number }>();
   for (const card of points.flatMap(({ cards }) => withInputs(cards))) {
     if (card.kind.stage !== "training") continue;
-    uses.set(card.resultKey, { card, count: 1 + (uses.get(card.resultKey)?.count ?? 0) });
+    const key = card.plan.trainingKey ?? card.resultKey;
+    const { card: first = card, count = 0 } = uses.get(key) ?? {};
+    uses.set(key, { card: first, count: count + 1 });
   }
   return [...uses.values()]
     .filter(({ card, count }) => count > 1 && !reusableResult(notebook, card))

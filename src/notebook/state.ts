@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { CardResult } from "../cards/card.ts";
+import type { CardResult, Variant } from "../cards/card.ts";
 import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
@@ -22,6 +22,8 @@ export class NotebookState {
   readonly files: DataFiles;
   /** Cards by their content. Most come out the same at every point of a scan, and are planned once. */
   readonly planned = new Map<string, ReadyCard>();
+  /** Cards at other values of the parameters, with the files that they read there. */
+  readonly variants = new Map<string, { variants: Variant<unknown>[]; files: StampedFile[] }>();
   /** From the `style` cards, once they are planned. */
   styles: Style[] = [];
   #observed?: Set<string>;

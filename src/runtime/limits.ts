@@ -11,6 +11,8 @@ export const LIMITS = {
   /** Of a likelihood, besides the factors that are solved bin by bin. */
   fitParameters: 2000,
   scanPoints: 20_000,
+  /** Of one classifier's `across`. */
+  trainingPoints: 1000,
   /** Of objects, in one event. */
   combinations: 1_000_000,
   expressionDepth: 200,

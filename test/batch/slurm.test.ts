@@ -70,6 +70,7 @@ describe.skipIf(lacks("slurmctld"))("on Slurm", () => {
     const [folder, run] = [makeFolder(files), ["run", "z.mll", "reach", "--json"]];
     const { stdout } = await mll(folder, ["submit", "z.mll", "reach", "--scheduler", "slurm", "--wait"], slurm.env);
     expect(stdout).toMatch(/5 done/);
+    expect(stdout).toMatch(/ 1 shared training/);
     const { results } = await mll(folder, run);
     expect(Math.abs(results.reach.crossing.expected / 6820 - 1)).toBeLessThan(0.02);
     expect(results).toEqual((await mll(makeFolder(files), run)).results);

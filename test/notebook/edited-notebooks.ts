@@ -31,6 +31,7 @@ const gaussian = (events, mean, covariance) => ({ events, gaussian: { mean, cova
 const training = (pick, card) => ({
   features: pick(`${card}.features`, ["x1", "y"], ["y", "x1"], ["x1"], ["x1", "x2"]),
   folds: pick(`${card}.folds`, 2, 3),
+  ensemble: pick(`${card}.ensemble`, undefined, 2),
   learning_rate: pick(`${card}.learning_rate`, 0.3, 0.2),
   early_stopping: pick(`${card}.early_stopping`, undefined, false, 2),
   ...pick(
@@ -295,7 +296,14 @@ export function scans(pick) {
       classifier: "c",
       signal: "s",
       background: "b",
-      ...pick("c.method", { score: "x1" }, { method: "exact" }, { method: "trees", trees: 3 }),
+      ...pick(
+        "c.method",
+        { score: "x1" },
+        { method: "exact" },
+        { method: "trees", trees: 3 },
+        { method: "trees", trees: 3, across: { [mass]: [1, 2] } },
+        { method: "trees", trees: 3, across: [{ [mass]: 0 }, { [mass]: 3 }] },
+      ),
     },
     {
       likelihood: "l",

@@ -103,6 +103,14 @@ describe("after any edit, a rerun equals a fresh run", () => {
   test("of the luminosity, which must not show even in the last digit of a stored model", () =>
     expectRerunsToBeFresh(measurements, { "eft.background": 1 }, [{ name: "overrides", count: 3, by: 0 }]));
 
+  test("of a grid, or of the point at which it is used", () =>
+    expectRerunsToBeFresh(scans, { "c.method": 3 }, [
+      { name: "scanned parameter", count: 2, by: 0 },
+      { name: "c.method", count: 5, by: 0 },
+    ]));
+
+  test("of an ensemble", () => expectRerunsToBeFresh(measurements, {}, [{ name: "eft.ensemble", count: 2, by: 0 }]));
+
   test("of a shared selection, or of a table of processes", () =>
     expectRerunsToBeFresh(
       search,

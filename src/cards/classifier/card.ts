@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { type ClassSamples, classShapes, ingredientsOf, ROLES, samplesOf } from "../../learning/classifier/classes.ts";
 import { classifierOf } from "../../learning/classifier/classifier.ts";
-import { loadedScorer, saveClassifier, savedFeatures } from "../../learning/classifier/saved.ts";
-import { exactScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
+import { loadedScorer, type SavedClassifier, saveClassifier, savedInputs } from "../../learning/classifier/saved.ts";
+import { exactScorer, gridScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
 import type { LearningCurve, TrainingWork } from "../../learning/learner.ts";
 import type { Classes } from "../../numerics/ranking.ts";
 import { InputError } from "../../runtime/errors.ts";
@@ -11,6 +11,7 @@ import { byProcess, type Sample } from "../../samples/sample.ts";
 import { type Artifact, defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
 import { checkKept } from "../sample/card.ts";
+import { acrossKey, currentPoint, planAcross } from "./across.ts";
 import { learningPlot } from "./plots.ts";
 import { classifierReport } from "./report.ts";
 import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
@@ -25,6 +26,7 @@ const schema = z.strictObject({
     .max(20)
     .optional()
     .describe(`${trainingKeys.folds.description} With 1, nothing is held out, and no likelihood can be built.`),
+  across: acrossKey,
   score: expression()
     .optional()
     .describe("An expression to use in place of training, such as a mass. It is calibrated to an o(x)."),
@@ -37,6 +39,8 @@ const schema = z.strictObject({
 });
 
 type Settings = z.output<typeof schema>;
+
+type PlannedScorer = { scorer: Scorer } & Pick<SavedClassifier, "across">;
 
 /** A calibration costs little, so it can afford to hold out few events at a time. */
 const SCORE_FOLDS = 8;
@@ -66,26 +70,41 @@ async function planClasses(names: Classes<string[]>, context: PlanContext): Prom
   return { signal, background };
 }
 
-async function planScorer(settings: Settings, classes: ClassSamples, context: PlanContext): Promise<Scorer> {
+async function planScorer(settings: Settings, classes: ClassSamples, context: PlanContext): Promise<PlannedScorer> {
   const samples = samplesOf([...classes.signal, ...classes.background]);
-  const { score, load, folds = SCORE_FOLDS } = settings;
+  const { score, load, across, folds = SCORE_FOLDS } = settings;
   if (score !== undefined) {
-    refuseBeside("score", ["features", "load", ...TUNING_KEYS.filter((key) => key !== "folds")], settings, context);
+    refuseBeside(
+      "score",
+      ["features", "load", "across", ...TUNING_KEYS.filter((key) => key !== "folds")],
+      settings,
+      context,
+    );
     for (const sample of samples) await context.at(["score"], () => sample.checkExpression(score));
     const calibration = { method: "score", folds, earlyStopping: false } as const;
-    return trainedScorer(
-      classes,
-      { features: [score], settings: calibration, key: [score, calibration] },
-      context.seed,
-    );
+    const training = { features: [score], settings: calibration, key: [score, calibration] };
+    return { scorer: trainedScorer(classes, training, context.seed) };
   }
   if (load !== undefined) {
-    refuseBeside("load", TUNING_KEYS, settings, context);
+    refuseBeside("load", ["across", ...TUNING_KEYS], settings, context);
     return context.at(["load"], () => planLoading(load, settings, classes, context));
   }
-  const { features, settings: training, key } = await planTraining(settings, samples, context);
-  if (!training) return exactScorer(classes, features);
-  return trainedScorer(classes, { features, settings: training, key }, context.seed);
+  const { features, settings: training, key, settingsKey } = await planTraining(settings, samples, context);
+  if (!training) {
+    if (across)
+      context.problem(["across"], '"across" has no effect with method: exact, which trains nothing. Remove it.');
+    return { scorer: exactScorer(classes, features) };
+  }
+  if (!across) return { scorer: trainedScorer(classes, { features, settings: training, key }, context.seed) };
+  return context.at(["across"], async () => {
+    const planned = await planAcross(across, features, context);
+    const { grid, featuresVary } = planned;
+    const shared = { features, settings: training, key: settingsKey };
+    return {
+      scorer: gridScorer(planned, currentPoint(grid, context), shared, context.seed),
+      across: { grid, featuresVary },
+    };
+  });
 }
 
 async function planLoading(
@@ -93,22 +112,29 @@ async function planLoading(
   settings: Settings,
   classes: ClassSamples,
   context: PlanContext,
-): Promise<Scorer> {
+): Promise<PlannedScorer> {
   const file = await oneFile(pattern, context);
   const source = { hash: file.hash, place: unkeyed(file) };
-  const saved = await savedFeatures(source, context);
+  const { features: saved, across } = await savedInputs(source, context);
+  if (across?.featuresVary && !settings.features) {
+    const names = across.grid.parameters.map(({ name }) => name).join(", ");
+    throw new InputError(
+      `The features of ${file.shown} follow ${names}. List them here as they were written for training.`,
+    );
+  }
   const { features = saved } = settings;
   if (features.length !== saved.length) {
     throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
   }
   const samples = samplesOf([...classes.signal, ...classes.background]);
   await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
-  return loadedScorer(source, classShapes(classes, features), features);
+  const at = across && { grid: across.grid, point: currentPoint(across.grid, context) };
+  return { scorer: loadedScorer(source, classShapes(classes, features), features, at), across };
 }
 
 function artifactsOf(
   classes: ClassSamples,
-  scorer: Scorer,
+  { scorer, across }: PlannedScorer,
   heldOut: boolean,
   keep?: string[],
 ): Record<string, Artifact> {
@@ -126,7 +152,7 @@ function artifactsOf(
   const mllmodel: Artifact = {
     title: "Trained classifier",
     write: async (path, run) =>
-      saveClassifier(path, { features, fitted: await fitted(run), trainedOn: await scorer.trainedOn?.(run) }),
+      saveClassifier(path, { features, fitted: await fitted(run), trainedOn: await scorer.trainedOn?.(run), across }),
   };
   return { mllmodel, parquet };
 }
@@ -149,20 +175,23 @@ export const classifierCard = defineCard({
   stage: "training",
   async plan(settings, context) {
     const classes = await planClasses(settings, context);
-    const scorer = await planScorer(settings, classes, context);
+    const planned = await planScorer(settings, classes, context);
+    const { scorer } = planned;
     checkKept(settings.keep, samplesOf([...classes.signal, ...classes.background]), context);
     const heldOut = settings.folds !== 1;
     return {
       product: classifierOf(context.name, classes, scorer, heldOut),
-      dependsOn: scorer.key,
+      // The key of a grid's scorer lacks the samples at the notebook's own values, on which it is judged.
+      dependsOn: planned.across ? [scorer.key, classShapes(classes, scorer.features)] : scorer.key,
+      trainingKey: scorer.trainingKey,
       run: async (run) =>
         (await import("../../learning/classifier/evaluate.ts")).evaluate(
           classes,
           scorer,
-          settings.load === undefined,
+          settings.load === undefined && !planned.across,
           watched(run),
         ),
-      artifacts: artifactsOf(classes, scorer, heldOut, settings.keep),
+      artifacts: artifactsOf(classes, planned, heldOut, settings.keep),
     };
   },
   report: classifierReport,

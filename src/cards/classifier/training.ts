@@ -22,6 +22,9 @@ export const trainingKeys = {
   folds: count(2, 20)
     .optional()
     .describe("Each event is scored by a model trained on the other folds. By default 4, or 2 for large samples."),
+  ensemble: count(1, 100)
+    .optional()
+    .describe("Averages the logits of this many trainings within each fold. It takes as many times as long."),
   trees: count(1, 100_000).optional().describe("The most trees to grow in each fold."),
   depth: count(1, 32).optional().describe("The most levels of a tree. At any depth, a tree has at most 256 leaves."),
   learning_rate: z.number().positive().max(1).optional().describe("The size of each tree's or each batch's step."),
@@ -49,6 +52,8 @@ export interface TrainingPlan {
   settings?: TrainingSettings;
   /** Plain data that names the features, the settings and the model file's contents, for the keys of stored models. */
   key: unknown;
+  /** The same without the features, which may differ between the points of a grid. */
+  settingsKey?: unknown;
 }
 
 type Tuning = Exclude<keyof TrainingKeys, "features" | "method">;
@@ -56,6 +61,7 @@ type Tuning = Exclude<keyof TrainingKeys, "features" | "method">;
 /** A key that the method would ignore is a mistake, and is reported. */
 const METHODS_OF_KEY: Record<Tuning, readonly string[]> = {
   folds: TRAINING_METHODS,
+  ensemble: TRAINING_METHODS,
   trees: ["auto", "trees"],
   depth: ["auto", "trees"],
   learning_rate: TRAINING_METHODS,
@@ -154,16 +160,13 @@ export async function planTraining(
 ): Promise<TrainingPlan> {
   checkKeys(keys, context);
   const features = await planFeatures(keys, samples, context);
-  const { method, folds, trees, depth, layers, epochs, model } = keys;
+  const { method, folds, ensemble, trees, depth, layers, epochs, model } = keys;
   if (method === "exact") return { features, key: [features, method] };
   const files = model === undefined ? [] : await context.at(["model"], () => modelFiles(model, context));
   const { learning_rate: learningRate, early_stopping: earlyStopping } = keys;
-  const tuning = { method, folds, trees, depth, learningRate, earlyStopping, layers, epochs };
+  const tuning = { method, folds, ensemble, trees, depth, learningRate, earlyStopping, layers, epochs };
   // Trust decides whether tfjs-node is loaded from the notebook's folder, and so which backend trains.
   const isTrusted = method === "tensorflow" && context.trusted;
-  return {
-    features,
-    settings: { ...tuning, model: files[0]?.path },
-    key: [features, tuning, files.map((file) => file.hash), isTrusted],
-  };
+  const settingsKey = [tuning, files.map((file) => file.hash), isTrusted];
+  return { features, settings: { ...tuning, model: files[0]?.path }, key: [features, settingsKey], settingsKey };
 }

@@ -13,28 +13,32 @@ function valuesOf({ from, to, steps, log, unit }: Range): ParameterValue[] {
   });
 }
 
-/** The parameter sets of a scan, in order: the last parameter of `over` changes fastest. */
+/** The parameter sets of a scan, in order: the last parameter of `over` changes fastest. Faults go to `key`, if given. */
 export async function pointsOf(
-  { over = {}, points, layout }: ScanSettings,
+  { over = {}, points, layout }: Pick<ScanSettings, "over" | "points" | "layout">,
   context: PlanContext,
+  key?: string,
 ): Promise<TablePoints> {
   const { requireParameter } = context.scanner;
   if (layout && typeof points !== "string") context.problem(["layout"], "Only a file of points has a layout.");
   const { points: given, warnings } =
     typeof points === "string"
-      ? await context.at(["points"], () => tablePoints(points, layout, context))
+      ? await context.at([key ?? "points"], () => tablePoints(points, layout, context))
       : { points: points ?? [{}], warnings: [] };
   const grids = Object.entries(over).map(([name, values]) => ({
     name,
     values: Array.isArray(values) ? values : valuesOf(values),
   }));
   for (const name of new Set(given.flatMap(Object.keys))) {
-    await context.check(["points", given.findIndex((point) => name in point), name], () => requireParameter(name));
-    if (Object.hasOwn(over, name)) context.problem(["over", name], `"${name}" is set by points already. Keep one.`);
+    await context.check([key ?? "points", given.findIndex((point) => name in point), name], () =>
+      requireParameter(name),
+    );
+    if (Object.hasOwn(over, name))
+      context.problem([key ?? "over", name], `"${name}" is set by points already. Keep one.`);
   }
-  for (const { name } of grids) await context.check(["over", name], () => requireParameter(name));
+  for (const { name } of grids) await context.check([key ?? "over", name], () => requireParameter(name));
   const count = grids.reduce((product, { values }) => product * values.length, given.length);
-  await context.at(["over"], () =>
+  await context.at([key ?? "over"], () =>
     requireWithinLimit(count, "scanPoints", "points", "Use fewer values, or several scans."),
   );
   const all = grids.reduce<ParameterValues[]>(

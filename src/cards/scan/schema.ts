@@ -14,6 +14,9 @@ const range = z
   })
   .refine(({ from, to, log }) => !log || from * to > 0, "With log: true, from and to must have one sign and not be 0.");
 
+export const overValues = z.record(z.string(), z.union([z.array(value).min(1), range]));
+export const pointList = z.union([filePath(), z.array(z.record(z.string(), value)).min(1)]);
+
 const position = z.union([z.number(), z.array(z.number()).min(1), z.string()]);
 
 const overlay = z
@@ -41,12 +44,10 @@ const overlay = z
 export const scanSchema = z
   .strictObject({
     of: oneOrMany(reference()).describe("The cards to compute at each point."),
-    over: z
-      .record(z.string(), z.union([z.array(value).min(1), range]))
+    over: overValues
       .optional()
       .describe("Parameter → its values, as a list or {from, to, steps}. Every combination is a point."),
-    points: z
-      .union([filePath(), z.array(z.record(z.string(), value)).min(1)])
+    points: pointList
       .optional()
       .describe("A list of parameter sets, or a table file with a column for each parameter. `over` multiplies them."),
     layout: tableLayout()

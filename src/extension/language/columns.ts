@@ -123,9 +123,10 @@ function scalarsOf(card: CardSyntax): { node: Scalar; path: KeyPath; isKey: bool
   return scalars;
 }
 
-/** The parameter whose value stands at this path: in a `parameters` card, or among a scan's values. */
+/** The parameter whose value stands at this path: in a `parameters` card, or among those of a scan or a grid. */
 function parameterAt({ kind }: CardSyntax, [key, second, third]: KeyPath): unknown {
   if (kind === "scan" && key === "points") return third;
+  if (kind === "classifier" && key === "across") return typeof second === "number" ? third : second;
   return kind === "parameters" || (kind === "scan" && key === "over") ? second : undefined;
 }
 

@@ -7,6 +7,7 @@ import { type CrossFitted, crossFit, scoreEvents } from "../crossfit.ts";
 import type { TrainingSettings, TrainingWork } from "../learner.ts";
 import { reclaimSharedArrays } from "../reclaim.task.ts";
 import { countEvents } from "../training-set.ts";
+import { type GridClasses, gridEvents, placeAt } from "./across.ts";
 import { type ClassSamples, type ClassShapes, classShapes, loadClasses } from "./classes.ts";
 import { exactLogits } from "./exact.ts";
 import { recordTraining, type TrainingRecord } from "./training-record.ts";
@@ -16,6 +17,8 @@ export interface Scorer {
   features: string[];
   /** Changes only when the logits do. */
   key: string;
+  /** Names a training that scorers with other keys share. */
+  trainingKey?: string;
   /** Absent for the true ratio. */
   fitted?(work: Work): Promise<CrossFitted>;
   /** What a saved copy keeps of the training events. */
@@ -31,7 +34,7 @@ const keyed = (contents: unknown, scorer: Omit<Scorer, "key">): Scorer =>
 /** `contents` names the models, as the hash of their file does. */
 export const fittedScorer = (
   contents: unknown,
-  models: Pick<Scorer, "features" | "reseeded" | "trainedOn"> & Required<Pick<Scorer, "fitted">>,
+  models: Pick<Scorer, "features" | "reseeded" | "trainedOn" | "trainingKey"> & Required<Pick<Scorer, "fitted">>,
 ): Scorer =>
   keyed(contents, { ...models, logits: async (events, work) => scoreEvents(await models.fitted(work), events, work) });
 
@@ -40,9 +43,12 @@ const MANY_VALUES = 20_000_000;
 
 const train = storedStep(
   "learning/classifier",
-  async ({ classes, settings }: { classes: ClassShapes; settings: TrainingSettings }, work: TrainingWork) => {
+  async (
+    { classes, settings }: { classes: ClassShapes | GridClasses; settings: TrainingSettings },
+    work: TrainingWork,
+  ) => {
     if (settings.method !== "score") work.threads.warm(settings.method === "trees" ? "team" : "map");
-    const events = await loadClasses(classes, work);
+    const events = await ("grid" in classes ? gridEvents(classes, work) : loadClasses(classes, work));
     const isLarge =
       countEvents([...events.signal, ...events.background]) * events.signal[0].values.length > MANY_VALUES;
     if (isLarge) await reclaimSharedArrays(work.threads);
@@ -71,6 +77,27 @@ export function trainedScorer(classes: ClassSamples, training: Training, seed: n
       return recordTraining([...signal, ...background]);
     },
     reseeded: (replica) => trainedScorer(classes, training, randomStream(seed, "replica", replica).uint32()),
+  });
+}
+
+/** One training for the whole grid, used at `point`. It throws an InputError if that is outside the grid. */
+export function gridScorer(classes: GridClasses, point: number[], training: Training, seed: number): Scorer {
+  const { features } = training;
+  const settings = { ...training.settings, gridPoints: classes.grid.points.length };
+  const lesson = { classes, settings: withKey("learning/settings", training.key, settings) };
+  const place = placeAt(classes.grid, point);
+  return fittedScorer([lesson, point, features, seed], {
+    features,
+    trainingKey: contentKey("learning/training key", [lesson, seed]),
+    fitted: async (work) => place(await train(lesson, { ...work, seed })),
+    async trainedOn(work) {
+      const parts = classes.classes.flatMap(({ signal, background }) => [...signal, ...background]);
+      const distinct = new Map(parts.map(({ shape }) => [contentKey("learning/shape key", shape), shape]));
+      const events: Events[] = [];
+      for (const shape of distinct.values()) events.push(await shape.load(work));
+      return recordTraining(events);
+    },
+    reseeded: (replica) => gridScorer(classes, point, training, randomStream(seed, "replica", replica).uint32()),
   });
 }
 

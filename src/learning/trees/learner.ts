@@ -8,7 +8,7 @@ import { objectiveOf } from "./objective.ts";
 import scoreTask from "./trees-score.task.ts";
 import trainTask, { type CurveNote } from "./trees-train.task.ts";
 
-export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningRate" | "earlyStopping">;
+export type TreeSettings = Pick<TrainingSettings, "trees" | "depth" | "learningRate" | "earlyStopping" | "gridPoints">;
 
 /** With fewer values than this to add up, another member of a team would cost more in waiting than it saves. */
 const VALUES_A_MEMBER = 500_000;
@@ -40,7 +40,14 @@ export const treeLearner: Learner<TreeSettings, Forest> = {
     const { teams, members } = formTeams(work.threads.count, data.foldCount, events * features);
     const size = { events, features, depth: settings.depth, members };
     const buffersByTeam = Array.from({ length: teams }, () => (members > 1 ? allocateBuffers(size) : undefined));
-    const input = { data, settings, groupSizes: sizes, objective: objectiveOf(data), size, buffersByTeam };
+    const input = {
+      data,
+      settings,
+      groupSizes: sizes,
+      objective: objectiveOf(data, given.gridPoints),
+      size,
+      buffersByTeam,
+    };
     const onNote = ({ fold, curve }: CurveNote): void => {
       const done = Math.floor(fold / teams) + curve.training.length / settings.trees;
       work.progress({ stage: "Training trees", fraction: done / Math.ceil(data.foldCount / teams) });

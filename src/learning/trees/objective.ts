@@ -34,7 +34,11 @@ function backgroundEmphasis({ labels, weights }: TrainingSet, meanWeight: number
   return Math.min(Math.max(meanWeight / light / ORDINARY_SPREAD, 1), MOST_EMPHASIS);
 }
 
-export function objectiveOf(data: TrainingSet): BoostingObjective {
+/**
+ * A grid has the ridge of one of its points. They share their background, so their number makes its gaps no narrower,
+ * and with less ridge the trees would take those gaps for signal.
+ */
+export function objectiveOf(data: TrainingSet, gridPoints = 1): BoostingObjective {
   const { labels, weights } = data;
   let [sizes, total, signalCount] = [0, 0, 0];
   for (let event = 0; event < weights.length; event++) {
@@ -46,7 +50,7 @@ export function objectiveOf(data: TrainingSet): BoostingObjective {
   const backgroundCount = labels.length - signalCount;
   const classWeight = Math.abs(total) / 2;
   const emphasis = backgroundEmphasis(data, classWeight / backgroundCount);
-  const ridgeShare = Math.min(RIDGE.events / Math.min(signalCount, backgroundCount), RIDGE.share);
+  const ridgeShare = Math.min((RIDGE.events * gridPoints) / Math.min(signalCount, backgroundCount), RIDGE.share);
   return {
     units: [unit, unit / emphasis],
     start: -Math.log(emphasis),

@@ -10,14 +10,14 @@ export interface CardResult {
 }
 
 /**
- * A kind of card. Every kind is loaded at start-up, so its module stays light and imports engine code with
+ * A kind of card. Every kind is loaded at start-up, so it reaches file readers, writers and other heavy code by
  * `await import(…)` where it runs.
  */
 export interface CardKind<Settings = unknown, Result extends CardResult = CardResult, Product = unknown> {
   kind: string;
   /** One sentence, for hover and the reference. */
   summary: string;
-  /** A typical card as YAML, for snippets and the reference. */
+  /** A typical card as YAML, for hover and the reference. */
   example: string;
   /** A strict object of all keys but the first, each with a description. */
   schema: z.ZodType<Settings>;

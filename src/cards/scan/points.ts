@@ -1,9 +1,9 @@
 import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { ParameterValue, ParameterValues, PlanContext } from "../card.ts";
-import type { Range, ScanSettings } from "./schema.ts";
+import type { ScanRange, ScanSettings } from "./schema.ts";
 import { type TablePoints, tablePoints } from "./table.ts";
 
-function valuesOf({ from, to, steps, log, unit }: Range): ParameterValue[] {
+function valuesOf({ from, to, steps, log, unit }: ScanRange): ParameterValue[] {
   return Array.from({ length: steps }, (_, step) => {
     const share = step / (steps - 1);
     const exact = log ? from * (to / from) ** share : from * (1 - share) + to * share;

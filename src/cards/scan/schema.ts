@@ -65,4 +65,4 @@ export const scanSchema = z
   });
 
 export type ScanSettings = z.output<typeof scanSchema>;
-export type Range = z.output<typeof range>;
+export type ScanRange = z.output<typeof range>;

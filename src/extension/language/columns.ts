@@ -26,7 +26,7 @@ function readsColumns(card: CardSyntax, path: KeyPath): boolean {
 const givesColumns = ({ kind }: CardSyntax): boolean => kind === "sample" || kind === "selection";
 
 /** The cards that a key holds for, and its path in each. In a table of processes, those are one row or all. */
-export function ownersOf(card: CardSyntax, path: KeyPath): { owners: CardSyntax[]; path: KeyPath } {
+export function cardsHolding(card: CardSyntax, path: KeyPath): { owners: CardSyntax[]; path: KeyPath } {
   const rows = withProcesses(card).filter(({ within }) => within);
   if (rows.length === 0) return { owners: [card], path };
   if (path[0] !== "processes") return { owners: rows, path };
@@ -77,7 +77,7 @@ export async function sharedColumns(
 export async function columnsAt(cursor: Cursor, columnsOf: ColumnSource): Promise<ColumnInfo[]> {
   const { card, mended } = cursor;
   if (!readsColumns(card, cursor.path)) return [];
-  const { owners, path } = ownersOf(card, cursor.path);
+  const { owners, path } = cardsHolding(card, cursor.path);
   const cards = cardsIn(mended).flatMap(withProcesses);
   const later = card.kind === "selection" ? usersOf(card, cards).slice(1) : [];
   const named = card.kind === "sample" ? owners : card.kind === "selection" ? later : inputsOf(card, cards, path);
@@ -151,7 +151,7 @@ export function columnUsesIn(cards: CardSyntax[]): ColumnUse[] {
   const uses = new Map<string, ColumnUse>();
   const note = (use: ColumnUse): void => void uses.set(JSON.stringify(use.span), use);
   for (const { card, node, path: written, isKey } of scalars) {
-    const { owners, path } = ownersOf(card, written);
+    const { owners, path } = cardsHolding(card, written);
     const defined = owners.flatMap(definedBy);
     const above = path[0] === "define" ? defined.slice(0, defined.indexOf(String(path[1]))) : defined;
     const roleOf = (name: string): ColumnUse["role"] =>

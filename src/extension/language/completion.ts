@@ -12,7 +12,7 @@ import { NotebookState } from "../../notebook/state.ts";
 import type { NotebookSource, Span } from "../../notebook/types.ts";
 import { columnExpression } from "../wizard/features.ts";
 import { cardText } from "./card-text.ts";
-import { type ColumnSource, columnsAt, ownersOf } from "./columns.ts";
+import { type ColumnSource, cardsHolding, columnsAt } from "./columns.ts";
 import { type Cursor, cursorAt, takesParameter } from "./cursor.ts";
 import { type Position, wordAround } from "./position.ts";
 import { templatesFor } from "./templates.ts";
@@ -70,7 +70,7 @@ async function files(source: NotebookSource, typedFolder: string): Promise<Compl
 
 /** The trees of the first of a sample's files. */
 async function trees({ card, path: place, mended }: Cursor): Promise<Completion[]> {
-  const [sample] = ownersOf(card, place).owners;
+  const [sample] = cardsHolding(card, place).owners;
   const { outline, files: dataFiles } = new NotebookState(mended);
   const [pattern] = [substitute(sample?.value?.file, parameterLookUp(outline.parameters)).value].flat();
   const found = dataFiles.matching(String(pattern)).then(([first]) => treesOf(first.path));

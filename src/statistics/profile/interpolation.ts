@@ -75,7 +75,7 @@ export function bendSlope(a: number): number {
 }
 
 /** Code 4p: a variation moves a yield by α × odd + bend(α) × even. */
-export class Shifts {
+export class ShapeShifts {
   readonly #parameters: Int32Array;
   readonly #nominal: Float64Array;
   /** For each bin, the odd and the even part of every variation in turn. */

@@ -2,7 +2,7 @@ import { addScaled } from "../../numerics/vectors.ts";
 import { type CoefficientSlopes, monomialsOf, Polynomials } from "../../ratios/morphing/polynomial.ts";
 import { coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
 import { coefficientOf } from "../model.ts";
-import { ROUNDING, Scaling, Shifts, type Variation } from "./interpolation.ts";
+import { ROUNDING, Scaling, ShapeShifts, type Variation } from "./interpolation.ts";
 import type { ParameterLayout, PlacedTemplate } from "./layout.ts";
 
 /** Coefficients of any form, whose slopes are differences. */
@@ -79,7 +79,7 @@ export class Prediction {
   #isDisplaced = false;
   readonly #scalings: Scaling[] = [];
   readonly #scaleParameters: Int32Array;
-  readonly #shifts?: Shifts;
+  readonly #shifts?: ShapeShifts;
   readonly #binParameters: Int32Array[] = [];
   readonly #shape: Float64Array;
   readonly #binProduct: Float64Array;
@@ -107,7 +107,7 @@ export class Prediction {
       } else if (modifier.type === "histosys") variations.push({ parameter, up: modifier.up, down: modifier.down });
       else this.#scalings.push(new Scaling(parameter, modifier.type === "normsys" ? modifier : undefined));
     });
-    if (variations.length > 0) this.#shifts = new Shifts(template.yields, variations);
+    if (variations.length > 0) this.#shifts = new ShapeShifts(template.yields, variations);
     this.#scaleParameters = Int32Array.from(this.#scalings, ({ parameter }) => parameter);
     this.#scaleSlopes = new Float64Array(this.#scalings.length);
   }

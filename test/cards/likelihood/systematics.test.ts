@@ -3,7 +3,9 @@ import { normalTail } from "../../../src/numerics/normal.ts";
 import { runCards } from "../../support/notebook.ts";
 import { expectNear, gaussians, SIMULATION_TOLERANCE, tested } from "./gaussians.ts";
 
-const withSystematic = (name, effect) => tested(name, `classifier: c\nsystematics:\n  it: ${effect}`);
+// A replacement does not steer the efficient score, so the kinds of systematics are alike only in the plain one.
+const withSystematic = (name, effect) =>
+  tested(name, `classifier: c\nobservable: plain\nsystematics:\n  it: ${effect}`);
 
 test("rates agree with numerically profiled integrals, however they are written", async () => {
   const { z_half, z_five, z_weights, five } = await runCards(

@@ -1,9 +1,10 @@
 import type { Luminosity, ParameterValues, PlanContext, Scanner } from "../cards/card.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
+import { FollowingError } from "../samples/scope.ts";
 import type { StampedFile } from "./data-files.ts";
 import type { Setting } from "./outline.ts";
 import { textsAfter } from "./parameters.ts";
-import { asInputError, type PlannedCard } from "./planned.ts";
+import { asInputError, isReady, type PlannedCard } from "./planned.ts";
 import type { NotebookState } from "./state.ts";
 import type { Fault } from "./validation.ts";
 
@@ -41,6 +42,8 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
     if (record.sealed) throw new Error(`"${name}" asked for an input after it was planned`);
   };
   const problem = (path: KeyPath, problem: string | Error): void => {
+    // The input that cannot be read has the problem, and this card would only repeat it at each of its columns.
+    if (problem instanceof FollowingError && !inputs.every(isReady)) return;
     record.faults.push({ path, error: typeof problem === "string" ? new InputError(problem) : asInputError(problem) });
   };
   return {

@@ -12,7 +12,7 @@ import { logDensity, redrawn } from "./generated.ts";
 import { loadEntries, loadEvents, membersOf } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import type { Sample, SampleShape } from "./sample.ts";
-import { scopeOf } from "./scope.ts";
+import { FollowingError, scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
 import { type Attempt, directly } from "./steps.ts";
 import { afterCut, requireSettled, weigh } from "./weighing.ts";
@@ -34,6 +34,9 @@ function sharedColumnsOf({ selections }: SampleDefinition): ColumnInfo[] {
 }
 
 function requireNormalised({ name, normalisation: { unit }, selections, isObserved }: SampleDefinition): void {
+  // A file that is missing may have a rate of its own, as an LHE file does.
+  if (selections.some(({ dataset }) => dataset.origins.length === 0))
+    throw new FollowingError(`The events of sample "${name}" cannot be read.`);
   const forgotten = isObserved ? undefined : selections.map(forgottenRateOf).find(Boolean);
   if (forgotten) throw new InputError(forgotten);
   if (unit === "events") return;

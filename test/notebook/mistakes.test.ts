@@ -92,6 +92,8 @@ describe("all of a card's mistakes show at once, and no others", () => {
     "classifier: «c»\nsignal: sig\nfeatures: [«etaa»]",
     "classifier: c\nsignal: sig\nbackground: bkg\nfeatures: [«etaa», «pt +»]\n---\nlikelihood: l\nclassifier: c",
     "classifier: c\nsignal: sig\nbackground: bkg\nfeatures: [pt, «etaa»]\n---\nlikelihood: l\nclassifier: c\ncut: «ww» > 1",
+    "sample: s\nfile: «gone.csv»\n---\nclassifier: c\nsignal: s\nbackground: bkg\nfeatures: [pt, eta]\n---\nlikelihood: l\nclassifier: c",
+    "sample: s\nfile: «gone.csv»\n---\nhistogram: h\nof: pt\nsignal: s\nbackground: bkg",
     // The yield that is left out of the draft is no fault of the cards that use the sample.
     `${SAMPLE}yield: «many»\n---\nclassifier: c\nsignal: s\nbackground: bkg\nscore: «etaa»\n---\nlikelihood: l\nclassifier: c`,
     `${SAMPLE}cross_section: «[5]»\nk_factor: 2\n---\nhistogram: h\nof: pt\nsignal: s\nbackground: bkg`,

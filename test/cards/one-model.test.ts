@@ -111,7 +111,7 @@ test("a heavy background whose few events end under the signal gives no discover
     "b.csv": fileOf(500, (share) => share),
     "data.csv": fileOf(10_000, (share) => (share < 0.99 ? share / 0.99 : 1 + (share - 0.99) * 100)),
   };
-  const { z } = await runCards(
+  const { z, f } = await runCards(
     cards(
       { sample: "s", file: "s.csv", yield: 30 },
       { sample: "b", file: "b.csv", yield: 10_000 },
@@ -119,10 +119,12 @@ test("a heavy background whose few events end under the signal gives no discover
       { ...mixture, method: "trees", features: ["x"], folds: 2 },
       { likelihood: "l", mixture: "m", observed: "data" },
       { significance: "z", likelihood: "l", ...asymptotic },
+      { fit: "f", likelihood: "l", test: { mu: 0 }, ...asymptotic },
     ),
     { files },
   );
   expect(z.observed.discovery).toBeLessThan(2.5);
+  expect(f.test.z).toBeLessThan(2.5);
 });
 
 describe("a limit on a combination", () => {

@@ -4,7 +4,8 @@ import type { Range } from "../../ratios/region.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
-import { hull, ProfileScan } from "../../statistics/fit/intervals.ts";
+import { falseInformation } from "../../statistics/fit/coverage.ts";
+import { hull, INTERVAL_LEVELS, ProfileScan } from "../../statistics/fit/intervals.ts";
 import { Measurement } from "../../statistics/fit/measurement.ts";
 import { type BinnedModel, signalAndBackground } from "../../statistics/model.ts";
 import { type Region, withoutData } from "../region.ts";
@@ -21,6 +22,11 @@ const RATE_ALONE: FeatureHistogram = { edges: [] };
 const CLEAR_LEAD = 1.3;
 /** A simpler observable takes the place of the learned one if its intervals are narrower by this share. */
 const LEAST_GAIN = 0.005;
+/**
+ * Noise narrows an expected interval without adding precision, and spoils its coverage. So it counts against an
+ * observable, at several times its effect on the width.
+ */
+const NOISE_PENALTY = 2;
 
 /** The 95% interval of each parameter of interest by Wilks' theorem, for the Asimov data of a point. */
 export const expectedIntervals = storedStep(
@@ -65,6 +71,25 @@ export async function simplerObservables(
   return { histogram, rate: events === undefined ? RATE_ALONE : undefined, isClearlyWeaker: power * CLEAR_LEAD < 1 };
 }
 
+/** The share of −2 ln λ at the ends of these intervals that the templates' statistical fluctuation alone would give. */
+function noiseShare({ model }: Region, intervals: Range[]): number {
+  const measurement = new Measurement(model);
+  const { likelihood } = measurement;
+  const nominal = likelihood.initial();
+  const predicted = (x: Float64Array): { means: Float64Array; scales: number[] } => ({
+    means: likelihood.expected(x),
+    scales: likelihood.predictions.map(({ scale }) => scale),
+  });
+  const centre = predicted(nominal);
+  const noises = intervals.flatMap((ends, parameter) =>
+    ends.map((end) => {
+      const change = predicted(nominal.with(parameter, end)).scales.map((scale, at) => scale - centre.scales[at]);
+      return falseInformation(measurement, centre, change);
+    }),
+  );
+  return sum(noises) / noises.length / INTERVAL_LEVELS.outer;
+}
+
 /** The simpler observable that beats the learned bins at the nominal point, as it can when there is little to learn from. */
 export async function betterHistogram(
   binning: MixtureBinning,
@@ -74,7 +99,10 @@ export async function betterHistogram(
   const learned = await regionIn();
   const { histogram, rate, isClearlyWeaker } = await simplerObservables(binning, learned, work);
   if (isClearlyWeaker) return undefined;
-  const logWidth = async (region: Region): Promise<number> => meanLogWidth(await blindIntervals(region, {}, work));
+  const logWidth = async (region: Region): Promise<number> => {
+    const intervals = await blindIntervals(region, {}, work);
+    return meanLogWidth(intervals) + (intervals ? NOISE_PENALTY * noiseShare(region, intervals) : 0);
+  };
   let best: { logWidth: number; histogram?: FeatureHistogram } = { logWidth: (await logWidth(learned)) - LEAST_GAIN };
   for (const candidate of rate ? [histogram, rate] : [histogram]) {
     const own = await logWidth(await regionIn(candidate));

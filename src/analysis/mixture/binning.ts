@@ -79,6 +79,13 @@ function passingEvents(pools: BinnedPool[], binCount: number): { passing: number
   return { passing, reached: sum(isReached) };
 }
 
+/**
+ * The factor on the variance of a few simulated events. A Gaussian understates how far above them the truth may lie, so
+ * their downward fluctuation would pass for a signal. Three errors of √(n + 1) + 1.2 reach the Poisson upper limit of
+ * 3σ. The allowance fades from ten events on, where the skew is small.
+ */
+const wideningFor = (events: number): number => (1 + 1.2 / Math.sqrt(events + 1) / (1 + (events / 10) ** 2)) ** 2;
+
 /** The covariances of templates whose weights are, by template and then sample, these factors times the samples'. */
 export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount: number): TemplateCovariance[] {
   const covariances = new Map<number, TemplateCovariance>();
@@ -87,6 +94,7 @@ export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount
     const rows = factors.map((row) => samples.map((sample) => row[sample]));
     const members = [...rows.keys()].filter((template) => rows[template].some(Boolean));
     const products: number[][][] = samples.map(() => []);
+    let widening: number[] = [];
     for (const first of samples.keys()) {
       for (let second = first; second < samples.length; second++) {
         const squares = sumByBin(bins, binCount, weights[first], weights[second]);
@@ -95,7 +103,11 @@ export function covariancesOf(pools: BinnedPool[], factors: number[][], binCount
         const unseen = uncut
           ? (sum(squares) + dot(uncut[first], uncut[second]) / bins.length) / Math.max(passing[pool] + 1, reached)
           : sum(squares) / bins.length;
-        products[first][second] = products[second][first] = squares.map((value) => value + unseen);
+        // One factor for all of a pool's samples keeps their cancellation.
+        if (second === 0) widening = squares.map((value) => wideningFor(value / unseen || 0));
+        products[first][second] = products[second][first] = squares.map(
+          (value, bin) => (value + unseen) * widening[bin],
+        );
       }
     }
     for (const [at, first] of members.entries()) {

@@ -79,7 +79,7 @@ export function wilksFault(
 }
 
 /** What noise alone adds to the χ² between two predictions whose templates' factors differ by `change`. */
-function falseInformation(
+export function falseInformation(
   { model }: Measurement,
   centre: { means: Float64Array; scales: number[] },
   change: number[],

@@ -99,8 +99,8 @@ export interface PlanContext {
   folder: string;
   /** The product of a card that the schema marks as a `reference`, which has been checked to exist and be of its kind. */
   input<Product>(name: string): Product;
-  /** A key of that card's settings and all its inputs. */
-  keyOf(name: string): string;
+  /** The key of this card's settings and all its inputs. It is known once the card is planned. */
+  ownKey(): string;
   luminosity(): Luminosity;
   /** Whether the other cards use this sample as `observed` data, and as nothing else. */
   isObserved(): boolean;

@@ -22,6 +22,7 @@ export interface PlanRecord {
   faults: Fault[];
   /** Set when planning is over. What is asked for later would be missing from the card's key. */
   sealed: boolean;
+  key?: string;
 }
 
 interface Surroundings {
@@ -52,9 +53,9 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
     trusted: notebook.outline.source.trusted ?? false,
     folder: notebook.folder,
     input: <Product>(wanted: string) => input(wanted).plan?.product as Product,
-    keyOf(wanted) {
-      const card = input(wanted);
-      return card.state === "ready" ? card.key : "invalid";
+    ownKey() {
+      if (record.key === undefined) throw new Error("A card has no key while it is being planned.");
+      return record.key;
     },
     luminosity() {
       if (!record.luminosity) requireUnsealed();

@@ -183,7 +183,9 @@ export class Planner {
       return { ...card, state: "invalid", problems, inputs: named, plan };
 
     const ready = { ...card, state: "ready", setting: this.#setting, settings, plan, points } as const;
-    return { ...ready, readsParameters: record.readsParameters, ...identify(notebook, ready, named, record) };
+    const identity = identify(notebook, ready, named, record);
+    record.key = identity.key;
+    return { ...ready, readsParameters: record.readsParameters, ...identity };
   }
 
   async #planPoint({ parameters, names }: PointRequest, chain: string[]): Promise<PlannedPoint> {

@@ -3,7 +3,7 @@ import type { CardResult, Variant } from "../cards/card.ts";
 import type { Plot } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
-import { restyle } from "../cards/style/restyle.ts";
+import { restyle } from "../cards/style/card.ts";
 import { contentKey } from "../runtime/step.ts";
 import type { Cache } from "../runtime/work.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";

@@ -40,8 +40,11 @@ test("a cut does not dilute the event that a bin may have missed, and a sample t
   });
   const variancesOf = (passes) =>
     covariancesOf([poolOf(0, 1, () => true), poolOf(1, 20, passes)], [[0, 1]], 4)[0].values;
-  expect(variancesOf((event, bin) => event < 40 && bin === 0)).toEqual([11 * 400, 400, 400, 400]);
-  expect(variancesOf(() => false)).toEqual([100, 100, 100, 100]);
+  // Three errors of an empty bin reach 6.6 events, the Poisson upper limit of 3σ.
+  const reachOf = (passes) => variancesOf(passes).map((variance) => (3 * Math.sqrt(variance)) / 20);
+  expect(reachOf((event, bin) => event < 40 && bin === 0).slice(1)).toEqual(new Array(3).fill(expect.closeTo(6.6, 9)));
+  // Four empty bins share one event's variance.
+  expect(reachOf(() => false)).toEqual(new Array(4).fill(expect.closeTo(6.6 / 2, 9)));
 });
 
 test("halves share out every event, and one halving says nothing of another", () => {

@@ -18,10 +18,10 @@ test("every tree is described, over all its parts and on any number of threads",
 
 test("missing values, texts and columns that cannot be read are told apart", async () => {
   const { tables } = await inspectFile(fixture("by-root-tuple.root"), { tree: "events" }, makeWork());
-  const { maybe, word, nested } = byName(tables[0]);
+  const { maybe, word, either } = byName(tables[0]);
   expect(maybe).toMatchObject({ min: 1, max: 299, missing: 150 });
   expect(word.labels).toEqual(["", "a", "ab", "abc"]);
-  expect(nested).toMatchObject({ unsupported: expect.stringMatching(/lists of/) });
+  expect(either).toMatchObject({ unsupported: expect.stringMatching(/variant/) });
 });
 
 test("an LHE file gives its cross-section", async () => {

@@ -6,7 +6,7 @@ import { makeFolder, makeSource, runCards } from "../support/notebook.ts";
 const TABLE = "x\n1\n2\n";
 
 async function mended(cards, from, to, files) {
-  const root = makeFolder(Object.fromEntries([...files, `${to}/.keep`].map((name) => [name, TABLE])));
+  const root = makeFolder(Object.fromEntries([...files, `${to}/.keep`].map((name, at) => [name, `${TABLE}${at}\n`])));
   const folder = path.join(root, to);
   const edits = await pathEdits(makeSource(cards, { folder }), path.join(root, from));
   const text = edits

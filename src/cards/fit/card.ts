@@ -125,10 +125,9 @@ async function planFit(settings: FitSettings, context: PlanContext): Promise<Pla
   const name = settings.likelihood ?? (settings.mixture as string);
   const request = { name, expected, truth, experiments, events, test, method, toys, at: context.at };
   const place = settings.likelihood ? "likelihood" : settings.observed ? "observed" : "mixture";
-  const inputs = [name, settings.observed].map((input) => input && context.keyOf(input));
   const stored = (run: RunContext, variant: unknown, compute: () => Promise<FitResult>): Promise<FitResult> =>
     storedFit(
-      withKey("cards/fit", [context.name, settings, inputs, variant], { compute: () => context.at([place], compute) }),
+      withKey("cards/fit variant", [context.ownKey(), variant], { compute: () => context.at([place], compute) }),
       run,
     );
   const result = (run: RunContext): Promise<FitResult> => stored(run, {}, () => computeFit(likelihood, request, run));

@@ -1,8 +1,10 @@
 import type { PartialResult } from "../../cards/card.ts";
+import type { Plot } from "../../cards/plot.ts";
+import { formatDuration } from "../../cards/report.ts";
 import type { CardStatus, NotebookStatus, Outcome, Problem, RunEvent } from "../../notebook/types.ts";
 import { keyOf } from "../../runtime/hash.ts";
+import type { Progress } from "../../runtime/work.ts";
 import type { CardView, ResultView } from "../messages.ts";
-import { CardProgress } from "./progress.ts";
 import { Setbacks } from "./setbacks.ts";
 
 const resultView = ({ key, report, result, provenance }: Outcome): ResultView => ({
@@ -134,5 +136,30 @@ export class Board {
       (card): CardStatus => (card.name === outcome.name ? { ...card, state: "fresh", outcome } : card),
     );
     this.setStatus({ ...this.#status, cards });
+  }
+}
+
+/** An estimate from less than this much work would swing wildly. */
+const BEFORE_ESTIMATING = { seconds: 1, fraction: 0.02 };
+
+/** How far a card that is being computed has got. Times are in milliseconds. */
+export class CardProgress {
+  progress: Progress = { stage: "Starting" };
+  preview: Plot[] | undefined;
+  /** When the stage was first heard of, and how much of it was done by then. */
+  #since = { time: 0, fraction: 0 };
+
+  advance(progress: Progress, now: number): void {
+    if (progress.stage !== this.progress.stage) this.#since = { time: now, fraction: progress.fraction ?? 0 };
+    this.progress = progress;
+  }
+
+  describe(now: number): string {
+    const { stage, fraction } = this.progress;
+    if (fraction === undefined) return `${stage}…`;
+    const [seconds, done] = [(now - this.#since.time) / 1000, fraction - this.#since.fraction];
+    const known = seconds >= BEFORE_ESTIMATING.seconds && done >= BEFORE_ESTIMATING.fraction;
+    const left = known ? `, about ${formatDuration((seconds * (1 - fraction)) / done)} left` : "";
+    return `${stage}: ${Math.floor(100 * fraction)}%${left}`;
   }
 }

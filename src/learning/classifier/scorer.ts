@@ -84,7 +84,10 @@ export function trainedScorer(classes: ClassSamples, training: Training, seed: n
 export function gridScorer(classes: GridClasses, point: number[], training: Training, seed: number): Scorer {
   const { features } = training;
   const settings = { ...training.settings, gridPoints: classes.grid.points.length };
-  const lesson = { classes, settings: withKey("learning/settings", training.key, settings) };
+  const lesson = {
+    classes,
+    settings: withKey("learning/grid settings", [training.key, settings.gridPoints], settings),
+  };
   const place = placeAt(classes.grid, point);
   return fittedScorer([lesson, point, features, seed], {
     features,

@@ -150,7 +150,7 @@ export function search(pick) {
       likelihood,
       classifier,
       density: pick("search.density", undefined, "adaptive", { bins: 6 }, { bins: 8 }, "kde"),
-      observable: pick("search.observable", undefined, "plain"),
+      observable: pick("search.observable", undefined, "plain", "efficient"),
       observed: pick("search.observed", undefined, data),
       cut: pick("search.cut", "region", undefined, "x1 > -1"),
       profile_simulation: pick("search.profile_simulation", undefined, true),

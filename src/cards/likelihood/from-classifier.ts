@@ -3,7 +3,7 @@ import { scoreLikelihood } from "../../analysis/score-likelihood.ts";
 import type { Classifier } from "../../learning/classifier/classifier.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
-import type { LikelihoodSettings } from "./schema.ts";
+import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
 import { checkSamples, planSystematics } from "./systematics.ts";
 
 export async function fromClassifier(
@@ -19,6 +19,6 @@ export async function fromClassifier(
   const simulated = [...classifier.signal, ...classifier.background];
   await checkSamples({ source: "classifier", simulated, observed, cut, systematics }, classifier.checkSample, context);
   const { name, at } = context;
-  const mayBeEfficient = settings.density === undefined && settings.observable !== "plain";
+  const mayBeEfficient = settings.density === undefined && allowsEfficientScore(settings);
   return scoreLikelihood({ name, classifier, density, mayBeEfficient, cut, systematics, observed, profiled, at });
 }

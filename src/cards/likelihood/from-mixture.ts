@@ -5,7 +5,7 @@ import type { Mixture } from "../../ratios/mixture.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
 import { trainableMixture } from "../mixture/card.ts";
-import type { LikelihoodSettings } from "./schema.ts";
+import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
 import { checkSamples, planSystematics } from "./systematics.ts";
 
 /** A systematic of a reweighted sample moves all its reweightings. A sample that replaces it is reweighted alike. */
@@ -71,7 +71,7 @@ export async function fromMixture(
     systematics,
     observed,
     profiled,
-    mayBeEfficient: settings.observable !== "plain",
+    mayBeEfficient: allowsEfficientScore(settings),
     at,
   });
 }

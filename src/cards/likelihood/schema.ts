@@ -77,10 +77,11 @@ export const likelihoodSchema = z.strictObject({
       "How the score's densities are estimated: `adaptive` bins of the logit (the default), `kde`, or `{bins: N}`.",
     ),
   observable: z
-    .enum(["auto", "plain"])
+    .enum(["auto", "efficient", "plain"])
     .optional()
     .describe(
-      "With shape systematics, `auto` (the default) bins the efficient score where it does better. " +
+      "With shape systematics, `efficient` bins the efficient score where it does better. `auto`, the default, does " +
+        "so in a projection, and is `plain` with data. " +
         "`plain` bins the classifier's own, as a stated `density` does, or a mixture's ratios.",
     ),
   observed: reference("sample").optional().describe("The observed data, for a classifier or a mixture."),
@@ -104,3 +105,7 @@ export const likelihoodSchema = z.strictObject({
 });
 
 export type LikelihoodSettings = z.output<typeof likelihoodSchema>;
+
+/** A background that is wrong in an unlisted way misleads the efficient score more often, so data get it only on request. */
+export const allowsEfficientScore = ({ observable = "auto", observed }: LikelihoodSettings): boolean =>
+  observable === "efficient" || (observable === "auto" && observed === undefined);

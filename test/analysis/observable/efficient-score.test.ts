@@ -68,8 +68,15 @@ describe("the plain score stays", () => {
   });
 });
 
-test("data are scored as the simulation is, so the simulation itself fills the bins as expected", SLOW, async () => {
+test("data keep the plain score unless the efficient one is asked for", async () => {
   const { l } = await runCards(textOf([{ sample: "data", from: "b" }, ...small({ observed: "data" })]));
+  expect([axisOf(l), l.observable]).toEqual(["logit", undefined]);
+});
+
+test("data are scored as the simulation is, so the simulation itself fills the bins as expected", SLOW, async () => {
+  const { l } = await runCards(
+    textOf([{ sample: "data", from: "b" }, ...small({ observed: "data", observable: "efficient" })]),
+  );
   const [{ observed, templates }] = l.channels;
   const scale = observed.reduce((total, count) => total + count) / l.backgroundYield;
   expect(axisOf(l)).toBe("efficient");
@@ -138,6 +145,7 @@ test("no bin leaves out a heavy background that has run out of events", SLOW, as
         likelihood: "l",
         classifier: "c",
         observed: "truth",
+        observable: "efficient",
         systematics: { move: { samples: "light", shift: { up: { x1: "x1 + 0.4" }, down: { x1: "x1 - 0.4" } } } },
       },
     ]),

@@ -83,11 +83,14 @@ function noiseShare({ model }: Region, intervals: Range[]): number {
   const centre = predicted(nominal);
   const noises = intervals.flatMap((ends, parameter) =>
     ends.map((end) => {
-      const change = predicted(nominal.with(parameter, end)).scales.map((scale, at) => scale - centre.scales[at]);
-      return falseInformation(measurement, centre, change);
+      const { means, scales } = predicted(nominal.with(parameter, end));
+      const change = scales.map((scale, at) => scale - centre.scales[at]);
+      // With the others held, the end of a profiled interval may lie far beyond the level.
+      const q = sum(means.map((mean, bin) => (mean - centre.means[bin]) ** 2 / (1 + Math.abs(centre.means[bin]))));
+      return falseInformation(measurement, centre, change) / Math.max(q, INTERVAL_LEVELS.outer);
     }),
   );
-  return sum(noises) / noises.length / INTERVAL_LEVELS.outer;
+  return sum(noises) / noises.length;
 }
 
 /** The simpler observable that beats the learned bins at the nominal point, as it can when there is little to learn from. */
@@ -99,14 +102,16 @@ export async function betterHistogram(
   const learned = await regionIn();
   const { histogram, rate, isClearlyWeaker } = await simplerObservables(binning, learned, work);
   if (isClearlyWeaker) return undefined;
-  const logWidth = async (region: Region): Promise<number> => {
+  const judged = async (region: Region): Promise<{ logWidth: number; withNoise: number }> => {
     const intervals = await blindIntervals(region, {}, work);
-    return meanLogWidth(intervals) + (intervals ? NOISE_PENALTY * noiseShare(region, intervals) : 0);
+    const logWidth = meanLogWidth(intervals);
+    return { logWidth, withNoise: logWidth + (intervals ? NOISE_PENALTY * noiseShare(region, intervals) : 0) };
   };
-  let best: { logWidth: number; histogram?: FeatureHistogram } = { logWidth: (await logWidth(learned)) - LEAST_GAIN };
+  let best: { logWidth: number; withNoise: number; histogram?: FeatureHistogram } = await judged(learned);
   for (const candidate of rate ? [histogram, rate] : [histogram]) {
-    const own = await logWidth(await regionIn(candidate));
-    if (own < best.logWidth) best = { logWidth: own, histogram: candidate };
+    const own = await judged(await regionIn(candidate));
+    const gain = Math.min(best.logWidth - own.logWidth, best.withNoise - own.withNoise);
+    if (gain > LEAST_GAIN) best = { ...own, histogram: candidate };
   }
   return best.histogram;
 }

@@ -7,7 +7,7 @@ import { chosenProcesses, inBins, mixtureProcesses, mixtureRegion } from "../mix
 import type { MixtureAnalysis, MixtureProcesses } from "../mixture/templates.ts";
 import { rescaled, withoutData } from "../region.ts";
 import { modelOf } from "../simulation-error.ts";
-import { type ByParameter, byParameter } from "./single.ts";
+import { type ByParameter, byParameter } from "./method.ts";
 
 /** Expected 95% intervals by Wilks' theorem, at the fit's point and with its systematics. */
 export interface FitBaselines {

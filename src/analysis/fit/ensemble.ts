@@ -18,19 +18,17 @@ import { Measurement } from "../../statistics/fit/measurement.ts";
 import type { Held } from "../../statistics/profile/fitter.ts";
 import { tailAmongToys } from "../../statistics/toys/tails.ts";
 import type { MixtureAnalysis } from "../mixture/templates.ts";
-import { type DataOrigin, type PseudoData, pseudoData } from "./pseudo-data.ts";
 import {
   applyMethod,
   type ByParameter,
   byParameter,
   chooseFitMethod,
-  describeTest,
   type FitSetup,
-  fitData,
   type MethodChoice,
-  type SingleFit,
   scanFit,
-} from "./single.ts";
+} from "./method.ts";
+import { type DataOrigin, type PseudoData, pseudoData } from "./pseudo-data.ts";
+import { describeTest, fitData, type SingleFit } from "./single.ts";
 
 export interface EnsembleSummary {
   truth: ByParameter;

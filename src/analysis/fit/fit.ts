@@ -23,17 +23,9 @@ import { regionWarnings } from "../warnings.ts";
 import { type FitBaselines, fitBaselines } from "./baselines.ts";
 import { type EnsembleSummary, fitExperiments } from "./ensemble.ts";
 import { forEachAlone, individualFit } from "./individual.ts";
+import { type ByParameter, byParameter, type FitSetup, scanFit } from "./method.ts";
 import { meansAt } from "./pseudo-data.ts";
-import {
-  type ByParameter,
-  byParameter,
-  type FitSetup,
-  fitData,
-  type Intervals,
-  intervalsOf,
-  type SingleFit,
-  scanFit,
-} from "./single.ts";
+import { fitData, type Intervals, intervalsOf, type SingleFit } from "./single.ts";
 
 /** What to fit: the likelihood's observed data, unless `expected` or `truth` gives a point. */
 export interface FitRequest extends InferenceOptions {

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS, until } from "../support/until.cjs";
@@ -240,7 +241,19 @@ export class Workbench {
   /** Answers a file dialog with a name within the folder, once it has suggested one with this ending. */
   async saveAs(title, suggested, name) {
     await this.suggests(suggested);
-    await this.accept(title, path.join(this.folder, name));
+    const file = path.join(this.folder, name);
+    const isNew = !fs.existsSync(file);
+    await this.accept(title, file);
+    // The dialog ignores Enter while it lists the folder that was just typed.
+    const input = this.page.locator(".quick-input-widget input[type=text]:visible");
+    for (let tries = 0; isNew && tries < 20; tries++) {
+      const hasClosed = await input.waitFor({ state: "hidden", timeout: 1500 }).then(
+        () => true,
+        () => false,
+      );
+      if (hasClosed || (await input.inputValue({ timeout: 500 }).catch(() => "")) !== file) return;
+      await this.page.keyboard.press("Enter");
+    }
   }
 
   /** Waits until the status bar counts this many errors. */

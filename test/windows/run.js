@@ -95,6 +95,9 @@ const CHECKS = {
 };
 
 try {
+  // Wine's server would otherwise end a few seconds after each program, and one that starts just then fails.
+  fs.mkdirSync(env.WINEPREFIX);
+  run("wineserver", ["--persistent"], scratch);
   run("wine", ["winecfg", "-v", "win10"], scratch);
   fs.cpSync(path.join(root, "dist"), path.join(home, "mll/dist"), { recursive: true });
   fs.cpSync(path.join(root, "examples"), folder, { recursive: true, filter: (file) => !file.endsWith(".results") });
@@ -109,7 +112,8 @@ try {
     }
   }
 } finally {
-  // Wine's server writes to its folder as it ends.
+  // This ends the server of this prefix alone, which writes to its folder as it does.
+  spawnSync("wineserver", ["--kill"], { env });
   spawnSync("wineserver", ["--wait"], { env });
   fs.rmSync(scratch, { recursive: true, force: true });
 }

@@ -136,7 +136,7 @@ describe("notebooks and their files", () => {
       await editor.openNotebook("export.mll");
       await exportReport("report.html");
       await editor.notification("without the cards that have no result: unfinished, nan").waitFor();
-      assert.match(read("report.html"), /limit mu: μ &lt;.*<svg/s);
+      assert.match(read("report.html"), /limit mu: Projection: μ &lt;.*<svg/s);
     });
 
     it("writes no HTML into a file that is named as a PDF", async () => {

@@ -103,7 +103,10 @@ describe("the panels and plots", () => {
     await editor.runAll("mu");
     const card = await editor.select("mu");
     await card.locator(':scope > .mll-plots mll-plot[data-plot="cls"]').getByText("Open").click();
-    for (const place of [card, await editor.plotPanel(), await editor.output("mu")]) {
+    // The notebooks behind this one have a card of the same name.
+    const selector = '.output .mll-card[data-card="mu"]:has-text("this simulation supports")';
+    const output = (await editor.frameWith(selector)).locator(selector);
+    for (const place of [card, await editor.plotPanel(), output]) {
       const headline = place.locator(".mll-heading .mll-note", { hasText: "this simulation supports" });
       for (const width of [250, 570]) {
         await place.evaluate(({ style }, width) => style.setProperty("width", `${width}px`), width);

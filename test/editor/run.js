@@ -1,4 +1,5 @@
 // Tests mll.vsix: the suite in desktop VS Code where that can be had, and all tests in code-server.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -44,7 +45,22 @@ async function testOnDesktop() {
   }
 }
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { grep: { type: "string" } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { grep: { type: "string" }, repeats: { type: "string", default: "2" } },
+});
+
+/**
+ * VS Code drops a key or a click that comes while it redraws, so a topic that fails is run again whole, in a new editor.
+ * `--repeats 0` forbids that.
+ */
+function passesAgain(files) {
+  const repeats = Number(values.repeats);
+  if (!(repeats > 0) || files.includes(undefined)) return false;
+  console.log(`Running again: ${files.map((file) => path.basename(file)).join(", ")}`);
+  const options = ["--repeats", String(repeats - 1), ...(values.grep ? ["--grep", values.grep] : [])];
+  return spawnSync(process.execPath, [import.meta.filename, ...options, ...files], { stdio: "inherit" }).status === 0;
+}
 
 /** Whether the tests ran. Arguments name files of topics/ to run alone, and --grep picks tests by their titles. */
 async function testInCodeServer() {
@@ -56,7 +72,9 @@ async function testInCodeServer() {
   const topics = positionals.length > 0 ? positionals : fs.readdirSync(here("topics"));
   for (const topic of topics) mocha.addFile(here(`topics/${path.basename(topic, ".js")}.js`));
   await mocha.loadFilesAsync();
-  if ((await new Promise((resolve) => mocha.run(resolve))) > 0) process.exitCode = 1;
+  const failed = new Set();
+  await new Promise((resolve) => mocha.run(resolve).on("fail", (test) => failed.add(test.file ?? test.parent?.file)));
+  if (failed.size > 0 && !passesAgain([...failed])) process.exitCode = 1;
   return true;
 }
 

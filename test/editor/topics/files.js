@@ -62,8 +62,10 @@ describe("notebooks and their files", () => {
     await editor.openNotebook("left.mll");
     await editor.openNotebook("right.mll", { preview: false, viewColumn: 2 });
     const buttons = editor.page.locator(".notebook-toolbar-container .action-item:visible", { hasText: "Run Stale" });
-    await until("both toolbars", async () => (await buttons.count()) === 2);
-    const lefts = await Promise.all([0, 1].map(async (index) => (await buttons.nth(index).boundingBox()).x));
+    const lefts = await until("both toolbars", async () => {
+      const places = await buttons.evaluateAll((all) => all.map((button) => button.getBoundingClientRect().x));
+      return places.length === 2 && places;
+    });
     await buttons.nth(lefts[0] < lefts[1] ? 0 : 1).click();
     await editor.output("a");
     await editor.openNotebook("right.mll", { preview: false, viewColumn: 2 });

@@ -122,9 +122,15 @@ describe("writing cards", () => {
     for (const [index, [, place, title]] of fixes.entries()) {
       const left = String(fixes.slice(index).map(([word]) => word));
       await until(`squiggles under ${left}`, async () => String(await underlined()) === left);
-      await editor.selectText(place);
-      await press("Control+.");
-      await editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
+      // VS Code closes the menu of fixes whenever the problems are published again.
+      await until(`the fix ${title}`, async () => {
+        await editor.selectText(place);
+        await press("Control+.");
+        await editor.page
+          .locator(".action-widget .monaco-list-row.focused", { hasText: title })
+          .waitFor({ timeout: 4000 });
+        return true;
+      });
       await press("Enter");
     }
     await shows("yield: 5\ncut: mll > $mass and abs(phi1) < 1\nweight: phi2");

@@ -187,6 +187,8 @@ describe("what cells and panels show", () => {
     await scan.getByText("2 of 3 points done").waitFor();
     await drawn(scan);
     await editor.reload();
+    // VS Code saves its open tabs only now and then, so it may come back with an earlier one.
+    await editor.openNotebook(name);
     await drawn(await editor.output("reach", "unfinished"));
   });
 });

@@ -33,3 +33,6 @@ export const CARD_KINDS: readonly CardKind[] = [
   intervalsCard,
   styleCard,
 ];
+
+export const kindNamed = (name: string | undefined): CardKind | undefined =>
+  CARD_KINDS.find(({ kind }) => kind === name);

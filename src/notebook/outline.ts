@@ -1,5 +1,5 @@
 import type { CardKind, Luminosity, ParameterValue, ParameterValues } from "../cards/card.ts";
-import { CARD_KINDS } from "../cards/kinds.ts";
+import { CARD_KINDS, kindNamed } from "../cards/kinds.ts";
 import { parseLuminosityInvFb } from "../events/units.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
 import { isParameterName, type LookUp, parameterLookUp, unknownParameter } from "./parameters.ts";
@@ -109,7 +109,7 @@ function readParameters(outline: Outline, cards: CardSyntax[]): void {
 
 function readNamedCard(outline: Outline, syntax: CardSyntax): void {
   const { kind: key = "", name } = syntax;
-  const kind = CARD_KINDS.find((candidate) => candidate.kind === key);
+  const kind = kindNamed(key);
   const problems = [...syntax.problems];
   const complain = (error: InputError, part?: "key"): number =>
     problems.push(problemAt(syntax, { path: [key], part, error }));

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isMap, isScalar, isSeq, type Scalar } from "yaml";
-import { CARD_KINDS } from "../cards/kinds.ts";
+import { kindNamed } from "../cards/kinds.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import { DataFiles } from "./data-files.ts";
 import { outlineOf } from "./outline.ts";
@@ -34,7 +34,7 @@ function pathsIn(source: NotebookSource): WrittenPath[] {
     }),
   );
   const paths = texts.filter(({ card, keys }) => {
-    const kind = CARD_KINDS.find((candidate) => candidate.kind === card.kind);
+    const kind = kindNamed(card.kind);
     return kind && fieldsAt(kind, keys).some(({ role }) => role === "file");
   });
   // Where a parameter stands for a list of paths, they are written in its definition.

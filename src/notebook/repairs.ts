@@ -1,7 +1,7 @@
 // YAML blames a slip of layout on a neighbouring line, and reads no further. So the likely slips are undone on trial:
 // the repair that makes the card parse tells where the slip is, and lets the rest of the card be checked.
 import { isScalar, visit } from "yaml";
-import { CARD_KINDS } from "../cards/kinds.ts";
+import { kindNamed } from "../cards/kinds.ts";
 import { keysAt } from "./schema.ts";
 import { applyEdits, type CardSyntax, parseCell, QUOTE_IT } from "./syntax.ts";
 import type { Problem, TextEdit } from "./types.ts";
@@ -89,7 +89,7 @@ function findRepairs(text: string, kindName?: string): { repairs: Repair[]; card
   const lines = [...text.matchAll(/^(?!---)(?=.*\S).*?(?=\s+#.*$|\s*$)/gm)]
     .map(({ 0: content, index }): Line => ({ start: index, text: content }))
     .filter((line) => !/^\s*#/.test(line.text) && line.text.trim() !== "");
-  const kind = CARD_KINDS.find((candidate) => candidate.kind === (kindName ?? /\w+/.exec(lines[0]?.text)?.[0]));
+  const kind = kindNamed(kindName ?? /\w+/.exec(lines[0]?.text)?.[0]);
   const cardKeys = kind ? [kind.kind, ...keysAt(kind, []).keys()] : ["parameters"];
   /** `reach` is the line of the first error that is left. */
   const attempt = (repairs: Repair[]): { repairs: Repair[]; card: CardSyntax; reach: number } => {

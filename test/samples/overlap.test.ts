@@ -101,6 +101,11 @@ test("samples that are drawn side by side may share events", async () => {
 });
 
 test("one simulation may stand for two runs, and one set of data may not", async () => {
+  const region = (n) => `{classifier: c${n}, signal: s${n}, background: b${n}, score: x}
+---
+{likelihood: l${n}, classifier: c${n}, observed: d${n}}
+---
+`;
   const runs = (file) =>
     runCards(
       `${SAMPLES}{sample: s2, from: s, reuse: true}
@@ -111,7 +116,7 @@ test("one simulation may stand for two runs, and one set of data may not", async
 ---
 {sample: d2, file: ${file}, reuse: true}
 ---
-${["", "2"].map((n) => `{classifier: c${n}, signal: s${n}, background: b${n}, score: x}\n---\n{likelihood: l${n}, classifier: c${n}, observed: d${n}}\n---\n`).join("")}
+${["", "2"].map(region).join("")}
 {likelihood: both, combine: [l, l2]}`,
       { files },
     );

@@ -10,6 +10,8 @@ export type IntervalScope = "individual" | "profiled";
 
 type Fitted = Pick<FitResult, "best" | "profiles" | "individual" | "supported" | "expected">;
 
+export const parametersOf = (fits: Fitted[]): string[] => [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
+
 /** One parameter alone has nothing to hold at zero. */
 export const scopesOf = (fits: Fitted[]): IntervalScope[] =>
   fits.some(({ individual = {} }) => Object.keys(individual).length > 1) ? ["individual", "profiled"] : ["profiled"];
@@ -44,7 +46,7 @@ const ROW_FILL = 0.8;
 
 export function summaryPlot(fits: (Fitted & { label?: string })[]): Plot {
   const scopes = scopesOf(fits);
-  const names = [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
+  const names = parametersOf(fits);
   const rows = names
     .flatMap((name) =>
       scopes.map((scope) => ({ name, scope, found: fits.map((fit) => stretchesOf(fit, name, scope)) })),

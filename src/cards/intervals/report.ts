@@ -3,7 +3,7 @@ import type { Range } from "../../ratios/region.ts";
 import { INTERVAL_LEVELS, TOP_LEVEL } from "../../statistics/fit/intervals.ts";
 import type { CardResult } from "../card.ts";
 import { fisherTables } from "../fit/fisher.ts";
-import { isWiderSupported, scopesOf, stretchesOf, summaryPlot } from "../fit/summary.ts";
+import { isWiderSupported, parametersOf, scopesOf, stretchesOf, summaryPlot } from "../fit/summary.ts";
 import { projected } from "../likelihood/inference-report.ts";
 import type { Axis, Layer, Plot } from "../plot.ts";
 import { formatNumber, type Report, type Table } from "../report.ts";
@@ -48,8 +48,6 @@ function intervalText(stretches: Range[], range?: Range): string {
   };
   return stretches.map((ends) => `[${ends.map(endText).join(", ")}]`).join(" ∪ ");
 }
-
-const parametersOf = (fits: ComparedFit[]): string[] => [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
 
 const isUnsupported = (fit: ComparedFit, name: string): boolean =>
   scopesOf([fit]).some((scope) => isWiderSupported(fit, name, scope));

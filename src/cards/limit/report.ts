@@ -18,6 +18,20 @@ import { formatNumber, type Quantity, type Report, type Table } from "../report.
 
 const BAND_NAMES = ["−2σ", "−1σ", "median", "+1σ", "+2σ"];
 
+/** The limits by another method, where they were computed for comparison. */
+function comparedLimits(
+  limits: Pick<LimitResult, "observed" | "expected"> | undefined,
+  method: string,
+  reading: string,
+): (Quantity | false)[] {
+  if (!limits) return [];
+  const { observed, expected } = limits;
+  return [
+    observed !== undefined && { label: `Observed limit, ${method}`, value: observed, reading },
+    { label: `Expected limit, ${method}`, value: expected[MEDIAN_BAND], reading },
+  ];
+}
+
 function quantitiesOf(result: LimitResult): Quantity[] {
   const { level, expected, observed, paper, supported, asymptotic, plain, errors, budget } = result;
   const excludes = (mu: number): string =>
@@ -43,26 +57,8 @@ function quantitiesOf(result: LimitResult): Quantity[] {
       reading:
         "Where the root of the median q̃μ reaches the threshold, as in Arganda et al.; lower than experiments quote.",
     },
-    plain?.observed !== undefined && {
-      label: "Observed limit, plain score",
-      value: plain.observed,
-      reading: BY_PLAIN_SCORE,
-    },
-    plain !== undefined && {
-      label: "Expected limit, plain score",
-      value: plain.expected[MEDIAN_BAND],
-      reading: BY_PLAIN_SCORE,
-    },
-    asymptotic?.observed !== undefined && {
-      label: "Observed limit, asymptotic",
-      value: asymptotic.observed,
-      reading: BY_FORMULAE,
-    },
-    asymptotic !== undefined && {
-      label: "Expected limit, asymptotic",
-      value: asymptotic.expected[MEDIAN_BAND],
-      reading: BY_FORMULAE,
-    },
+    ...comparedLimits(plain, "plain score", BY_PLAIN_SCORE),
+    ...comparedLimits(asymptotic, "asymptotic", BY_FORMULAE),
     supported !== undefined && {
       label: "Expected limit with this simulation",
       value: supported,

@@ -1,7 +1,7 @@
 // The intervals of a fit along a scan, such as against the luminosity.
 import type { FitResult } from "../../analysis/fit/fit.ts";
 import { hull } from "../../statistics/fit/intervals.ts";
-import { type IntervalScope, isWiderSupported, scopesOf, stretchesOf } from "../fit/summary.ts";
+import { type IntervalScope, isWiderSupported, parametersOf, scopesOf, stretchesOf } from "../fit/summary.ts";
 import type { Layer, Plot } from "../plot.ts";
 import { describePoint } from "./geometry.ts";
 import { curve, type Look, positionsOn, SUPPORTED, shownLines, showsOneLine, type Values } from "./lines.ts";
@@ -11,8 +11,6 @@ type Level = "inner" | "outer" | "supported";
 
 const fitsOf = ({ points }: ScanResult, card: string): FitResult[] =>
   resultsAt<FitResult>(points, card).filter((fit) => fit !== undefined);
-
-const parametersOf = (fits: FitResult[]): string[] => [...new Set(fits.flatMap(({ best }) => Object.keys(best)))];
 
 /** The lower and the upper end of an interval. */
 const endsOf = (

@@ -1,7 +1,6 @@
 // Which columns the expressions of a card can read, and where a defined column is named.
 import { type Scalar, visit } from "yaml";
-import type { CardKind } from "../../cards/card.ts";
-import { CARD_KINDS } from "../../cards/kinds.ts";
+import { kindNamed } from "../../cards/kinds.ts";
 import type { ColumnInfo } from "../../events/columns.ts";
 import { withProcesses } from "../../notebook/processes.ts";
 import { fieldsAt, isMapping, referencesIn } from "../../notebook/schema.ts";
@@ -14,11 +13,9 @@ import { type Cursor, cardsIn, pathTo } from "./cursor.ts";
 /** The columns of a sample, even while its card has problems. */
 export type ColumnSource = (source: NotebookSource, sample: string) => Promise<ColumnInfo[]>;
 
-const kindOf = (card: CardSyntax): CardKind | undefined => CARD_KINDS.find(({ kind }) => kind === card.kind);
-
 /** The expressions of a mixture's weights and of a generator's density are in other variables. */
 function readsColumns(card: CardSyntax, path: KeyPath): boolean {
-  const kind = kindOf(card);
+  const kind = kindNamed(card.kind);
   if (!kind || path[0] === "components" || path.includes("generate")) return false;
   return fieldsAt(kind, path).some(({ role }) => role === "expression");
 }
@@ -37,7 +34,7 @@ export function cardsHolding(card: CardSyntax, path: KeyPath): { owners: CardSyn
 function inputsOf(card: CardSyntax, cards: CardSyntax[], path: KeyPath = []): CardSyntax[] {
   const reached = new Set([card]);
   for (const user of reached) {
-    const kind = kindOf(user);
+    const kind = kindNamed(user.kind);
     if (!kind || (user !== card && givesColumns(user))) continue;
     for (const reference of referencesIn(kind, user.value)) {
       const input = cards.find(({ name, kind: own }) => name === reference.name && own !== "parameters");

@@ -1,6 +1,6 @@
 import { isPair, isSeq, type Scalar, visit } from "yaml";
 import type { CardKind } from "../../cards/card.ts";
-import { CARD_KINDS } from "../../cards/kinds.ts";
+import { kindNamed } from "../../cards/kinds.ts";
 import { parseCellLeniently } from "../../notebook/repairs.ts";
 import { type CardSyntax, parseCell } from "../../notebook/syntax.ts";
 import type { NotebookSource } from "../../notebook/types.ts";
@@ -74,6 +74,6 @@ export function cursorAt({ source, cell, offset }: Position): Cursor | undefined
   const { card, part, path, node } = found;
   const [start, end] = node.range ?? [0, 0];
   const mendedText = part === "value" ? `${marked.slice(0, start)}1${marked.slice(end)}` : text;
-  const kind = CARD_KINDS.find((candidate) => candidate.kind === card.kind);
+  const kind = kindNamed(card.kind);
   return { card, kind, part, path, mended: { ...source, cells: source.cells.with(cell, mendedText) } };
 }

@@ -1,5 +1,5 @@
 import { visit } from "yaml";
-import { CARD_KINDS } from "../../cards/kinds.ts";
+import { kindNamed } from "../../cards/kinds.ts";
 import type { ScanSettings } from "../../cards/scan/schema.ts";
 import { referencesIn } from "../../notebook/schema.ts";
 import { planCard } from "../../notebook/session.ts";
@@ -18,7 +18,7 @@ export interface Mention {
 }
 
 function cardMentions(card: CardSyntax): Mention[] {
-  const kind = CARD_KINDS.find((candidate) => candidate.kind === card.kind);
+  const kind = kindNamed(card.kind);
   if (!kind || card.name === undefined) return [];
   const references = referencesIn(kind, card.value).filter(({ name }) => !name.includes("$"));
   return [

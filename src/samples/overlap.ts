@@ -1,25 +1,16 @@
-// Events that would be counted twice. An event is a row of a file's contents, so the test is exact.
+// Events that would be counted twice. Within one file's contents an event is a row, so the test is exact.
 import { compileNumber } from "../events/expressions/compile.ts";
-import type { Formula } from "../events/expressions/formula.ts";
 import { rowsOfIds } from "../events/select-part.ts";
 import { InputError } from "../runtime/errors.ts";
-import { storedStep, withKey } from "../runtime/step.ts";
+import { storedStep } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
+import { type Claim, type Copies, filtersOf, findCopies, keyedClaims } from "./copies.ts";
 import type { Dataset } from "./dataset.ts";
 import type { SampleDefinition } from "./definition.ts";
 import type { Sample } from "./sample.ts";
 import { scopeOf } from "./scope.ts";
-import { reuseMarkOf, type Selection, selectionKey } from "./selection.ts";
+import { reuseMarkOf, type Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
-
-/** Some events that one of several things, which are to be added up, counts as its own. */
-interface Claim {
-  owner: number;
-  selection: Selection;
-  cut?: Formula;
-  /** Claims with different marks do not compete. */
-  mark: string;
-}
 
 interface Overlap {
   /** The places of two claims. */
@@ -27,10 +18,18 @@ interface Overlap {
   events: number;
 }
 
-/** The rows that a claim holds, for each part of each file. An event that weighs nothing is not counted at all. */
-async function* claimedRows({ selection, cut, mark }: Claim, work: Work): AsyncGenerator<[string, Uint32Array]> {
+/** Two claims with events in common, as rows of one file or as `copies` in two. */
+interface Shared<Own> {
+  claims: Own[];
+  events: number;
+  copies?: Copies;
+}
+
+/** The rows that a claim holds, for each part of each file. */
+async function* claimedRows(claim: Claim, work: Work): AsyncGenerator<[string, Uint32Array]> {
+  const { selection, mark } = claim;
   const reader = new SelectionReader(selection, work);
-  const filters = [selection.weight, cut].flatMap((formula) => (formula ? reader.values(formula) : []));
+  const filters = filtersOf(claim).map((formula) => reader.values(formula));
   const [{ ids, counts }, ...passes] = await Promise.all([reader.identities(), ...filters]);
   const { origins, identities } = selection.dataset;
   let start = 0;
@@ -78,25 +77,32 @@ const firstOverlap = storedStep("samples/overlap", async (claims: Claim[], work:
   return null;
 });
 
-/** Two claims of different owners that share events. Only those with a file in common are read. */
-async function findOverlap<Own extends Claim>(
-  claims: Own[],
-  work: Work,
-): Promise<{ first: Own; second: Own; events: number } | undefined> {
+/** Two claims of different owners that share rows. Only those with a file in common are read. */
+async function findSharedRows<Own extends Claim>(claims: Own[], work: Work): Promise<Shared<Own> | undefined> {
   const filesOf = ({ selection, mark }: Claim): string[] => selection.dataset.identities.map((file) => mark + file);
   const owners = new Map<string, Set<number>>();
   for (const claim of claims) {
     for (const file of filesOf(claim)) owners.set(file, (owners.get(file) ?? new Set<number>()).add(claim.owner));
   }
   const rivals = claims.filter((claim) => filesOf(claim).some((file) => Number(owners.get(file)?.size) > 1));
-  if (rivals.length === 0) return undefined;
-  const contents = rivals.map(({ owner, selection, cut, mark }) => [
-    [owner, mark, selectionKey(selection)],
-    [selection.weight?.key, cut?.key],
-  ]);
-  const overlap = await firstOverlap(withKey("samples/claims", contents, rivals), work);
-  if (!overlap) return undefined;
-  return { first: rivals[overlap.claims[0]], second: rivals[overlap.claims[1]], events: overlap.events };
+  const overlap = rivals.length > 0 && (await firstOverlap(keyedClaims(rivals), work));
+  return overlap ? { claims: overlap.claims.map((at) => rivals[at]), events: overlap.events } : undefined;
+}
+
+async function findShared<Own extends Claim>(claims: Own[], work: Work): Promise<Shared<Own> | undefined> {
+  if (claims.every(({ owner }) => owner === claims[0].owner)) return undefined;
+  const rows = await findSharedRows(claims, work);
+  if (rows) return rows;
+  const copies = await findCopies(claims, work);
+  return copies && { claims: copies.holders.map(({ claim }) => claims[claim]), events: copies.events, copies };
+}
+
+const countedEvents = (events: number, isEstimate = false): string =>
+  isEstimate ? `about ${Number(events.toPrecision(2))} events` : `${events} event${events === 1 ? "" : "s"}`;
+
+function describeCopies({ holders, events, isEstimate, columns }: Copies, selections: Selection[]): string {
+  const [first, second] = holders.map(({ file }, at) => selections[at].dataset.origins[file].shown);
+  return `${first} and ${second} have ${countedEvents(events, isEstimate)} with the same ${columns.join(", ")}`;
 }
 
 /** One sample's part in a sum. */
@@ -119,20 +125,22 @@ async function requireSeparateTerms(terms: Term[], work: Work): Promise<void> {
     })),
   );
   const data = claims.filter(({ isData }) => isData).map((claim) => ({ ...claim, mark: "" }));
-  const overlap = (await findOverlap(data, work)) ?? (await findOverlap(claims, work));
+  const overlap = (await findShared(data, work)) ?? (await findShared(claims, work));
   if (!overlap) return;
-  const { first, second, events } = overlap;
-  const readers = [...new Set([first, second].map(({ selection }) => selection.sample))];
+  const { events, copies } = overlap;
+  const [first, second] = overlap.claims;
+  const selections = [first.selection, second.selection];
+  const readers = [...new Set(selections.map(({ sample }) => sample))];
   const isNamed = readers.length > 1 && readers.every((name) => name === first.name || name === second.name);
   const whose = isNamed ? "the same file" : readers.map((name) => `"${name}"`).join(" and ");
   const remedy =
     first.isData && second.isData
       ? "Make their cuts exclusive: observed events can count only once."
       : 'Make their cuts exclusive or, if one simulation is to stand for both, give one of the samples "reuse: true".';
-  throw new InputError(
-    `"${first.name}" and "${second.name}" share ${events} event${events === 1 ? "" : "s"} of ${whose}, ` +
-      `which would be counted twice. ${remedy}`,
-  );
+  const shared = copies
+    ? `events, which would be counted twice: ${describeCopies(copies, selections)}`
+    : `${countedEvents(events)} of ${whose}, which would be counted twice`;
+  throw new InputError(`"${first.name}" and "${second.name}" share ${shared}. ${remedy}`);
 }
 
 /** Throws an InputError if samples that are added up, as those of a class or a stack are, share an event. */
@@ -173,7 +181,7 @@ export function requireSeparateParts(whole: SampleDefinition, parts: SampleDefin
 }
 
 /** Throws an InputError if two files have the same contents, unless those add neither events nor generated weight. */
-export function requireNoCopy({ origins, identities, runs, stated }: Dataset, totals: FileTotals[]): void {
+function requireNoEqualFiles({ origins, identities, runs, stated }: Dataset, totals: FileTotals[]): void {
   const filled = new Set(totals.map(({ file }) => file));
   const firstWith = new Map<string, string>();
   for (const [file, identity] of identities.entries()) {
@@ -184,4 +192,16 @@ export function requireNoCopy({ origins, identities, runs, stated }: Dataset, to
     }
     firstWith.set(identity, shown);
   }
+}
+
+/** Throws an InputError if an event is in two of the files that one sample reads. */
+export async function requireSeparateFiles(selection: Selection, totals: FileTotals[], work: Work): Promise<void> {
+  requireNoEqualFiles(selection.dataset, totals);
+  const copies = await findCopies([{ owner: 0, selection, mark: "" }], work);
+  if (!copies) return;
+  throw new InputError(
+    `${describeCopies(copies, [selection, selection])}, which would be counted twice. If one file is a merged or ` +
+      "converted copy, or was generated with the same seed, leave it out. If they are two primary datasets, make a " +
+      'sample of each, veto the trigger of one in the other, and join them with "from".',
+  );
 }

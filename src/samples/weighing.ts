@@ -2,7 +2,7 @@ import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Work } from "../runtime/work.ts";
 import { placed, type SampleDefinition } from "./definition.ts";
-import { requireNoCopy, requireSeparateParts } from "./overlap.ts";
+import { requireSeparateFiles, requireSeparateParts } from "./overlap.ts";
 import { ambiguityOf, disagreementOf, processFactors, runFactors } from "./runs.ts";
 import type { Selection } from "./selection.ts";
 import { type FileTotals, SelectionReader } from "./selection-reader.ts";
@@ -185,7 +185,9 @@ export async function weigh(given: SampleDefinition, work: Work): Promise<Weighi
   await at(weightKey, () => requireFiniteWeights(definition, weighing));
   await at(weightKey, () => weighing.selections.forEach(requireNoWholeFactor));
   await at(originKey, () =>
-    Array.isArray(events) ? requireSeparateParts(definition, events, work) : requireNoCopy(events, totals[0]),
+    Array.isArray(events)
+      ? requireSeparateParts(definition, events, work)
+      : requireSeparateFiles(selections[0], totals[0], work),
   );
   if (normalisation.divisor === "none") return weighing;
   await at(originKey, () => requireOneProcess(definition, weighing));

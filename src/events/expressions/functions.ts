@@ -2,6 +2,7 @@ import { InputError } from "../../runtime/errors.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import type { Builtin, ValueType } from "./builtin.ts";
 import { COMBINATORICS } from "./combinatorics.ts";
+import { FINGERPRINTS } from "./fingerprint.ts";
 import { INDEXING, indexingForm } from "./indexing.ts";
 import { KINEMATICS } from "./kinematics.ts";
 import { LOGIC, specialForm } from "./logic.ts";
@@ -17,6 +18,7 @@ export const BUILTINS: readonly Builtin[] = [
   ...LOGIC,
   ...MOMENTUM,
   ...COMBINATORICS,
+  ...FINGERPRINTS,
 ];
 
 const signatureOf = ({ name, parameters }: Builtin): string => `${name}(${parameters.join(", ")})`;

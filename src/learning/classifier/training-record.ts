@@ -1,3 +1,4 @@
+import { areCopies, roundingOf } from "../../events/expressions/fingerprint.ts";
 import { scramble } from "../../runtime/random.ts";
 import { countEvents, type UnweightedEvents } from "../training-set.ts";
 
@@ -17,23 +18,13 @@ export interface TrainingRecord {
 
 /** Enough to find a copy of 1% of the training events. */
 const RECORDED_EVENTS = 4096;
-/** The bits of precision that an event's features have between them. Many features can each be rounded coarsely. */
-const PRECISION = { total: 48, least: 8, most: 23 };
 
-/** Of each event's rounded features, so that a copy in single precision or in decimal text has the same. */
 function hashesOf({ values, ids }: UnweightedEvents): Uint32Array {
-  const kept = Math.min(PRECISION.most, Math.max(PRECISION.least, Math.ceil(PRECISION.total / values.length)));
-  const dropped = PRECISION.most - kept;
-  const half = (1 << dropped) >> 1;
-  const single = new Float32Array(1);
-  const bits = new Int32Array(single.buffer);
+  const rounded = roundingOf(values.length);
   const hashes = new Uint32Array(ids.length);
   for (const column of values) {
-    for (let event = 0; event < hashes.length; event++) {
-      // Adding 0 turns -0 into 0, and a missing value has many patterns of bits.
-      single[0] = Number.isNaN(column[event]) ? 0 : column[event] + 0;
-      hashes[event] = scramble(hashes[event] ^ ((bits[0] + half) >>> dropped));
-    }
+    for (let event = 0; event < hashes.length; event++)
+      hashes[event] = scramble(hashes[event] ^ rounded(column[event]));
   }
   return hashes;
 }
@@ -61,16 +52,10 @@ function recordBelow(below: number, parts: readonly UnweightedEvents[]): Trainin
 export const recordTraining = (parts: readonly UnweightedEvents[]): TrainingRecord =>
   recordBelow(2 ** 32 * Math.min(1, RECORDED_EVENTS / countEvents(parts)), parts);
 
-/**
- * Whether some of these events were trained on under other ids. Independent samples, with Poisson counts of means a
- * and b at each hash, have Σ ab·exp(−a−b) hashes that each holds exactly once. By the Cauchy-Schwarz inequality that is
- * at most twice the geometric mean of their numbers of pairs, whatever their distributions. So coarse features, whose
- * values recur, are not mistaken for copies.
- */
+/** Whether some of these events were trained on under other ids. */
 export function holdsCopies(trained: TrainingRecord, events: UnweightedEvents): boolean {
   const own = recordBelow(trained.below, [events]);
   const trainedIds = new Map(Array.from(trained.hashes, (hash, index) => [hash, trained.ids[index]]));
   const copies = own.hashes.filter((hash, index) => (trainedIds.get(hash) ?? own.ids[index]) !== own.ids[index]).length;
-  const chance = 2 * Math.sqrt((trained.pairs + 1) * (own.pairs + 1));
-  return copies > chance + 6 * Math.sqrt(chance) + 3;
+  return areCopies(copies, [trained.pairs, own.pairs]);
 }

@@ -1,12 +1,23 @@
 import { sum } from "../numerics/vectors.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
+import type { Task } from "../runtime/task.ts";
+import type { Threads } from "../runtime/threads.ts";
 import type { Work } from "../runtime/work.ts";
 import { offsetsOf } from "./build-columns.ts";
 import type { Column, Numbers } from "./columns.ts";
 import selectEventsTask, { type SelectionJob } from "./select-events.task.ts";
-import type { Origin } from "./select-part.ts";
-import { joinIds, joinShared, type Query, type Selected } from "./select-part.ts";
+import {
+  joinIds,
+  joinShared,
+  type Origin,
+  openOrigin,
+  type PartList,
+  partListOf,
+  type Query,
+  type Selected,
+  selectPart,
+} from "./select-part.ts";
 import { addTotals, type Totals } from "./totals.ts";
 
 export interface SelectedEvents {
@@ -26,21 +37,31 @@ const requireRoom = (events: number): void =>
   requireWithinLimit(events, "events", "events", "Tighten the cut, or read fewer files.");
 
 /** Without a cut, a file's headers may tell how many events there will be, which spares a copy of them all. */
-function layOut(origins: Origin[], query: Query): Pick<SelectionJob, "parts" | "targets"> {
+function targetsOf({ origins, parts }: PartList, query: Query): SelectionJob["targets"] {
   const rows = origins.flatMap((origin) => origin.partRows ?? []);
-  const starts = offsetsOf(rows);
-  const parts = origins
-    .flatMap((origin) => Array.from({ length: origin.parts }, (_, part) => ({ origin, part })))
-    .map((one, index) => ({ ...one, start: starts[index] }));
   const isKnown =
     query.cuts.length === 0 && rows.length === parts.length && query.values.every(({ type }) => !type.list);
-  if (!(isKnown && keepsEvents(query))) return { parts };
+  if (!(isKnown && keepsEvents(query))) return undefined;
   const count = sum(rows);
   requireRoom(count);
   const values = query.values.map((formula) =>
     formula.kind === "column" && formula.single ? sharedArray(Float32Array, count) : sharedArray(Float64Array, count),
   );
-  return { parts, targets: { values, ids: sharedArray(Uint32Array, query.ids ? count : 0) } };
+  return { values, ids: sharedArray(Uint32Array, query.ids ? count : 0), starts: offsetsOf(rows) };
+}
+
+/** Runs a task that claims parts, once on each thread. After a fault no further part is begun. */
+export async function overParts<Job extends PartList, Note>(
+  task: Task<Job, void, Note>,
+  job: Job,
+  threads: Threads,
+  onNote: (note: Note) => void,
+): Promise<void> {
+  try {
+    await threads.map(task, job, Math.min(threads.count, job.parts.length), { onNote });
+  } finally {
+    Atomics.store(job.next, 0, job.parts.length);
+  }
 }
 
 /** One pass over some files or a generator, on all threads. The events keep their order. */
@@ -50,23 +71,18 @@ export async function selectEvents(
   work: Work,
   stage: string,
 ): Promise<SelectedEvents> {
-  const { parts, targets } = layOut(origins, query);
-  const next = sharedArray(Int32Array, 1);
+  const list = partListOf(origins);
+  const targets = targetsOf(list, query);
   const found: Selected[] = [];
   let [done, kept] = [0, 0];
   const onNote = ({ index, selected }: { index: number; selected: Selected }): void => {
     found[index] = selected;
     kept += selected.count;
     if (keepsEvents(query)) requireRoom(kept);
-    work.progress({ stage, fraction: ++done / parts.length });
+    work.progress({ stage, fraction: ++done / list.parts.length });
   };
   work.progress({ stage, fraction: 0 });
-  try {
-    const threads = Math.min(work.threads.count, parts.length);
-    await work.threads.map(selectEventsTask, { query, parts, targets, next }, threads, { onNote });
-  } finally {
-    Atomics.store(next, 0, parts.length);
-  }
+  await overParts(selectEventsTask, { ...list, query, targets }, work.threads, onNote);
   let first = 0;
   const byOrigin = origins.map((origin) => {
     first += origin.parts;
@@ -83,4 +99,20 @@ export async function selectEvents(
       ),
     ),
   };
+}
+
+/** Reading one of fewer parts twice would cost too much. */
+const LEAST_PARTS_TO_PROBE = 8;
+
+/** About how many events pass, judged by the middle part. Undefined where there are too few parts for that. */
+export async function probeEvents(origins: Origin[], cuts: Query["cuts"]): Promise<number | undefined> {
+  const { parts } = partListOf(origins);
+  if (parts.length < LEAST_PARTS_TO_PROBE) return undefined;
+  const { origin, part } = parts[parts.length >> 1];
+  const file = await openOrigin(origins[origin]);
+  try {
+    return parts.length * (await selectPart(file, "", part, { cuts, values: [], ids: false, totals: [] })).count;
+  } finally {
+    file.close();
+  }
 }

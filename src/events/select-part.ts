@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { randomStream, scramble } from "../runtime/random.ts";
 import { sharedArray } from "../runtime/shared-array.ts";
+import { claim } from "../runtime/task.ts";
 import { numbersColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
 import { Evaluator, inSlices, sliceRowsFor } from "./expressions/evaluate.ts";
@@ -61,7 +63,7 @@ function unmix(bits: number): number {
   return twice ^ (twice >>> 16);
 }
 
-const saltOf = (fileKey: string, part: number): number => randomStream(0, "ids", fileKey, part).uint32();
+export const saltOf = (fileKey: string, part: number): number => randomStream(0, "ids", fileKey, part).uint32();
 
 /** The rows in their part of the events with these ids. Ids of different parts may be equal by chance; rows are exact. */
 export function rowsOfIds(ids: Uint32Array, fileKey: string, part: number): Uint32Array {
@@ -69,7 +71,7 @@ export function rowsOfIds(ids: Uint32Array, fileKey: string, part: number): Uint
   return ids.map((id) => unmix(unmix(id) ^ salt));
 }
 
-function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uint32Array {
+export function idsOf({ rows, chosen }: Evaluator, firstRow: number, salt: number): Uint32Array {
   const ids = new Uint32Array(rows);
   for (let event = 0; event < rows; event++) ids[event] = mix(mix(firstRow + (chosen ? chosen[event] : event)) ^ salt);
   return ids;
@@ -114,7 +116,7 @@ export function missingColumn({ type }: Formula, rows: number): Column {
 }
 
 /** A column that the file lacks is missing in every row. */
-async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]): AsyncGenerator<Batch> {
+export async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]): AsyncGenerator<Batch> {
   const absent = wanted.filter(({ name }) => !file.columns.some((column) => column.name === name));
   const names = wanted.filter((column) => !absent.includes(column)).map(({ name }) => name);
   for await (const { rows, columns } of file.read(part, names)) {
@@ -170,3 +172,39 @@ export type Origin = {
 
 export const openOrigin = async (origin: Origin): Promise<EventFile> =>
   origin.kind === "file" ? openEventFile(origin.path, origin) : openGenerator(origin.generator);
+
+/** The parts of some origins, in order, for threads to share out. */
+export interface PartList {
+  origins: Origin[];
+  parts: { origin: number; part: number }[];
+  /** Hands out the parts. */
+  next: Int32Array;
+}
+
+export const partListOf = (origins: Origin[]): PartList => ({
+  origins,
+  parts: origins.flatMap(({ parts }, origin) => Array.from({ length: parts }, (_, part) => ({ origin, part }))),
+  next: sharedArray(Int32Array, 1),
+});
+
+/** Takes parts for this thread while there are any. A file stays open between its parts. */
+export async function claimParts(
+  { origins, parts, next }: PartList,
+  read: (file: EventFile, index: number) => Promise<void>,
+): Promise<void> {
+  let open: { origin: number; file: EventFile } | undefined;
+  try {
+    for (const index of claim({ next, count: parts.length })) {
+      const { origin } = parts[index];
+      if (open?.origin !== origin) {
+        const file = await openOrigin(origins[origin]);
+        open?.file.close();
+        open = { origin, file };
+      }
+      await read(open.file, index);
+      await nextTurn();
+    }
+  } finally {
+    open?.file.close();
+  }
+}

@@ -2,6 +2,7 @@ import type { ColumnInfo } from "../events/columns.ts";
 import type { OpenOptions } from "../events/formats/format.ts";
 import { type Generator, openGenerator } from "../events/generators/generator.ts";
 import type { Origin } from "../events/select-part.ts";
+import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { type StepContext, unkeyed } from "../runtime/step.ts";
@@ -24,6 +25,8 @@ export interface Dataset {
   runs?: (Generated | undefined)[];
   /** The sum of the generator's weights before a skim: that of each origin, or one number for them all. */
   stated?: { sums: number[] | number; from: string };
+  /** The number of rows, or a generous guess at it where the headers do not tell it. */
+  rows: number;
   /** Whether reading a few more columns for the summary costs next to nothing. */
   cheap: boolean;
   /** How many of the events that were asked for one event stands for. It is 1 unless they are redrawn. */
@@ -46,6 +49,8 @@ export interface FileOptions extends OpenOptions {
 export type SurveyedFile = HashedFile & FileFacts;
 
 const CHEAP_BYTES = 8 * 2 ** 20;
+/** What a row of a text file takes, if it holds only a few numbers. */
+const LEAST_ROW_BYTES = 32;
 
 /** Stands in for events that cannot be read, so that the rest of a sample is still checked. */
 export const UNREADABLE: Dataset = {
@@ -53,6 +58,7 @@ export const UNREADABLE: Dataset = {
   origins: [],
   identities: [],
   columns: new Map(),
+  rows: 0,
   cheap: false,
   multiplicity: 1,
 };
@@ -62,7 +68,15 @@ export function generatedDataset(generator: Generator, multiplicity = 1): Datase
   const key = keyOf(generator);
   const origin: Origin = { kind: "generator", key, shown: "the generated events", parts, partRows, generator };
   const byName = new Map(columns.map((column) => [column.name, column]));
-  return { key, origins: [origin], identities: [key], columns: byName, cheap: true, multiplicity };
+  return {
+    key,
+    origins: [origin],
+    identities: [key],
+    columns: byName,
+    rows: generator.events,
+    cheap: true,
+    multiplicity,
+  };
 }
 
 export async function surveyed(file: HashedFile, options: FileOptions, context: StepContext): Promise<SurveyedFile> {
@@ -146,6 +160,7 @@ export function fileDataset(files: SurveyedFile[], options: FileOptions): Datase
     convention: commonConvention(telling),
     runs: files.some(({ runs }) => runs) ? files.map(({ runs }) => runs) : undefined,
     stated: statedSums(files, options),
+    rows: sum(files.map(({ partRows, bytes }) => (partRows ? sum(partRows) : bytes / LEAST_ROW_BYTES))),
     cheap: files.reduce((bytes, file) => bytes + file.bytes, 0) <= CHEAP_BYTES,
     multiplicity: 1,
   };

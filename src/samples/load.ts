@@ -11,7 +11,7 @@ import type { SampleDefinition } from "./definition.ts";
 import type { Events } from "./sample.ts";
 import { scopeOf } from "./scope.ts";
 import { type Selection, selectionKey } from "./selection.ts";
-import { type Identities, SelectionReader } from "./selection-reader.ts";
+import { type Identities, partCountsOf, SelectionReader } from "./selection-reader.ts";
 import { afterCut, type Weighing, weigh } from "./weighing.ts";
 
 interface SelectionEvents extends Identities {
@@ -40,16 +40,24 @@ interface Pieces {
   read: SelectionEvents[];
 }
 
-/** Without a normalisation the generator's weights have no unit. Scaled down, equal ones count exactly 1 each. */
-function scaleDown(weights: Float64Array, { definition, weighing }: Pieces): void {
+/** Without a normalisation the generator's weights have no unit. Divided by this, equal ones count exactly 1 each. */
+export function typicalWeightOf(definition: SampleDefinition, weighing: Weighing): number | undefined {
+  if (definition.normalisation.unit !== "nothing" || !definition.selections.some(({ weight }) => weight))
+    return undefined;
   const { events, error } = afterCut(definition, weighing);
-  const typical = error / Math.sqrt(events) || 1;
-  for (let event = 0; event < weights.length; event++) weights[event] = Math.fround(weights[event] / typical);
+  return error / Math.sqrt(events) || 1;
 }
+
+export function requireShiftedEvents({ name, isCounted, normalisation }: SampleDefinition, events: number): void {
+  if (events > 0 || isCounted || normalisation.unit !== "nothing") return;
+  throw new InputError(`No event of "${name}" passes its cut once columns are shifted.`);
+}
+
+export const badShiftedWeight = (sample: string): string =>
+  `A weight of "${sample}" is missing or infinite once columns are shifted. Check the shift.`;
 
 const joinedWeights = keptStep("samples/joined weights", (pieces: Pieces): Float64Array => {
   const { definition, weighing, read } = pieces;
-  const { name, isCounted, normalisation } = definition;
   const all = sharedArray(Float64Array, sum(read.map(({ ids }) => ids.length)));
   let start = 0;
   for (const [index, { counts, weights }] of read.entries()) {
@@ -61,12 +69,11 @@ const joinedWeights = keptStep("samples/joined weights", (pieces: Pieces): Float
       start = end;
     }
   }
-  if (normalisation.unit === "nothing" && read.some(({ weights }) => weights)) scaleDown(all, pieces);
-  if (all.length === 0 && !isCounted && normalisation.unit === "nothing") {
-    throw new InputError(`No event of "${name}" passes its cut once columns are shifted.`);
-  }
+  const typical = typicalWeightOf(definition, weighing);
+  if (typical) for (let event = 0; event < all.length; event++) all[event] = Math.fround(all[event] / typical);
+  requireShiftedEvents(definition, all.length);
   if (Number.isFinite(sum(all))) return all;
-  throw new InputError(`A weight of "${name}" is missing or infinite once columns are shifted. Check the shift.`);
+  throw new InputError(badShiftedWeight(definition.name));
 });
 const joinedIds = keptStep("samples/joined ids", ({ read }: Pieces) => joinIds(read.map(({ ids }) => ids)));
 const joinedValues = keptStep("samples/joined values", joinShared);
@@ -112,17 +119,17 @@ export async function loadEntries(
   return { values, weights };
 }
 
+/** For each selection, the number of its events that pass all the cuts. */
+export const eventsAfterCut = ({ selections }: Weighing): number[] =>
+  selections.map(({ files }) => sum(files.map(({ steps }) => steps[steps.length - 1].events)));
+
 /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */
-export async function membersOf(
-  { selections }: SampleDefinition,
-  work: Work,
-): Promise<{ name: string; count: number }[]> {
-  const members: { name: string; count: number }[] = [];
-  for (const selection of selections) {
-    members.push({
+export async function membersOf(definition: SampleDefinition, work: Work): Promise<{ name: string; count: number }[]> {
+  const nominal = eventsAfterCut(await weigh(definition, work));
+  return Promise.all(
+    definition.selections.map(async (selection, member) => ({
       name: selection.sample,
-      count: (await new SelectionReader(selection, work).identities()).ids.length,
-    });
-  }
-  return members;
+      count: definition.nominal ? sum(await partCountsOf(selection, nominal[member], work)) : nominal[member],
+    })),
+  );
 }

@@ -11,6 +11,7 @@ import { defineSample, type SampleDefinition, type SampleSpec, shiftDefinition }
 import { logDensity, redrawn } from "./generated.ts";
 import { loadEntries, loadEvents, membersOf } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
+import { reduceSample, withLengths } from "./reduce.ts";
 import type { Sample, SampleShape } from "./sample.ts";
 import { FollowingError, scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
@@ -124,9 +125,19 @@ function sampleOf(definition: SampleDefinition): Sample {
     },
     checkFactor(expression: string): void {
       for (const selection of selections) {
-        requireRatio(want(selection, compileNumber(expression, scopeOf(selection))), selection.weighting, selection);
+        const factor = compileNumber(expression, scopeOf(selection));
+        requireRatio(factor, selection.weighting, selection);
+        selection.reduced.set(factor.key, factor);
       }
     },
+    checkReduced(expression, { lists = false } = {}): void {
+      for (const selection of selections) {
+        const formula = (lists ? compileNumbers : compileNumber)(expression, scopeOf(selection));
+        for (const part of withLengths(formula)) selection.reduced.set(part.key, part);
+      }
+    },
+    reduce: async (reducer, input, asked, work) =>
+      reduceSample(shiftDefinition(definition, asked.shifts), reducer, input, asked, work),
     checkShifts: (shifts) => void shiftDefinition(definition, shifts),
     entries(expression: string): ReturnType<Sample["entries"]> {
       const formulas = selections.map((selection) => {

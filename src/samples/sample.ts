@@ -1,6 +1,8 @@
 import type { ColumnInfo, Numbers } from "../events/columns.ts";
+import type { Reducer } from "../events/reducer.ts";
 import type { Work } from "../runtime/work.ts";
 import type { SampleDefinition } from "./definition.ts";
+import type { Asked } from "./reduce.ts";
 import type { Shifts } from "./selection.ts";
 
 export type { Shifts };
@@ -62,7 +64,9 @@ export interface Sample {
    * the events then reads it too, so check beforehand all that will be loaded.
    */
   checkExpression(expression: string): void;
-  /** The same for a factor on the weights, which must not bring the generator's weight a second time. */
+  /** The same for an expression that is only given to `reduce`. Its values are kept only if the sample is small. */
+  checkReduced(expression: string, allowed?: { lists?: boolean }): void;
+  /** The same again for a factor on the weights, which must not bring the generator's weight a second time. */
   checkFactor(expression: string): void;
   /** Whether the expression is one column as the files hold it, which a shift of other columns cannot move. */
   isFileColumn(expression: string): boolean;
@@ -70,6 +74,13 @@ export interface Sample {
   checkShifts(shifts: Shifts): void;
   /** Reads the events, with the values of these expressions. Asking again is free. Only data may have no event. */
   load(expressions: readonly string[], work: Work, shifts?: Shifts): Promise<Events>;
+  /** Sums over the events in blocks, on the threads. Calls that are made at the same time share their reading. */
+  reduce<Input, Sums>(
+    reducer: Reducer<Input, Sums>,
+    input: Input,
+    asked: Asked & { shifts?: Shifts },
+    work: Work,
+  ): Promise<Sums>;
   /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
   entries(expression: string): (work: Work) => Promise<{ values: Numbers; weights: Numbers }>;
   /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Numbers } from "../events/columns.ts";
 import { columnsIn, type Formula } from "../events/expressions/formula.ts";
 import type { FileCrossSection } from "../events/formats/format.ts";
-import { type SelectedEvents, selectEvents } from "../events/select-events.ts";
+import { probeEvents, type SelectedEvents, selectEvents } from "../events/select-events.ts";
 import { formulasOfTotals, type Origin, openOrigin, type Query, type TotalsQuery } from "../events/select-part.ts";
 import type { Totals } from "../events/totals.ts";
 import { InputError } from "../runtime/errors.ts";
@@ -16,6 +16,8 @@ import { reweightingOf } from "./weighting.ts";
 export interface FileTotals extends Totals {
   /** The file's place in its dataset. Files without rows are left out. */
   file: number;
+  /** For each of its parts, the events that pass. */
+  counts: number[];
   crossSection?: FileCrossSection;
   /** The relative error of the cross-section, by the file's header. */
   statedError?: number;
@@ -40,6 +42,35 @@ async function ownRateOf(origin: Origin, { nominal }: Totals): Promise<Partial<F
   file.close();
   const crossSection = file.generator?.crossSection({ events: nominal.events, sumOfWeights: nominal.sum });
   return { crossSection, statedError: file.generator?.statedError };
+}
+
+/** A sample of up to this many events is loaded whole to be trained on and scored. A larger one is streamed. */
+export const MOST_LOADED_EVENTS = 4_000_000;
+const MOST_REDUCED_VALUES = 2 ** 23;
+
+/** Whether all that is only summed over these events is so little that its columns are kept. */
+export const keepsReduced = ({ reduced }: Selection, events: number, asked = 0): boolean =>
+  events <= MOST_LOADED_EVENTS && events * Math.max(reduced.size, asked) <= MOST_REDUCED_VALUES;
+
+/** What the first pass reads ahead. A wrong guess at the number of events costs time or memory, and changes no result. */
+async function formulasToKeep(selection: Selection): Promise<Formula[]> {
+  const { dataset, cuts, wanted, reduced } = selection;
+  if (wanted.size + reduced.size === 0) return [];
+  const isCounted = cuts.length === 0 && dataset.origins.every(({ partRows }) => partRows);
+  const needsProbe = !(isCounted || keepsReduced(selection, dataset.rows));
+  // A fault is for the pass itself to report.
+  const probed = needsProbe ? await probeEvents(dataset.origins, cuts).catch(() => undefined) : undefined;
+  const events = probed ?? dataset.rows;
+  if (events > MOST_LOADED_EVENTS && (isCounted || probed)) return [];
+  return [...wanted.values(), ...(keepsReduced(selection, events) ? reduced.values() : [])];
+}
+
+/** The events that pass in each part of each file. `about` is roughly their total. */
+export async function partCountsOf(selection: Selection, about: number, work: Work): Promise<number[]> {
+  const reader = new SelectionReader(selection, work);
+  if (about <= MOST_LOADED_EVENTS) return (await reader.identities()).counts.flat();
+  const counted = new Map((await reader.totals()).map(({ file, counts }) => [file, counts]));
+  return selection.dataset.origins.flatMap(({ parts }, file) => counted.get(file) ?? new Array(parts).fill(0));
 }
 
 /** A step's argument: a way to read, keyed by the selected events and by the formulas that it computes. */
@@ -147,7 +178,7 @@ export class SelectionReader {
     const asked = totalsQueryOf(this.#selection);
     const { weight } = asked;
     const reading = this.#reading(formulasOfTotals(asked), async () => {
-      const wanted = [...this.#selection.wanted.values()];
+      const wanted = await formulasToKeep(this.#selection);
       if (wanted.length === 0) return this.#count(asked);
       const ahead = [this.identities(), ...[...wanted, ...(weight ? [weight] : [])].map((one) => this.values(one))];
       try {
@@ -170,9 +201,11 @@ export class SelectionReader {
     const { query, selected } = this.#nextPass();
     const index = placeOfTotals(query, asked);
     const files: FileTotals[] = [];
-    for (const [file, totals] of (await selected()).totals[index].entries()) {
-      if (totals)
-        files.push({ ...totals, file, ...(convention === "LHE" && (await ownRateOf(origins[file], totals))) });
+    const found = await selected();
+    for (const [file, totals] of found.totals[index].entries()) {
+      if (!totals) continue;
+      const rate = convention === "LHE" && (await ownRateOf(origins[file], totals));
+      files.push({ ...totals, file, counts: found.counts[file], ...rate });
     }
     return files;
   }

@@ -45,11 +45,13 @@ export interface Selection extends Namespace {
   weight?: Formula;
   /** What will be loaded later, so that one pass over the dataset can serve all who ask. */
   wanted: Map<string, Formula>;
+  /** What will only be summed. It is read ahead and kept too, if the sample is small. */
+  reduced: Map<string, Formula>;
 }
 
 export function startSelection(sample: string, dataset: Dataset): Selection {
   const files = { dataset, sample, defined: new Map(), objects: new Map(), joined: [] };
-  return { ...files, stages: [], cuts: [], weighting: weightingOf(files), wanted: new Map() };
+  return { ...files, stages: [], cuts: [], weighting: weightingOf(files), wanted: new Map(), reduced: new Map() };
 }
 
 /** A scope that also knows why a name of `define` is not there yet. */
@@ -134,6 +136,7 @@ export function extendSelection(selection: Selection, stage: Stage, attempt: Att
     weighting: rate ? { ...weighting, isSettled: true } : weighting,
     weight: wholeWeightOf(weighting),
     wanted: cuts.length > 0 ? new Map() : selection.wanted,
+    reduced: cuts.length > 0 ? new Map() : selection.reduced,
   };
 }
 
@@ -173,7 +176,7 @@ export function shiftSelection(nominal: Selection, shifts: Shifts): Selection {
   }
   const factors = weighting.factors.map(({ expression, level }) => compileNumber(expression, scopeOf(levels[level])));
   const weight = nominal.weight && productOf(factors);
-  return { ...nominal, ...levels[levels.length - 1], cuts, weight, wanted: new Map() };
+  return { ...nominal, ...levels[levels.length - 1], cuts, weight, wanted: new Map(), reduced: new Map() };
 }
 
 /** Names the events that pass, without their weights. */

@@ -1,0 +1,125 @@
+// Sums over events that are never all in memory. The events of each part of a file are cut into blocks of a fixed
+// number, and the parts' sums are merged in order, so neither the threads nor the way of reading can change a result.
+import { clamp } from "../numerics/vectors.ts";
+import { loadBuilt } from "../runtime/assets.ts";
+import type { Column, Numbers } from "./columns.ts";
+import { allNumbersOf, joinInto, joinRows, lengthOf, sliceRows } from "./rows.ts";
+
+/** Consecutive events that pass a sample's cut. */
+export interface EventBlock {
+  count: number;
+  weights: Float64Array;
+  ids: Uint32Array;
+  /** For each expression its values, or the items of its lists. */
+  values: Numbers[];
+  /** For each expression that gives lists, the number of items in each event. */
+  lengths: (Numbers | undefined)[];
+  /** This block's piece of each attached array. A reducer may write its results there. */
+  attached: Numbers[];
+  /** Which of the samples that read files or generate events this block is from. */
+  member: number;
+}
+
+/** The default export of a file `NAME.task.ts`. Its input and its sums are plain data and typed arrays. */
+export interface Reducer<Input, Sums> {
+  name: string;
+  start(input: Input): Sums;
+  add(sums: Sums, block: EventBlock, input: Input): void | Promise<void>;
+  /** `next` is of the events after those of `total`, which may be changed and returned. */
+  merge(total: Sums, next: Sums): Sums;
+}
+
+const REDUCERS = new Map<string, Reducer<unknown, unknown>>();
+
+/** `name` is the NAME of the reducer's file, and is unique in the project. */
+export function defineReducer<Input, Sums>(
+  name: string,
+  steps: Omit<Reducer<Input, Sums>, "name">,
+): Reducer<Input, Sums> {
+  REDUCERS.set(name, { name, ...steps });
+  return { name, ...steps };
+}
+
+export const reducerNamed = async (name: string): Promise<Reducer<unknown, unknown>> =>
+  REDUCERS.get(name) ?? (await loadBuilt(`./${name}.task.js`)).default;
+
+/** Consecutive events, before they are cut into blocks. */
+export interface EventPiece {
+  weights: Float64Array;
+  ids: Uint32Array;
+  columns: Column[];
+}
+
+export const slicePiece = ({ weights, ids, columns }: EventPiece, start: number, end: number): EventPiece => ({
+  weights: weights.subarray(start, end),
+  ids: ids.subarray(start, end),
+  columns: columns.map((column) => sliceRows(column, start, end)),
+});
+
+function joinPieces(pieces: EventPiece[]): EventPiece {
+  if (pieces.length === 1) return pieces[0];
+  const [weights, ids] = [pieces.map((piece) => piece.weights), pieces.map((piece) => piece.ids)];
+  return {
+    weights: joinInto(new Float64Array(lengthOf(ids)), weights),
+    ids: joinInto(new Uint32Array(lengthOf(ids)), ids),
+    columns: pieces[0].columns.map((_, index) => joinRows(pieces.map(({ columns }) => columns[index]))),
+  };
+}
+
+function lengthsOf(column: Column): Numbers | undefined {
+  if (column.kind !== "lists") return undefined;
+  const { offsets, missing } = column;
+  const lengths = new Float64Array(offsets.length - 1);
+  for (let row = 0; row < lengths.length; row++) if (!missing?.[row]) lengths[row] = offsets[row + 1] - offsets[row];
+  return lengths;
+}
+
+const BLOCK = { values: 2 ** 19, leastEvents: 2 ** 10, mostEvents: 2 ** 15 };
+
+/** Takes the events of one part in pieces of any size, and gives them to a reducer in blocks. */
+export class PartReduction<Input, Sums> {
+  readonly #reducer: Reducer<Input, Sums>;
+  readonly #input: Input;
+  readonly #sums: Sums;
+  readonly #member: number;
+  #attached: Numbers[];
+  #waiting: EventPiece[] = [];
+  #count = 0;
+
+  /** The `attached` arrays start at the part's first event. */
+  constructor(reducer: Reducer<Input, Sums>, input: Input, member: number, attached: Numbers[]) {
+    this.#reducer = reducer;
+    this.#input = input;
+    this.#sums = reducer.start(input);
+    this.#member = member;
+    this.#attached = attached;
+  }
+
+  async take(piece: EventPiece): Promise<void> {
+    const size = clamp(Math.floor(BLOCK.values / piece.columns.length), BLOCK.leastEvents, BLOCK.mostEvents);
+    const { length } = piece.ids;
+    for (let start = 0; start < length; ) {
+      const taken = Math.min(length - start, size - this.#count);
+      this.#waiting.push(taken === length ? piece : slicePiece(piece, start, start + taken));
+      this.#count += taken;
+      start += taken;
+      if (this.#count === size) await this.#addWaiting();
+    }
+  }
+
+  async finish(): Promise<Sums> {
+    if (this.#count > 0) await this.#addWaiting();
+    return this.#sums;
+  }
+
+  async #addWaiting(): Promise<void> {
+    const { weights, ids, columns } = joinPieces(this.#waiting.splice(0));
+    const count = ids.length;
+    const attached = this.#attached.map((values) => values.subarray(0, count));
+    this.#attached = this.#attached.map((values) => values.subarray(count));
+    this.#count = 0;
+    const [values, lengths] = [columns.map(allNumbersOf), columns.map(lengthsOf)];
+    const block = { count, weights, ids, values, lengths, attached, member: this.#member };
+    await this.#reducer.add(this.#sums, block, this.#input);
+  }
+}

@@ -1,4 +1,4 @@
-import { formatNumber, formatQuantity, type Quantity, type Table } from "../src/cards/report.ts";
+import { formatNumber, formatQuantity, formatRows, type Quantity, type Table } from "../src/cards/report.ts";
 import type { Provenance } from "../src/notebook/types.ts";
 import { element, foldable, table } from "./dom.ts";
 
@@ -21,10 +21,8 @@ export function quantityList(quantities: Quantity[]): HTMLElement {
 export const warningList = (warnings: string[]): HTMLElement =>
   element("ul", "mll-warnings", ...warnings.map((warning) => element("li", "", `Warning: ${warning}`)));
 
-export function foldedTable({ title, columns, rows }: Table): HTMLElement {
-  const shown = rows
-    .slice(0, MOST_ROWS_SHOWN)
-    .map((row) => row.map((cell) => (typeof cell === "string" ? cell : formatNumber(cell))));
+export function foldedTable({ title, columns, rows, errors }: Table): HTMLElement {
+  const shown = formatRows({ rows: rows.slice(0, MOST_ROWS_SHOWN), errors });
   const hidden = rows.length - shown.length;
   const rest = hidden > 0 && element("p", "mll-reading", `${hidden} more rows are in the exported results.`);
   return foldable(title, table(columns, shown), rest);

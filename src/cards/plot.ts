@@ -34,6 +34,8 @@ interface Styled {
   /** The legend's entry. Layers may share one, and a layer without one is left out of the legend. */
   label?: string;
   tone: Tone;
+  /** The sample that this shows. It then has the sample's own colour, and `tone` only says whether it is a signal. */
+  sample?: string;
   dash?: "dashed" | "dotted";
 }
 

@@ -1,11 +1,10 @@
-import { formatQuantity } from "../cards/report.ts";
+import { formatQuantity, formatRows } from "../cards/report.ts";
 import { parseCell } from "../notebook/syntax.ts";
 import type { Cell } from "../notebook/text.ts";
 import type { Outcome } from "../notebook/types.ts";
 import { toSvg } from "./images.ts";
 import { MarkdownIt } from "./markdown.ts";
 import { toSpec } from "./spec.ts";
-import { formatCell } from "./text.ts";
 
 /** HTML in prose stays text, and no image is fetched. */
 const markdown = new MarkdownIt({ html: false }).disable("image");
@@ -41,13 +40,7 @@ async function section({ kind, name, report, result }: Outcome): Promise<string>
     tag("h3", `${kind} ${name}: ${report.headline}`),
     ...result.warnings.map((warning) => tag('p class="warning"', `Warning: ${warning}`)),
     numbers.length > 0 ? table("", [], numbers) : "",
-    ...report.tables.map(({ title, columns, rows }) =>
-      table(
-        title,
-        columns,
-        rows.map((row) => row.map(formatCell)),
-      ),
-    ),
+    ...report.tables.map((one) => table(one.title, one.columns, formatRows(one))),
   ];
   for (const plot of report.plots) {
     parts.push(`<figure>${tag("figcaption", plot.title)}${await toSvg(toSpec(plot, { theme: "journal" }))}</figure>`);

@@ -1,7 +1,6 @@
-import { formatQuantity } from "../cards/report.ts";
+import { formatQuantity, formatRows } from "../cards/report.ts";
 import { GREEK_LETTERS, SUBSCRIPT_DIGITS, SUPERSCRIPT_SIGNS } from "../cards/style/symbols.ts";
 import type { Outcome } from "../notebook/types.ts";
-import { formatCell } from "./text.ts";
 
 const MATH: Record<string, string> = {
   "±": "\\pm",
@@ -108,13 +107,7 @@ export function toLatex(outcomes: readonly Outcome[]): string {
     const numbers = report.quantities.map((quantity) => [quantity.label, formatQuantity(quantity)]);
     return [
       ...pagedTable(`${name}: ${report.headline}`, ["Quantity", "Value"], numbers),
-      ...report.tables.flatMap(({ title, columns, rows }) =>
-        pagedTable(
-          `${name}: ${title}`,
-          columns,
-          rows.map((row) => row.map(formatCell)),
-        ),
-      ),
+      ...report.tables.flatMap((one) => pagedTable(`${name}: ${one.title}`, one.columns, formatRows(one))),
     ];
   });
   return tables.map((text, index) => ((index + 1) % FLOATS_AT_ONCE === 0 ? `${text}\\clearpage\n` : text)).join("\n");

@@ -1,16 +1,13 @@
-import { formatNumber, formatQuantity, type Report, type Table } from "../cards/report.ts";
+import { formatQuantity, formatRows, type Report, type Table } from "../cards/report.ts";
 
 const MOST_ROWS = 60;
 
-export const formatCell = (cell: string | number | null): string =>
-  typeof cell === "string" ? cell : formatNumber(cell);
-
 /** Columns lined up with spaces, and numbers to the right. */
 export function tableText(
-  { columns, rows }: Pick<Table, "columns" | "rows">,
+  { columns, rows, errors }: Pick<Table, "columns" | "rows" | "errors">,
   mostRows = Number.POSITIVE_INFINITY,
 ): string {
-  const lines = [columns, ...rows.slice(0, mostRows).map((row) => row.map(formatCell))];
+  const lines = [columns, ...formatRows({ rows: rows.slice(0, mostRows), errors })];
   const widths = columns.map((_, column) => lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0));
   const isNumeric = columns.map((_, column) => rows.some((row) => typeof row[column] === "number"));
   const pad = (cell: string, column: number): string =>

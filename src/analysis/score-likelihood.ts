@@ -5,9 +5,9 @@ import { unkeyed } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
 import { crossSectionFbOf } from "../samples/cross-section.ts";
 import type { Sample } from "../samples/sample.ts";
-import { emptiedWarnings } from "../samples/summary.ts";
 import { baselinesAt } from "./baselines/baselines.ts";
 import { baselineShapes } from "./baselines/shapes.ts";
+import { withEmptiedProcesses } from "./emptied-background.ts";
 import type { Candidate, Likelihood } from "./likelihood.ts";
 import { chooseObservables } from "./observable/choice.ts";
 import { steeringFor } from "./observable/efficient-score.ts";
@@ -52,16 +52,13 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     const shapes = await at(["classifier"], () =>
       scoreRegion({ name, scorer, observable, density, ...processes, observed, at: unkeyed(at) }, work),
     );
-    return { ...withFlatSystematics(rescaled(shapes, units), systematics), profiled };
+    const region = { ...withFlatSystematics(rescaled(shapes, units), systematics), profiled };
+    return withEmptiedProcesses(region, classifier, work);
   };
   const candidates = async (work: Work): Promise<Candidate[]> => {
     await requireYields([...classifier.signal, ...classifier.background], systematics, work);
     const plain = await regionOf(undefined, work);
-    const warnings = [
-      ...(await emptiedWarnings([...classifier.signal, ...classifier.background], work)),
-      ...idleWarnings(plain, systematics),
-      ...fixedScoreWarnings(plain, systematics, classifier),
-    ];
+    const warnings = [...idleWarnings(plain, systematics), ...fixedScoreWarnings(plain, systematics, classifier)];
     const warned = (region: Region): Region => ({ ...region, warnings: [...(region.warnings ?? []), ...warnings] });
     const steering = search.mayBeEfficient && (await steeringFor({ scorer, processes, units, systematics }, work));
     const region = async (observable: Observable, own: Work): Promise<Region> =>

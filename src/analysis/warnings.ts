@@ -36,23 +36,7 @@ function whyIdle({ effect }: Systematic, isEmpty: boolean): string {
   return effect.factor ? "Its factors are 1. Check their expressions." : "Its rate is 0. Give it a size, or remove it.";
 }
 
-/** A column that changes a yield by more than this factor is more likely a whole weight than a ratio. */
-const LARGE_FACTOR = 3;
-
-function wholeWeightWarnings({ name, effect: { factor } }: Systematic, templates: Template[]): string[] {
-  if (!(factor && /^([A-Za-z_][\w.]*|`[^`]+`)$/.test(factor.up))) return [];
-  const large = templates
-    .flatMap(({ modifiers }) => modifiers)
-    .flatMap((modifier) => (modifier.name === name && modifier.type === "normsys" ? modifier.up : []))
-    .find((up) => up > LARGE_FACTOR || up < 1 / LARGE_FACTOR);
-  if (large === undefined) return [];
-  return [
-    `Systematic "${name}" multiplies a yield by ${Number(large.toPrecision(3))}. A factor multiplies the event's ` +
-      `weight, so if "${factor.up}" is a whole weight, divide it by the nominal one.`,
-  ];
-}
-
-/** Warns of each written effect that moves none of its samples, or that seems to count their weights twice. */
+/** Warns of each written effect that moves none of its samples. */
 export function idleWarnings(region: Region, systematics: Systematic[]): string[] {
   const effects = [...new Set(systematics.map(({ effect }) => effect))];
   return effects.flatMap((effect) => {
@@ -60,7 +44,7 @@ export function idleWarnings(region: Region, systematics: Systematic[]): string[
     const [{ name }] = own;
     const samples = own.map(({ sample }) => sample);
     const templates = templatesOf(region).filter((template) => samples.includes(template.name));
-    if (templates.some((template) => isMovedBy(name, template))) return wholeWeightWarnings(own[0], templates);
+    if (templates.some((template) => isMovedBy(name, template))) return [];
     const isEmpty = templates.every(({ yields }) => yields.every((value) => value === 0));
     return [
       `Systematic "${name}" changes nothing in ${quoted(samples)} of "${region.name}". ${whyIdle(own[0], isEmpty)}`,

@@ -3,13 +3,14 @@ import { sum } from "../numerics/vectors.ts";
 import type { Work } from "../runtime/work.ts";
 import type { Dataset } from "./dataset.ts";
 import type { SampleDefinition } from "./definition.ts";
+import { emptiedIn, emptiedWarning } from "./emptied.ts";
 import type { ColumnStatistics, Count, SampleResult, WeightSummary } from "./result.ts";
 import { disagreementOf } from "./runs.ts";
 import type { Sample } from "./sample.ts";
 import { summarisedColumns } from "./selection-reader.ts";
 import { eventsIn, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
-import { afterCut, partsOf, stepOf, totalAt, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
-import { forgottenRateOf, largeFactorWarning } from "./weight-checks.ts";
+import { afterCut, partsOf, stepOf, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
+import { forgottenRateOf } from "./weight-checks.ts";
 
 const MOST_OTHER_COLUMNS = 40;
 /** A skim that removes negative weights can leave a little more than was generated, but not this many times more. */
@@ -76,34 +77,6 @@ function doubtIn({ origins }: Dataset): string | undefined {
   return first && `${first.shown} ${first.doubt}${more}`;
 }
 
-/** For each process that the cuts leave no event of. One event is weighed as those that reached the last cut were. */
-function emptiedIn({ normalisation }: SampleDefinition, { selections, ambiguity }: Weighing): string[] {
-  if (normalisation.unit !== "events" || ambiguity) return [];
-  return selections.flatMap((weighed) => {
-    const { sample, stages } = weighed.selection;
-    const cuts = stages.flatMap((stage) => stage.cuts);
-    const after = (taken: number): WeightedCount => totalAt({ selections: [weighed] }, () => taken);
-    if (after(cuts.length).events > 0 || after(0).events === 0) return [];
-    const last = cuts.findIndex((_, index) => after(index + 1).events === 0);
-    const { events, error } = after(last);
-    const one = (normalisation.scale * error) / Math.sqrt(events);
-    const zero = `No event of "${sample}" is left after "${cuts[last].label}", so it counts as zero.`;
-    const remedy = "If that matters, simulate more events or loosen the cut.";
-    if (!Number.isFinite(one))
-      return [`${zero} Its weights are missing before that cut, so the error of the zero is unknown.`];
-    // Seeing none excludes a Poisson mean above −ln 0.05 = 3.0.
-    const [weight, bound] = [one, 3 * one].map((value) => Number(value.toPrecision(3)));
-    return [`${zero} One event would weigh ${weight}, so it could be up to ${bound} events (95% CL). ${remedy}`];
-  });
-}
-
-/** The warnings on processes that count as zero, for a card whose result rests on these samples. */
-export async function emptiedWarnings(samples: readonly Sample[], work: Work): Promise<string[]> {
-  const warnings: string[] = [];
-  for (const { definition } of samples) warnings.push(...emptiedIn(definition, await weigh(definition, work)));
-  return warnings;
-}
-
 function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] {
   const { events, sum: total } = afterCut(definition, weighing);
   const [first] = weighing.selections;
@@ -111,9 +84,8 @@ function warningsOf(definition: SampleDefinition, weighing: Weighing): string[] 
   return [
     weighing.ambiguity ?? disagreement?.message,
     events > 0 && total <= 0 ? "The weights sum to zero or less." : undefined,
-    ...emptiedIn(definition, weighing),
+    ...emptiedIn(definition, weighing).map(emptiedWarning),
     statedSumWarning(definition, first),
-    definition.stage.weight === undefined ? undefined : largeFactorWarning(first),
     definition.isObserved ? undefined : forgottenRateOf(first.selection),
     Array.isArray(definition.events) ? undefined : doubtIn(definition.events),
   ].filter((warning) => warning !== undefined);

@@ -1,5 +1,6 @@
 // Weights that the rules of normalisation would take for something that they are not.
 import { columnsIn, type Formula } from "../events/expressions/formula.ts";
+import { addColumnTotals, type ColumnTotals, NO_VALUES } from "../events/totals.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { functionOf } from "./scope.ts";
@@ -11,15 +12,17 @@ import { isFormatWeight, SCALE_FACTOR_NAME } from "./weighting.ts";
 /** No scale factor changes a rate by this much. */
 const LARGE_FACTOR = 3;
 /** A column that changes the rate by less may well be a scale factor, whatever the generator's weights are. */
-const USUAL_FACTOR = 1.2;
+export const USUAL_FACTOR = 1.2;
+
+/** Whether the values of the events that pass are too far from 1 for a scale factor. Flags of 0 and 1 are not. */
+export const isNoRatio = ({ sum, count, max }: ColumnTotals): boolean =>
+  max !== 1 && Math.abs(Math.log(sum / count)) > Math.log(LARGE_FACTOR);
 
 /** One bare column that multiplies the generator's weight, and that may be a whole weight already. */
 interface BareFactor {
   column: string;
   generator: string;
-  /** By how much it changes the rate. */
-  mean: number;
-  /** Whether it follows the generator's weight, in size or in sign. */
+  /** Whether it follows the generator's weight, in size or in sign, or is too large or small for a scale factor. */
   isWhole: boolean;
 }
 
@@ -37,11 +40,14 @@ function bareFactorOf({ selection, files }: WeighedSelection): BareFactor | unde
   const [fromOne, fromCopy] = [mean, whole.total / nominal.squares].map((ratio) => Math.abs(Math.log(ratio)));
   const hasItsSize = fromOne > Math.log(USUAL_FACTOR) && fromCopy < fromOne / 2;
   const columns = summarisedColumns(selection).map(([, { key }]) => key);
-  const goesNegative = ({ key }: Formula): boolean => files.some((file) => file.columns[columns.indexOf(key)]?.min < 0);
+  const totalsOf = ({ key }: Formula): ColumnTotals =>
+    files.map((file) => file.columns[columns.indexOf(key)] ?? NO_VALUES).reduce(addColumnTotals, NO_VALUES);
+  const goesNegative = (formula: Formula): boolean => totalsOf(formula).min < 0;
   const cancelsLess = whole.total ** 2 / whole.squares > nominal.total ** 2 / nominal.squares;
   const hasItsSign = cancelsLess && goesNegative(own.formula) && goesNegative(generator.formula);
-  const isWhole = hasItsSign || (hasItsSize && !SCALE_FACTOR_NAME.test(own.formula.name));
-  return { column: own.expression, generator: generator.expression, mean, isWhole };
+  const isOdd = hasItsSize || isNoRatio(totalsOf(own.formula));
+  const isWhole = hasItsSign || (isOdd && !SCALE_FACTOR_NAME.test(own.formula.name));
+  return { column: own.expression, generator: generator.expression, isWhole };
 }
 
 /** Throws an InputError where the generator's weight would seemingly count twice. */
@@ -52,16 +58,6 @@ export function requireNoWholeFactor(weighed: WeighedSelection): void {
   throw new InputError(
     `"${column}" would multiply the generator's weight "${generator}", but its values look like a whole weight. ` +
       `If it is one, write "weight: ${column} / ${generator}". If it is a factor, write "weight: 1 * ${column}".`,
-  );
-}
-
-export function largeFactorWarning(weighed: WeighedSelection): string | undefined {
-  const factor = bareFactorOf(weighed);
-  if (!(factor && Math.abs(Math.log(factor.mean)) > Math.log(LARGE_FACTOR))) return undefined;
-  const { column, generator, mean } = factor;
-  return (
-    `"${column}" multiplies the generator's weight, by ${Number(mean.toPrecision(3))} on average. ` +
-    `If it is a whole weight already, write weight: ${column} / ${generator}.`
   );
 }
 

@@ -143,7 +143,7 @@ function doubtAbout(why: string, guess: string, { sample }: Namespace): string {
 }
 
 /** One column, or one item of it such as `weights[0]`, in which no scale factor can hide. */
-const isBareColumn = (formula: Formula): boolean =>
+export const isBareColumn = (formula: Formula): boolean =>
   formula.kind === "column" ||
   (formula.kind === "call" &&
     functionOf(formula) === "list item" &&

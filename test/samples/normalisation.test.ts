@@ -66,12 +66,12 @@ describe("a table", () => {
     [100, { file, sumOfWeights: 40, ...pb }],
     [1250, { file, weight: "w", sumOfWeights: 8, ...pb }],
   ]);
-  test("a factor that is too large for a scale factor is pointed out", async () => {
+  test("a factor that is too large for a scale factor is refused", async () => {
     const warningsWith = async (file, weight) => {
       const { s, work } = await made({ file, generatorWeight: "w", weight, ...pb });
       return (await summariseSample(s, work)).warnings;
     };
-    expect(await warningsWith("nlo.csv", "big")).toEqual([expect.stringContaining("big / w")]);
+    await expect(warningsWith("nlo.csv", "big")).rejects.toThrow("big / w");
     expect(await warningsWith(file, "sf")).toEqual([]);
   });
   refusals([

@@ -7,6 +7,7 @@ import { keyOf } from "../../runtime/hash.ts";
 import { unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type Modifier, scaledChannel, signalAndBackground } from "../../statistics/model.ts";
+import { withEmptiedProcesses } from "../emptied-background.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { chooseMixtureBins, type MixtureChoice } from "../observable/mixture-choice.ts";
 import { type Region, rescaled, withModifiers } from "../region.ts";
@@ -86,7 +87,7 @@ export async function mixtureRegion(
   const { name, mixture, rate, profiled, observed } = analysis;
   await requireYields(
     mixture.samples.filter((_, sample) => mixture.usesYield[sample]),
-    [],
+    analysis.systematics.filter(({ effect }) => effect.factor),
     work,
   );
   const { terms, binning } = processes;
@@ -112,7 +113,8 @@ export async function mixtureRegion(
   };
   const region = { name, model, profiled, freeTotal, weightedData: hasWeightedData ? observed?.name : undefined };
   const warnings = idleWarnings(region, ofTerms.flat());
-  if (rate) return { ...region, warnings };
+  const background = mixture.samples.filter((_, sample) => !mixture.isSignal[sample]);
+  if (rate) return withEmptiedProcesses({ ...region, warnings }, { signal: [], background }, work);
   const share = sum(signalAndBackground(model).signal);
   const total = (channel.observed && sum(channel.observed)) || (analysis.events ?? share * sum(nominal));
   if (!(share > 0))

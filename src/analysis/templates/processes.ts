@@ -1,5 +1,6 @@
 import type { KeyPath } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
+import { requireRatios } from "../../samples/factor-checks.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { Systematic, UpAndDown } from "./systematics.ts";
 import { unscaled, type View } from "./views.ts";
@@ -48,8 +49,16 @@ export function processesOf(
 
 export const dataView = (data: Sample, cut?: string): View => ({ sample: unscaled(data), scale: data.scale, cut });
 
-/** Throws an InputError if the files of a sample, or of one that replaces it, turn out not to settle its yield. */
+/** Throws an InputError if the files of a sample, or of one that replaces it, do not settle its yield or its variations'. */
 export async function requireYields(samples: Sample[], systematics: Systematic[], work: Work): Promise<void> {
   const replacements = systematics.flatMap(({ effect }) => [effect.replace?.up, effect.replace?.down]);
   for (const sample of [...samples, ...replacements]) await sample?.expectedYield(work);
+  for (const sample of samples) {
+    const factors = systematics.flatMap(({ name, sample: target, effect: { factor } }) =>
+      target === sample.name && factor
+        ? [factor.up, factor.down ?? []].flat().map((expression) => ({ name, expression }))
+        : [],
+    );
+    await requireRatios(sample, factors, work);
+  }
 }

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { sum } from "../../numerics/vectors.ts";
 import { commonSteps, cutflowOf, type ProcessCutflow } from "../../samples/cutflow.ts";
+import { emptiedProcesses, emptiedWarning } from "../../samples/emptied.ts";
 import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Count } from "../../samples/result.ts";
 import { byProcess, type Sample } from "../../samples/sample.ts";
-import { emptiedWarnings } from "../../samples/summary.ts";
 import { defineCard } from "../card.ts";
 import { oneOrMany, reference } from "../fields.ts";
 import { type CutflowResult, reportCutflow } from "./report.ts";
@@ -64,7 +64,7 @@ export const cutflowCard = defineCard<z.output<typeof schema>, CutflowResult, un
           total_background: processes.length > 0 ? totalOf(processes) : undefined,
           signal: byName(lines),
           observed: data[0]?.counts,
-          warnings: await emptiedWarnings([...background, ...signal], run),
+          warnings: (await emptiedProcesses([...background, ...signal], run)).map(emptiedWarning),
         };
       },
     };

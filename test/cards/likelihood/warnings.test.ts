@@ -48,12 +48,6 @@ test.each([
   expect(others).toEqual([]);
 });
 
-test("a factor that is one column far from 1 may be a whole weight", async () => {
-  expect(await warningsOf("classifier: c, systematics: {scale: {factor: {up: pt}}}")).toEqual([
-    expect.stringMatching(/"scale" multiplies a yield by .* "pt" is a whole weight/),
-  ]);
-});
-
 test("a shift that moves a cut and leaves a file's score behind is pointed out", async () => {
   const keys = "classifier: c, cut: pt > 25, systematics: {jes: {shift: {up: {pt: pt * 1.03}}}}";
   expect(await warningsOf(keys)).toEqual([expect.stringMatching(/"jes" changes no score.*"bdt" is read from/)]);

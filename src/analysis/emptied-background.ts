@@ -1,0 +1,55 @@
+// The zero of a background that its cuts empty is a statistical error of the simulation, like any other.
+import { sum } from "../numerics/vectors.ts";
+import type { Work } from "../runtime/work.ts";
+import { emptiedProcesses, emptiedWarning, errorOfZero } from "../samples/emptied.ts";
+import type { Sample } from "../samples/sample.ts";
+import { signalAndBackground } from "../statistics/model.ts";
+import type { ByRole } from "./bins/grid.ts";
+import type { Region } from "./region.ts";
+
+/** With no event to show where the process lies, it is as likely to look like the signal as like the other backgrounds. */
+function sharesOf({ signal, background }: ByRole<number[]>): number[] {
+  const [s, b] = [signal, background].map((yields) => yields.map(Math.abs));
+  const [signals, backgrounds] = [sum(s) || 1, sum(b) || 1];
+  return s.map((value, bin) => (value / signals + b[bin] / backgrounds) / 2);
+}
+
+/** A mixture keeps its errors as covariances, where this one goes with a template that no parameter scales. */
+function withVariance(region: Region, variance: number, name: string): Region {
+  const { model, simulation, scarcest } = region;
+  const totals = signalAndBackground(model);
+  const values = sharesOf(totals).map((share) => share * variance);
+  if (simulation) {
+    const squares = values.map((value, bin) => (totals.background[bin] > 0 ? value / totals.background[bin] ** 2 : 0));
+    const background = simulation.background.map((error, bin) => Math.sqrt(error ** 2 + squares[bin]));
+    const influence = (errors: number[]): number => sum(errors.map((error, bin) => (error * totals.signal[bin]) ** 2));
+    const dominates = scarcest && influence(background) > 2 * influence(simulation.background);
+    return {
+      ...region,
+      simulation: { ...simulation, background },
+      scarcest: dominates ? { ...scarcest, background: { name } } : scarcest,
+    };
+  }
+  const [channel] = model.channels;
+  const first = channel.templates.findIndex(({ modifiers }) => modifiers.every(({ type }) => type !== "coefficient"));
+  if (first < 0) return region;
+  const all = channel.covariances ?? [];
+  const own = all.find((one) => one.first === first && one.second === first);
+  const raised = { first, second: first, values: values.map((value, bin) => value + (own?.values[bin] ?? 0)) };
+  const covariances = [...all.filter((one) => one !== own), raised];
+  return { ...region, model: { ...model, channels: [{ ...channel, covariances }] } };
+}
+
+/** A region of one channel in expected events, with a warning for each emptied process and the error of each background's zero. */
+export async function withEmptiedProcesses(region: Region, samples: ByRole<Sample[]>, work: Work): Promise<Region> {
+  let changed = region;
+  const warnings = (await emptiedProcesses(samples.signal, work)).map(emptiedWarning);
+  for (const process of await emptiedProcesses(samples.background, work)) {
+    const error = await errorOfZero(process, work);
+    changed = withVariance(changed, error ** 2, process.selection.sample);
+    const allowed = `Data are compared with this zero within ±${Number(error.toPrecision(2))} events`;
+    const note = error > 0.01 ? ` ${allowed}, so leave the process out if it truly cannot pass.` : "";
+    warnings.push(emptiedWarning(process) + note);
+  }
+  return { ...changed, warnings: [...(region.warnings ?? []), ...warnings] };
+}

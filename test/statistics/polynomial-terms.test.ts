@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { invert } from "../../src/ratios/morphing/basis.ts";
 import { termsOf, termValues } from "../../src/ratios/morphing/terms.ts";
 import { coefficientsOf } from "../../src/ratios/parameterisation.ts";
+import { randomStream } from "../../src/runtime/random.ts";
 import { contoursOf } from "../../src/statistics/fit/contours.ts";
 import { fisherOf } from "../../src/statistics/fit/fisher.ts";
 import { hull, ProfileScan } from "../../src/statistics/fit/intervals.ts";
@@ -85,6 +86,66 @@ test("recombined templates give the same likelihood, and polynomials the gradien
     },
   );
   fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
+test("the fused likelihood has the value, gradient and curvature of the general one", () => {
+  const yieldsAt = (a, b) =>
+    Array.from({ length: 11 }, (_, bin) => 0.5 * bin ** 2 * ((1 + 0.1 * bin * a - 0.3 * b) ** 2 + 0.1 * b * b) + 0.2);
+  const dress = (yields) => [
+    {
+      name: "shape",
+      type: "histosys",
+      up: yields.map((own, bin) => own + 0.3 * bin),
+      down: yields.map((own) => 0.9 * own),
+    },
+    { name: "rate", type: "normsys", up: 1.1, down: 0.95 },
+  ];
+  const [background, ramp] = [new Array(11).fill(0.1), Array.from({ length: 11 }, (_, bin) => 0.1 * bin)];
+  const modifiers = [
+    { name: "k", type: "normfactor" },
+    { name: "shape", type: "normsys", up: 1.2, down: 0.9 },
+    { name: "shape", type: "histosys", up: ramp, down: background },
+  ];
+  const choices = fc.record({
+    point: fc.array(fc.double({ min: -1.6, max: 1.6, noNaN: true }), { minLength: 5, maxLength: 5 }),
+    counts: fc.array(fc.constantFrom(0, 0.4, 3, 40), { minLength: 22, maxLength: 22 }),
+    truncate: fc.constantFrom(undefined, 1),
+    ...Object.fromEntries(["isRecombined", "hasErrors", "isDisplaced"].map((key) => [key, fc.boolean()])),
+  });
+  let finite = 0;
+  const property = fc.property(choices, ({ point, counts, truncate, isRecombined, hasErrors, isDisplaced }) => {
+    const given = morphed(yieldsAt, { truncate, dress });
+    const templates = [...given.channels[0].templates, { name: "top", yields: background, modifiers }];
+    const covariances = templates.flatMap((one, first) =>
+      templates.slice(first).map((other, at) => ({
+        first,
+        second: first + at,
+        values: one.yields.map((own, bin) => (own * other.yields[bin]) / 100 + (at ? 0 : 0.001)),
+      })),
+    );
+    given.channels = [
+      { name: "first", templates: templates.slice(0, -1) },
+      { name: "second", templates, covariances: hasErrors ? covariances : undefined },
+    ];
+    const { likelihood, fitter } = new Measurement(isRecombined ? inTerms(given) : given);
+    expect(fitter.objective).not.toBe(likelihood);
+    if (isDisplaced) likelihood.displace(undefined, randomStream(1, "templates"));
+    const data = likelihood.data.map((_, at) => counts[at] ?? (isDisplaced ? Math.sin(at) : 0));
+    const x = Float64Array.from(point).with(4, Math.abs(point[4]));
+    const [general, fused] = [likelihood, fitter.objective].map((objective) => {
+      const [gradient, even, curvature] = [5, 5, 25].map((length) => new Float64Array(length));
+      objective.data = data;
+      const value = objective.value(x, gradient);
+      if (value === Infinity) return [value];
+      objective.addEvenSlopes(x, even);
+      objective.curvature(x, curvature);
+      return [value, ...gradient, ...even, ...curvature];
+    });
+    finite += Number(general[0] < Infinity);
+    expect(fused.map(Math.asinh)).toEqual(general.map((value) => expect.closeTo(Math.asinh(value), 5)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 150 });
+  expect(finite).toBeGreaterThan(50);
 });
 
 test("a thin ellipse has the Gaussian Fisher matrix, intervals and contours, with a nuisance parameter profiled", () => {

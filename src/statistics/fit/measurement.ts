@@ -5,6 +5,7 @@ import { Fitter, type Held } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
 import { NegativeLogLikelihood } from "../profile/likelihood.ts";
 import { fitFailure } from "../profile/profile.ts";
+import { FusedLikelihood } from "./fused-likelihood.ts";
 import { DESCENTS_PER_PARAMETER, ProfileLikelihood } from "./profile-likelihood.ts";
 
 /** On −ln L, where yields follow from expressions whose slopes are differences. */
@@ -28,7 +29,8 @@ export class Measurement {
     checkModel(model);
     this.model = model;
     this.likelihood = new NegativeLogLikelihood(model);
-    this.fitter = new Fitter(this.likelihood, tolerance ?? (isSearch(model) ? undefined : TOLERANCE));
+    const objective = FusedLikelihood.suits(model) ? new FusedLikelihood(model, this.likelihood) : this.likelihood;
+    this.fitter = new Fitter(this.likelihood, tolerance ?? (isSearch(model) ? undefined : TOLERANCE), objective);
     this.fitter.bounds.lower.set(bounds?.lower ?? []);
     this.fitter.bounds.upper.set(bounds?.upper ?? []);
   }

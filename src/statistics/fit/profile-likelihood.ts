@@ -141,9 +141,9 @@ export class ProfileLikelihood {
   }
 
   #evaluated(x: Float64Array): Fit {
-    const { likelihood } = this.fitter;
-    likelihood.data = this.data;
-    return { x, value: likelihood.value(x) };
+    const { objective } = this.fitter;
+    objective.data = this.data;
+    return { x, value: objective.value(x) };
   }
 
   #descend(x: Float64Array): Fit {

@@ -1,11 +1,18 @@
-import { type Bounds, Minimiser } from "../../numerics/minimiser.ts";
+import { type Bounds, Minimiser, type Objective } from "../../numerics/minimiser.ts";
 import { MU } from "./layout.ts";
 import type { NegativeLogLikelihood } from "./likelihood.ts";
-import type { Prediction } from "./prediction.ts";
 import { otherStart } from "./second-minima.ts";
 
 /** Parameters by index, each with the value at which it is held. */
 export type Held = readonly (readonly [parameter: number, value: number])[];
+
+/** −ln L as a fit evaluates it. */
+export interface FitObjective extends Objective {
+  data: Float64Array;
+  value(x: Float64Array, gradient?: Float64Array): number;
+  /** Adds the slopes of the Poisson terms in bend(α) of each parameter. `x` is that of the latest `value`. */
+  addEvenSlopes(x: Float64Array, slopes: Float64Array): void;
+}
 
 /** On −ln L. Toys and drawings ask for less, and do without the search for pairs of parameters that change sides. */
 const FULL_PRECISION = 1e-9;
@@ -19,6 +26,8 @@ const CLEAR_OF_RIDGE = 0.1;
 /** Fits a model's parameters to any data. Fits of the same data in a row are the quickest. */
 export class Fitter {
   readonly likelihood: NegativeLogLikelihood;
+  /** The likelihood itself, or a quicker form of it. */
+  readonly objective: FitObjective;
   /** They start as the model's, and may be changed between fits. */
   readonly bounds: Bounds;
   tolerance: number;
@@ -26,19 +35,18 @@ export class Fitter {
   readonly #initial: Float64Array;
   /** The parameters before this one keep their values when a fit starts afresh. */
   readonly #interests: number;
-  readonly #asymmetric: Prediction[];
   readonly #evenSlopes: Float64Array;
   #data?: Float64Array;
 
-  constructor(likelihood: NegativeLogLikelihood, tolerance = FULL_PRECISION) {
+  constructor(likelihood: NegativeLogLikelihood, tolerance = FULL_PRECISION, objective: FitObjective = likelihood) {
     const size = likelihood.layout.parameters.length;
     this.likelihood = likelihood;
+    this.objective = objective;
     this.bounds = likelihood.bounds();
     this.tolerance = tolerance;
-    this.#minimiser = new Minimiser(likelihood, size, likelihood.layout.ranged.length > 0);
+    this.#minimiser = new Minimiser(objective, size, likelihood.layout.ranged.length > 0);
     this.#interests = Math.max(MU, ...likelihood.layout.ranged) + 1;
     this.#initial = likelihood.initial(0);
-    this.#asymmetric = likelihood.predictions.filter(({ isSymmetric }) => !isSymmetric);
     this.#evenSlopes = new Float64Array(size);
   }
 
@@ -48,13 +56,13 @@ export class Fitter {
    */
   fit(data: Float64Array, x: Float64Array): number | undefined {
     const sameData = this.#data === data;
-    this.#data = this.likelihood.data = data;
+    this.#data = this.likelihood.data = this.objective.data = data;
     let value = this.#minimiser.minimise(x, this.bounds, this.tolerance, sameData);
     if (value === undefined || value === Infinity) {
       x.set(this.#initial.subarray(this.#interests), this.#interests);
       value = this.#minimiser.minimise(x, this.bounds, this.tolerance);
     }
-    if (this.#asymmetric.length === 0 || value === undefined || value === Infinity) return value;
+    if (this.likelihood.asymmetric.length === 0 || value === undefined || value === Infinity) return value;
     for (let move = 0; move < MOST_MOVES; move++) {
       const lower = this.#lowerMinimum(x, value, this.tolerance <= FULL_PRECISION ? 2 : 1);
       if (lower === undefined) break;
@@ -91,7 +99,7 @@ export class Fitter {
    * The likelihood is left evaluated at `x`.
    */
   #lowerMinimum(x: Float64Array, value: number, together: number): number | undefined {
-    const { likelihood, bounds } = this;
+    const { objective, bounds } = this;
     const starts = this.#otherStarts(x);
     for (const [at, start] of starts) {
       const trial = x.with(at, start);
@@ -113,7 +121,7 @@ export class Fitter {
       x.set(trial);
       return found;
     }
-    if (starts.length > 0) likelihood.value(x);
+    if (starts.length > 0) objective.value(x);
     return undefined;
   }
 
@@ -121,7 +129,7 @@ export class Fitter {
   #otherStarts(x: Float64Array): Held {
     const { likelihood, bounds } = this;
     const evenSlopes = this.#evenSlopes.fill(0);
-    for (const prediction of this.#asymmetric) prediction.addEvenSlopes(likelihood.terms.slopes, evenSlopes);
+    this.objective.addEvenSlopes(x, evenSlopes);
     const starts: [number, number][] = [];
     for (let at = 0; at < x.length; at++) {
       const { constraint } = likelihood.layout.parameters[at];

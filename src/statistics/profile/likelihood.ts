@@ -16,12 +16,16 @@ import { TemplateErrors } from "./template-errors.ts";
 export class NegativeLogLikelihood implements Objective {
   readonly layout: ParameterLayout;
   readonly predictions: Prediction[];
+  /** Those with a variation down that is not the mirror image of that up. */
+  readonly asymmetric: Prediction[];
   readonly terms: BinTerms;
   /** Whether the yields are other than linear in some parameter of interest, so that there may be several maxima. */
   readonly isCurved: boolean;
   data: Float64Array;
   /** Those of the latest `displace`. */
   offsets?: number[][];
+  /** How often that was called. */
+  displacements = 0;
   readonly #counts?: number[];
   readonly #coefficients: SharedCoefficients[];
   readonly #errors: TemplateErrors[];
@@ -37,6 +41,7 @@ export class NegativeLogLikelihood implements Objective {
     this.#coefficients = [...shared.values()];
     this.isCurved = !parameterisations.every(([, own]) => isLinear(own));
     this.predictions = layout.templates.map((placed) => new Prediction(placed, shared));
+    this.asymmetric = this.predictions.filter(({ isSymmetric }) => !isSymmetric);
     this.#errors = layout.covariances.map((placed) => new TemplateErrors(placed, this.predictions));
     this.#counts = model.channels[0].observed && model.channels.flatMap(({ observed = [] }) => observed);
     this.terms = new BinTerms(layout);
@@ -73,6 +78,7 @@ export class NegativeLogLikelihood implements Objective {
    */
   displace(offsets?: number[][], random?: Random): void {
     this.offsets = offsets;
+    this.displacements++;
     for (const [at, prediction] of this.predictions.entries()) {
       if (offsets) prediction.offsets.set(offsets[at]);
       else prediction.offsets.fill(0);
@@ -84,7 +90,7 @@ export class NegativeLogLikelihood implements Objective {
   value(x: Float64Array, gradient?: Float64Array): number {
     const { terms, data } = this;
     this.#predict(x);
-    let total = terms.solve(data);
+    const ofBins = terms.solve(data);
     if (gradient) {
       gradient.fill(0);
       for (const prediction of this.predictions) {
@@ -92,7 +98,14 @@ export class NegativeLogLikelihood implements Objective {
       }
       for (const errors of this.#errors) errors.addSlopes(terms, gradient);
     }
+    const total = ofBins + this.constraintTerms(x, data, gradient);
+    return Number.isNaN(total) ? Infinity : total;
+  }
+
+  /** The part of −ln L that the parameters' constraints give. Its slopes are added to `gradient`. */
+  constraintTerms(x: Float64Array, data: Float64Array, gradient?: Float64Array): number {
     const { parameters } = this.layout;
+    let total = 0;
     for (let index = 0; index < parameters.length; index++) {
       const { constraint } = parameters[index];
       if (!constraint) continue;
@@ -102,17 +115,21 @@ export class NegativeLogLikelihood implements Objective {
       if (gaussian) gradient[index] += (x[index] - data[datum]) / (scale * scale);
       else gradient[index] += data[datum] > 0 ? scale - data[datum] / x[index] : scale;
     }
-    return Number.isNaN(total) ? Infinity : total;
+    return total;
   }
 
   /** The Gauss-Newton estimate, which leaves out the second derivatives of the yields. */
   curvature(x: Float64Array, matrix: Float64Array): void {
-    const { parameters, binCount } = this.layout;
-    const size = parameters.length;
-    for (let bin = 0; bin < binCount; bin++) {
+    for (let bin = 0; bin < this.layout.binCount; bin++) {
       this.#products.add(matrix, this.terms.curvature(bin, this.data), this.slopesOfBin(x, bin));
     }
     this.#products.flush(matrix);
+    this.addPriorCurvature(x, this.data, matrix);
+  }
+
+  addPriorCurvature(x: Float64Array, data: Float64Array, matrix: Float64Array): void {
+    const { parameters } = this.layout;
+    const size = parameters.length;
     // What the ranges say keeps a step finite where a quadratic's slope vanishes.
     for (const at of this.layout.ranged)
       matrix[at * size + at] += (parameters[at].upper - parameters[at].lower || 1) ** -2;
@@ -120,9 +137,13 @@ export class NegativeLogLikelihood implements Objective {
       const { constraint } = parameters[index];
       if (!constraint) continue;
       const { datum, gaussian, scale } = constraint;
-      const poisson = this.data[datum] > 0 ? this.data[datum] / x[index] ** 2 : scale;
+      const poisson = data[datum] > 0 ? data[datum] / x[index] ** 2 : scale;
       matrix[index * size + index] += gaussian ? 1 / (scale * scale) : poisson;
     }
+  }
+
+  addEvenSlopes(_: Float64Array, slopes: Float64Array): void {
+    for (const prediction of this.asymmetric) prediction.addEvenSlopes(this.terms.slopes, slopes);
   }
 
   /** A scale for steps in one parameter. */

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { toHepData } from "../../src/figures/hepdata.ts";
 import { toHtml } from "../../src/figures/html.ts";
@@ -7,12 +8,7 @@ import { parseNotebook, sourceOf } from "../../src/notebook/text.ts";
 import { readHepData } from "../support/hepdata.ts";
 import { makeFolder, root, runSource } from "../support/notebook.ts";
 
-const listed = (folder, ending) =>
-  fs
-    .readdirSync(path.join(root, folder))
-    .filter((name) => name.endsWith(ending))
-    .map((name) => `${folder}/${name}`);
-const notebooks = [...listed("examples", ".mll"), "README.md", ...listed("docs", ".md")]
+const notebooks = globSync(["examples/*.mll", "README.md", "docs/**/*.md"], { cwd: root })
   .map((file) => ({ file, cells: parseNotebook(fs.readFileSync(path.join(root, file), "utf8")).cells }))
   .filter(({ cells }) => cells.some(({ kind }) => kind === "code"));
 

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { cardReference } from "../../scripts/reference.ts";
 import { CARD_KINDS } from "../../src/cards/kinds.ts";
@@ -24,17 +25,26 @@ test.each(CARD_KINDS)("the example of $kind is valid", (kind) => {
   expect(validate(kind, settings).faults).toEqual([]);
 });
 
-test("the page of limits states each one", () => {
+test("the page of input sizes states each one", () => {
   for (const limit of Object.values(LIMITS))
-    expect(read("docs/limits.md")).toContain(`| ${limit.toLocaleString("en-US")} |`);
+    expect(read("docs/input-sizes.md")).toContain(`| ${limit.toLocaleString("en-US")} |`);
 });
 
-test("links between pages lead to files", () => {
-  const pages = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
-  const targets = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]+)[^)]*\)/g)].map(([, link]) =>
-      path.join(root, path.dirname(page), link),
-    ),
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-"),
   );
-  expect(targets.filter((target) => !fs.existsSync(target))).toEqual([]);
+
+test("links between pages lead to files and to their headings", () => {
+  const broken = globSync(["*.md", "docs/**/*.md", "examples/**/*.{md,mll}"], { cwd: root }).flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? path.join(path.dirname(page), file) : page;
+      const isGood = fs.existsSync(path.join(root, target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return isGood ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });

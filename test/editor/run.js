@@ -80,6 +80,6 @@ async function testInCodeServer() {
 
 const ran = [await testOnDesktop(), await testInCodeServer()];
 if (!ran.includes(true)) {
-  console.error("No editor could be tested. See docs/editor.md for what to install.");
+  console.error("No editor could be tested. See docs/architecture.md for what to install.");
   process.exitCode = 1;
 }

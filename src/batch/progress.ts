@@ -5,7 +5,7 @@ import type { PlannedPoint, ReadyCard } from "../notebook/planned.ts";
 import { pointJobFor } from "../notebook/points.ts";
 import { planCard } from "../notebook/session.ts";
 import type { NotebookState } from "../notebook/state.ts";
-import { clearEntries, clearResults } from "../notebook/store.ts";
+import { clearEntries, clearResults, clearUserStore } from "../notebook/store.ts";
 import type { NotebookSource } from "../notebook/types.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { QueuedJob } from "./scheduler.ts";
@@ -114,5 +114,6 @@ function mayBeUnderWay(submission: Submission): boolean {
 export function clearAroundJobs(notebookPath: string): boolean {
   const hasJobs = allSubmissions(notebookPath).some(mayBeUnderWay);
   (hasJobs ? clearEntries : clearResults)(notebookPath);
+  clearUserStore();
   return hasJobs;
 }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { KeyPath } from "../runtime/errors.ts";
-import type { Cache, Work } from "../runtime/work.ts";
+import type { Work } from "../runtime/work.ts";
 import type { Plot } from "./plot.ts";
 import type { Report } from "./report.ts";
 
@@ -109,7 +109,9 @@ export interface PlanContext {
   /** The files that a path or glob matches, in order. It is an error to match none. */
   files(pattern: string): Promise<DataFile[]>;
   /** For steps that remember something small about a file, such as its columns, so that a rerun need not open it. */
-  cache: Cache;
+  cache: Work["cache"];
+  /** The same for steps that read only these few of the card's files. */
+  workOn(files: DataFile[]): Pick<Work, "seed" | "cache" | "threads">;
   /** Runs `action`, now or while the card runs, and places an InputError from it at this key of the card. */
   at<Value>(path: KeyPath, action: () => Value | Promise<Value>): Promise<Value>;
   /** Records a problem at a key and carries on, so that all are found at once. The card will not run. */

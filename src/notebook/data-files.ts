@@ -1,15 +1,19 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { DataFile } from "../cards/card.ts";
 import { InputError, messageOf, nearest } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
+import { Threads } from "../runtime/threads.ts";
 import { entryAt, globFiles } from "./glob.ts";
-import type { Store } from "./store.ts";
+import hashFileTask from "./hash-file.task.ts";
+import { type Store, userStore } from "./store.ts";
 
 /** Some file systems keep times in steps of up to two seconds, within which a second change would not show. */
 const SETTLING_MS = 2000;
+/** A smaller file is hashed as quickly as its hash is looked up. */
+const REMEMBERED_BYTES = 2 ** 16;
+/** Less is hashed before another thread has started. */
 const LARGE_BYTES = 2 ** 22;
 
 export interface StampedFile extends DataFile {
@@ -17,36 +21,34 @@ export interface StampedFile extends DataFile {
   stamp: string;
 }
 
-function stampOf(file: string): string {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "gone";
+const stampOf = (stats?: fs.Stats): string => (stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "gone");
+
+/** A file as it was seen at one moment. */
+interface SeenFile {
+  path: string;
+  bytes: number;
+  stamp: string;
+  /**
+   * Two files that were written together may agree in size and times, so the inode tells whether a link or a folder now
+   * leads to the other one. It is no part of the stamp, since some network file systems renumber files in use.
+   */
+  inode: number;
+  /** Whether any further change would show in the stamp. */
+  isSettled: boolean;
 }
 
-/**
- * Two files that were written together may agree in size and times, so the inode tells whether a link or a folder now
- * leads to the other one. It is no part of a file's stamp, since some network file systems renumber files in use.
- */
-const stampOfAll = (files: string[]): string =>
-  keyOf(files.map((file) => [file, stampOf(file), fs.statSync(file).ino]));
+function see(file: string): SeenFile {
+  const stats = fs.statSync(file);
+  const isSettled = Math.abs(Date.now() - stats.ctimeMs) > SETTLING_MS;
+  return { path: file, bytes: stats.size, stamp: stampOf(stats), inode: stats.ino, isSettled };
+}
+
+const stampOfAll = (files: SeenFile[]): string => keyOf(files.map((file) => [file.path, file.stamp, file.inode]));
 const UNMATCHED = "unmatched";
 
 export function requireUnchanged(files: readonly StampedFile[]): void {
-  const changed = files.find((file) => stampOf(file.path) !== file.stamp);
+  const changed = files.find((file) => stampOf(fs.statSync(file.path, { throwIfNoEntry: false })) !== file.stamp);
   if (changed) throw new InputError(`${changed.shown} changed while it was in use. Run again once it is complete.`);
-}
-
-/** One buffer serves the whole file, since fresh memory for each piece would cost more than the hashing. */
-async function hashContents(file: string): Promise<string> {
-  const [hash, buffer, handle] = [createHash("sha256"), Buffer.allocUnsafe(2 ** 21), await fs.promises.open(file)];
-  try {
-    for (;;) {
-      const { bytesRead } = await handle.read(buffer);
-      if (bytesRead === 0) return hash.digest("hex");
-      hash.update(buffer.subarray(0, bytesRead));
-    }
-  } finally {
-    await handle.close();
-  }
 }
 
 function missingFile(pattern: string, absolute: string): InputError {
@@ -64,15 +66,18 @@ export class DataFiles {
   readonly found = new Set<string>();
   /** For each pattern that was asked for, what `stampOfMatches` gave at that moment. */
   readonly stamps = new Map<string, string>();
-  /** Called before a large file is read through for the first time. */
-  onLargeFile?: () => void;
   readonly #folder: string;
-  readonly #store: Store;
+  /** The notebook's own, and the one that all of the user's notebooks share. A batch job may reach only the first. */
+  readonly #stores: Store[];
+  readonly #threads: Threads;
   readonly #matches = new Map<string, Promise<StampedFile[]>>();
+  /** Several patterns may match one file. */
+  readonly #hashes = new Map<string, string>();
 
-  constructor(folder: string, store: Store) {
+  constructor(folder: string, store: Store, threads = new Threads(1)) {
     this.#folder = folder;
-    this.#store = store;
+    this.#stores = [store, userStore()];
+    this.#threads = threads;
   }
 
   matching(pattern: string): Promise<StampedFile[]> {
@@ -84,18 +89,16 @@ export class DataFiles {
   /** Changes when the pattern comes to match other files, or one of its files changes. It reads none of them. */
   stampOfMatches(pattern: string): Promise<string> {
     return this.paths(pattern)
-      .then(stampOfAll)
+      .then((paths) => stampOfAll(paths.map(see)))
       .catch(() => UNMATCHED);
   }
 
   async #find(pattern: string): Promise<StampedFile[]> {
     this.stamps.set(pattern, UNMATCHED);
     try {
-      const paths = await this.paths(pattern);
-      this.stamps.set(pattern, stampOfAll(paths));
-      const files: StampedFile[] = [];
-      for (const file of paths) files.push(await this.#identify(file));
-      return files;
+      const seen = (await this.paths(pattern)).map(see);
+      this.stamps.set(pattern, stampOfAll(seen));
+      return await this.#identify(seen);
     } catch (error) {
       if (error instanceof InputError) throw error;
       throw new InputError(`"${pattern}" cannot be read (${messageOf(error)}). Check the path and its permissions.`);
@@ -117,18 +120,40 @@ export class DataFiles {
     return matches;
   }
 
-  async #identify(file: string): Promise<StampedFile> {
-    this.found.add(file);
-    const stamp = stampOf(file);
-    const key = keyOf("file", stampOfAll([file]));
-    const known = this.#store.read<string>(key)?.value;
-    const { ctimeMs, size } = fs.statSync(file);
-    const isSettled = Math.abs(Date.now() - ctimeMs) > SETTLING_MS;
-    if (!known && size > LARGE_BYTES) this.onLargeFile?.();
-    const shown = path.relative(this.#folder, file).replaceAll(path.sep, "/");
-    const identified = { path: file, shown, stamp, hash: known ?? (await hashContents(file)) };
-    requireUnchanged([identified]);
-    if (!known && isSettled) this.#store.write(key, identified.hash);
-    return identified;
+  async #identify(seen: SeenFile[]): Promise<StampedFile[]> {
+    const keys = seen.map((file) => keyOf("file", fs.realpathSync.native(file.path), file.stamp, file.inode));
+    const files = seen.map((file, index): StampedFile => {
+      this.found.add(file.path);
+      const shown = path.relative(this.#folder, file.path).replaceAll(path.sep, "/");
+      return { path: file.path, shown, stamp: file.stamp, hash: this.#knownHash(file, keys[index]) ?? "" };
+    });
+    const unknown = [...files.keys()].filter((index) => !files[index].hash);
+    const unread = unknown.map((index) => seen[index]);
+    const isLarge = unread.reduce((bytes, file) => bytes + file.bytes, 0) > LARGE_BYTES;
+    // The events of large files will be read on the threads, which start while one file is hashed.
+    if (isLarge) this.#threads.warm("map");
+    await this.#threads.map(hashFileTask, unread, unread.length, {
+      mostThreads: isLarge ? unread.length : 1,
+      onResult: (hash, at) => {
+        const [file, key] = [files[unknown[at]], keys[unknown[at]]];
+        requireUnchanged([file]);
+        file.hash = hash;
+        if (!unread[at].isSettled) return;
+        this.#hashes.set(key, hash);
+        if (unread[at].bytes > REMEMBERED_BYTES) for (const store of this.#stores) store.write(key, hash);
+      },
+    });
+    return files;
+  }
+
+  /** Keeps the stores of hashes, and so the notebook's results, within their sizes. */
+  trimStores(): void {
+    for (const store of this.#stores) store.trim();
+  }
+
+  #knownHash({ bytes }: SeenFile, key: string): string | undefined {
+    let hash = this.#hashes.get(key);
+    if (bytes > REMEMBERED_BYTES) for (const store of this.#stores) hash ??= store.read<string>(key)?.value;
+    return hash;
   }
 }

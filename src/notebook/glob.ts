@@ -77,7 +77,7 @@ export function globFiles(folder: string, pattern: string): string[] {
   ]);
   const byRealPath = new Map<string, string>();
   for (const match of matches.sort()) {
-    const real = fs.realpathSync(match);
+    const real = fs.realpathSync.native(match);
     if (!byRealPath.has(real)) byRealPath.set(real, match);
   }
   return [...byRealPath.values()];

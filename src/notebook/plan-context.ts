@@ -74,10 +74,11 @@ export function makePlanContext(name: string, record: PlanRecord, surroundings: 
     async files(pattern) {
       requireUnsealed();
       const files = await notebook.files.matching(pattern);
-      record.files.push(...files);
+      for (const file of files) record.files.push(file);
       return files;
     },
     cache: notebook.cacheFor(record.files),
+    workOn: (files) => ({ seed: 0, threads: notebook.threads, cache: notebook.cacheFor(files as StampedFile[]) }),
     async at(path, action) {
       try {
         return await action();

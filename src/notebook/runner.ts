@@ -102,7 +102,7 @@ export async function runCards(
   for (const card of ready) if (card.kind.stage === "input") await runCard(card);
   if (problems.length === 0) for (const card of ready) if (card.kind.stage !== "input") await runCard(card);
 
-  notebook.store.trim();
+  notebook.files.trimStores();
   const { trouble } = notebook.store;
   const notices = trouble ? [`${trouble} They are right, but the next run will compute them again.`] : [];
   return { outcomes: ready.flatMap((card) => outcomes.get(card.name) ?? []), problems: inOrder(problems), notices };

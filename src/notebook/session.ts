@@ -30,8 +30,7 @@ async function planNotebook(
   names?: readonly string[],
   threads?: Threads,
 ): Promise<PlannedNotebook> {
-  const notebook = new NotebookState(source);
-  notebook.files.onLargeFile = () => threads?.warm("map");
+  const notebook = new NotebookState(source, threads);
   const { cards, blocking, parameters } = notebook.outline;
   const planner = new Planner(notebook, source.overrides ?? {});
   const planned = await planner.plan(names ?? cards.keys());

@@ -5,6 +5,7 @@ import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
 import { restyle } from "../cards/style/card.ts";
 import { contentKey } from "../runtime/step.ts";
+import { Threads } from "../runtime/threads.ts";
 import type { Cache } from "../runtime/work.ts";
 import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { memory } from "./memory.ts";
@@ -20,6 +21,8 @@ export class NotebookState {
   readonly folder: string;
   readonly store: Store;
   readonly files: DataFiles;
+  /** For hashing files and reading their headers. */
+  readonly threads: Threads;
   /** Cards by their content. Most come out the same at every point of a scan, and are planned once. */
   readonly planned = new Map<string, ReadyCard>();
   /** Cards at other values of the parameters, with the files that they read there. */
@@ -28,11 +31,12 @@ export class NotebookState {
   styles: Style[] = [];
   #observed?: Set<string>;
 
-  constructor(source: NotebookSource) {
+  constructor(source: NotebookSource, threads = new Threads(1)) {
+    this.threads = threads;
     this.outline = outlineOf(source);
     this.folder = path.dirname(source.path);
     this.store = new Store(source.path);
-    this.files = new DataFiles(this.folder, this.store);
+    this.files = new DataFiles(this.folder, this.store, threads);
   }
 
   isObserved(name: string): boolean {

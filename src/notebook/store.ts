@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { decode, encode } from "../runtime/codec.ts";
 import { messageOf } from "../runtime/errors.ts";
 
 const DEFAULT_CAP_MB = 2000;
+const RECENT_MS = 60_000;
 const ENTRY = /^[0-9a-f]{32}(\.[0-9a-f-]{36})?\.bin$/;
 
 export const resultsFolder = (notebookPath: string): string => `${notebookPath}.results`;
@@ -60,10 +62,10 @@ export function moveResults(fromNotebook: string, toNotebook: string): void {
   if (fs.readdirSync(from).every((name) => name === ".gitignore")) clearResults(fromNotebook);
 }
 
-function readShared(file: string): SharedArrayBuffer {
+function readShared(file: string, size: number): SharedArrayBuffer {
   const descriptor = fs.openSync(file, "r");
   try {
-    const bytes = new Uint8Array(new SharedArrayBuffer(fs.fstatSync(descriptor).size));
+    const bytes = new Uint8Array(new SharedArrayBuffer(size));
     for (let done = 0, read = 1; done < bytes.length && read > 0; done += read) {
       read = fs.readSync(descriptor, bytes, done, Math.min(bytes.length - done, 2 ** 30), done);
     }
@@ -92,9 +94,11 @@ export class Store {
   trouble: string | undefined;
   readonly #notebookPath: string;
   readonly #folder: string;
+  readonly #capMb: number | undefined;
   #hasGrown = false;
 
-  constructor(notebookPath: string) {
+  constructor(notebookPath: string, capMb?: number) {
+    this.#capMb = capMb;
     this.#notebookPath = notebookPath;
     this.#folder = resultsFolder(notebookPath);
   }
@@ -102,10 +106,11 @@ export class Store {
   read<Value>(key: string): { value: Value } | undefined {
     const file = path.join(this.#folder, `${key}.bin`);
     try {
-      if (!fs.existsSync(file)) return undefined;
-      const entry = decode(readShared(file));
+      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      if (!stats) return undefined;
+      const entry = decode(readShared(file, stats.size));
       // The time of last use orders `trim`. It cannot be set in a read-only folder, where nothing is trimmed either.
-      fs.utimes(file, new Date(), new Date(), () => {});
+      if (Date.now() - stats.mtimeMs > RECENT_MS) fs.utimes(file, new Date(), new Date(), () => {});
       return entry as { value: Value } | undefined;
     } catch {
       return undefined;
@@ -129,7 +134,7 @@ export class Store {
   /** Drops the entries that were used longest ago, until the rest fit in MLL_STORE_MB megabytes. */
   trim(): void {
     if (!this.#hasGrown) return;
-    let room = (Number(process.env.MLL_STORE_MB) || DEFAULT_CAP_MB) * 1e6;
+    let room = (this.#capMb ?? (Number(process.env.MLL_STORE_MB) || DEFAULT_CAP_MB)) * 1e6;
     const entries = entriesIn(this.#folder).flatMap((name) => {
       const file = path.join(this.#folder, name);
       const stats = fs.statSync(file, { throwIfNoEntry: false });
@@ -141,3 +146,16 @@ export class Store {
     }
   }
 }
+
+/** About 100,000 hashes. */
+const USER_CAP_MB = 10;
+
+function userStorePath(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  return path.join(XDG_CACHE_HOME || LOCALAPPDATA || path.join(os.homedir(), ".cache"), "mll", "file-hashes");
+}
+
+/** The hashes of data files, which all of one user's notebooks share. */
+export const userStore = (): Store => new Store(userStorePath(), USER_CAP_MB);
+
+export const clearUserStore = (): void => clearResults(userStorePath());

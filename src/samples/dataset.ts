@@ -5,8 +5,15 @@ import type { Origin } from "../events/select-part.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
-import { type StepContext, unkeyed } from "../runtime/step.ts";
-import { type Convention, type FileFacts, fileFacts, type Generated, type SumPlace } from "./file-facts.ts";
+import { type StepContext, storedStep, type Unkeyed, unkeyed } from "../runtime/step.ts";
+import type { Work } from "../runtime/work.ts";
+import fileFactsTask, {
+  type Convention,
+  type FactOptions,
+  type FileFacts,
+  type Generated,
+  type SumPlace,
+} from "./file-facts.task.ts";
 
 export interface DatasetColumn extends ColumnInfo {
   /** The files with events that do not have it, as they are shown. */
@@ -79,22 +86,62 @@ export function generatedDataset(generator: Generator, multiplicity = 1): Datase
   };
 }
 
-export async function surveyed(file: HashedFile, options: FileOptions, context: StepContext): Promise<SurveyedFile> {
-  const { hash, shown, path } = file;
-  const { tree, layout, sumOfWeights } = options;
-  const place = typeof sumOfWeights === "object" ? sumOfWeights : undefined;
+type SurveyWork = StepContext & Pick<Work, "threads">;
+
+interface Survey {
+  /** A file's name decides its format, and messages give it. */
+  files: [hash: string, shown: string][];
+  paths: Unkeyed<string[]>;
+  options: FactOptions;
+}
+
+/** Fewer headers are read before another thread has started. */
+const FILES_FOR_A_THREAD = 16;
+
+/** Files of one production have the same thousand columns, so each distinct list of them is stored once. */
+const storedFacts = storedStep("samples/file facts", async ({ paths, options }: Survey, { threads }: SurveyWork) => {
+  const { length } = paths.value;
+  const mostThreads = Math.ceil(length / FILES_FOR_A_THREAD);
+  const all = await threads.map(fileFactsTask, { paths: paths.value, options }, length, { mostThreads });
+  const texts = all.map(({ columns }) => JSON.stringify(columns));
+  const distinct = [...new Set(texts)];
   return {
-    hash,
-    shown,
-    path,
-    ...(await fileFacts({ hash, shown, path: unkeyed(path), tree, layout, place }, context)),
+    lists: distinct.map((text) => all[texts.indexOf(text)].columns),
+    facts: all.map((facts, file) => ({ ...facts, columns: distinct.indexOf(texts[file]) })),
   };
+});
+
+/** Groups of about 256 files. They end by the files' contents, so one more file changes only the group that it joins. */
+function groupsOf<File extends HashedFile>(files: File[]): File[][] {
+  const ends = files.flatMap(({ hash }, index) => (hash.endsWith("00") || index === files.length - 1 ? index + 1 : []));
+  return ends.map((end, group) => files.slice(ends[group - 1] ?? 0, end));
+}
+
+export async function surveyed<File extends HashedFile>(
+  files: File[],
+  { tree, layout, sumOfWeights }: FileOptions,
+  workOn: (files: File[]) => SurveyWork,
+): Promise<SurveyedFile[]> {
+  const options = { tree, layout, place: typeof sumOfWeights === "object" ? sumOfWeights : undefined };
+  const found: SurveyedFile[] = [];
+  for (const group of groupsOf(files)) {
+    const paths = unkeyed(group.map(({ path }) => path));
+    const survey: Survey = { files: group.map(({ hash, shown }) => [hash, shown]), paths, options };
+    const { lists, facts } = await storedFacts(survey, workOn(group));
+    for (const [index, { hash, shown, path }] of group.entries()) {
+      found.push({ hash, shown, path, ...facts[index], columns: lists[facts[index].columns] });
+    }
+  }
+  return found;
 }
 
 /** The columns of any file. One that the files hold in different forms stays known, so that using it names a file. */
 function columnsOf(files: SurveyedFile[]): Map<string, DatasetColumn> {
   const columns = new Map<string, DatasetColumn>();
+  const met = new Set<ColumnInfo[]>();
   for (const { columns: own, shown } of files) {
+    if (met.has(own)) continue;
+    met.add(own);
     for (const column of own) {
       const known = columns.get(column.name);
       if (known?.unsupported) continue;

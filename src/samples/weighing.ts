@@ -168,9 +168,7 @@ function divisorOf(definition: SampleDefinition, weighing: Weighing): number {
   throw new InputError(`${fault}, so they cannot be scaled to a yield or a cross-section. Check the weight.`);
 }
 
-/** Counts a sample's events, checks them, and finds what each file's weights are multiplied by. */
-export async function weigh(given: SampleDefinition, work: Work): Promise<Weighing> {
-  const definition = given.nominal ?? given;
+async function weighAnew(definition: SampleDefinition, work: Work): Promise<Weighing> {
   const { selections, events, stage, normalisation } = definition;
   const at = <Value>(key: string, action: () => Value | Promise<Value>): Promise<Value> =>
     placed(definition, key, action);
@@ -195,4 +193,15 @@ export async function weigh(given: SampleDefinition, work: Work): Promise<Weighi
     await at("cross_section", () => weighing.selections.forEach(requirePossibleSum));
   const divisor = await at(weightKey, () => divisorOf(definition, weighing));
   return { selections: weighing.selections.map((weighed) => scaled(weighed, 1 / divisor)) };
+}
+
+/** Every use of a sample starts with its weighing, whose checks go through all of its files' totals. */
+const WEIGHINGS = new WeakMap<SampleDefinition, Weighing>();
+
+/** Counts a sample's events, checks them, and finds what each file's weights are multiplied by. */
+export async function weigh(given: SampleDefinition, work: Work): Promise<Weighing> {
+  const definition = given.nominal ?? given;
+  const weighing = WEIGHINGS.get(definition) ?? (await weighAnew(definition, work));
+  WEIGHINGS.set(definition, weighing);
+  return weighing;
 }

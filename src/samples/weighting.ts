@@ -3,7 +3,7 @@ import { compileNumber } from "../events/expressions/compile.ts";
 import { callFormula, columnsIn, type Formula } from "../events/expressions/formula.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Dataset } from "./dataset.ts";
-import type { Convention } from "./file-facts.ts";
+import type { Convention } from "./file-facts.task.ts";
 import { functionOf, type Namespace, scopeOf } from "./scope.ts";
 
 interface WeightColumns {

@@ -14,6 +14,7 @@ const PACKAGES =
 
 // A pinned OpenBLAS kernel would slow the peers, and Node.js would read extra certificates at every start.
 const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env;
+env.XDG_CACHE_HOME = path.join(folder, "cache");
 
 function once(command, args) {
   const start = performance.now();
@@ -60,7 +61,10 @@ export const bench = {
   mll(cards, { args = [], flags = [], rerun = false, once: isOnce = false } = {}) {
     const notebook = path.join(folder, "case.mll");
     fs.writeFileSync(notebook, `\`\`\`mll\n${cards.trim()}\n\`\`\`\n`);
-    const clear = () => rerun || fs.rmSync(`${notebook}.results`, { recursive: true, force: true });
+    const stores = rerun ? [] : [`${notebook}.results`, path.join(env.XDG_CACHE_HOME, "mll")];
+    const clear = () => {
+      for (const store of stores) fs.rmSync(store, { recursive: true, force: true });
+    };
     const command = [...flags, path.join(root, "dist/node/cli.js"), "run", notebook, "--json", ...args];
     const { seconds, stderr, output } = timed(process.execPath, command, clear, isOnce ? 1 : repeats);
     return { seconds, stderr, results: output.results };

@@ -26,9 +26,9 @@ async function read(names, options, files, work) {
     const hash = keyOf(Buffer.from(contents).toString("base64"));
     const file = { shown, hash, path: path.join(scratch, `${hash}-${path.basename(shown)}`) };
     fs.writeFileSync(file.path, contents);
-    found.push(await surveyed(file, options, work));
+    found.push(file);
   }
-  return fileDataset(found, options);
+  return fileDataset(await surveyed(found, options, () => work), options);
 }
 
 /**

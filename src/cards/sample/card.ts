@@ -1,5 +1,5 @@
 import { parseCrossSectionFb } from "../../events/units.ts";
-import { InputError } from "../../runtime/errors.ts";
+import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import { type Dataset, fileDataset, type SurveyedFile, surveyed, UNREADABLE } from "../../samples/dataset.ts";
 import { requireJoinable } from "../../samples/definition.ts";
 import { makeSample } from "../../samples/make-sample.ts";
@@ -8,7 +8,7 @@ import type { Sample } from "../../samples/sample.ts";
 import { FollowingError, keptFormula } from "../../samples/scope.ts";
 import type { Attempt, SharedSelection } from "../../samples/steps.ts";
 import { summariseSample } from "../../samples/summary.ts";
-import { type Artifact, defineCard, type PlanContext } from "../card.ts";
+import { type Artifact, type DataFile, defineCard, type PlanContext } from "../card.ts";
 import { planGenerator } from "./generate.ts";
 import { reportSample } from "./report.ts";
 import { type SampleSettings, sampleSchema } from "./schema.ts";
@@ -17,18 +17,26 @@ import { type SampleSettings, sampleSchema } from "./schema.ts";
 async function planFiles(settings: SampleSettings, context: PlanContext): Promise<Dataset | undefined> {
   const { file: patterns = [], tree, layout, sum_of_weights: sumOfWeights } = settings;
   const options = { tree, layout, sumOfWeights };
-  const files = new Map<string, SurveyedFile>();
-  let complete = true;
+  const placeOf = (index: number): KeyPath => (patterns.length > 1 ? ["file", index] : ["file"]);
+  const survey = (files: DataFile[]): Promise<SurveyedFile[]> => surveyed(files, options, context.workOn);
+  const matches: (DataFile[] | undefined)[] = [];
   for (const [index, pattern] of patterns.entries()) {
-    const found = await context.check(patterns.length > 1 ? ["file", index] : ["file"], async () => {
-      for (const file of await context.files(pattern)) {
-        files.set(file.path, await surveyed(file, options, context));
-      }
-      return true;
-    });
-    complete &&= found === true;
+    matches.push(await context.check(placeOf(index), () => context.files(pattern)));
   }
-  return complete ? context.check(["file"], () => fileDataset([...files.values()], options)) : undefined;
+  const distinct = new Map(matches.flatMap((files) => files ?? []).map((file) => [file.path, file]));
+  try {
+    const files = await survey([...distinct.values()]);
+    return matches.includes(undefined) ? undefined : await context.check(["file"], () => fileDataset(files, options));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // Each pattern with a faulty file is marked where it is written.
+    let isPlaced = false;
+    for (const [index, files = []] of patterns.length > 1 ? matches.entries() : []) {
+      if (!(await context.check(placeOf(index), () => survey(files)))) isPlaced = true;
+    }
+    if (!isPlaced) context.problem(["file"], error);
+    return undefined;
+  }
 }
 
 async function planEvents(settings: SampleSettings, context: PlanContext): Promise<Dataset | Sample[] | undefined> {

@@ -5,9 +5,7 @@ import { openEventFile, treesOf } from "../../events/formats/registry.ts";
 import { allNumbersOf } from "../../events/rows.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
-import { unkeyed } from "../../runtime/step.ts";
-import { memoryCache } from "../../runtime/work.ts";
-import { fileFacts } from "../../samples/file-facts.ts";
+import { fileFacts } from "../../samples/file-facts.task.ts";
 import { kindOf, type Multiplicities } from "./particles.ts";
 
 /** A file, or one of the trees in it. */
@@ -82,9 +80,7 @@ async function surveyLhe(
 
 export async function surveyTable(table: EventTable): Promise<TableSurvey> {
   const { file, tree } = table;
-  // There is no notebook yet, so the facts go into no store, and need no hash of the file.
-  const question = { hash: "", shown: file, path: unkeyed(file), tree };
-  const { columns, convention, partRows } = await fileFacts(question, { seed: 0, cache: memoryCache() });
+  const { columns, convention, partRows } = await fileFacts(file, { tree });
   const ofLhe =
     convention === "LHE" &&
     (await withTable(table, async (events) => events.generator && surveyLhe(events, events.generator)));

@@ -1,14 +1,14 @@
 // What a file tells before its events are read: its columns, whose weights they hold, and what was generated.
 import { statSync } from "node:fs";
 import type { ColumnInfo } from "../events/columns.ts";
-import type { EventFile, StatedLayout } from "../events/formats/format.ts";
+import type { EventFile, OpenOptions } from "../events/formats/format.ts";
 import { isRootFile, openEventFile, treesOf } from "../events/formats/registry.ts";
 import { readHistogram } from "../events/formats/root/histogram.ts";
 import { CMS_BOOKKEEPING } from "../events/formats/root/root.ts";
 import { allNumbersOf } from "../events/rows.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError, unknownName } from "../runtime/errors.ts";
-import { storedStep, type Unkeyed } from "../runtime/step.ts";
+import { defineTask } from "../runtime/task.ts";
 
 /** Where each file keeps the sum of its generator's weights from before a skim. Bins count from 1, as in ROOT. */
 export type SumPlace = { tree: string; branch: string } | { histogram: string; bin: number };
@@ -89,32 +89,25 @@ function conventionOf(file: EventFile, isRoot: boolean, isCms: boolean): Convent
   return isRoot && has("Event.Weight") ? "Delphes" : undefined;
 }
 
-interface Question {
-  hash: string;
-  /** The name decides the format, and messages give it. */
-  shown: string;
-  path: Unkeyed<string>;
-  tree?: string;
-  layout?: StatedLayout;
+export interface FactOptions extends OpenOptions {
   place?: SumPlace;
 }
 
-export const fileFacts = storedStep("samples/file facts", async (question: Question): Promise<FileFacts> => {
-  const { place, layout } = question;
-  const path = question.path.value;
+export async function fileFacts(path: string, options: FactOptions): Promise<FileFacts> {
+  const { place, layout } = options;
   const isRoot = isRootFile(path);
-  const trees = isRoot || question.tree !== undefined ? await treesOf(path) : [];
+  const trees = isRoot || options.tree !== undefined ? await treesOf(path) : [];
   const runs = isRoot && trees.includes("Runs") ? await withTable(path, "Runs", generatedIn) : undefined;
   const sums = { runs, statedSum: place && (await sumAt(path, place)), bytes: statSync(path).size };
   const ofSums = place && "tree" in place ? place.tree : undefined;
   const ofEvents = trees.filter((name) => name !== ofSums && !CMS_BOOKKEEPING.includes(name));
-  const named = question.tree?.replace(/^\/|\/$/g, "");
+  const named = options.tree?.replace(/^\/|\/$/g, "");
   // A skim that keeps no event may write no tree for them, and its file still counts in the sum of weights.
   if (isRoot && (runs || place) && ofEvents.length === 0 && !trees.includes(named ?? "")) {
     return { ...sums, columns: [], parts: 0, partRows: [] };
   }
   const only = ofEvents.length === 1 ? ofEvents[0] : undefined;
-  const tree = question.tree ?? (ofSums === undefined ? undefined : only);
+  const tree = options.tree ?? (ofSums === undefined ? undefined : only);
   const file = await openEventFile(path, { tree, layout });
   file.close();
   const { columns, parts, partRows, doubt } = file;
@@ -122,4 +115,8 @@ export const fileFacts = storedStep("samples/file facts", async (question: Quest
   const isDefault = trees.length === 1 || (isRoot && table === "Events");
   const convention = conventionOf(file, isRoot, runs !== undefined || table === "Events");
   return { ...sums, columns, parts, partRows, doubt, tree, table: isDefault ? undefined : table, convention };
-});
+}
+
+export default defineTask("file-facts", ({ paths, options }: { paths: string[]; options: FactOptions }, index) =>
+  fileFacts(paths[index], options),
+);

@@ -11,7 +11,7 @@ export function coarsened(
   fitted?: FittedChannel,
 ): [ChannelSummary, FittedChannel | undefined] {
   const { cells: grid, templates, observed, simulationErrors } = channel;
-  if (!(grid && observed && simulationErrors)) return [channel, fitted];
+  if (!(grid && observed && simulationErrors) || grid.axis === "value") return [channel, fitted];
   const expected = addBins(templates.map(({ yields }) => yields));
   const borders = [expected.length];
   for (let bin = expected.length - 1, events = 0; bin >= 0; bin--) {
@@ -28,7 +28,7 @@ export function coarsened(
   return [
     {
       name: channel.name,
-      cells: { axis: grid.axis, edges: borders.map((border) => grid.edges[border]) },
+      cells: { ...grid, edges: borders.map((border) => grid.edges[border]) },
       templates: templates.map(joined),
       simulationErrors: regroup(variances, borders).map(Math.sqrt),
       observed: regroup(observed, borders),

@@ -3,6 +3,7 @@ import type { Classifier } from "../learning/classifier/classifier.ts";
 import type { Modifier, Template } from "../statistics/model.ts";
 import type { Region, ScarceSample } from "./region.ts";
 import type { Systematic } from "./templates/systematics.ts";
+import { isOfSystematic } from "./templates/weight-sets.ts";
 
 /** A relative change below this is rounding. */
 const NO_CHANGE = 1e-6;
@@ -20,12 +21,13 @@ function changes(modifier: Modifier, { yields }: Template): boolean {
 const templatesOf = ({ model }: Region): Template[] => model.channels.flatMap(({ templates }) => templates);
 
 const isMovedBy = (name: string, template: Template): boolean =>
-  template.modifiers.some((modifier) => modifier.name === name && changes(modifier, template));
+  template.modifiers.some((modifier) => isOfSystematic(modifier.name, name) && changes(modifier, template));
 
 const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(", ");
 
 function whyIdle({ effect }: Systematic, isEmpty: boolean): string {
   if (isEmpty) return "No events are left there for it to act on.";
+  if (effect.shapeOnly) return 'It is "shape_only", and leaves the shape in these bins as it is.';
   if (effect.shift) {
     return (
       "No feature, cut or weight depends on the shifted columns, or the shift leaves them as they are. " +
@@ -33,14 +35,16 @@ function whyIdle({ effect }: Systematic, isEmpty: boolean): string {
     );
   }
   if (effect.replace) return "The replacement has the same events and weights. Name the varied sample.";
-  return effect.factor ? "Its factors are 1. Check their expressions." : "Its rate is 0. Give it a size, or remove it.";
+  return (effect.factor ?? effect.set)
+    ? "Its factors are 1. Check their expressions."
+    : "Its rate is 0. Give it a size, or remove it.";
 }
 
 /** Warns of each written effect that moves none of its samples. */
 export function idleWarnings(region: Region, systematics: Systematic[]): string[] {
-  const effects = [...new Set(systematics.map(({ effect }) => effect))];
-  return effects.flatMap((effect) => {
-    const own = systematics.filter((systematic) => systematic.effect === effect);
+  const placeOf = ({ name, path }: Systematic): string => JSON.stringify([name, path]);
+  return [...new Set(systematics.map(placeOf))].flatMap((place) => {
+    const own = systematics.filter((systematic) => placeOf(systematic) === place);
     const [{ name }] = own;
     const samples = own.map(({ sample }) => sample);
     const templates = templatesOf(region).filter((template) => samples.includes(template.name));

@@ -14,6 +14,7 @@ import { scanCard } from "./scan/card.ts";
 import { selectionCard } from "./selection/card.ts";
 import { significanceCard } from "./significance/card.ts";
 import { styleCard } from "./style/card.ts";
+import { systematicsCard } from "./systematics/card.ts";
 
 /** Every kind of card, in the order of the reference. */
 export const CARD_KINDS: readonly CardKind[] = [
@@ -22,6 +23,7 @@ export const CARD_KINDS: readonly CardKind[] = [
   cutflowCard,
   histogramCard,
   classifierCard,
+  systematicsCard,
   likelihoodCard,
   significanceCard,
   limitCard,

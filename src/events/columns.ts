@@ -27,6 +27,8 @@ export interface ColumnInfo {
   list: boolean;
   /** The type as the file names it, such as "float32". One with "bool" in it makes the column a condition. */
   stored?: string;
+  /** The `<weightgroup>` of an alternative weight in an LHE file. */
+  group?: string;
   /** Why the column cannot be read. Only using it is an error. */
   unsupported?: string;
   /** For objects and their fields, which an expression can name although they are not stored or defined as columns. */

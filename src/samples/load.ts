@@ -101,24 +101,6 @@ export async function loadEvents(
   return { count: weights.length, weights, ids: await joinedIds(pieces, work), values };
 }
 
-/** `formulas` holds, for each selection, that of the values and, if they are lists, that of their lengths. */
-export async function loadEntries(
-  definition: SampleDefinition,
-  formulas: Formula[][],
-  work: Work,
-): Promise<{ values: Numbers; weights: Numbers }> {
-  const { weights: ofEvents } = await loadEvents(definition, [], work);
-  const read = await readAll(definition.selections, formulas, work);
-  const values = joinShared(read.map((events) => events.values[0]));
-  if (formulas.every((own) => own.length === 1)) return { values, weights: ofEvents };
-  const lengths = joinShared(read.map((events) => events.values[1] ?? new Float64Array(events.ids.length).fill(1)));
-  const weights = new Float64Array(values.length);
-  for (let event = 0, entry = 0; event < lengths.length; event++) {
-    for (let item = 0; item < lengths[event]; item++) weights[entry++] = ofEvents[event];
-  }
-  return { values, weights };
-}
-
 /** For each selection, the number of its events that pass all the cuts. */
 export const eventsAfterCut = ({ selections }: Weighing): number[] =>
   selections.map(({ files }) => sum(files.map(({ steps }) => steps[steps.length - 1].events)));

@@ -1,6 +1,6 @@
 import type { ColumnInfo } from "../events/columns.ts";
 import { compileNumber, compileNumbers } from "../events/expressions/compile.ts";
-import { callFormula, type Formula } from "../events/expressions/formula.ts";
+import type { Formula } from "../events/expressions/formula.ts";
 import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
@@ -9,7 +9,7 @@ import type { Work } from "../runtime/work.ts";
 import { crossSectionFbOf } from "./cross-section.ts";
 import { defineSample, type SampleDefinition, type SampleSpec, shiftDefinition } from "./definition.ts";
 import { logDensity, redrawn } from "./generated.ts";
-import { loadEntries, loadEvents, membersOf } from "./load.ts";
+import { loadEvents, membersOf } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import { reduceSample, withLengths } from "./reduce.ts";
 import type { Sample, SampleShape } from "./sample.ts";
@@ -139,13 +139,6 @@ function sampleOf(definition: SampleDefinition): Sample {
     reduce: async (reducer, input, asked, work) =>
       reduceSample(shiftDefinition(definition, asked.shifts), reducer, input, asked, work),
     checkShifts: (shifts) => void shiftDefinition(definition, shifts),
-    entries(expression: string): ReturnType<Sample["entries"]> {
-      const formulas = selections.map((selection) => {
-        const values = want(selection, compileNumbers(expression, scopeOf(selection)));
-        return values.type.list ? [values, want(selection, callFormula("len", [values], expression))] : [values];
-      });
-      return (work) => loadEntries(definition, formulas, work);
-    },
     load: async (expressions, work, shifts) => loadEvents(shiftDefinition(definition, shifts), expressions, work),
     members: (work) => membersOf(definition, work),
     expectedYield: (work) => expectedYield(definition, work),

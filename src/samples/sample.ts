@@ -81,8 +81,6 @@ export interface Sample {
     asked: Asked & { shifts?: Shifts },
     work: Work,
   ): Promise<Sums>;
-  /** Checks an expression that may give a list for each event. The function gives each item with its event's weight. */
-  entries(expression: string): (work: Work) => Promise<{ values: Numbers; weights: Numbers }>;
   /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */
   members(work: Work): Promise<{ name: string; count: number }[]>;
   /** The factor from the weights as written to expected events, for the first file. */

@@ -1,15 +1,14 @@
 // From samples to a limit, with no notebook.
 import { expect, test } from "vitest";
-import { fillValues } from "../../src/analysis/bins/sums.ts";
 import { fillHistograms, stackOf } from "../../src/analysis/histogram/fill.ts";
 import { computeLimit } from "../../src/analysis/inference/limit.ts";
 import { searchOf } from "../../src/analysis/inference/search.ts";
 import { computeSignificance } from "../../src/analysis/inference/significance.ts";
 import { reachOf } from "../../src/analysis/scan/exclusion.ts";
 import { scoreLikelihood } from "../../src/analysis/score-likelihood.ts";
-import { fillProcess, templateOf } from "../../src/analysis/templates/fill.ts";
+import { templateOf } from "../../src/analysis/templates/fill.ts";
+import { fillProcess } from "../../src/analysis/templates/fill-events.ts";
 import { processesOf } from "../../src/analysis/templates/processes.ts";
-import { viewWeights } from "../../src/analysis/templates/views.ts";
 import { ingredientsOf } from "../../src/learning/classifier/classes.ts";
 import { classifierOf } from "../../src/learning/classifier/classifier.ts";
 import { exactScorer } from "../../src/learning/classifier/scorer.ts";
@@ -61,11 +60,8 @@ test("templates are stored by their shapes, so a new yield fills nothing again",
 test("varied templates can be filled in bins of any expression", async () => {
   const systematics = [{ name: "scale", sample: "b", path: [], effect: { shift: { up: { x1: "x1 + 0.1" } } } }];
   const { unit, processes } = processesOf([b], { cut: "x1 > 0", systematics });
-  const fill = async (view) => {
-    const { values, weights } = await view.sample.shape(["x1"], view.shifts).load(work);
-    return fillValues(values[0], { weights: await viewWeights(view, weights, work), scale: view.scale }, [0, 1, 9]);
-  };
-  const { yields, modifiers } = templateOf(await fillProcess(processes[0], fill, at));
+  const bins = { variable: "x1", edges: [0, 1, 9] };
+  const { yields, modifiers } = templateOf(await fillProcess(processes[0], bins, (_, action) => action(), work));
   // Three times the binomial error of the 19,000 events above 1.
   const tolerance = 0.021;
   expectNear(unit * yields[1], 50_000 * normalTail(1.3), tolerance);
@@ -75,9 +71,9 @@ test("varied templates can be filled in bins of any expression", async () => {
 });
 
 test("a histogram holds expected events, with the errors of a stack in quadrature", async () => {
-  const plotted = [s, b].map((sample) => ({ role: "background", sample, load: sample.entries("x1") }));
+  const plotted = [s, b].map((sample) => ({ role: "background", sample }));
   const { background } = await fillHistograms(
-    { bins: [-9, 0], log: false, shapes: false, overflow: false },
+    { of: "x1", bins: [-9, 0], log: false, shapes: false, overflow: false },
     plotted,
     work,
   );

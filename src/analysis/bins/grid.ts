@@ -2,10 +2,16 @@ import type { Numbers } from "../../events/columns.ts";
 import { linearEdges } from "../../numerics/histogram.ts";
 import { clamp, sum } from "../../numerics/vectors.ts";
 
-/** Bins of the score o(x), of its logit or of the efficient score. The first and the last also take what lies beyond them. */
+/**
+ * Bins of the score o(x), of its logit or of the efficient score, of which the first and the last also take what lies
+ * beyond them; or those of a histogram's value.
+ */
 export interface Grid {
-  axis: "logit" | "score" | "efficient";
+  axis: "logit" | "score" | "efficient" | "value";
   edges: number[];
+  /** A histogram's title for its axis, and whether that is logarithmic. */
+  label?: string;
+  log?: boolean;
 }
 
 export interface ByRole<Value> {

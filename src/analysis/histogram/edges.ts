@@ -1,7 +1,8 @@
 import { finiteRange, linearEdges } from "../../numerics/histogram.ts";
-import { type WeightedValues, weightedQuantiles } from "../../numerics/ranking.ts";
+import { weightedQuantiles } from "../../numerics/ranking.ts";
 import { geometricSteps } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
+import type { Survey } from "./survey.task.ts";
 
 /** What is left out is chosen to suit the values. */
 export interface Binning {
@@ -15,18 +16,16 @@ const USUAL_BINS = 40;
 const MOST_WHOLE_NUMBERS = 60;
 /** The share of a sample's rows at each end that may be left out, if it would otherwise stretch the axis. */
 const TAIL = 0.001;
-const MOST_VALUES_SORTED = 100_000;
 
 /** A sample's range without its outliers. Rows count alike, since a tail of small weights is often the point. */
-function bulkOf({ values }: WeightedValues, positive: boolean): number[] {
-  const stride = Math.ceil(values.length / MOST_VALUES_SORTED);
-  const some = values.filter((value, row) => row % stride === 0 && Number.isFinite(value) && (value > 0 || !positive));
+function bulkOf({ values }: Survey, positive: boolean): number[] {
+  const some = Float64Array.from(values).filter((value) => value > 0 || !positive);
   return weightedQuantiles({ values: some, weights: new Uint8Array(some.length).fill(1) }, [TAIL, 1 - TAIL]);
 }
 
-function rangeOf(samples: WeightedValues[], positive: boolean): [number, number] {
+function rangeOf(samples: Survey[], positive: boolean): [number, number] {
   const [low, high] = finiteRange(samples.flatMap((sample) => bulkOf(sample, positive)));
-  const [least, most] = finiteRange(...samples.map((sample) => sample.values));
+  const [least, most] = finiteRange(...samples.map((sample) => sample.extremes));
   if (positive && low <= high) return [low / 1.05, high * 1.05];
   if (least > most || positive) {
     throw new InputError(`The expression has no ${positive ? "positive" : "finite"} value in these samples. Check it.`);
@@ -45,12 +44,14 @@ function roundEdges(low: number, high: number, leastWidth: number): number[] {
   return Array.from({ length: bins + 1 }, (_, edge) => Number(((first + edge) * width).toPrecision(15)));
 }
 
-export function edgesOf({ bins, range, log }: Binning, samples: WeightedValues[]): number[] {
+/** `survey` reads the samples, and is called only if the bins depend on their values. */
+export async function edgesOf({ bins, range, log }: Binning, survey: () => Promise<Survey[]>): Promise<number[]> {
   if (Array.isArray(bins)) return bins;
+  const samples = range && (log || bins !== undefined) ? [] : await survey();
   const [low, high] = range ?? rangeOf(samples, log);
   if (log) return geometricSteps(low, high, (bins ?? USUAL_BINS) + 1);
   if (bins !== undefined && low < high) return linearEdges(low, high, bins);
-  const whole = samples.every(({ values }) => values.every((value) => Number.isInteger(value) || Number.isNaN(value)));
+  const whole = samples.every(({ isWhole }) => isWhole);
   const [first, last] = [Math.ceil(low), Math.floor(high)];
   if (whole && first <= last && last - first < MOST_WHOLE_NUMBERS) {
     return linearEdges(first - 0.5, last + 0.5, last - first + 1);

@@ -1,11 +1,13 @@
-import { histogram } from "../../numerics/histogram.ts";
 import { poissonInterval } from "../../numerics/poisson-interval.ts";
-import type { WeightedValues } from "../../numerics/ranking.ts";
 import { sum } from "../../numerics/vectors.ts";
+import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Sample } from "../../samples/sample.ts";
+import { type UnscaledSample, unscaled } from "../templates/views.ts";
 import { type Binning, edgesOf } from "./edges.ts";
+import entriesTask, { type Entries } from "./entries.task.ts";
+import surveyTask from "./survey.task.ts";
 
 /** One sample's entries: expected events, or shares of 1 for shapes. */
 export interface Filled {
@@ -30,29 +32,44 @@ export interface Histograms {
 export interface PlottedSample {
   role: "background" | "signal" | "observed";
   sample: Sample;
-  load(work: Work): Promise<WeightedValues>;
 }
 
-function outsideOf({ values, weights }: WeightedValues, edges: number[]): Pick<Filled, "below" | "above" | "missing"> {
-  const outside = { below: 0, above: 0, missing: 0 };
-  for (let entry = 0; entry < values.length; entry++) {
-    if (values[entry] < edges[0]) outside.below += weights[entry];
-    else if (values[entry] > edges[edges.length - 1]) outside.above += weights[entry];
-    else if (Number.isNaN(values[entry])) outside.missing += weights[entry];
-  }
-  return outside;
+interface Plotted {
+  samples: UnscaledSample[];
+  of: string;
 }
 
-function fill(name: string, entries: WeightedValues, edges: number[], scale: number, overflow: boolean): Filled {
-  const { sums, variances } = histogram(entries.values, entries.weights, edges, overflow ? "keep" : "drop");
-  const { below, above, missing } = outsideOf(entries, edges);
+const storedEdges = storedStep(
+  "analysis/histogram edges",
+  ({ samples, of, ...binning }: Plotted & Binning, work: Work) =>
+    edgesOf(binning, () =>
+      Promise.all(samples.map((sample) => sample.reduce(surveyTask, {}, { expressions: [of] }, work))),
+    ),
+);
+
+export const histogramEdges = (
+  { of, bins, range, log }: Binning & { of: string },
+  samples: PlottedSample[],
+  work: Work,
+): Promise<number[]> =>
+  storedEdges({ of, bins, range, log, samples: samples.map(({ sample }) => unscaled(sample)) }, work);
+
+/** Stored apart from the card's result, so that a new label or yield reads no events. */
+const storedEntries = storedStep(
+  "analysis/histogram entries",
+  ({ samples, of, ...input }: Plotted & { edges: number[]; overflow: boolean }, work: Work) =>
+    Promise.all(samples.map((sample) => sample.reduce(entriesTask, input, { expressions: [of] }, work))),
+);
+
+function scaled(name: string, { sums, variances }: Entries, scale: number): Filled {
+  const [below, above, missing] = sums.subarray(-3).map((total) => scale * total);
   return {
     name,
-    values: sums.map((total) => scale * total),
-    errors: variances.map((variance) => Math.abs(scale) * Math.sqrt(variance)),
-    below: overflow ? 0 : scale * below,
-    above: overflow ? 0 : scale * above,
-    missing: scale * missing,
+    values: Array.from(sums.subarray(0, -3), (total) => scale * total),
+    errors: Array.from(variances.subarray(0, -3), (variance) => Math.abs(scale) * Math.sqrt(variance)),
+    below,
+    above,
+    missing,
   };
 }
 
@@ -64,23 +81,23 @@ function withIntervals(filled: Filled, counted: boolean): Histograms["observed"]
 }
 
 export async function fillHistograms(
-  settings: Binning & { shapes: boolean; overflow: boolean },
+  settings: Binning & { of: string; shapes: boolean; overflow: boolean },
   samples: PlottedSample[],
   work: Work,
 ): Promise<Histograms> {
-  const { shapes, overflow } = settings;
-  const loaded: WeightedValues[] = [];
-  for (const { sample, load } of samples) {
-    if (!shapes && sample.normalised) await sample.expectedYield(work);
-    loaded.push(await load(work));
-  }
+  const { of, shapes, overflow } = settings;
+  for (const { sample } of samples) if (!shapes && sample.normalised) await sample.expectedYield(work);
   const stacked = samples.flatMap(({ role, sample }) => (role === "background" && !shapes ? sample : []));
   await requireSeparateSamples(stacked, work);
-  const edges = edgesOf(settings, loaded);
-  const scales = samples.map(({ sample }, index) => (shapes ? 1 / (sum(loaded[index].weights) || 1) : sample.scale));
+  const edges = await histogramEdges(settings, samples, work);
+  const entries = await storedEntries(
+    { of, edges, overflow, samples: samples.map(({ sample }) => unscaled(sample)) },
+    work,
+  );
+  const scales = samples.map(({ sample }, index) => (shapes ? 1 / (sum(entries[index].sums) || 1) : sample.scale));
   const filled = (wanted: PlottedSample["role"]): Filled[] =>
     samples.flatMap(({ role, sample }, index) =>
-      role === wanted ? fill(sample.name, loaded[index], edges, scales[index], overflow) : [],
+      role === wanted ? scaled(sample.name, entries[index], scales[index]) : [],
     );
   const [observed] = filled("observed");
   const counted = observed && !shapes && !samples[samples.length - 1].sample.normalised;

@@ -1,26 +1,23 @@
+import type { Numbers } from "../../events/columns.ts";
+import { linearEdges } from "../../numerics/histogram.ts";
 import { dot, sum } from "../../numerics/vectors.ts";
 import { loadShapes } from "../../ratios/learned-mixture.ts";
 import type { Mixture } from "../../ratios/mixture.ts";
 import { areSameEvents, type EventSet } from "../../ratios/pools.ts";
 import { InputError } from "../../runtime/errors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import { storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { Channel, TemplateCovariance } from "../../statistics/model.ts";
 import type { BinSums } from "../bins/sums.ts";
-import { type FilledProcess, fillProcess, isWeighted, type Locate, templateOf } from "../templates/fill.ts";
+import { type FilledProcess, isWeighted, type Locate, templateOf } from "../templates/fill.ts";
+import { fillProcess, fillView } from "../templates/fill-events.ts";
 import type { Process } from "../templates/processes.ts";
 import type { Systematic } from "../templates/systematics.ts";
 import { inTurn, type View, viewWeights } from "../templates/views.ts";
-import {
-  binCountIn,
-  binsOfPools,
-  combineBins,
-  covariancesOf,
-  locate,
-  type MixtureBinning,
-  sumByBin,
-} from "./binning.ts";
+import type { FilledSet } from "../templates/weight-sets.ts";
+import { binCountIn, binsOfPools, combineBins, covariancesOf, locate, type MixtureBinning } from "./binning.ts";
 
 /** A measurement of a mixture's parameters, in bins of its learned ratios. */
 export interface MixtureAnalysis {
@@ -91,9 +88,21 @@ function combinedProcess(name: string, filled: FilledProcess[], factors: number[
       up: combined(each.map(({ up }) => up)),
       down: downs.length === each.length ? combined(downs) : undefined,
       noisy: each.some(({ noisy }) => noisy),
+      shapeOnly: each[0].shapeOnly,
     };
   });
-  return { name, nominal: combined(members.map(({ nominal }) => nominal)), variations };
+  const sets = members[0].sets?.map((set) => {
+    // A sample with no events in these bins has no sets.
+    const each = members.map(({ sets: own }) => own?.find((one) => one.name === set.name));
+    const ofEach = (pick: (own: FilledSet) => BinSums | undefined): BinSums =>
+      combined(each.map((own, at) => (own && pick(own)) ?? members[at].nominal));
+    return {
+      ...set,
+      members: set.members.map((_, member) => ofEach((own) => own.members[member])),
+      central: set.central && ofEach((own) => own.central),
+    };
+  });
+  return { name, nominal: combined(members.map(({ nominal }) => nominal)), variations, sets };
 }
 
 /** Weights can leave a bin of data below zero. Its neighbours make up for that, as if they were merged with it. */
@@ -135,20 +144,15 @@ export const mixtureChannel = storedStep(
       if (hasReweightings) scored.push({ events, bins });
       return bins;
     };
-    const fill = async (view: View, total?: number): Promise<BinSums> => {
-      const events = await view.sample.load(features, work, view.shifts);
-      const [bins, weights] = [await binsOf(events), await viewWeights(view, events.weights, work)];
-      const scale =
-        total === undefined
-          ? view.scale
-          : total / sum(await viewWeights({ ...view, cut: undefined }, events.weights, work));
-      return {
-        yields: sumByBin(bins, count, weights).map((value) => value * scale),
-        variances: sumByBin(bins, count, weights, weights).map((value) => value * scale ** 2),
-      };
+    const variable = async (view: View): Promise<Numbers> => {
+      const own = await binsOf(await view.sample.load(features, work, view.shifts));
+      const values = sharedArray(Float32Array, own.length);
+      values.set(own);
+      return values;
     };
+    const bins = { variable, edges: linearEdges(-0.5, count - 0.5, count) };
     const filled = await inTurn([...processes.keys()], (sample) =>
-      fillProcess(processes[sample], (view) => fill(view, usesYield[sample] ? undefined : totals[sample]), at),
+      fillProcess(processes[sample], { ...bins, total: usesYield[sample] ? undefined : totals[sample] }, at, work),
     );
     const selected = await inTurn(pools, async (pool) => ({
       ...pool,
@@ -165,7 +169,7 @@ export const mixtureChannel = storedStep(
     );
     if (!observed) return { channel: { name, templates, covariances }, hasWeightedData: false };
     return at(["observed"], async () => {
-      const data = await fill(observed);
+      const data = await fillView(observed, bins, work);
       const counts = withoutNegatives(data.yields, observed.sample.name);
       return { channel: { name, templates, covariances, observed: counts }, hasWeightedData: isWeighted(data) };
     });

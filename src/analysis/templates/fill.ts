@@ -1,44 +1,33 @@
-// From processes to templates, in any bins: how those are chosen is the caller's matter.
+// From the sums of a process in some bins to its template.
 import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import type { Template } from "../../statistics/model.ts";
 import { addBins, addSums, type BinSums } from "../bins/sums.ts";
-import type { Process, VariedViews } from "./processes.ts";
 import { modifiersOf, type VariedSums } from "./variations.ts";
-import { inTurn, type View } from "./views.ts";
+import { type FilledSet, variationsOf } from "./weight-sets.ts";
 
 /** Runs an action, and places an InputError from it at this key of the user's card. */
 export type Locate = <Value>(path: KeyPath, action: () => Value | Promise<Value>) => Promise<Value>;
 
 /** One process in some bins. */
-export interface FilledProcess<Sums = BinSums> {
+export interface FilledProcess {
   name: string;
-  nominal: Sums;
-  variations: VariedSums<Sums>[];
+  nominal: BinSums;
+  variations: VariedSums[];
+  sets?: FilledSet[];
 }
 
-/** Fills the nominal view and every varied one. `fill` bins a view's events, with the weights of `viewWeights`. */
-export async function fillProcess<Sums>(
-  { nominal, variations }: Process,
-  fill: (view: View) => Promise<Sums>,
-  at: Locate,
-): Promise<FilledProcess<Sums>> {
-  const fillVaried = ({ name, path, up, down }: VariedViews): Promise<VariedSums<Sums>> =>
-    at(path, async () => ({
-      name,
-      up: await fill(up),
-      down: down && (await fill(down)),
-      noisy: up.factor === undefined,
-    }));
-  return { name: nominal.sample.name, nominal: await fill(nominal), variations: await inTurn(variations, fillVaried) };
-}
-
-export function mapSums<From, To>(process: FilledProcess<From>, change: (sums: From) => To): FilledProcess<To> {
+export function mapSums(process: FilledProcess, change: (sums: BinSums) => BinSums): FilledProcess {
   const variations = process.variations.map((one) => ({
     ...one,
     up: change(one.up),
     down: one.down && change(one.down),
   }));
-  return { name: process.name, nominal: change(process.nominal), variations };
+  const sets = process.sets?.map((set) => ({
+    ...set,
+    members: set.members.map(change),
+    central: set.central && change(set.central),
+  }));
+  return { name: process.name, nominal: change(process.nominal), variations, sets };
 }
 
 export const totalOf = (processes: FilledProcess[]): BinSums => addSums(processes.map(({ nominal }) => nominal));
@@ -59,7 +48,10 @@ export function variedTotals(processes: FilledProcess[]): number[][] {
 export const templateOf = (process: FilledProcess, positions?: number[]): Template => ({
   name: process.name,
   yields: process.nominal.yields,
-  modifiers: process.variations.flatMap((variation) => modifiersOf(variation, process, positions)),
+  modifiers: [
+    ...process.variations,
+    ...(process.sets ?? []).flatMap((set) => variationsOf(set, process.nominal)),
+  ].flatMap((variation) => modifiersOf(variation, process, positions)),
 });
 
 export function requireCounts(observed: number[], sample: string): void {

@@ -1,7 +1,7 @@
 import { binCentres } from "../../numerics/histogram.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
-import type { Template } from "../../statistics/model.ts";
+import { binCountOf, type Template } from "../../statistics/model.ts";
 import type { ByRole, Grid, Role } from "../bins/grid.ts";
 import { kernelEstimator } from "../bins/kde.ts";
 import { holdsEnough, LEAST_EVENTS, mergeBins, relativeErrors } from "../bins/merging.ts";
@@ -44,6 +44,13 @@ function requireUsable(processes: ByRole<FilledProcess[]>, totals: ByRole<BinSum
   );
 }
 
+/** Says so if fewer bins are left than the user asked for. */
+export function mergedWarnings({ name, model }: Region, bins: number): string[] {
+  const left = binCountOf(model.channels[0]);
+  const reason = `each has ${LEAST_EVENTS} effective simulated background events and no negative yield`;
+  return left === bins ? [] : [`In "${name}", the ${bins} bins were merged into ${left}, so that ${reason}.`];
+}
+
 /** Merges the fine bins as far as the simulation demands, and gives each process its template. */
 export function buildRegion(name: string, fine: FineBins): Region {
   const { grid, signal, background, observed } = fine;
@@ -60,7 +67,7 @@ export function buildRegion(name: string, fine: FineBins): Region {
   const templates = [...signal.map(merged).map(signalStrength), ...background.map(merged)];
   return {
     ...regionOf({ name, templates, observed: observed && regroup(observed, borders) }),
-    grid: { axis: grid.axis, edges },
+    grid: { ...grid, edges },
     scarcest: scarcestOf(fine, borders),
     simulation: {
       signal: relativeErrors(totals.signal, borders),

@@ -2,18 +2,27 @@ import type { KeyPath } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
 import { requireRatios } from "../../samples/factor-checks.ts";
 import type { Sample } from "../../samples/sample.ts";
-import type { Systematic, UpAndDown } from "./systematics.ts";
+import type { Systematic, UpAndDown, WeightSet } from "./systematics.ts";
 import { unscaled, type View } from "./views.ts";
 
 export interface VariedViews extends UpAndDown<View> {
   name: string;
   path: KeyPath;
+  shapeOnly?: boolean;
+}
+
+export interface VariedSet extends WeightSet {
+  name: string;
+  path: KeyPath;
+  shapeOnly?: boolean;
 }
 
 /** Every set of events behind one template. It can be an argument of a stored step. */
 export interface Process {
   nominal: View;
   variations: VariedViews[];
+  /** They reweight the nominal view. */
+  sets?: VariedSet[];
 }
 
 /** Rounded, so that scaling two samples alike leaves their ratio the same to the last bit. */
@@ -27,7 +36,7 @@ function varied(nominal: View, { name, path, effect }: Systematic, unit: number)
     return { ...nominal, sample: unscaled(replacement), scale: relativeScale(replacement, unit) };
   };
   const hasDown = (effect.factor ?? effect.shift ?? effect.replace)?.down !== undefined;
-  return { name, path, up: viewAt("up"), down: hasDown ? viewAt("down") : undefined };
+  return { name, path, up: viewAt("up"), down: hasDown ? viewAt("down") : undefined, shapeOnly: effect.shapeOnly };
 }
 
 /**
@@ -38,11 +47,15 @@ export function processesOf(
   samples: Sample[],
   { cut, systematics }: { cut?: string; systematics: Systematic[] },
 ): { unit: number; processes: Process[] } {
-  const unit = Math.max(...samples.map(({ scale }) => Math.abs(scale)));
+  const unit = Math.max(0, ...samples.map(({ scale }) => Math.abs(scale)));
   const processes = samples.map((sample) => {
     const nominal = { sample: unscaled(sample), scale: relativeScale(sample, unit), cut };
     const own = systematics.filter((systematic) => systematic.sample === sample.name && !systematic.flat);
-    return { nominal, variations: own.map((systematic) => varied(nominal, systematic, unit)) };
+    const variations = own.filter(({ effect }) => !effect.set).map((one) => varied(nominal, one, unit));
+    const sets = own.flatMap(({ name, path, effect: { set, shapeOnly } }) =>
+      set ? { ...set, name, path, shapeOnly } : [],
+    );
+    return { nominal, variations, sets };
   });
   return { unit, processes };
 }

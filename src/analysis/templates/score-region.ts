@@ -3,15 +3,14 @@ import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
-import { binCountOf } from "../../statistics/model.ts";
 import { type ByRole, efficientGrid, type Grid, logitEdges, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
-import { LEAST_EVENTS } from "../bins/merging.ts";
-import { type BinSums, fillScores, type WeightedScores } from "../bins/sums.ts";
+import type { WeightedScores } from "../bins/sums.ts";
 import { type Tail, tailsOf, twoSidedTailsOf } from "../bins/tails.ts";
 import type { CutScores } from "../bins/weight-groups.ts";
 import type { Region } from "../region.ts";
-import { fillProcess, isWeighted, type Locate, requireCounts } from "./fill.ts";
-import { buildRegion, type FineBins, kernelEstimated } from "./merged-region.ts";
+import { type FilledProcess, isWeighted, type Locate, requireCounts } from "./fill.ts";
+import { fillProcess, fillView, type Variable } from "./fill-events.ts";
+import { buildRegion, type FineBins, kernelEstimated, mergedWarnings } from "./merged-region.ts";
 import type { Process } from "./processes.ts";
 import { inTurn, type View, viewWeights } from "./views.ts";
 
@@ -41,19 +40,22 @@ export async function scoreView(view: View, scorer: Scorer, work: Work): Promise
 
 type Binned = Pick<ScoredProcesses, "scorer" | "observable">;
 
-async function binnedView(view: View, { scorer, observable }: Binned, work: Work): Promise<WeightedScores> {
-  const scores = await scoreView(view, scorer, work);
-  if (!observable) return scores;
-  return { ...scores, logits: await observable.valuesOf(view.sample.shape(scorer.features, view.shifts), work) };
+async function binnedValues(view: View, { scorer, observable }: Binned, work: Work): Promise<Numbers> {
+  if (observable) return observable.valuesOf(view.sample.shape(scorer.features, view.shifts), work);
+  return (await scoreSample(scorer, view.sample, work, view.shifts)).logits;
 }
 
-/** The tails of a background. Samples that were joined into one are told apart again. */
-export async function backgroundTails(views: View[], binned: Binned, grid: Grid, work: Work): Promise<Tail[]> {
-  const { scorer, observable } = binned;
+/** The events behind the tails of a background. Samples that were joined into one are told apart again. */
+export async function cutScoresOf(
+  views: View[],
+  valuesOf: (view: View) => Promise<Numbers>,
+  work: Work,
+): Promise<CutScores[]> {
   const samples: CutScores[] = [];
   for (const view of views) {
-    const { logits, weights, scale } = await binnedView(view, binned, work);
-    const uncut = view.cut === undefined ? undefined : (await scoreSample(scorer, view.sample, work)).weights;
+    const [logits, all] = [await valuesOf(view), (await view.sample.load([], work)).weights];
+    const [weights, { scale }] = [await viewWeights(view, all, work), view];
+    const uncut = view.cut === undefined ? undefined : all;
     const members = await view.sample.members(work);
     let end = 0;
     for (const { name, count } of members) {
@@ -68,7 +70,12 @@ export async function backgroundTails(views: View[], binned: Binned, grid: Grid,
       });
     }
   }
-  return (observable ? twoSidedTailsOf : tailsOf)(samples, logitEdges(grid));
+  return samples;
+}
+
+export async function backgroundTails(views: View[], binned: Binned, grid: Grid, work: Work): Promise<Tail[]> {
+  const samples = await cutScoresOf(views, (view) => binnedValues(view, binned, work), work);
+  return (binned.observable ? twoSidedTailsOf : tailsOf)(samples, logitEdges(grid));
 }
 
 /** Sixty-four bins of the logit keep 99.9% of the optimal significance. A kernel needs finer ones to sum over. */
@@ -77,11 +84,7 @@ const LOGIT_BINS = { adaptive: 64, kde: 256 };
 async function gridOf(processes: ScoredProcesses, work: Work): Promise<Grid> {
   const { observable, density } = processes;
   if (typeof density === "object") return scoreGrid(density.bins);
-  const logitsOf = (role: Role) =>
-    inTurn(
-      processes[role],
-      async ({ nominal }) => (await binnedView({ ...nominal, cut: undefined }, processes, work)).logits,
-    );
+  const logitsOf = (role: Role) => inTurn(processes[role], ({ nominal }) => binnedValues(nominal, processes, work));
   const values = { signal: await logitsOf("signal"), background: await logitsOf("background") };
   return observable ? efficientGrid(values) : logitGrid(values, LOGIT_BINS[density]);
 }
@@ -94,29 +97,49 @@ function estimate(name: string, fine: FineBins, density: Density): Region {
   const smoothed = density === "kde" ? kernelEstimated(fine) : fine;
   const region = buildRegion(name, smoothed ?? fine);
   if (!smoothed) return { ...region, warnings: [NOT_SMOOTHED] };
-  const left = binCountOf(region.model.channels[0]);
-  if (typeof density !== "object" || left === density.bins) return region;
-  const reason = `each has ${LEAST_EVENTS} effective simulated background events and no negative yield`;
-  return { ...region, warnings: [`The ${density.bins} bins were merged into ${left}, so that ${reason}.`] };
+  return typeof density === "object" ? { ...region, warnings: mergedWarnings(region, density.bins) } : region;
 }
 
-/** Scores every view, and gives the region in the units of the processes. */
-export const scoreRegion = storedStep("analysis/templates", async (processes: ScoredProcesses, work: Work) => {
-  const { name, density, observed: data } = processes;
-  const at = processes.at.value;
-  const grid = await gridOf(processes, work);
-  const fill = async (view: View): Promise<BinSums> => fillScores(await binnedView(view, processes, work), grid);
-  const filled = (role: Role) => inTurn(processes[role], (process) => fillProcess(process, fill, at));
-  const observed = data && (await at(["observed"], () => fill(data)));
-  const backgrounds = processes.background.map(({ nominal }) => nominal);
-  const fine = {
+/** Bins along one variable, and how they become a region once they are filled. */
+interface OrderedBins {
+  variable: Variable;
+  grid: Grid;
+  tails(): Promise<Tail[]>;
+  build(fine: FineBins): Region;
+}
+
+/** Fills every view, and gives the region in the units of the processes. */
+export async function orderedRegion(
+  processes: Pick<ScoredProcesses, Role | "observed" | "at">,
+  { variable, grid, tails, build }: OrderedBins,
+  work: Work,
+): Promise<Region> {
+  const [data, at] = [processes.observed, processes.at.value];
+  const bins = { variable, edges: logitEdges(grid) };
+  const filled = (role: Role) => inTurn(processes[role], (process) => fillProcess(process, bins, at, work));
+  const observed = data && (await at(["observed"], () => fillView(data, bins, work)));
+  // A control region may have no signal, but its model needs the parameter.
+  const zeros = grid.edges.slice(1).map(() => 0);
+  const none: FilledProcess = { name: "signal", nominal: { yields: zeros, variances: zeros }, variations: [] };
+  const region = build({
     grid,
-    signal: await filled("signal"),
+    signal: processes.signal.length > 0 ? await filled("signal") : [none],
     background: await filled("background"),
-    tails: await backgroundTails(backgrounds, processes, grid, work),
+    tails: await tails(),
     observed: observed?.yields,
-  };
-  const region = estimate(name, fine, density);
+  });
   if (data) await at(["observed"], () => requireCounts(region.model.channels[0].observed ?? [], data.sample.name));
   return { ...region, weightedData: observed && isWeighted(observed) ? data.sample.name : undefined };
+}
+
+export const scoreRegion = storedStep("analysis/templates", async (processes: ScoredProcesses, work: Work) => {
+  const grid = await gridOf(processes, work);
+  const backgrounds = processes.background.map(({ nominal }) => nominal);
+  const bins: OrderedBins = {
+    variable: (view) => binnedValues(view, processes, work),
+    grid,
+    tails: () => backgroundTails(backgrounds, processes, grid, work),
+    build: (fine) => estimate(processes.name, fine, processes.density),
+  };
+  return orderedRegion(processes, bins, work);
 });

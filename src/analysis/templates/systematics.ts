@@ -2,6 +2,7 @@ import { InputError, type KeyPath } from "../../runtime/errors.ts";
 import type { Sample, Shifts } from "../../samples/sample.ts";
 import type { Modifier } from "../../statistics/model.ts";
 import { mapTemplates, type Region, withModifiers } from "../region.ts";
+import type { SetRule } from "./weight-sets.ts";
 
 /** At +1σ and at −1σ, which by default mirrors it. */
 export interface UpAndDown<End> {
@@ -9,7 +10,15 @@ export interface UpAndDown<End> {
   down?: End;
 }
 
-/** Exactly one of these. */
+/** Alternative weights, whose spread is taken of their templates. */
+export interface WeightSet extends SetRule {
+  /** Expressions that each give a factor on the event's weight, or a list of factors. */
+  factors: string[];
+  /** That of the member which the others deviate from, where it is not 1. */
+  centralFactor?: string;
+}
+
+/** Exactly one of these, with or without `shapeOnly`. */
 export interface Effect {
   /** A log-normal uncertainty on the yield, as a fraction. */
   rate?: number;
@@ -18,6 +27,10 @@ export interface Effect {
   shift?: UpAndDown<Shifts>;
   replace?: UpAndDown<Sample>;
   free?: true;
+  /** Its expressions are those of one sample. */
+  set?: WeightSet;
+  /** Whether each varied template is scaled to the nominal total. */
+  shapeOnly?: boolean;
 }
 
 /** What one nuisance parameter does to one sample. */

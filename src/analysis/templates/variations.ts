@@ -5,12 +5,14 @@ import { crossValidatedSmoothing } from "../bins/smoothing.ts";
 import type { BinSums } from "../bins/sums.ts";
 
 /** A process at +1σ of a systematic and at −1σ, which by default mirrors it. */
-export interface VariedSums<Sums = BinSums> {
+export interface VariedSums {
   name: string;
-  up: Sums;
-  down?: Sums;
+  up: BinSums;
+  down?: BinSums;
   /** Whether events move or are replaced, so that the difference from the nominal bins is noisy. */
   noisy: boolean;
+  /** Whether its change of the total is left out. */
+  shapeOnly?: boolean;
 }
 
 /**
@@ -37,7 +39,7 @@ const SAME_SHAPE = 1e-9;
 
 /** A variation as HistFactory has it: a log-normal factor on the total, and a shape with the nominal total. */
 export function modifiersOf(
-  { name, up, down, noisy }: VariedSums,
+  { name, up, down, noisy, shapeOnly }: VariedSums,
   process: { name: string; nominal: BinSums },
   positions?: number[],
 ): Modifier[] {
@@ -61,9 +63,9 @@ export function modifiersOf(
   const high = split(up);
   const mirrored = nominal.map((value, bin) => Math.max(Math.min(0, value), 2 * value - high.shape[bin]));
   const low = down ? split(down) : { factor: 1 / high.factor, shape: mirrored };
-  const rate: Modifier = { name, type: "normsys", up: high.factor, down: low.factor };
+  const rate: Modifier[] = shapeOnly ? [] : [{ name, type: "normsys", up: high.factor, down: low.factor }];
   const isNominal = (value: number, bin: number): boolean =>
     Math.abs(value - nominal[bin]) <= SAME_SHAPE * Math.abs(value);
-  if (high.shape.every(isNominal) && low.shape.every(isNominal)) return [rate];
-  return [rate, { name, type: "histosys", up: high.shape, down: low.shape }];
+  if (high.shape.every(isNominal) && low.shape.every(isNominal)) return rate;
+  return [...rate, { name, type: "histosys", up: high.shape, down: low.shape }];
 }

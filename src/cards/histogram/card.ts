@@ -1,4 +1,5 @@
-import { fillHistograms, type PlottedSample } from "../../analysis/histogram/fill.ts";
+import { fillHistograms, histogramEdges } from "../../analysis/histogram/fill.ts";
+import type { HistogramSource } from "../../analysis/histogram/likelihood.ts";
 import { byProcess, type Sample } from "../../samples/sample.ts";
 import { defineCard, type PlanContext } from "../card.ts";
 import { type HistogramResult, reportHistogram } from "./report.ts";
@@ -13,7 +14,7 @@ function checkBins({ bins, range, log_x: log }: HistogramSettings, context: Plan
   if (log && edges[0] <= 0) context.problem(key, "A logarithmic axis must start above zero.");
 }
 
-export const histogramCard = defineCard<HistogramSettings, HistogramResult, undefined>({
+export const histogramCard = defineCard<HistogramSettings, HistogramResult, HistogramSource>({
   kind: "histogram",
   summary: "A plot of any expression, with the backgrounds stacked, the signals overlaid and the data as points.",
   example: "histogram: leading_pt\nof: pt1\nsignal: signal\nbackground: [drell_yan, top]",
@@ -41,14 +42,27 @@ export const histogramCard = defineCard<HistogramSettings, HistogramResult, unde
       const fault = "Observed data were taken at the luminosity written in the notebook, and cannot follow another.";
       context.problem(["observed"], `${fault} For a projection, plot without them.`);
     }
-    const plotted = await context.check(["of"], () =>
-      roles.map((one): PlottedSample => ({ ...one, load: one.sample.entries(settings.of) })),
-    );
+    const { of, label = of, bins, range, overflow, magnify, log_x, log_y } = settings;
+    await context.check(["of"], () => {
+      for (const { sample } of roles) sample.checkReduced(of, { lists: true });
+    });
+    const binning = { of, bins, range, log: log_x };
+    const samplesOf = (role: string): Sample[] => roles.flatMap((one) => (one.role === role ? one.sample : []));
     return {
-      product: undefined,
+      product: {
+        of,
+        label,
+        log: log_x,
+        signal: samplesOf("signal"),
+        background: samplesOf("background"),
+        observed: samplesOf("observed")[0],
+        overflow,
+        range: Array.isArray(bins) ? bins : range,
+        isStated: bins !== undefined,
+        edges: (work) => histogramEdges(binning, roles, work),
+      },
       async run(run) {
-        const { of, label = of, bins, range, overflow, magnify, log_x, log_y } = settings;
-        const histograms = await fillHistograms({ bins, range, log: log_x, shapes, overflow }, plotted ?? [], run);
+        const histograms = await fillHistograms({ ...binning, shapes, overflow }, roles, run);
         return { label, ...histograms, shapes, magnify, log_x, log_y, warnings: [] };
       },
     };

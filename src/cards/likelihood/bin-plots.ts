@@ -17,6 +17,7 @@ interface Expectation {
 }
 
 const AXIS_TITLES = {
+  value: "Value",
   logit: "Logit of the score, ln[o / (1 − o)]",
   score: "Score o(x)",
   efficient: "Efficient score, on an arsinh scale",
@@ -44,9 +45,14 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
   const { backgrounds, overlay, reference } = expectation;
   const count = reference.yields.length;
   const edges = grid?.edges ?? linearEdges(0.5, count + 0.5, count);
-  const widths = edges.slice(1).map((edge, bin) => edge - edges[bin]);
+  const isScore = grid !== undefined && grid.axis !== "value";
+  const widths = edges.slice(1).map((edge, bin) => (isScore ? edge - edges[bin] : 1));
   const density = (yields: number[]): number[] => yields.map((value, bin) => value / widths[bin]);
-  const x: Axis = { title: grid ? AXIS_TITLES[grid.axis] : "Bin", domain: [edges[0], edges[count]] };
+  const x: Axis = {
+    title: grid ? (grid.label ?? AXIS_TITLES[grid.axis]) : "Bin",
+    log: grid?.log,
+    domain: [edges[0], edges[count]],
+  };
   // The smallest goes at the bottom, where a logarithmic axis still shows it.
   const stack = backgrounds
     .toSorted((first, second) => sum(first.yields) - sum(second.yields))
@@ -58,7 +64,7 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
   return {
     x,
     y: {
-      title: grid ? `Events per unit of ${grid.axis === "logit" ? "logit" : "score"}` : "Events",
+      title: isScore ? `Events per unit of ${grid.axis === "logit" ? "logit" : "score"}` : "Events",
       log: grid !== undefined,
     },
     layers: [

@@ -10,6 +10,7 @@ import { defineCard, type PlanContext, type RunContext } from "../card.ts";
 import { fromClassifier } from "./from-classifier.ts";
 import { fromCombination } from "./from-combination.ts";
 import { fromCounts } from "./from-counts.ts";
+import { fromHistogram } from "./from-histogram.ts";
 import { fromMixture } from "./from-mixture.ts";
 import { fromWorkspace } from "./from-workspace.ts";
 import { likelihoodReport } from "./report.ts";
@@ -19,6 +20,7 @@ import { type LikelihoodSettings, likelihoodSchema } from "./schema.ts";
 const SOURCES = {
   classifier: ["density", "observable", "observed", "cut", "profile_simulation", "systematics"],
   mixture: ["observable", "observed", "cut", "profile_simulation", "systematics", "rate", "events"],
+  histogram: ["signal", "observed", "cut", "profile_simulation", "systematics"],
   counts: ["systematics"],
   workspace: ["measurement"],
   combine: [],
@@ -42,9 +44,10 @@ const ELSEWHERE: Record<string, string> = {
 };
 
 function planSource(settings: LikelihoodSettings, context: PlanContext): Promise<Likelihood> {
-  const { classifier, mixture, counts, workspace, combine } = settings;
+  const { classifier, mixture, histogram, counts, workspace, combine } = settings;
   if (classifier !== undefined) return fromClassifier(classifier, settings, context);
   if (mixture !== undefined) return fromMixture(mixture, settings, context);
+  if (histogram !== undefined) return fromHistogram(histogram, settings, context);
   if (counts) return fromCounts(counts, settings, context);
   if (workspace !== undefined) return context.at(["workspace"], () => fromWorkspace(workspace, settings, context));
   if (combine) return context.at(["combine"], () => fromCombination(combine, context));
@@ -60,7 +63,8 @@ async function exportWorkspace(likelihood: Likelihood, path: string, run: RunCon
 
 export const likelihoodCard = defineCard({
   kind: "likelihood",
-  summary: "A statistical model, from a classifier's scores, a mixture, counts or a pyhf workspace, or a combination.",
+  summary:
+    "A statistical model, from a classifier's scores, a histogram, a mixture, counts or a pyhf workspace, or a combination.",
   example: "likelihood: search\nclassifier: bdt\nsystematics:\n  normalisation: {samples: background, rate: 5%}",
   schema: likelihoodSchema,
   async plan(settings, context) {

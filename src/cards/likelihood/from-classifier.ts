@@ -3,8 +3,8 @@ import { scoreLikelihood } from "../../analysis/score-likelihood.ts";
 import type { Classifier } from "../../learning/classifier/classifier.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
+import { checkSamples, planSystematics } from "../systematics/plan.ts";
 import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
-import { checkSamples, planSystematics } from "./systematics.ts";
 
 export async function fromClassifier(
   source: string,
@@ -14,9 +14,9 @@ export async function fromClassifier(
   const { density = "adaptive", cut, profile_simulation: profiled } = settings;
   const classifier = context.input<Classifier>(source);
   const [signal, background] = [classifier.signal, classifier.background].map((all) => all.map((one) => one.name));
-  const systematics = await planSystematics(settings, { signal, background }, context);
-  const observed = settings.observed === undefined ? undefined : context.input<Sample>(settings.observed);
   const simulated = [...classifier.signal, ...classifier.background];
+  const systematics = await planSystematics(settings, { signal, background }, context, simulated);
+  const observed = settings.observed === undefined ? undefined : context.input<Sample>(settings.observed);
   await checkSamples({ source: "classifier", simulated, observed, cut, systematics }, classifier.checkSample, context);
   const { name, at } = context;
   const mayBeEfficient = settings.density === undefined && allowsEfficientScore(settings);

@@ -4,8 +4,8 @@ import { withFlatSystematics } from "../../analysis/templates/systematics.ts";
 import { idleWarnings } from "../../analysis/warnings.ts";
 import type { Modifier } from "../../statistics/model.ts";
 import type { PlanContext } from "../card.ts";
+import { planSystematics } from "../systematics/plan.ts";
 import type { Counts, LikelihoodSettings } from "./schema.ts";
-import { planSystematics } from "./systematics.ts";
 
 function checkCounts(counts: Counts, context: PlanContext): void {
   const bins = counts.signal.length;

@@ -5,8 +5,8 @@ import type { Mixture } from "../../ratios/mixture.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
 import { trainableMixture } from "../mixture/card.ts";
+import { checkSamples, planSystematics } from "../systematics/plan.ts";
 import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
-import { checkSamples, planSystematics } from "./systematics.ts";
 
 /** A systematic of a reweighted sample moves all its reweightings. A sample that replaces it is reweighted alike. */
 async function onEachReweighting(
@@ -43,6 +43,7 @@ export async function fromMixture(
     settings,
     { signal: reweighted ? [reweighted.name] : signal, background },
     context,
+    reweighted ? [{ ...samples[isSignal.indexOf(true)], name: reweighted.name }, ...samples] : samples,
   );
   const systematics: Systematic[] = [];
   for (const systematic of planned) {

@@ -1,42 +1,6 @@
 import * as z from "zod";
 import { expression, filePath, oneOrMany, reference } from "../fields.ts";
-
-const RATE_REMEDY = 'Write a rate as a percentage, such as "2%", or as a fraction below 1, such as 0.02.';
-
-const percentage = z
-  .string()
-  .regex(/^\s*(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*%\s*$/i, RATE_REMEDY)
-  .transform((text) => Number.parseFloat(text) / 100);
-
-const upAndDown = <End, Written>(
-  end: z.ZodType<End, Written>,
-): z.ZodType<{ up: End; down?: End }, { up: Written; down?: Written }> =>
-  z.strictObject({
-    up: end.describe("At +1σ."),
-    down: end.optional().describe("At −1σ. By default, the mirror image of `up`."),
-  });
-
-const effect = z.strictObject({
-  samples: oneOrMany(z.union([z.enum(["signal", "background"]), reference("sample")]))
-    .optional()
-    .describe("The samples that it moves, by name or as `signal` and `background`. By default, all."),
-  rate: z
-    .union([z.number().min(0, RATE_REMEDY).lt(1, RATE_REMEDY), percentage])
-    .optional()
-    .describe("A log-normal uncertainty on the yield, such as `2%`."),
-  factor: upAndDown(expression())
-    .optional()
-    .describe("Numbers or expressions that multiply each event's weight, such as `{up: w_up / w, down: w_down / w}`."),
-  shift: upAndDown(z.record(z.string(), expression()))
-    .optional()
-    .describe("Columns and the expressions that take their place, such as `{up: {pt1: pt1 * 1.02}}`."),
-  replace: upAndDown(reference("sample"))
-    .optional()
-    .describe("Samples that take the place of the one in `samples`, scored by the nominal classifier."),
-  free: z.literal(true).optional().describe("Leaves the yield free, to be fitted, as from a control region."),
-});
-
-export type EffectSettings = z.output<typeof effect>;
+import { systematicsField } from "../systematics/schema.ts";
 
 const bins = oneOrMany(z.number().min(0));
 
@@ -65,6 +29,12 @@ export const likelihoodSchema = z.strictObject({
     .describe(
       "A mixture or a morphing, in place of a classifier. In `systematics`, `signal` is what depends on its parameters.",
     ),
+  histogram: reference("histogram")
+    .optional()
+    .describe("A histogram, in place of a classifier. The likelihood takes its samples, its bins and its data."),
+  signal: oneOrMany(reference("sample"))
+    .optional()
+    .describe("Which of a histogram's signals to test, if it has several."),
   rate: rateField,
   events: eventsField.describe("The total of a mixture that predicts none, where there are no data."),
   density: z
@@ -84,7 +54,7 @@ export const likelihoodSchema = z.strictObject({
         "so in a projection, and is `plain` with data. " +
         "`plain` bins the classifier's own, as a stated `density` does, or a mixture's ratios.",
     ),
-  observed: reference("sample").optional().describe("The observed data, for a classifier or a mixture."),
+  observed: reference("sample").optional().describe("The observed data, for a classifier, a mixture or a histogram."),
   cut: expression().optional().describe("Keeps only these of the events, to make a channel or a control region."),
   profile_simulation: z
     .boolean()
@@ -98,10 +68,7 @@ export const likelihoodSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("Likelihoods of separate events to multiply. Systematics of one name share their parameter."),
-  systematics: z
-    .record(z.string(), oneOrMany(effect))
-    .optional()
-    .describe("Nuisance parameters by name, each with one effect, or a list of effects on different samples."),
+  systematics: systematicsField,
 });
 
 export type LikelihoodSettings = z.output<typeof likelihoodSchema>;

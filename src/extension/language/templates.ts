@@ -126,6 +126,7 @@ const STARTS: Record<string, { name: string; needs?: string[]; keys(contents: Co
     keys: (contents) => ({ of: contents.features[0] ?? BLANK, ...classKeys(contents), observed: contents.observed }),
   },
   classifier: { name: "score", keys: (contents) => ({ ...classKeys(contents), ...featureKeys(contents) }) },
+  systematics: { name: "common", keys: () => ({ effects: { luminosity: { rate: "2%" } } }) },
   likelihood: {
     name: "search",
     needs: ["classifier"],

@@ -3,6 +3,7 @@ import type { LikelihoodSettings } from "../../cards/likelihood/schema.ts";
 import type { MixtureSettings } from "../../cards/mixture/schema.ts";
 import type { Report } from "../../cards/report.ts";
 import type { SampleSettings } from "../../cards/sample/schema.ts";
+import type { EffectsByName } from "../../cards/systematics/schema.ts";
 import { compute, reusableResult } from "../../notebook/execution.ts";
 import { type ReadyCard, withInputs } from "../../notebook/planned.ts";
 import { withProcesses } from "../../notebook/processes.ts";
@@ -22,13 +23,16 @@ const rowsOf = (sample?: ReadyCard): string[] =>
 
 /** The signal samples of a likelihood, with those that a systematic puts in their place. */
 function signalSamples(likelihood: ReadyCard): string[] {
-  const [classifier] = ofKind(likelihood.inputs, "classifier");
-  const named = (classifier?.settings as { signal: string[] } | undefined)?.signal ?? [];
+  const settings = likelihood.settings as LikelihoodSettings;
+  const [source] = ["classifier", "histogram"].flatMap((kind) => ofKind(likelihood.inputs, kind));
+  const named = settings.signal ?? (source?.settings as { signal: string[] } | undefined)?.signal ?? [];
   const inputs = withInputs([likelihood]);
   const withRows = (name: string): string[] => [name, ...rowsOf(inputs.find((card) => card.name === name))];
   const signal = named.flatMap(withRows);
-  const replacements = Object.values((likelihood.settings as LikelihoodSettings).systematics ?? {})
-    .flat()
+  const shared = ofKind(likelihood.inputs, "systematics").map((card) => card.settings as { effects: EffectsByName });
+  const own = (settings.systematics ?? []).filter((one) => typeof one !== "string");
+  const replacements = [...own, ...shared.map(({ effects }) => effects)]
+    .flatMap((effects) => Object.values(effects).flat())
     .filter(({ samples }) => samples?.some((name) => name === "signal" || signal.includes(name)))
     .flatMap(({ replace }) => Object.values(replace ?? {}));
   return [...signal, ...replacements.flatMap(withRows)];

@@ -28,6 +28,8 @@ export interface LheHeader {
   listedWeights: string[];
   /** The names of all alternative weights. */
   weights: string[];
+  /** The `<weightgroup>` of each weight that is declared in one. */
+  groups: Map<string, string>;
   /** Whether the first event weighs ±1, in which case weights say nothing of the rate. */
   unitWeights: boolean;
 }
@@ -85,6 +87,18 @@ function weightNames(preamble: string, event: string): Pick<LheHeader, "listedWe
   return { listedWeights, weights: [...new Set([...tagged, ...listedWeights])] };
 }
 
+/** Older versions of MadGraph call a group's name its type. */
+function weightGroups(preamble: string): Map<string, string> {
+  const groups = new Map<string, string>();
+  let group: string | undefined;
+  for (const [tag] of preamble.matchAll(/<\/?weight(?:group|info)?(?:\s[^<>]*)?>/g)) {
+    const name = weightName(tag);
+    if (/^<\/?weightgroup/.test(tag)) group = attribute(tag, "name") ?? attribute(tag, "type");
+    else if (group !== undefined && name !== undefined) groups.set(name, group);
+  }
+  return groups;
+}
+
 /** MadGraph's `ickkw` is 1 for MLM, 3 for FxFx and 4 for UNLOPS. CKKW-L leaves it 0, and sets a scale of its own. */
 function mergingIn(preamble: string): string | undefined {
   const settings = preamble.matchAll(/^[ \t]*([-+.\de]+)[ \t]*=[ \t]*(ickkw|ktdurham|ptlund)\b/gim);
@@ -111,6 +125,7 @@ function parseHeader(bytes: Buffer): LheHeader {
     merging: mergingIn(preamble),
     grouped: firstEvent.includes("<eventgroup"),
     ...weightNames(preamble, firstEvent),
+    groups: weightGroups(preamble),
     unitWeights: Math.abs(Number(FIRST_WEIGHT.exec(firstEvent)?.[1].replace(/d/i, "e"))) === 1,
   };
 }

@@ -42,7 +42,10 @@ function parseChunk({ bytes, endsFile }: RecordChunk, names: readonly string[], 
 function columnsOf(header: LheHeader): ColumnInfo[] {
   const flat = [...EVENT_FIELDS.slice(1), ...header.weights.map((name) => WEIGHTS + name)];
   const lists = [...PARTICLE_FIELDS, ...Object.keys(FROM_MOMENTUM)].map((name) => PARTICLES + name);
-  return [...flat, ...lists].map((name) => ({ name, type: "number", list: name.startsWith(PARTICLES) }));
+  return [...flat, ...lists].map((name) => {
+    const group = name.startsWith(WEIGHTS) ? header.groups.get(name.slice(WEIGHTS.length)) : undefined;
+    return { name, type: "number", list: name.startsWith(PARTICLES), ...(group !== undefined && { group }) };
+  });
 }
 
 /** Les Houches event files, versions 1 to 3. */

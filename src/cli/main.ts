@@ -5,7 +5,9 @@ import { run } from "./run.ts";
 
 const HELP = `mll: from simulated events to an exclusion limit
 
-  mll run NOTEBOOK [NAME...]        Run the named cards, or all, and print the results
+  mll run NOTEBOOK [NAME...]        Run all cards and print their headlines and warnings,
+                                    or run the named cards and print their full reports
+      --full                        Print the full report of every card
       --json                        Print {"results": {NAME: {...}}} instead
       --figures FOLDER              Also write every figure there
       --format svg,pdf,png,csv,vl.json

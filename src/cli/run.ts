@@ -33,6 +33,7 @@ export const run: Command = async (args) => {
     ...NOTEBOOK_OPTIONS,
     ...THEME_OPTION,
     json: { type: "boolean" },
+    full: { type: "boolean" },
     figures: { type: "string" },
     format: { type: "string", default: "svg" },
   });
@@ -48,12 +49,14 @@ export const run: Command = async (args) => {
     for (const { name, result } of outcomes)
       for (const warning of result.warnings) print(`${name}: ${warning}`, process.stderr);
     print(JSON.stringify({ results: Object.fromEntries(outcomes.map(({ name, result }) => [name, result])) }));
-  } else
-    print(
-      outcomes
-        .map(({ kind, name, report, result }) => reportText(`${kind} ${name}`, report, result.warnings))
-        .join("\n\n"),
+  } else {
+    const isFull = (name: string): boolean => values.full === true || words.includes(name);
+    const texts = outcomes.map(({ kind, name, report, result }) =>
+      reportText(`${kind} ${name}`, isFull(name) ? report : { ...report, quantities: [], tables: [] }, result.warnings),
     );
+    print(texts.join(outcomes.some(({ name }) => isFull(name)) ? "\n\n" : "\n"));
+    if (words.length === 0 && !values.full) print("For a card's full report, name it, or add --full.", process.stderr);
+  }
   if (values.figures !== undefined) {
     const { exportFigures } = await import("../figures/export.ts");
     const files = await exportFigures({ ...notebook, outcomes }, values.figures, formats, session.threads, { theme });

@@ -22,6 +22,16 @@ test("prints a summary, or only JSON, and takes overrides", async () => {
   expect(Object.keys((await mll(folder, ["run", "a.mll", "l", "--json"])).results)).toEqual(["l"]);
 });
 
+test("prints headlines and warnings, and full reports only for the cards named or on request", async () => {
+  const folder = makeFolder({ "a.mll": COUNTING.replace("[100]", "[2]") });
+  const printed = async (...words) => (await mll(folder, ["run", "a.mll", ...words])).stdout;
+  const [brief, named, full] = [await printed(), await printed("mu"), await printed("--full")];
+  expect(brief).toMatch(/^likelihood l: .*\nlimit mu: .*\n {2}Warning: .*formulae.*\n$/);
+  expect(named).toMatch(/^likelihood l: .*\n\nlimit mu: .*\n {2}Expected/);
+  expect(full).toMatch(/^likelihood l: .*\n {2}\S/);
+  expect(full.split("limit mu: ")[1]).toBe(named.split("limit mu: ")[1]);
+});
+
 test("writes figures, and nothing else but its results folder", async () => {
   const folder = makeFolder({ "a.mll": COUNTING.replace("limit: mu", "limit: ../../up") });
   expect((await mll(folder, ["run", "a.mll", "--figures", "out"])).status).toBe(0);

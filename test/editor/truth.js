@@ -17,7 +17,7 @@ function runCopy(file, names) {
   return new Promise((resolve) =>
     execFile(
       process.execPath,
-      [CLI, "run", copy, ...names, "--figures", figures, "--format", "csv"],
+      [CLI, "run", copy, ...names, "--full", "--figures", figures, "--format", "csv"],
       (error, stdout, stderr) => {
         const tables = fs.readdirSync(figures).map((name) => [name, fs.readFileSync(path.join(figures, name), "utf8")]);
         fs.rmSync(figures, { recursive: true });

@@ -11,6 +11,9 @@ const WHOLE_PLACEHOLDER = /^\$(?:([A-Za-z_]\w*)|\{(\w+)\})$/;
 /** A parameter's value. For an expression, the parameters within that value each stay one operand. */
 export type LookUp = (name: string, forExpression?: boolean) => ParameterValue;
 
+/** The parameter's name, if the text is nothing but `$name`. */
+export const wholeParameter = (text: string): string | undefined => WHOLE_PLACEHOLDER.exec(text)?.slice(1).join("");
+
 export const isParameterName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
 
 export const unknownParameter = (name: string, known: string[]): InputError => {
@@ -27,8 +30,8 @@ function operandTest(text: string): (start: number, end: number) => boolean {
 }
 
 function fill(text: string, lookUp: LookUp, isExpression: boolean): unknown {
-  const whole = WHOLE_PLACEHOLDER.exec(text);
-  if (whole) return lookUp(whole[1] ?? whole[2], isExpression);
+  const whole = wholeParameter(text);
+  if (whole) return lookUp(whole, isExpression);
   const standsAlone = isExpression ? operandTest(text) : () => false;
   let length = text.length;
   return text.replace(PLACEHOLDER, (match, bare?: string, braced?: string, at = 0) => {

@@ -6,7 +6,7 @@ import { kindNamed } from "../cards/kinds.ts";
 import { InputError, type KeyPath } from "../runtime/errors.ts";
 import { DataFiles } from "./data-files.ts";
 import { outlineOf } from "./outline.ts";
-import { parameterLookUp, substitute } from "./parameters.ts";
+import { parameterLookUp, substitute, wholeParameter } from "./parameters.ts";
 import { fieldsAt } from "./schema.ts";
 import { Store } from "./store.ts";
 import { parseCell } from "./syntax.ts";
@@ -25,6 +25,13 @@ function* textsIn(node: unknown, keys: KeyPath = []): Generator<[Scalar<string>,
   if (isMap(node)) for (const { key, value } of node.items) yield* textsIn(value, [...keys, String(key)]);
 }
 
+/** By kind of card, the keys under which parameters get values. */
+const SETS_PARAMETERS: Partial<Record<string, string[]>> = {
+  parameters: ["parameters"],
+  scan: ["over", "points"],
+  classifier: ["across"],
+};
+
 function pathsIn(source: NotebookSource): WrittenPath[] {
   const lookUp = parameterLookUp({ ...outlineOf(source).parameters, ...source.overrides });
   const texts = source.cells.flatMap(parseCell).flatMap((card) =>
@@ -37,16 +44,30 @@ function pathsIn(source: NotebookSource): WrittenPath[] {
     const kind = kindNamed(card.kind);
     return kind && fieldsAt(kind, keys).some(({ role }) => role === "file");
   });
-  // Where a parameter stands for a list of paths, they are written in its definition.
-  const lists = paths
-    .filter(({ pattern }) => Array.isArray(pattern))
-    .map(({ written }) => written.replace(/[${}]/g, ""));
-  const listed = texts.filter(
-    ({ card, keys }) => card.kind === "parameters" && keys.length === 3 && lists.includes(String(keys[1])),
-  );
-  return [...paths, ...listed].flatMap(({ span, written, pattern }) =>
-    typeof pattern === "string" ? [{ span, written, pattern }] : [],
-  );
+  const valuesOf = (parameter: string | undefined): typeof texts =>
+    texts.filter(
+      ({ card, keys: [first, ...rest] }) =>
+        SETS_PARAMETERS[String(card.kind)]?.includes(String(first)) &&
+        parameter !== undefined &&
+        rest.find((key) => typeof key === "string") === parameter,
+    );
+  const isListed = ({ card, keys }: (typeof texts)[number]): boolean =>
+    keys.length === (card.kind === "parameters" ? 3 : 4);
+  // A folder can go before `$file` if each of its values is one relative path. Otherwise the values are the paths.
+  const found = new Set(paths);
+  const passedOn = new Set<(typeof texts)[number]>();
+  for (const text of found) {
+    const values = valuesOf(wholeParameter(text.written));
+    const takesFolder = (value: typeof text): boolean =>
+      !isListed(value) && typeof value.pattern === "string" && !path.isAbsolute(value.pattern);
+    if (values.every(takesFolder)) continue;
+    passedOn.add(text);
+    for (const value of values) found.add(value);
+  }
+  return [...found].flatMap((text) => {
+    const { span, written, pattern } = text;
+    return typeof pattern === "string" && !passedOn.has(text) ? [{ span, written, pattern }] : [];
+  });
 }
 
 function matcherIn(folder: string, source: NotebookSource): (pattern: string) => Promise<string[]> {

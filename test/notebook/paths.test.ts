@@ -12,7 +12,8 @@ async function mended(cards, from, to, files) {
   const text = edits
     .sort((a, b) => b.span.start - a.span.start)
     .reduce((old, { span, text }) => old.slice(0, span.start) + text + old.slice(span.end), cards);
-  await runCards(text, { folder });
+  const results = await runCards(text, { folder });
+  expect(results.all?.points.flatMap(({ error }) => error ?? []) ?? []).toEqual([]);
   return text;
 }
 
@@ -29,6 +30,18 @@ test.each([
 ])("a notebook in another folder is led back to %s", async (_name, before, after) => {
   const files = ["old/a.csv", "old/ab.csv", "new/b.csv"];
   expect(await mended(`sample: s\n${before}`, "old", "new", files)).toBe(`sample: s\n${after}`);
+});
+
+test.each([
+  ["f: a.csv", "over: {f: [a.csv, ab.csv]}", "../old/$f", 0],
+  ["f: [a.csv]", "points: [{f: [a.csv, ab.csv]}, {f: ab.csv}]", "$f", 4],
+  ["f: a.csv", "over: {f: [[a.csv, ab.csv], ab.csv]}", "$f", 4],
+  ["f: $g, g: [a.csv]", "points: [{g: [ab.csv]}, {g: [a.csv]}]", "$f", 3],
+])("the paths of %s and a scan's %s are led back too", async (parameters, scan, file, inValues) => {
+  const cards = `sample: s\nfile: $f\n---\nparameters: {${parameters}}\n---\nscan: all\nof: s\n${scan}`;
+  const text = await mended(cards, "old", "new", ["old/a.csv", "old/ab.csv"]);
+  expect(text).toContain(`file: ${file}\n`);
+  expect(text.match(/\.\.\/old\/a/g) ?? []).toHaveLength(inValues);
 });
 
 test("the way back may hold spaces, commas and dollar signs", async () => {

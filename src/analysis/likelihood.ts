@@ -6,6 +6,7 @@ import { signalAndBackground } from "../statistics/model.ts";
 import type { Baselines } from "./baselines/baselines.ts";
 import type { MixtureAnalysis } from "./mixture/templates.ts";
 import type { Steering } from "./observable/efficient-score.ts";
+import type { TestedChannel } from "./observable/feature-test.ts";
 import type { Region } from "./region.ts";
 import type { Observable } from "./templates/score-region.ts";
 
@@ -16,6 +17,8 @@ export interface Candidate {
     /** For a signal of this strength. Undefined if a class has no events. */
     steering(mu: number, work: Work): Promise<Steering | undefined>;
     region(observable: Observable, work: Work): Promise<Region>;
+    /** What a test of the features needs. Absent without data. */
+    tested?: TestedChannel;
   };
 }
 

@@ -6,6 +6,7 @@ import {
   scaledChannel,
   type Template,
 } from "../statistics/model.ts";
+import type { GoodnessOfFit } from "../statistics/results.ts";
 import type { ByRole, Grid, Role } from "./bins/grid.ts";
 
 export interface ScarceSample {
@@ -46,6 +47,8 @@ export interface Region {
   observable?: ObservableChoice;
   /** The same events in bins of the plain score, where the efficient score was chosen. */
   plain?: Region;
+  /** How well the model describes the data in the features, where the efficient score was chosen. */
+  featureTest?: GoodnessOfFit;
   /** Read them through `regionWarnings`, which has more. */
   warnings?: string[];
 }

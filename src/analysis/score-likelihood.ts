@@ -11,6 +11,7 @@ import { withEmptiedProcesses } from "./emptied-background.ts";
 import type { Candidate, Likelihood } from "./likelihood.ts";
 import { chooseObservables } from "./observable/choice.ts";
 import { steeringFor } from "./observable/efficient-score.ts";
+import { testedSearch } from "./observable/feature-test.ts";
 import { type Region, rescaled } from "./region.ts";
 import type { Locate } from "./templates/fill.ts";
 import { dataView, processesOf, requireYields } from "./templates/processes.ts";
@@ -48,6 +49,7 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     .flat()
     .map((sample) => ({ sample, cut, isData: sample === search.observed }));
   const { reseeded } = scorer;
+  const tested = observed && testedSearch(scorer, [...processes.signal, ...processes.background], observed);
   const regionOf = async (observable: Observable | undefined, work: Work): Promise<Region> => {
     const shapes = await at(["classifier"], () =>
       scoreRegion({ name, scorer, observable, density, ...processes, observed, at: unkeyed(at) }, work),
@@ -63,7 +65,7 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     const steering = search.mayBeEfficient && (await steeringFor({ scorer, processes, units, systematics }, work));
     const region = async (observable: Observable, own: Work): Promise<Region> =>
       warned(await regionOf(observable, own));
-    return [{ plain: warned(plain), efficient: steering ? { steering, region } : undefined }];
+    return [{ plain: warned(plain), efficient: steering ? { steering, region, tested } : undefined }];
   };
   return {
     parts: [{ name, eventsKey, samples }],

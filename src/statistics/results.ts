@@ -100,8 +100,10 @@ export interface GoodnessOfFit {
   degrees_of_freedom: number;
   /** Present where the counts are too small for χ². */
   toys?: number;
-  /** With the efficient score, where the worst test is that in the plain score's bins, or of the two scores' agreement. */
-  test?: "plain" | "agreement";
+  /** With the efficient score, where the worst test is that in the plain score's bins, or that of the features. */
+  test?: "plain" | "features";
+  /** In a test of the features: the one whose distribution fits worst, or the two whose correlation does. */
+  features?: string[];
 }
 
 export interface Pull {

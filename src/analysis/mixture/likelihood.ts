@@ -9,6 +9,7 @@ import type { Work } from "../../runtime/work.ts";
 import { type Modifier, scaledChannel, signalAndBackground } from "../../statistics/model.ts";
 import { withEmptiedProcesses } from "../emptied-background.ts";
 import type { Likelihood } from "../likelihood.ts";
+import { testedMixture, withFeatureTest } from "../observable/feature-test.ts";
 import { chooseMixtureBins, type MixtureChoice } from "../observable/mixture-choice.ts";
 import { type Region, rescaled, withModifiers } from "../region.ts";
 import { dataView, processesOf, requireYields } from "../templates/processes.ts";
@@ -76,7 +77,9 @@ export const chosenProcesses = async (analysis: MixtureAnalysis, work: Work): Pr
 async function chosenRegion(analysis: MixtureAnalysis, work: Work): Promise<Region> {
   const { processes, observable, plain } = await chosenBins(analysis, work);
   const region = await mixtureRegion(analysis, processes, work);
-  return { ...region, observable, plain: plain && (await mixtureRegion(analysis, plain, work)) };
+  if (!plain) return { ...region, observable };
+  const chosen = { ...region, observable, plain: await mixtureRegion(analysis, plain, work) };
+  return withFeatureTest(chosen, await testedMixture(processes, work), work);
 }
 
 export async function mixtureRegion(

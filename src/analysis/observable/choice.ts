@@ -11,6 +11,7 @@ import { type ObservableChoice, type Region, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import { inTurn } from "../templates/views.ts";
 import type { Steering } from "./efficient-score.ts";
+import { withFeatureTest } from "./feature-test.ts";
 import { binnedInformation, mimickingValues, type NuisanceInformation } from "./information.ts";
 
 /** The median 95% CLs limit is where the exclusion significance reaches this. */
@@ -113,8 +114,9 @@ export async function chooseObservables(candidates: Candidate[], work: Work): Pr
   const gain = limit === null ? 0 : plainLimit / limit;
   const isChosen = limit !== null && (await isBetter([efficient, plain], { limit, gain }, work));
   const observable: ObservableChoice = { chosen: isChosen ? "efficient" : "plain", gain };
-  return plain.map((own, at) => {
+  return inTurn([...plain.entries()], async ([at, own]) => {
     if (efficient[at] === own) return own;
-    return isChosen ? { ...efficient[at], observable, plain: own } : { ...own, observable };
+    if (!isChosen) return { ...own, observable };
+    return withFeatureTest({ ...efficient[at], observable, plain: own }, candidates[at].efficient?.tested, work);
   });
 }

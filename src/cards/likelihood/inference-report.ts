@@ -98,8 +98,7 @@ export function goodnessQuantities(goodness?: GoodnessOfFit): Quantity[] {
   if (!goodness) return [];
   const { p, deviance, degrees_of_freedom: degrees, toys } = goodness;
   const bins = goodness.test === "plain" ? " in the plain score's bins" : "";
-  const against =
-    goodness.test === "agreement" ? "between the efficient and the plain score's μ" : `from the saturated model${bins}`;
+  const against = goodness.test === "features" ? "in the moments of the features" : `from the saturated model${bins}`;
   const test = `a deviance of ${formatNumber(deviance, 3)} ${against}, with ${degrees} degree${degrees === 1 ? "" : "s"} of freedom`;
   const reading = `The chance of data that fit at least as badly: ${test}${toys ? `, judged by ${formatNumber(toys)} toys` : ""}.`;
   return [{ label: "Goodness of fit, p", value: p, reading }];

@@ -26,6 +26,8 @@ export interface CardKind<Settings = unknown, Result extends CardResult = CardRe
    * `training` cards store something costly, so a scan computes each distinct one once, ahead of its points.
    */
   stage?: "input" | "training";
+  /** Whether it only sums over events in blocks. Any number of such cards run together, and share their reading. */
+  sumsInBlocks?: boolean;
   /** Checks the card against its inputs. It runs on every keystroke and rerun, so it reads no events. */
   plan(settings: Settings, context: PlanContext): Promise<Plan<Result, Product>>;
   report(result: Result): Report;

@@ -3,6 +3,7 @@ import { compute, type RunSetup, reusableResult } from "./execution.ts";
 import { outcomeOf, remember } from "./history.ts";
 import { placeFault } from "./outline.ts";
 import { asInputError, isReady, type PlannedCard, problemsOf, type ReadyCard, withInputs } from "./planned.ts";
+import { runTogether } from "./schedule.ts";
 import type { NotebookState } from "./state.ts";
 import type { Outcome, Problem, RunEvent, RunSummary } from "./types.ts";
 
@@ -71,36 +72,37 @@ export async function runCards(
   const problems = [...stray, ...problemsOf(targets)];
   const outcomes = new Map<string, Outcome>();
 
-  const runCard = async (card: ReadyCard): Promise<void> => {
+  const runCard = async (card: ReadyCard, tell: RunListener, mayFail: () => boolean): Promise<boolean> => {
     const { name } = card;
-    if (!card.inputs.every((input) => outcomes.has(input.name))) return;
     const end = new AbortController();
     try {
       const stored = reusableResult(notebook, card);
-      if (!stored) listener({ type: "started", name });
-      const outcome = outcomeOf(
-        notebook,
-        card,
-        stored ?? (await compute(notebook, card, setupFor(name, options, end.signal))),
-      );
+      if (!stored) tell({ type: "started", name });
+      const setup = setupFor(name, { ...options, listener: tell }, end.signal);
+      const outcome = outcomeOf(notebook, card, stored ?? (await compute(notebook, card, setup)));
       remember(notebook, card, outcome);
       outcomes.set(name, outcome);
-      listener({ type: "finished", name, outcome, reused: stored !== undefined });
+      tell({ type: "finished", name, outcome, reused: stored !== undefined });
+      return true;
     } catch (error) {
+      if (!mayFail()) return false;
       const placed = placeFault(notebook.outline, card, { path: [], error: asInputError(error) });
       problems.push(...placed);
-      listener({ type: "failed", name, problems: placed });
+      tell({ type: "failed", name, problems: placed });
+      return true;
     } finally {
       end.abort();
     }
   };
+  const runAll = (some: ReadyCard[]): Promise<void> =>
+    runTogether(some, { threads: options.threads.count, outcomes, listener, runCard });
 
   const cards = withInputs(targets);
   const ready = cards.filter(isReady);
   for (const card of cards)
     if (!isReady(card)) listener({ type: "failed", name: card.name, problems: problemsOf([card]) });
-  for (const card of ready) if (card.kind.stage === "input") await runCard(card);
-  if (problems.length === 0) for (const card of ready) if (card.kind.stage !== "input") await runCard(card);
+  await runAll(ready.filter((card) => card.kind.stage === "input"));
+  if (problems.length === 0) await runAll(ready.filter((card) => card.kind.stage !== "input"));
 
   notebook.files.trimStores();
   const { trouble } = notebook.store;

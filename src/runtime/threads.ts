@@ -7,6 +7,7 @@ import { sharedArray } from "./shared-array.ts";
 import { claim, type Job, type Listeners, type Task, type WorkerMessage } from "./task.ts";
 
 interface OpenJob {
+  isTeam: boolean;
   receive(message: WorkerMessage): void;
   fail(error: unknown): void;
 }
@@ -20,6 +21,9 @@ export class Threads {
   #workers: Worker[] = [];
   readonly #open = new Map<number, OpenJob>();
   #jobsMade = 0;
+  #nextHelper = 0;
+  /** Ends when this thread is done with the indices that it has taken up so far, of any job. */
+  #ownTurn: Promise<unknown> = Promise.resolve();
 
   constructor(count: number) {
     this.count = count;
@@ -37,18 +41,26 @@ export class Threads {
   ): Promise<Output[]> {
     if (count === 0) return Promise.resolve([]);
     const next = sharedArray(Int32Array, 1);
-    return this.#start(listeners, count, (id, open) => {
-      for (const worker of this.#hire(Math.min(count, this.count, mostThreads) - 1)) {
+    return this.#start(listeners, count, false, (id, open) => {
+      for (const worker of this.#helpers(Math.min(count, this.count, mostThreads))) {
         worker.postMessage({ id, task: task.name, input, next, count } satisfies Job);
       }
-      const ownShare = async (): Promise<void> => {
+      const indices = claim({ next, count });
+      const runNext = async (): Promise<boolean> => {
         // Jobs that are made together all reach the workers before this thread is taken up by the first.
         await nextTurn();
-        for (const index of claim({ next, count })) {
-          const output = await task.run(input, index, (note) => open.receive({ kind: "note", job: id, index, note }));
-          open.receive({ kind: "result", job: id, index, output });
-          await nextTurn();
-          if (!this.#open.has(id)) return;
+        const { done, value: index } = indices.next();
+        if (done || !this.#open.has(id)) return false;
+        const output = await task.run(input, index, (note) => open.receive({ kind: "note", job: id, index, note }));
+        open.receive({ kind: "result", job: id, index, output });
+        return true;
+      };
+      // This thread takes one index at a time, which leaves those of other jobs to the workers.
+      const ownShare = async (): Promise<void> => {
+        for (let goesOn = true; goesOn; ) {
+          const turn = this.#ownTurn.then(runNext);
+          this.#ownTurn = turn.catch(() => {});
+          goesOn = await turn;
         }
       };
       ownShare().catch(open.fail);
@@ -66,7 +78,7 @@ export class Threads {
     listeners: Listeners<Output, Note> = {},
   ): Promise<Output[]> {
     if (size === 1) return this.map(task, input, 1, listeners);
-    return this.#start(listeners, size, (id) => {
+    return this.#start(listeners, size, true, (id) => {
       this.#hire(size).forEach((worker, rank) => {
         const next = Int32Array.of(rank);
         worker.postMessage({ id, task: task.name, input, next, count: rank + 1 } satisfies Job);
@@ -87,6 +99,7 @@ export class Threads {
   #start<Output, Note>(
     { onResult, onNote }: Listeners<Output, Note>,
     count: number,
+    isTeam: boolean,
     launch: (id: number, open: OpenJob) => void,
   ): Promise<Output[]> {
     const id = this.#jobsMade++;
@@ -98,6 +111,7 @@ export class Threads {
         this.#holdProcess();
       };
       const open: OpenJob = {
+        isTeam,
         receive: (message) => {
           if (message.kind === "note") onNote?.(message.note as Note, message.index);
           if (message.kind !== "result") return;
@@ -120,6 +134,15 @@ export class Threads {
       }
       this.#holdProcess();
     });
+  }
+
+  /** The workers for a job on so many threads. While there are other jobs, they take turns, and this thread may be busy. */
+  #helpers(threads: number): Worker[] {
+    const hired = this.#hire(threads - 1);
+    if (this.#open.size === 1) return hired;
+    const usable = this.#workers.slice(0, this.count - 1);
+    const length = Math.min(threads, usable.length);
+    return Array.from({ length }, () => usable[this.#nextHelper++ % usable.length]);
   }
 
   #hire(count: number): Worker[] {
@@ -145,17 +168,23 @@ export class Threads {
     if (message.kind === "failure") {
       const { name, stack, details } = message;
       const error = name === "InputError" ? new InputError(message.message, details) : new Error(message.message);
-      this.#abandon(Object.assign(error, { name, stack }));
+      this.#fail(open, Object.assign(error, { name, stack }));
       return;
     }
     try {
       open.receive(message);
     } catch (error) {
-      this.#abandon(error);
+      this.#fail(open, error);
     }
   }
 
-  /** After a failure the workers may be waiting for each other, so none is kept. */
+  /** The members of a team may be waiting for each other, so all workers are ended, as they are if no job needs them. */
+  #fail(open: OpenJob, error: unknown): void {
+    open.fail(error);
+    // This is no InputError, so that nobody takes it for a finding about their own job.
+    if (open.isTeam || this.#open.size === 0) this.#abandon(new Error("Another job on the same threads failed"));
+  }
+
   #abandon(error: unknown): void {
     for (const worker of this.#workers.splice(0)) void worker.terminate();
     for (const open of [...this.#open.values()]) open.fail(error);

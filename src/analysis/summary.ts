@@ -6,12 +6,14 @@ import { diagnose } from "../statistics/diagnostics.ts";
 import {
   type BinnedModel,
   type Channel,
+  isSearch,
   nominalChannels,
   signalAndBackground,
   type Template,
   totalVariances,
 } from "../statistics/model.ts";
-import type { FitDiagnostics, GoodnessOfFit } from "../statistics/results.ts";
+import type { ChannelYields, FitDiagnostics, GoodnessOfFit } from "../statistics/results.ts";
+import { backgroundOnlyYields, yieldsBeforeFit } from "../statistics/yields.ts";
 import type { Grid, Role } from "./bins/grid.ts";
 import { constraintWarnings, goodnessOf, poorFitWarnings } from "./goodness.ts";
 import type { Exposure, Likelihood } from "./likelihood.ts";
@@ -74,9 +76,10 @@ function systematicsOn(
 }
 
 /** A region that cannot be fitted alone, such as one that awaits its control region, may still be combined. */
-function fitAlone(model: BinnedModel): Pick<LikelihoodResult, "fit" | "warnings"> {
+function fitAlone(model: BinnedModel): Pick<LikelihoodResult, "fit" | "warnings"> & { yields?: ChannelYields[] } {
   try {
-    return { fit: diagnose(model), warnings: [] };
+    const { yields, ...fit } = diagnose(model);
+    return { fit, yields, warnings: [] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { warnings: [`This likelihood cannot be fitted on its own. ${error.message}`] };
@@ -102,13 +105,19 @@ export async function summarise(
   );
   const worthFitting = hasSignal && (likelihood.observed || hasNuisances);
   const goodness = await goodnessOf(regions, work);
-  const { fit, warnings } = worthFitting ? fitAlone(model) : { warnings: [] };
+  const { fit, yields, warnings } = worthFitting ? fitAlone(model) : { warnings: [] };
   return {
     ...exposure,
     channels: regions.flatMap(channelsOf).map((channel, index) => ({ ...channel, name: model.channels[index].name })),
     systematics: regions.flatMap(({ model: { channels, pois } }) =>
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
+    yields: {
+      // A projection leaves the simulation's error out of its fits, but a table of yields is expected to hold it.
+      before_fit: yieldsBeforeFit(modelOf(regions.map((region) => ({ ...region, profiled: true })))),
+      background_only: likelihood.observed && isSearch(model) ? backgroundOnlyYields(model) : undefined,
+      best_fit: yields,
+    },
     observable: choiceOf(regions),
     at: nominalPoint(model),
     fit,
@@ -147,6 +156,8 @@ export interface SystematicSummary {
 export interface LikelihoodResult extends Exposure {
   channels: ChannelSummary[];
   systematics: SystematicSummary[];
+  /** For each channel. Those after a fit are there with data. */
+  yields: { before_fit: ChannelYields[]; background_only?: ChannelYields[]; best_fit?: ChannelYields[] };
   /** Where the efficient score was tried. */
   observable?: ObservableChoice;
   /** Where there are data or nuisance parameters. */

@@ -5,12 +5,13 @@ import { covarianceAt } from "./profile/covariance.ts";
 import { priorWidth } from "./profile/deviance.ts";
 import { type Constraint, MU } from "./profile/layout.ts";
 import type { NegativeLogLikelihood } from "./profile/likelihood.ts";
-import type { FitDiagnostics, FittedChannel, Pull } from "./results.ts";
+import type { ChannelYields, FitDiagnostics, FittedChannel, Pull } from "./results.ts";
+import { yieldsAt } from "./yields.ts";
 
 const MOST_REFITTED = 20;
 
 /** Pulls, impacts and yields at the best fit to the observed data or, without any, to the nominal expectation. */
-export function diagnose(model: BinnedModel): FitDiagnostics {
+export function diagnose(model: BinnedModel): FitDiagnostics & { yields?: ChannelYields[] } {
   const measurement = new Measurement(model);
   const { likelihood, fitter } = measurement;
   const data = likelihood.observedData() ?? likelihood.expected(likelihood.initial());
@@ -22,10 +23,11 @@ export function diagnose(model: BinnedModel): FitDiagnostics {
   // These read the likelihood's state at the best fit, so they come before the fits that find the impacts.
   const bins = likelihood.layout.binFactors.map((_, bin) => fittedBin(measurement, x, covariance, bin));
   const channels = fittedChannels(model, likelihood, bins);
+  const yields = model.channels[0].observed && yieldsAt(measurement, x, covariance, data);
   const pulls = [...parameterPulls(measurement, data, x, covariance), ...bins.flatMap((bin) => bin.pulls)];
   const size = ({ impact }: Pull): number => Math.max(Math.abs(impact.up), Math.abs(impact.down));
   const best = Object.fromEntries(model.pois.map((name, at) => [name, x[at]]));
-  return { mu: x[MU], best, channels, pulls: pulls.sort((first, second) => size(second) - size(first)) };
+  return { mu: x[MU], best, channels, yields, pulls: pulls.sort((first, second) => size(second) - size(first)) };
 }
 
 /** From the changes of each parameter of interest, up and down. */

@@ -128,6 +128,21 @@ export interface FittedChannel {
   errors: number[];
 }
 
+/** Expected events, summed over the bins of a channel. */
+export interface Yield {
+  value: number;
+  error: number;
+}
+
+/** The errors of the totals allow for the correlations of the processes. */
+export interface ChannelYields {
+  name: string;
+  background: Record<string, Yield>;
+  total_background: Yield;
+  signal: Record<string, Yield>;
+  total: Yield;
+}
+
 /** The best fit to the observed data or, without any, to the expected data at μ = 1 or a mixture's nominal point. */
 export interface FitDiagnostics {
   /** The first of `best`, which has every parameter of interest. */

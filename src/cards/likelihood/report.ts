@@ -7,6 +7,7 @@ import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { binPlots } from "./bin-plots.ts";
 import { goodnessQuantities, observableTables, withFitQuality } from "./inference-report.ts";
+import { yieldTables } from "./yield-tables.ts";
 
 const MOST_RANKED = 20;
 /** Factors on single bins are many and alike, so only the first few are ranked. */
@@ -67,13 +68,8 @@ function systematicRow({ name, channel, sample, factors, changesShape }: Systema
   return [name, channel, sample, yields, changesShape ? "yes" : "no"];
 }
 
-function tablesOf({ channels, systematics }: LikelihoodResult, ranked: Pull[], parameter: string): Table[] {
-  const yields = channels.flatMap(({ name, templates, observed }) => [
-    ...templates.map((template) => [name, template.name, template.role, sum(template.yields)]),
-    ...(observed ? [[name, "data", "observed", sum(observed)]] : []),
-  ]);
+function tablesOf({ systematics }: LikelihoodResult, ranked: Pull[], parameter: string): Table[] {
   const tables: Table[] = [
-    { title: "Yields", columns: ["Channel", "Sample", "Role", "Events"], rows: yields.length > 2 ? yields : [] },
     {
       title: "Systematics",
       columns: ["Systematic", "Channel", "Sample", "Yield at ±1σ", "Changes the shape"],
@@ -113,7 +109,11 @@ export function likelihoodReport(result: LikelihoodResult): Report {
       result.goodness_of_fit,
     ),
     quantities: [...quantities, ...goodnessQuantities(result.goodness_of_fit)],
-    tables: [...observableTables(result.observable), ...tablesOf(result, ranked, parameter)],
+    tables: [
+      ...observableTables(result.observable),
+      ...yieldTables(result, where),
+      ...tablesOf(result, ranked, parameter),
+    ],
     plots: [
       ...channels.flatMap((channel, index) =>
         binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : "", where),

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { build } from "esbuild";
+import { MATHJAX_FONT } from "./engine.js";
 
 const shared = { bundle: true, metafile: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
 
@@ -32,7 +33,8 @@ export async function buildEditor() {
       splitting: true,
       format: "esm",
       target: "es2023",
-      loader: { ".css": "text" },
+      loader: { ".css": "text", ".ttf": "binary" },
+      alias: MATHJAX_FONT,
     }),
   ]);
   writeReadme();

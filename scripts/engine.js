@@ -9,8 +9,12 @@ import { hdf5Library } from "./hdf5.js";
 
 /** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
 const assets = {
-  "fonts/DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
-  "fonts/LICENSE": "node_modules/dejavu-fonts-ttf/LICENSE",
+  "fonts/regular.ttf": "node_modules/@expo-google-fonts/arimo/400Regular/Arimo_400Regular.ttf",
+  "fonts/italic.ttf": "node_modules/@expo-google-fonts/arimo/400Regular_Italic/Arimo_400Regular_Italic.ttf",
+  "fonts/bold.ttf": "node_modules/@expo-google-fonts/arimo/700Bold/Arimo_700Bold.ttf",
+  "fonts/LICENSE-Arimo": "node_modules/@expo-google-fonts/arimo/LICENSE_FONT",
+  "fonts/fallback.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
+  "fonts/LICENSE-DejaVu": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "node/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
   "hdf5/LICENSE": "node_modules/h5wasm/LICENSE.txt",
@@ -24,6 +28,7 @@ const assets = {
 /** Large libraries, and modules around them that share no state with the engine. Each is a file of its own. */
 const APART = {
   images: "./src/figures/images.ts",
+  formula: "./src/figures/lettering/formula.ts",
   tensorflow: "./src/learning/tensorflow/bundled.ts",
   markdown: "./src/figures/markdown.ts",
   lz4: "./src/events/formats/lz4.ts",
@@ -36,6 +41,9 @@ const APART = {
   ),
 };
 
+/** MathJax would bundle its default font, which is five times as large, beside the one that figures use. */
+export const MATHJAX_FONT = { "#default-font/svg/default.js": "@mathjax/mathjax-tex-font/mjs/svg/default.js" };
+
 const common = {
   bundle: true,
   format: "cjs",
@@ -45,6 +53,7 @@ const common = {
   minify: !process.env.MLL_READABLE_BUILD,
   // These builds need no canvas and no data files beside them.
   alias: {
+    ...MATHJAX_FONT,
     "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
     pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
   },
@@ -56,15 +65,16 @@ const common = {
   logLevel: "warning",
 };
 
-const leaveApart = {
+const leaveApart = (names) => ({
   name: "leave apart",
   setup: (bundler) =>
-    bundler.onResolve({ filter: /./ }, ({ path: given, resolveDir }) => {
+    bundler.onResolve({ filter: /./ }, ({ path: given, resolveDir, kind }) => {
+      if (kind === "entry-point") return undefined;
       const wanted = given.startsWith(".") ? `./${path.relative(".", path.join(resolveDir, given))}` : given;
-      const name = Object.keys(APART).find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
+      const name = names.find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
       return name && { path: `./${name}.js`, external: true };
     }),
-};
+});
 
 /** esbuild leaves other characters in regular expressions, and one is enough to double the time to read the script. */
 function escapeToAscii(file) {
@@ -100,9 +110,14 @@ export async function buildEngine() {
       outfile: "dist/node/engine.js",
       banner: { js: "(function (module, require, __filename, __dirname) {" },
       footer: { js: "})" },
-      plugins: [leaveApart],
+      plugins: [leaveApart(Object.keys(APART))],
     }),
-    build({ ...common, outdir: "dist/node", entryPoints: { ...APART, launch: "./src/runtime/launch.ts" } }),
+    build({
+      ...common,
+      outdir: "dist/node",
+      entryPoints: { ...APART, launch: "./src/runtime/launch.ts" },
+      plugins: [leaveApart(["formula"])],
+    }),
     build({ ...common, ...hdf5Library() }),
   ]);
   escapeToAscii("dist/node/engine.js");

@@ -3,3 +3,9 @@ declare module "*.css" {
   const text: string;
   export default text;
 }
+
+/** The build loads fonts as bytes. */
+declare module "*.ttf" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}

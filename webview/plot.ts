@@ -3,12 +3,14 @@ import { expressionInterpreter } from "vega-interpreter";
 import { compile } from "vega-lite";
 import { Handler } from "vega-tooltip";
 import type { Plot } from "../src/cards/plot.ts";
+import { plainText } from "../src/cards/style/tex.ts";
 import { latestOnly } from "../src/extension/latest.ts";
-import { toSpec } from "../src/figures/spec.ts";
+import { labelsOf, type Ranges, toSpec } from "../src/figures/spec.ts";
 import type { ThemeName } from "../src/figures/themes.ts";
 import { button, checkbox } from "./controls.ts";
 import { element, fill } from "./dom.ts";
-import { KEY_MOVES, type Move, type Ranges, rangesOf, ZOOM_HELP, zoomed } from "./zoom.ts";
+import { loadLettering, showTypeset } from "./typeset.ts";
+import { KEY_MOVES, type Move, rangesOf, ZOOM_HELP } from "./zoom.ts";
 
 export interface PlotActions {
   open?(plot: string): void;
@@ -58,6 +60,7 @@ export class PlotElement extends HTMLElement {
     this.#canvas.addEventListener("dblclick", () => this.#zoomTo(undefined));
     // Vega takes the press for a drag, and so keeps the browser from moving the focus.
     this.#canvas.addEventListener("pointerdown", () => this.#canvas.focus({ preventScroll: true }), true);
+    this.#canvas.addEventListener("pointerdown", (event) => this.#followDrag(event), true);
     this.#canvas.addEventListener("wheel", (event) => this.#followWheel(event), { capture: true, passive: true });
     this.#title.title = ZOOM_HELP;
   }
@@ -83,9 +86,9 @@ export class PlotElement extends HTMLElement {
       this.#ranges = undefined;
     }
     this.dataset.plot = plot.id;
-    this.#title.textContent = plot.title;
+    void showTypeset(this.#title, plot.title);
     this.#logBox.hidden = plot.y.categories !== undefined;
-    this.#canvas.ariaLabel = `${plot.title}: ${plot.y.title} against ${plot.x.title}. ${ZOOM_HELP}`;
+    this.#canvas.ariaLabel = `${plainText(`${plot.title}: ${plot.y.title} against ${plot.x.title}.`)} ${ZOOM_HELP}`;
     void this.#draw();
   }
 
@@ -114,6 +117,14 @@ export class PlotElement extends HTMLElement {
     this.#wheelRest = window.setTimeout(() => this.#move({}), RESTING_MS);
   }
 
+  /** The same holds for a drag, so the picture is drawn anew when one ends. */
+  #followDrag({ clientX, clientY }: PointerEvent): void {
+    const release = (end: PointerEvent): void => {
+      if (end.clientX !== clientX || end.clientY !== clientY) this.#move({});
+    };
+    window.addEventListener("pointerup", release, { once: true });
+  }
+
   #steer(event: KeyboardEvent): void {
     const move = KEY_MOVES[event.key];
     if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -127,15 +138,15 @@ export class PlotElement extends HTMLElement {
   readonly #draw = latestOnly(async () => {
     if (!this.#plot || this.clientWidth === 0) return;
     const theme = THEMES[document.body.dataset.vscodeThemeKind ?? ""] ?? "light";
-    const font = getComputedStyle(this).fontFamily;
-    const options = { theme, font, width: this.clientWidth, log: this.#logBox.checked, interactive: true };
-    const plot = this.#ranges ? zoomed(this.#plot, this.#ranges, options.log) : this.#plot;
+    const [plot, ranges] = [this.#plot, this.#ranges];
+    const options = { theme, ranges, width: this.clientWidth, log: this.#logBox.checked, interactive: true };
     const drawnFrom = JSON.stringify([plot, options]);
     if (drawnFrom === this.#drawnFrom) return;
     this.#drawnFrom = drawnFrom;
     try {
+      const spec = toSpec(plot, options, await loadLettering(labelsOf(plot)));
       // Interpreted, since the content security policy forbids compiling expressions to code.
-      const runtime = parse(compile(toSpec(plot, options)).spec, undefined, { ast: true });
+      const runtime = parse(compile(spec).spec, undefined, { ast: true });
       const container = element("div");
       const view = new View(runtime, {
         container,

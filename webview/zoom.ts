@@ -1,5 +1,6 @@
 import type { View } from "vega";
 import type { Axis, Plot } from "../src/cards/plot.ts";
+import type { Ranges } from "../src/figures/spec.ts";
 
 export const ZOOM_HELP =
   "Drag or use the arrow keys to move, Ctrl and the wheel or + and − to zoom, and double-click or 0 to reset.";
@@ -22,9 +23,6 @@ export const KEY_MOVES: Record<string, Move | "reset" | undefined> = {
   "0": "reset",
 };
 
-/** The part of a plot that the user has chosen to see. */
-export type Ranges = Record<"x" | "y" | "lower", Axis["domain"]>;
-
 function movedDomain(domain: number[], log: boolean | undefined, zoom = 1, shift = 0): Axis["domain"] {
   const [low, high] = log ? domain.map(Math.log) : domain;
   const [middle, half] = [(low + high) / 2 + shift * (high - low), (zoom * (high - low)) / 2];
@@ -37,14 +35,7 @@ export function rangesOf(view: View, plot: Plot, log: boolean, move: Move): Rang
   const domain = (scale: string): number[] => view.scale(scale).domain();
   return {
     x: movedDomain(domain("x"), plot.x.log, move.zoom, move.x),
-    y: movedDomain(domain(plot.lower ? "concat_0_y" : "y"), log, move.zoom, move.y),
+    y: plot.y.categories ? undefined : movedDomain(domain(plot.lower ? "concat_0_y" : "y"), log, move.zoom, move.y),
     lower: plot.lower && movedDomain(domain("concat_1_y"), plot.lower.y.log),
   };
 }
-
-export const zoomed = (plot: Plot, { x, y, lower }: Ranges, log: boolean): Plot => ({
-  ...plot,
-  x: { ...plot.x, domain: x },
-  y: { ...plot.y, log, domain: y },
-  lower: plot.lower && { ...plot.lower, y: { ...plot.lower.y, domain: lower } },
-});

@@ -1,6 +1,6 @@
 /**
  * A figure as numbers, with no styling. src/figures turns it into Vega-Lite for the screen or a journal, and into
- * CSV and HEPData tables. NaN (null, once it has been JSON) is a gap. Text is plain Unicode, such as "σ × BR [fb]".
+ * CSV and HEPData tables. NaN (null, once it has been JSON) is a gap. Text is Unicode, such as "σ × BR [fb]", and may hold TeX.
  */
 export interface Plot {
   /** Unique within a report, and part of the exported file's name: lower case and hyphens. */
@@ -8,27 +8,57 @@ export interface Plot {
   title: string;
   /** A line of the user's own above the frame, such as "√s = 14 TeV". */
   heading?: string;
+  /** The same at the left, such as "\textbf{CMS} Simulation". */
+  experiment?: string;
+  /** The width and height of the frame, in points. */
+  size?: [number, number];
+  /** By default, wherever it covers nothing. */
+  legend?: LegendPlace;
   x: Axis;
   y: Axis;
   /** Drawn in order. */
   layers: Layer[];
   /** A short panel under the same x axis, as for a ratio. */
   lower?: { y: Axis; layers: Layer[] };
+  /** Bars behind the layers, on a second x axis along the top, as for the impacts behind the pulls. */
+  upper?: { x: Axis; layers: Extract<Layer, { mark: "bars" }>[] };
 }
+
+export const LEGEND_PLACES = [
+  "top right",
+  "top left",
+  "bottom left",
+  "bottom right",
+  "top",
+  "bottom",
+  "right",
+  "left",
+  "above",
+  "none",
+] as const;
+export type LegendPlace = (typeof LEGEND_PLACES)[number];
 
 export interface Axis {
   title: string;
   log?: boolean;
   /** By default, the range of the layers. */
   domain?: [number, number];
+  /** The ends that the user has set, which nothing moves. */
+  range?: [number | null, number | null];
+  /** Whether only whole numbers have a meaning, as for the number of a bin. */
+  isWhole?: boolean;
   /** Makes the axis a list of names: position i is `categories[i]`, and the first is on top or at the left. */
   categories?: string[];
   /** How many markers lie one above another at each name of a y axis, which then needs more room. */
   markersPerName?: number;
 }
 
-/** A colour by its meaning, or a number for the n-th of a series. `inner` and `outer` are the green and yellow bands. */
-export type Tone = "signal" | "background" | "ink" | "muted" | "inner" | "outer" | number;
+/**
+ * A colour by its meaning, a number for the n-th of a series, or the user's own. `background` is the first of the
+ * series, `signal-1` is a second signal's, and `inner` and `outer` are the green and yellow bands.
+ */
+export type Tone =
+  "signal" | `signal-${number}` | "background" | "ink" | "muted" | "inner" | "outer" | number | `#${string}`;
 
 interface Styled {
   /** The legend's entry. Layers may share one, and a layer without one is left out of the legend. */
@@ -37,6 +67,8 @@ interface Styled {
   /** The sample that this shows. It then has the sample's own colour, and `tone` only says whether it is a signal. */
   sample?: string;
   dash?: "dashed" | "dotted";
+  /** For a band or a region that hides what lies under it, as the green and yellow ones do. */
+  isOpaque?: boolean;
 }
 
 export type Layer =
@@ -52,7 +84,19 @@ export type Layer =
   | (Styled & { mark: "region"; x: number[]; y: number[] })
   /** A line across the whole plot, at one x or one y. */
   | (Styled & { mark: "rule"; axis: "x" | "y"; at: number })
-  /** Horizontal bars from zero, one for each name of the y axis. */
-  | (Styled & { mark: "bars"; x: number[] })
+  /** Horizontal bars from zero or `from`, one for each name of the y axis. An open one is only outlined. */
+  | (Styled & { mark: "bars"; x: number[]; from?: number; isOpen?: boolean })
   /** A colour map, with `z[row][column]` and rows along y. `label` titles the colour scale. */
-  | { mark: "cells"; label: string; xEdges: number[]; yEdges: number[]; z: number[][] };
+  | (Pick<Axis, "log" | "domain" | "range"> & {
+      mark: "cells";
+      label: string;
+      xEdges: number[];
+      yEdges: number[];
+      z: number[][];
+      /** A matrix between two lists of names shows its entries, in colours that part at zero. */
+      isMatrix?: boolean;
+      /** Whether the values are interpolated for the eye, and so are no data to publish. */
+      isInterpolated?: boolean;
+    });
+
+export type StyledLayer = Exclude<Layer, { mark: "cells" }>;

@@ -1,5 +1,5 @@
 import type { Plot } from "./plot.ts";
-import { inSigns, SUPERSCRIPT_SIGNS } from "./style/symbols.ts";
+import { inSigns, SUPERSCRIPT_SIGNS } from "./style/tex.ts";
 
 /** A result as people read it. Cells, the side panel, the terminal and every export show this one description. */
 export interface Report {

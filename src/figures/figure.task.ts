@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import type { Plot } from "../cards/plot.ts";
+import { plainText } from "../cards/style/tex.ts";
 import { defineTask } from "../runtime/task.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import { toCsv } from "./csv.ts";
 import type { FigureFormat } from "./export-formats.ts";
-import { type SpecOptions, toSpec } from "./spec.ts";
+import type { SpecOptions } from "./spec.ts";
 
 export type FigureStyle = Partial<Pick<SpecOptions, "theme" | "log">>;
 
@@ -14,11 +15,10 @@ async function figureContents(
   { theme = "journal", log }: FigureStyle,
 ): Promise<string | Uint8Array> {
   if (format === "csv") return toCsv(plot);
-  const spec = toSpec(plot, { theme, log });
-  if (format === "vl.json") return `${JSON.stringify(spec)}\n`;
-  const { toPdf, toPng, toSvg } = await import("./images.ts");
-  const svg = await toSvg(spec);
-  return format === "svg" ? svg : format === "png" ? toPng(svg) : toPdf(svg, plot.title);
+  const { specOf, toPdf, toPng, toSvg } = await import("./images.ts");
+  if (format === "vl.json") return `${JSON.stringify(await specOf(plot, { theme, log }))}\n`;
+  const svg = await toSvg(plot, { theme, log });
+  return format === "svg" ? svg : format === "png" ? toPng(svg) : toPdf(svg, plainText(plot.title));
 }
 
 export const exportFigure = (plot: Plot, file: string, format: FigureFormat, style: FigureStyle = {}): Promise<void> =>

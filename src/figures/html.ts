@@ -4,7 +4,6 @@ import type { Cell } from "../notebook/text.ts";
 import type { Outcome } from "../notebook/types.ts";
 import { toSvg } from "./images.ts";
 import { MarkdownIt } from "./markdown.ts";
-import { toSpec } from "./spec.ts";
 
 /** HTML in prose stays text, and no image is fetched. */
 const markdown = new MarkdownIt({ html: false }).disable("image");
@@ -43,7 +42,7 @@ async function section({ kind, name, report, result }: Outcome): Promise<string>
     ...report.tables.map((one) => table(one.title, one.columns, formatRows(one))),
   ];
   for (const plot of report.plots) {
-    parts.push(`<figure>${tag("figcaption", plot.title)}${await toSvg(toSpec(plot, { theme: "journal" }))}</figure>`);
+    parts.push(`<figure>${tag("figcaption", plot.title)}${await toSvg(plot, { theme: "journal" })}</figure>`);
   }
   return `<section>${parts.join("\n")}</section>`;
 }

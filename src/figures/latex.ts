@@ -1,5 +1,5 @@
 import { formatQuantity, formatRows } from "../cards/report.ts";
-import { GREEK_LETTERS, SUBSCRIPT_DIGITS, SUPERSCRIPT_SIGNS } from "../cards/style/symbols.ts";
+import { SUBSCRIPT_DIGITS, SUPERSCRIPT_SIGNS, SYMBOLS } from "../cards/style/tex.ts";
 import type { Outcome } from "../notebook/types.ts";
 
 const MATH: Record<string, string> = {
@@ -21,7 +21,7 @@ const MATH: Record<string, string> = {
   "|": "|",
   "⟨": "\\langle",
   "⟩": "\\rangle",
-  ...Object.fromEntries([...GREEK_LETTERS].map(([name, letter]) => [letter, `\\${name}`])),
+  ...Object.fromEntries([...SYMBOLS].reverse().map(([name, letter]) => [letter, `\\${name}`])),
 };
 
 const TEXT: Record<string, string> = {

@@ -4,6 +4,6 @@ declare module "svg-to-pdfkit" {
     svg: string,
     x: number,
     y: number,
-    options: { assumePt: boolean; fontCallback(): string },
+    options: { assumePt: boolean; fontCallback(family: string): string },
   ): void;
 }

@@ -1,25 +1,36 @@
-import type { Layer } from "../cards/plot.ts";
+import type { Layer, StyledLayer } from "../cards/plot.ts";
 import { formatNumber } from "../cards/report.ts";
-import type { Fragment, Scale } from "./axes.ts";
+import { plainText } from "../cards/style/tex.ts";
+import { type Fragment, type Scale, valueAt } from "./axes.ts";
+import { type Box, crosses, type Frame, pixelX, pixelY } from "./free-space.ts";
 import { type Drawn, isFiniteNumber, type PlotPoint } from "./points.ts";
 import { colourOf, type Theme } from "./themes.ts";
 
-export interface Canvas {
-  x: Scale;
-  y: Scale;
+export interface Canvas extends Frame {
   theme: Theme;
+  legend?: Box;
 }
 
-type Styled = Exclude<Layer, { mark: "cells" }>;
-type Row = Partial<Record<"x" | "x2" | "y" | "y2" | "z", number | null>>;
+type Row = Partial<Record<"x" | "x2" | "y" | "y2", number | null>>;
 
-export const DASHES = { solid: [], dashed: [6, 4], dotted: [1.5, 3] };
+export const DASHES = { solid: [], dashed: [7, 4], dotted: [2, 3] };
 
-export function fillOpacityOf(layer: Styled): number {
-  if (layer.mark === "steps") return layer.fill === "stacked" ? 0.8 : layer.fill === "light" ? 0.18 : 0;
+export const isStacked = (layer: Layer): boolean => layer.mark === "steps" && layer.fill === "stacked";
+
+/** The error of a histogram is hatched, as papers have it. */
+export const isHatched = (layer: Layer): boolean =>
+  layer.mark === "band" && layer.tone === "muted" && layer.x.length > layer.low.length;
+
+export function fillOpacityOf(layer: StyledLayer): number {
+  if (layer.mark === "steps") return layer.fill === "stacked" ? 1 : layer.fill === "light" ? 0.18 : 0;
   if (layer.mark === "bars") return 0.85;
   if (layer.mark !== "band" && layer.mark !== "region") return 0;
-  return layer.tone === "inner" || layer.tone === "outer" ? 1 : 0.25;
+  return layer.tone === "inner" || layer.tone === "outer" || layer.isOpaque ? 1 : 0.25;
+}
+
+export function lineWidthOf(layer: StyledLayer, { lineWidth }: Theme): number {
+  if (layer.mark === "points") return (layer.thick ? 2 : 0.7) * lineWidth;
+  return (layer.mark === "rule" ? 0.7 : layer.mark === "steps" && !layer.fill ? 1.15 : 1) * lineWidth;
 }
 
 /** Zero and below have no place on a logarithmic axis: they go just off its end, or else leave a gap. */
@@ -30,7 +41,7 @@ function placed(value: number | null | undefined, scale: Scale, offEnd: boolean)
 }
 
 /** One Vega-Lite layer, with a channel for each field of the rows. The axes belong to the frame. */
-function vegaMark(mark: Fragment, rows: Row[], canvas: Canvas, extra: Fragment = {}, offEnd = true): Fragment {
+export function vegaMark(mark: Fragment, rows: Row[], canvas: Canvas, extra: Fragment = {}, offEnd = true): Fragment {
   const channels = (["x", "x2", "y", "y2"] as const).filter((channel) => channel in (rows[0] ?? {}));
   const values = rows.map((row) => {
     const positions = channels.map((channel) => [
@@ -55,77 +66,115 @@ const vertices = (points: PlotPoint[], heights: (point: PlotPoint) => Row): Row[
     (point.x === undefined ? [point.xLow, point.xHigh] : [point.x]).map((x) => ({ x, ...heights(point) })),
   );
 
-function styledMarks(layer: Styled, points: PlotPoint[], canvas: Canvas): Fragment[] {
+/** Diagonal lines across each bin of a band, which Vega has no fill for. They line up from bin to bin. */
+function hatching(points: PlotPoint[], canvas: Canvas): Row[] {
+  const { x, y, width, height, theme } = canvas;
+  const gap = 0.4 * theme.fontSize;
+  const within = (length: number) => (pixel: number) => Math.min(length, Math.max(0, pixel));
+  const across = (pixel: number): number => valueAt(x, pixel / width);
+  const up = (pixel: number): number => valueAt(y, 1 - pixel / height);
+  return points.flatMap(({ xLow, xHigh, yLow, yHigh }) => {
+    const [left, right] = [xLow, xHigh].map((value) => pixelX(canvas, value)).map(within(width));
+    const [top, bottom] = [yHigh, yLow].map((value) => pixelY(canvas, value)).map(within(height));
+    const rows: Row[] = [];
+    // Each line is x + y = sum, in pixels.
+    for (let sum = gap * Math.ceil((left + top) / gap); top < bottom && sum < right + bottom; sum += gap) {
+      const [from, to] = [Math.max(left, sum - bottom), Math.min(right, sum - top)];
+      rows.push({ x: across(from), y: up(sum - from), x2: across(to), y2: up(sum - to) });
+    }
+    return rows;
+  });
+}
+
+/** A vertical rule stops short of a legend that stands in its way. */
+function ruleEnds(at: number, canvas: Canvas): Fragment {
+  const { legend, height } = canvas;
+  if (!legend || legend.top < 0 || !crosses(legend, pixelX(canvas, at))) return {};
+  return legend.top < height - legend.bottom ? { y: legend.bottom + 4, y2: height } : { y: 0, y2: legend.top - 4 };
+}
+
+/** The marks of one layer. `others` are all the layers of its panel. */
+export function marksOf(layer: StyledLayer, points: PlotPoint[], canvas: Canvas, others: readonly Drawn[]): Fragment[] {
+  if (points.length === 0) return [];
   const { theme } = canvas;
   const color = colourOf(layer.tone, theme);
-  const stroke = { color, strokeWidth: theme.lineWidth, strokeDash: DASHES[layer.dash ?? "solid"] };
+  const stroke = { color, strokeWidth: lineWidthOf(layer, theme), strokeDash: DASHES[layer.dash ?? "solid"] };
   const fill = { color, opacity: fillOpacityOf(layer) };
   const xy = points.map(({ x, y }) => ({ x, y }));
-  const line = (rows: Row[], offEnd: boolean): Fragment =>
-    vegaMark({ type: "line", ...stroke, ...AS_GIVEN, strokeJoin: "round" }, rows, canvas, {}, offEnd);
+  const isOnColour = others.some(({ layer: other }) => other.mark === "cells" || isStacked(other));
+  const line = (rows: Row[], offEnd: boolean): Fragment[] => {
+    // A rim of the paper's colour sets a line off from whatever colours lie under it.
+    const rim = {
+      color: theme.paper,
+      strokeWidth: stroke.strokeWidth + 1.6,
+      opacity: 0.8,
+      strokeDash: stroke.strokeDash,
+    };
+    return (isOnColour ? [rim, stroke] : [stroke]).map((look) =>
+      vegaMark(
+        { type: "line", ...look, ...AS_GIVEN, strokeJoin: offEnd ? "miter" : "round" },
+        rows,
+        canvas,
+        {},
+        offEnd,
+      ),
+    );
+  };
   const area = (heights: (point: PlotPoint) => Row): Fragment =>
     vegaMark({ type: "area", orient: "vertical", ...fill, ...AS_GIVEN }, vertices(points, heights), canvas);
   const between = (point: PlotPoint): Row => ({ y: point.yHigh, y2: point.yLow });
   switch (layer.mark) {
     case "line":
-      return [line(xy, false)];
-    case "band":
-      return [area(between)];
+      return line(xy, false);
+    case "band": {
+      if (!isHatched(layer)) return [area(between)];
+      const rows = hatching(points, canvas);
+      return rows.length > 0
+        ? [vegaMark({ type: "rule", color: theme.ink, strokeWidth: 0.7, opacity: 0.8 }, rows, canvas)]
+        : [];
+    }
     case "steps": {
       if (layer.fill === "stacked") return [area(between)];
       const outline = line(
         vertices(points, ({ y }) => ({ y })),
         true,
       );
-      return layer.fill ? [area(({ y }) => ({ y, y2: 0 })), outline] : [outline];
+      return layer.fill ? [area(({ y }) => ({ y, y2: 0 })), ...outline] : outline;
     }
     case "region":
       return [
         vegaMark({ type: "line", fill: color, fillOpacity: fill.opacity, strokeWidth: 0, ...AS_GIVEN }, xy, canvas),
       ];
     case "rule":
-      return [vegaMark({ type: "rule", ...stroke, strokeWidth: 0.75 * theme.lineWidth }, points, canvas, {}, false)];
-    case "bars":
       return [
         vegaMark(
-          { type: "rect", ...fill },
-          points.map(({ x, y = 0 }) => ({ x: 0, x2: x, y: y - 0.35, y2: y + 0.35 })),
+          { type: "rule", ...stroke, ...(layer.axis === "x" && ruleEnds(layer.at, canvas)) },
+          points,
           canvas,
+          {},
+          false,
         ),
       ];
+    case "bars": {
+      const rows = points.map(({ x, y = 0 }) => ({ x: layer.from ?? 0, x2: x, y: y - 0.35, y2: y + 0.35 }));
+      return [
+        vegaMark({ type: "rect", ...(layer.isOpen ? { color, filled: false, strokeWidth: 1.3 } : fill) }, rows, canvas),
+      ];
+    }
     case "points": {
       const bars = points.map((at) =>
         canvas.y.categories ? { x: at.xLow, x2: at.xHigh, y: at.y } : { x: at.x, y: at.yLow, y2: at.yHigh },
       );
-      const markers = vegaMark(
-        { type: "circle", color, opacity: 1, size: points.length > 100 ? 9 : 30 },
-        xy,
-        canvas,
-        {},
-        false,
-      );
+      const diameter = theme.fontSize * (points.length > 100 ? 0.22 : points.length > 35 ? 0.32 : 0.42);
+      const markers = vegaMark({ type: "circle", color, opacity: 1, size: diameter ** 2 }, xy, canvas, {}, false);
       const whole = bars.filter((bar) => Object.values(bar).every(isFiniteNumber));
-      return whole.length > 0
-        ? [vegaMark({ type: "rule", ...stroke, strokeWidth: layer.thick ? 3.6 : 1.2 }, whole, canvas), markers]
-        : [markers];
+      return whole.length > 0 ? [vegaMark({ type: "rule", ...stroke }, whole, canvas), markers] : [markers];
     }
   }
 }
 
-export function marksOf({ layer, points }: Drawn, canvas: Canvas): Fragment[] {
-  if (points.length === 0) return [];
-  if (layer.mark !== "cells") return styledMarks(layer, points, canvas);
-  const rows = points
-    .filter(({ z }) => isFiniteNumber(z))
-    .map(({ xLow, xHigh, yLow, yHigh, z }) => ({ x: xLow, x2: xHigh, y: yLow, y2: yHigh, z }));
-  const legend = { type: "gradient", title: layer.label, orient: "right", titleOrient: "right", gradientLength: 200 };
-  const fill = { field: "z", type: "quantitative", scale: { scheme: "viridis" }, legend };
-  // Neighbours overlap a little, which closes the seams that anti-aliasing leaves.
-  return [vegaMark({ type: "rect", x2Offset: 0.6, y2Offset: -0.6 }, rows, canvas, { fill })];
-}
-
 function describe(scale: Scale, value?: number, low?: number, high?: number): string {
-  if (scale.categories && isFiniteNumber(value)) return scale.categories[Math.round(value)] ?? "";
+  if (scale.categories && isFiniteNumber(value)) return plainText(scale.categories[Math.round(value)] ?? "");
   return isFiniteNumber(value) ? formatNumber(value) : `${formatNumber(low ?? null)} to ${formatNumber(high ?? null)}`;
 }
 
@@ -133,18 +182,23 @@ const middle = (low = Number.NaN, high = Number.NaN): number => (low + high) / 2
 
 /** Unseen targets at every datum. Each tooltip is data, so no title or label becomes part of an expression. */
 export function tooltipLayer(drawn: readonly Drawn[], canvas: Canvas): Fragment {
+  const [xTitle, yTitle] = [canvas.x.title || "x", canvas.y.title || "y"].map(plainText);
   const rows = drawn
-    .filter(({ layer }) => layer.mark !== "rule" && layer.mark !== "region")
-    .flatMap(({ layer, points }) =>
-      points.map(({ x, xLow, xHigh, y, yLow, yHigh, z }) => ({
+    .filter(
+      ({ layer }) =>
+        layer.mark !== "rule" && layer.mark !== "region" && !(layer.mark === "cells" && layer.isInterpolated),
+    )
+    .flatMap(({ layer, points }) => {
+      const label = plainText(layer.label ?? "");
+      return points.map(({ x, xLow, xHigh, y, yLow, yHigh, z }) => ({
         x: x ?? middle(xLow, xHigh),
         y: layer.mark === "steps" ? (yHigh ?? y) : (y ?? middle(yLow, yHigh)),
         tip: {
-          ...(layer.label ? (z === undefined ? { title: layer.label } : { [layer.label]: formatNumber(z) }) : {}),
-          [canvas.x.title || "x"]: describe(canvas.x, x, xLow, xHigh),
-          [canvas.y.title || "y"]: describe(canvas.y, y, yLow, yHigh),
+          ...(label ? (z === undefined ? { title: label } : { [label]: formatNumber(z) }) : {}),
+          [xTitle]: describe(canvas.x, x, xLow, xHigh),
+          [yTitle]: describe(canvas.y, y, yLow, yHigh),
         },
-      })),
-    );
+      }));
+    });
   return vegaMark({ type: "circle", size: 220, opacity: 0, tooltip: { expr: "datum.tip" } }, rows, canvas, {}, false);
 }

@@ -42,7 +42,13 @@ export function layerPoints(layer: Layer, sideways: boolean): PlotPoint[] {
       return layer.x.map((x, y) => ({ x, y }));
     case "cells":
       return layer.z.flatMap((row, j) =>
-        row.map((z, i) => ({ ...bin(layer.xEdges, i), yLow: layer.yEdges[j], yHigh: layer.yEdges[j + 1], z })),
+        row.map((z, i) => ({
+          ...(layer.isMatrix && { x: i, y: j }),
+          ...bin(layer.xEdges, i),
+          yLow: layer.yEdges[j],
+          yHigh: layer.yEdges[j + 1],
+          z,
+        })),
       );
   }
 }

@@ -1,166 +1,340 @@
 import type { TopLevelSpec } from "vega-lite";
-import type { Plot } from "../cards/plot.ts";
-import { axisOf, DECADE_LABELS, type Fragment, type Scale, scaleOf } from "./axes.ts";
-import { CHARACTER_WIDTH, legendOf } from "./legend.ts";
+import type { Axis, Layer, Plot } from "../cards/plot.ts";
+import { plainText } from "../cards/style/tex.ts";
+import {
+  axisOf,
+  type Fragment,
+  hasPowers,
+  type Scale,
+  scaleOf,
+  shareOf,
+  type Ticks,
+  ticksOf,
+  valueAt,
+} from "./axes.ts";
+import { COLOUR_BAR_ROOM, drawColourMap } from "./colour-map.ts";
+import { type Frame, pixelX, pixelY } from "./free-space.ts";
+import { FIGURE_FONTS, labelLayers, type PlacedLabel, TO_BASELINE } from "./labels.ts";
+import { drawLegend, type Legend, placeLegend } from "./legend.ts";
+import type { Lettering } from "./lettering/lettering.ts";
 import { type Canvas, marksOf, tooltipLayer } from "./marks.ts";
 import { type Drawn, stack } from "./points.ts";
 import { THEMES, type Theme, type ThemeName } from "./themes.ts";
 
+/** The part of a plot that the user has zoomed to. */
+export type Ranges = Record<"x" | "y" | "lower", Axis["domain"]>;
+
 export interface SpecOptions {
   theme: ThemeName;
-  /** Of the whole figure, roughly, in pixels. */
+  /** The room for the whole figure, in pixels. Without it, the frame has the plot's own size. */
   width?: number;
   /** Overrides whether the y axis is logarithmic. */
   log?: boolean;
   /** Tooltips, dragging, and zoom by Ctrl or Cmd and the wheel, on the page's own background and with no title. */
   interactive?: boolean;
-  font?: string;
+  ranges?: Ranges;
 }
 
-/** The font that ships with MLL for PNG and PDF. It has Greek letters, superscripts and mathematical signs. */
-export const FIGURE_FONT = "DejaVu Sans";
-
-const DEFAULT_WIDTH = 540;
-const LOWER_HEIGHT = 80;
+const FRAME_SIZE = [450, 350];
 const ZOOM = { type: "interval", zoom: "wheel![event.ctrlKey || event.metaKey]" };
+const LONGEST_NAME = 60;
+const SLANT = 45;
+
+// In font sizes.
+const TITLE_SIZE = 1.15;
+const NAME_SIZE = 0.9;
+const TICK_LENGTH = 0.65;
+const LABEL_GAP = 0.4;
+const LOWER_HEIGHT = 6;
+
+/** Every text that a figure may show, so that the lettering for it can be loaded. */
+export function labelsOf({ title, heading, experiment, x, y, layers, lower, upper }: Plot): string[] {
+  const axes = [x, y, lower?.y, upper?.x].flatMap((axis) => [axis?.title, ...(axis?.categories ?? [])]);
+  const entries = [...layers, ...(lower?.layers ?? []), ...(upper?.layers ?? [])].map(({ label }) => label);
+  return [title, heading, experiment, ...axes, ...entries].filter((text) => typeof text === "string");
+}
+
+interface Type {
+  theme: Theme;
+  lettering: Lettering;
+}
 
 interface Panel extends Canvas {
+  name: "main" | "lower";
   drawn: Drawn[];
-  width: number;
-  height: number;
+  ticks: Record<"x" | "y", Ticks>;
   /** Whether the x axis has its labels here, and not on a panel below. */
   isLowest: boolean;
 }
 
-function panelSpec(panel: Panel, options: SpecOptions, over: Fragment[], zoomName: string): Fragment {
-  const isJournal = options.theme === "journal";
-  const tickSize = isJournal ? -7 : 5;
-  const bare = { title: null, labels: false };
-  const frame = (x: Fragment, y: Fragment): Fragment => {
-    const channel = (field: string, scale: Scale, length: number, axis: Fragment): Fragment => ({
-      field,
-      type: "quantitative",
-      scale: { ...(scale.log ? { type: "log" } : { zero: false }), domain: scale.domain, nice: false },
-      axis: { ...axisOf(scale, `${field}Names`, length, tickSize), zindex: isJournal ? 1 : 0, ...axis },
-    });
-    const encoding = { x: channel("x", panel.x, panel.width, x), y: channel("y", panel.y, panel.height, y) };
-    return { data: { values: [] }, mark: { type: "point" }, encoding };
-  };
+/** A title is set smaller where it would be longer than its axis. */
+const titleOf = (text: string, length: number, { theme, lettering }: Type): Pick<PlacedLabel, "text" | "size"> => ({
+  text,
+  size: Math.max(0.6 * theme.fontSize, Math.min(TITLE_SIZE * theme.fontSize, length / lettering.set(text).width)),
+});
+
+const namesOf = ({ categories = [] }: Axis): string[] =>
+  categories.map((name) =>
+    plainText(name).length > LONGEST_NAME ? `${plainText(name).slice(0, LONGEST_NAME - 1)}…` : name,
+  );
+
+const widestName = (axis: Axis, { theme, lettering }: Type): number =>
+  NAME_SIZE * theme.fontSize * namesOf(axis).reduce((most, name) => Math.max(most, lettering.set(name).width), 0);
+
+const ticksAcross = (scale: Scale, width: number, { theme, lettering }: Type): Ticks =>
+  ticksOf(scale, width, (label) => theme.fontSize * (lettering.set(label).width + 1.2));
+
+/** The numbers along an axis that Vega does not write itself, with their values. */
+const powersOf = ({ major, labels }: Ticks): [text: string, value: number][] =>
+  hasPowers(labels) ? labels.map((text, index) => [text, major[index]]) : [];
+
+/** The names along the x axis, slanted where they would touch, and its title at the right end. */
+function bottomLabels(panel: Panel, type: Type): PlacedLabel[] {
+  const { x, width, height, theme } = panel;
+  const [size, widest] = [NAME_SIZE * theme.fontSize, widestName(x, type)];
+  const isSlanted = widest + size / 2 > pixelX(panel, 1) - pixelX(panel, 0) && x.categories !== undefined;
+  const names = namesOf(x).map((text, index): PlacedLabel => {
+    const place = { text, size, x: pixelX(panel, index), y: height + 1.2 * size };
+    return isSlanted
+      ? { ...place, x: place.x + size / 4, angle: -SLANT, align: "right" }
+      : { ...place, align: "center" };
+  });
+  const below = 2.7 * theme.fontSize + (isSlanted ? widest * Math.sin((SLANT * Math.PI) / 180) : 0);
+  return [
+    ...powersOf(panel.ticks.x).map(
+      ([text, value]): PlacedLabel => ({
+        text,
+        size: theme.fontSize,
+        x: pixelX(panel, value),
+        y: height + 1.3 * theme.fontSize,
+        align: "center",
+      }),
+    ),
+    ...names.filter((name) => name.x >= 0 && name.x <= width + size),
+    { ...titleOf(x.title, width, type), x: width, y: height + below, align: "right" },
+  ];
+}
+
+/** The names along the y axis, and its title at the top, `indent` to the left of the frame. */
+function leftLabels(panel: Panel, indent: number, type: Type): PlacedLabel[] {
+  const { y, height, theme, name } = panel;
+  const beside = (text: string, value: number, size: number): PlacedLabel => ({
+    text,
+    size,
+    x: -LABEL_GAP * theme.fontSize,
+    y: pixelY(panel, value) + TO_BASELINE * size,
+    align: "right",
+  });
+  const end = name === "main" ? ({ y: 0, align: "right" } as const) : ({ y: height / 2, align: "center" } as const);
+  return [
+    ...namesOf(y).map((text, index) => beside(text, index, NAME_SIZE * theme.fontSize)),
+    ...powersOf(panel.ticks.y).map(([text, value]) => beside(text, value, theme.fontSize)),
+    { ...titleOf(y.title, height, type), ...end, x: -indent - 1.1 * theme.fontSize, angle: -90 },
+  ];
+}
+
+/** What stands above the frame, from the bottom up. A journal's caption is the title, and a page shows it itself. */
+function topLabels(
+  plot: Plot,
+  { width }: Frame,
+  legend: Legend | undefined,
+  options: SpecOptions,
+  type: Type,
+): PlacedLabel[] {
+  const { fontSize } = type.theme;
+  const { heading = "", experiment = "" } = plot;
+  const labels: PlacedLabel[] = [];
+  let y = Math.min(0, legend?.box.top ?? 0) - 0.45 * fontSize;
+  if (plot.upper) {
+    labels.push({ ...titleOf(plot.upper.x.title, width, type), x: width, y: y - 1.5 * fontSize, align: "right" });
+    y -= 3 * fontSize;
+  }
+  const [left, right] = [experiment, heading].map((text) => type.lettering.set(text).width);
+  const size = Math.min(fontSize, width / (1.25 * left + right + 1));
+  labels.push({ text: experiment, size: 1.25 * size, x: 0, y }, { text: heading, size, x: width, y, align: "right" });
+  if (options.theme === "journal" || options.interactive) return labels;
+  return [
+    ...labels,
+    { ...titleOf(plot.title, width, type), x: 0, y: y - (heading || experiment ? 1.6 * fontSize : 0) },
+  ];
+}
+
+/** The axes on all four sides. `upperTicks` are those of a second scale along the top. */
+function frameLayers(panel: Panel, isInteractive: boolean, upperTicks?: Ticks): Fragment[] {
+  const { x, y, ticks, theme, isLowest, name } = panel;
+  const channel = (
+    field: string,
+    { log, domain, categories }: Scale,
+    own: Ticks,
+    orient: string,
+    isLabelled: boolean,
+  ): Fragment => ({
+    field,
+    type: "quantitative",
+    scale: { ...(log ? { type: "log" } : { zero: false }), domain, nice: false },
+    axis: {
+      ...axisOf(own, categories ? 0 : TICK_LENGTH * theme.fontSize, LABEL_GAP * theme.fontSize, isLabelled),
+      orient,
+    },
+  });
+  const sides = (encoding: Fragment): Fragment => ({ data: { values: [] }, mark: { type: "point" }, encoding });
   const zoom = {
-    name: zoomName,
-    select: { ...ZOOM, encodings: panel.y.categories ? ["x"] : ["x", "y"] },
+    name: `${name}_zoom`,
+    select: { ...ZOOM, encodings: y.categories ? ["x"] : ["x", "y"] },
     bind: "scales",
   };
-  const slant = panel.x.categories ? { labelAngle: -40 } : {};
-  const layer = [
-    { ...frame(panel.isLowest ? slant : bare, { minExtent: 36 }), ...(options.interactive ? { params: [zoom] } : {}) },
-    ...(isJournal ? [frame({ ...bare, orient: "top" }, { ...bare, orient: "right" })] : []),
-    ...panel.drawn.flatMap((drawn) => marksOf(drawn, panel)),
-    ...(options.interactive ? [tooltipLayer(panel.drawn, panel)] : []),
-    ...over,
+  return [
+    {
+      ...sides({ x: channel("x", x, ticks.x, "bottom", isLowest), y: channel("y", y, ticks.y, "left", true) }),
+      ...(isInteractive && { params: [zoom] }),
+    },
+    sides({
+      x: channel("x", x, upperTicks ?? ticks.x, "top", upperTicks !== undefined),
+      y: channel("y", y, ticks.y, "right", false),
+    }),
   ];
-  return { width: panel.width, height: panel.height, layer, resolve: { axis: { x: "independent", y: "independent" } } };
 }
 
-function configOf(
-  theme: Theme,
-  { theme: name, width = DEFAULT_WIDTH, font = `${FIGURE_FONT}, Helvetica, Arial, sans-serif` }: SpecOptions,
-): Fragment {
-  const frame = name === "light" || name === "dark" ? theme.muted : theme.ink;
-  const text = {
-    labelColor: theme.ink,
-    titleColor: theme.ink,
-    labelFontSize: theme.fontSize,
-    titleFontWeight: "normal",
-  };
-  // A narrow figure needs the room above its y axis for the legend too.
-  const isNarrow = width < 420;
-  const grid = { grid: theme.grid !== undefined, gridColor: theme.grid };
+function configOf(theme: Theme): Fragment {
+  const stroke = theme.fontSize / 12;
   return {
-    font,
+    font: FIGURE_FONTS,
     aria: false,
-    view: { stroke: frame },
+    view: { stroke: null },
     axis: {
-      ...text,
-      ...grid,
-      titleFontSize: theme.fontSize + 1,
-      titlePadding: 8,
-      domainColor: frame,
-      tickColor: frame,
+      labelColor: theme.ink,
+      labelFontSize: theme.fontSize,
       labelFlush: false,
-    },
-    legend: {
-      ...text,
-      titleFontSize: theme.fontSize,
-      titleLimit: 0,
-      layout: { top: { frame: isNarrow ? "bounds" : "group" } },
-    },
-    title: {
-      color: theme.ink,
-      subtitleColor: theme.ink,
-      fontSize: theme.fontSize + 1,
-      fontWeight: "normal",
-      anchor: "start",
-      frame: "group",
+      labelOverlap: false,
+      domainColor: theme.ink,
+      domainWidth: stroke,
+      domainCap: "square",
+      tickColor: theme.ink,
+      tickWidth: 0.8 * stroke,
+      tickRound: false,
+      translate: 0,
+      grid: false,
     },
   };
 }
 
-/** A journal's caption is the title, and a page shows the title itself. */
-function titleOf({ title, heading }: Plot, options: SpecOptions): Fragment | undefined {
-  if (options.theme === "journal" || options.interactive) return heading ? { text: heading } : undefined;
-  return { text: title, subtitle: heading };
+function frameSize(plot: Plot, room: number | undefined, type: Type): Pick<Frame, "width" | "height"> {
+  const { fontSize } = type.theme;
+  const map = plot.layers.find((layer) => layer.mark === "cells");
+  const beside = Math.max(3.5 * fontSize, widestName(plot.y, type)) + (3.5 + (map ? COLOUR_BAR_ROOM : 0)) * fontSize;
+  const [ownWidth, ownHeight] = plot.size ?? FRAME_SIZE;
+  const width = Math.round(room === undefined ? ownWidth : Math.max(160, room - beside));
+  const height = Math.round((width * ownHeight) / ownWidth);
+  if (plot.size) return { width, height };
+  if (map?.isMatrix) return { width, height: width };
+  const rows = plot.y.categories?.length;
+  if (rows === undefined) return { width, height: Math.min(520, Math.max(190, height)) };
+  const row = fontSize * Math.max(1.7, 0.8 * (plot.y.markersPerName ?? 1));
+  return { width, height: Math.round(Math.max(6 * fontSize, row * (rows + 0.2))) };
 }
 
-export function toSpec(plot: Plot, options: SpecOptions): TopLevelSpec {
+/** The layers of the second scale and its ticks, at their places on the first. */
+function onLowerScale({ upper }: Plot, x: Scale): { layers: Layer[]; scale?: Scale } {
+  if (!upper) return { layers: [] };
+  const scale = scaleOf(upper.x, stack(upper.layers, true), "x");
+  const moved = (value: number): number => valueAt(x, shareOf(scale, value));
+  return { scale, layers: upper.layers.map((bars) => ({ ...bars, x: bars.x.map(moved), from: moved(0) })) };
+}
+
+export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): TopLevelSpec {
   const theme = THEMES[options.theme];
-  const names = plot.y.categories;
-  const drawn = stack(plot.layers, names !== undefined);
+  const type = { theme, lettering };
+  const isSideways = plot.y.categories !== undefined;
   const lowerDrawn = stack(plot.lower?.layers ?? [], false);
-  const namesWidth = Math.min(
-    260,
-    CHARACTER_WIDTH * theme.fontSize * Math.max(0, ...(names ?? []).map((name) => name.length)),
-  );
-  const colourBar = plot.layers.some((layer) => layer.mark === "cells") ? 80 : 0;
-  const width = Math.round(Math.max(140, (options.width ?? DEFAULT_WIDTH) - Math.max(90, namesWidth + 40) - colourBar));
-  const height = names
-    ? Math.max(22, 10 * (plot.y.markersPerName ?? 1)) * names.length + 10
-    : Math.round(Math.min(520, Math.max(170, 0.66 * width)));
-  const x = scaleOf(plot.x, [...drawn, ...lowerDrawn], "x");
-  const legend = legendOf([...plot.layers, ...(plot.lower?.layers ?? [])], theme, width + 40);
+  const wholeX = scaleOf(plot.x, [...stack(plot.layers, isSideways), ...lowerDrawn], "x");
+  const upper = onLowerScale(plot, wholeX);
+  const layers = [...upper.layers, ...plot.layers];
+  const drawn = stack(layers, isSideways);
+  const whole = { x: wholeX, y: scaleOf(plot.y, drawn, "y", options.log), ...frameSize(plot, options.width, type) };
+  // The legend keeps the place that it has in the whole plot, so that it does not jump about during a zoom.
+  const { frame, legend } = placeLegend([...layers, ...(plot.lower?.layers ?? [])], drawn, whole, {
+    ...type,
+    place: plot.legend,
+  });
 
-  const main: Panel = {
-    x,
-    y: scaleOf(plot.y, drawn, "y", options.log),
-    theme,
-    drawn,
-    width,
-    height,
-    isLowest: !plot.lower,
-  };
-  const panels = [panelSpec(main, options, legend.layers, "zoom")];
-  if (plot.lower) {
-    const lower = {
-      ...main,
-      y: scaleOf(plot.lower.y, lowerDrawn, "y"),
-      drawn: lowerDrawn,
-      height: LOWER_HEIGHT,
-      isLowest: true,
+  const zoomed = (scale: Scale, axis: keyof Ranges): Scale => ({
+    ...scale,
+    domain: options.ranges?.[axis] ?? scale.domain,
+  });
+  const [x, { width }] = [zoomed(wholeX, "x"), frame];
+  const panelOf = (name: Panel["name"], y: Scale, height: number, own: Drawn[]): Panel => {
+    const ticks = {
+      x: ticksAcross(x, width, type),
+      y: ticksOf(y, height, () => (name === "main" ? 2 : 1.3) * theme.fontSize),
     };
-    panels.push(panelSpec(lower, options, [], "zoomLower"));
+    // A label at the very top of the lower panel would touch the one above it.
+    if (name === "lower" && shareOf(y, ticks.y.major.at(-1) ?? 0) > 0.93) ticks.y.labels.splice(-1, 1, "");
+    return { name, x, y, width, height, theme, drawn: own, ticks, isLowest: name === "lower" || !plot.lower };
+  };
+  const main = { ...panelOf("main", zoomed(frame.y, "y"), frame.height, drawn), legend: legend?.box };
+  const panels: Panel[] = [main];
+  if (plot.lower) {
+    panels.push(
+      panelOf(
+        "lower",
+        zoomed(scaleOf(plot.lower.y, lowerDrawn, "y"), "lower"),
+        LOWER_HEIGHT * theme.fontSize,
+        lowerDrawn,
+      ),
+    );
   }
-  const nameLists = [
-    { name: "xNames", value: plot.x.categories ?? [] },
-    { name: "yNames", value: names ?? [] },
-  ];
+  const numbersWidth =
+    theme.fontSize *
+    Math.max(0, ...panels.flatMap(({ ticks }) => ticks.y.labels.map((label) => lettering.set(label).width)));
+  const indent = Math.max(numbersWidth, widestName(plot.y, type));
+
+  const specs = panels.map((panel): Fragment => {
+    const parts = panel.drawn.map(({ layer, points }) =>
+      layer.mark === "cells"
+        ? drawColourMap(layer, points, panel, lettering)
+        : { layers: marksOf(layer, points, panel, panel.drawn), labels: [] },
+    );
+    if (panel === main && legend) parts.push(drawLegend(legend, theme, isSideways));
+    const top = upper.scale && upperTicks(upper.scale, wholeX, panel, type);
+    const labels = [
+      ...parts.flatMap((part) => part.labels),
+      ...(top ? powersOf(top) : []).map(
+        ([text, value]): PlacedLabel => ({
+          text,
+          size: theme.fontSize,
+          x: pixelX(panel, value),
+          y: -theme.fontSize / 2,
+          align: "center",
+        }),
+      ),
+      ...leftLabels(panel, indent, type),
+      ...(panel.isLowest ? bottomLabels(panel, type) : []),
+      ...(panel === main ? topLabels(plot, frame, legend, options, type) : []),
+    ];
+    const layer = [
+      ...frameLayers(panel, options.interactive ?? false, top),
+      ...parts.flatMap((part) => part.layers),
+      ...labelLayers(panel.name, labels, lettering, theme.ink),
+      ...(options.interactive ? [tooltipLayer(panel.drawn.slice(upper.layers.length), panel)] : []),
+    ];
+    return { width, height: panel.height, layer, resolve: { axis: { x: "independent", y: "independent" } } };
+  });
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v6.json",
-    description: plot.title,
-    title: titleOf(plot, options),
+    description: [...new Set(labelsOf(plot).filter(Boolean).map(plainText))].join("; "),
     background: options.interactive ? "transparent" : theme.paper,
-    padding: 8,
-    params: [legend.param, DECADE_LABELS, ...nameLists],
-    config: configOf(theme, options),
-    ...(plot.lower ? { vconcat: panels, spacing: 8, resolve: { scale: { x: "shared" } } } : panels[0]),
+    padding: 6,
+    config: configOf(theme),
+    ...(plot.lower
+      ? { vconcat: specs, bounds: "flush", spacing: theme.fontSize / 2, resolve: { scale: { x: "shared" } } }
+      : specs[0]),
   } as unknown as TopLevelSpec;
+}
+
+/** The ticks of the second scale, as values of the first. `whole` is the first before any zoom. */
+function upperTicks(upper: Scale, whole: Scale, { x, width }: Frame, type: Type): Ticks {
+  const domain = x.domain.map((end) => valueAt(upper, shareOf(whole, end))) as Scale["domain"];
+  const { major, minor, labels } = ticksAcross({ ...upper, domain }, width, type);
+  const moved = (value: number): number => valueAt(whole, shareOf(upper, value));
+  return { major: major.map(moved), minor: minor.map(moved), labels };
 }

@@ -7,28 +7,28 @@ export interface Theme {
   paper: string;
   ink: string;
   muted: string;
-  /** Absent where a figure has no grid. */
-  grid?: string;
-  /** Signal and background come first. */
+  /** For backgrounds, and for any series of curves. */
   series: string[];
+  /** None of these is in `series`, so that a signal's line shows against any stack. */
+  signals: string[];
   inner: string;
   outer: string;
   lineWidth: number;
+  /** Of the numbers along an axis. */
   fontSize: number;
 }
 
-// From the palette of Okabe and Ito, which colour-blind readers can tell apart, lightened for dark paper.
-const ON_LIGHT = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6A3D9A", "#8C6D31"];
-const ON_DARK = ["#FF8F4D", "#56B4E9", "#3FD0A2", "#E89AC7", "#F0D042", "#A6D8F5", "#B69AE0", "#C9A86A"];
+// Petroff's palettes of six, ten and eight colours (arXiv:2107.02270), which colour-blind readers can tell apart.
+const SERIES = ["#5790fc", "#f89c20", "#964a8b", "#9c9ca1", "#92dadd", "#a96b59", "#b9ac70", "#717581", "#c849a9"];
 
 const light: Theme = {
   paper: "#ffffff",
   ink: "#1f1f1f",
   muted: "#737373",
-  grid: "#e8e8e8",
-  series: ON_LIGHT,
-  inner: "#4CC35A",
-  outer: "#FFE14D",
+  series: SERIES,
+  signals: ["#e42536", "#7a21dd", "#00795c", "#1845fb", "#e76300", "#5c3a21"],
+  inner: "#4cc35a",
+  outer: "#ffe14d",
   lineWidth: 1.8,
   fontSize: 12,
 };
@@ -37,22 +37,23 @@ const dark: Theme = {
   paper: "#1f1f1f",
   ink: "#e8e8e8",
   muted: "#a0a0a0",
-  grid: "#363636",
-  series: ON_DARK,
-  inner: "#23793A",
-  outer: "#9A8516",
+  series: SERIES.with(2, "#b765ab").with(7, "#858a98"),
+  signals: ["#ff5c69", "#b98aff", "#3fd0a2", "#c2d4ff", "#ffe066", "#ffc2a1"],
+  inner: "#23793a",
+  outer: "#9a8516",
 };
 
 export const THEMES: Record<ThemeName, Theme> = {
-  journal: { ...light, ink: "#000000", grid: undefined, fontSize: 13 },
+  journal: { ...light, ink: "#000000", lineWidth: 2, fontSize: 16 },
   light,
   dark,
-  "contrast-light": { ...light, ink: "#000000", muted: "#4d4d4d", grid: undefined, lineWidth: 2.5 },
-  "contrast-dark": { ...dark, paper: "#000000", ink: "#ffffff", muted: "#c8c8c8", grid: undefined, lineWidth: 2.5 },
+  "contrast-light": { ...light, ink: "#000000", muted: "#4d4d4d", lineWidth: 2.5 },
+  "contrast-dark": { ...dark, paper: "#000000", ink: "#ffffff", muted: "#c8c8c8", lineWidth: 2.5 },
 };
 
 export function colourOf(tone: Tone, theme: Theme): string {
   if (typeof tone === "number") return theme.series[tone % theme.series.length];
-  if (tone === "signal" || tone === "background") return theme.series[tone === "signal" ? 0 : 1];
-  return theme[tone];
+  if (tone === "background") return theme.series[0];
+  if (tone === "ink" || tone === "muted" || tone === "inner" || tone === "outer") return theme[tone];
+  return tone.startsWith("#") ? tone : theme.signals[Number(tone.split("-")[1] ?? 0) % theme.signals.length];
 }

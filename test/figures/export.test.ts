@@ -5,7 +5,6 @@ import { toCsv } from "../../src/figures/csv.ts";
 import { toHepData } from "../../src/figures/hepdata.ts";
 import { toSvg } from "../../src/figures/images.ts";
 import { escapeLatex, toLatex } from "../../src/figures/latex.ts";
-import { toSpec } from "../../src/figures/spec.ts";
 import { THEME_NAMES, THEMES } from "../../src/figures/themes.ts";
 import { mll, notebookOf } from "../support/cli.ts";
 import { readHepData } from "../support/hepdata.ts";
@@ -18,7 +17,7 @@ const HOSTILE = `=1+1"]'</text><script>alert(1)</script>\\input{x}%`;
 test.each(THEME_NAMES)("every mark draws in the %s theme, with no complaint from Vega", async (theme) => {
   const warn = vi.spyOn(console, "warn");
   for (const plot of GALLERY) {
-    const svg = await toSvg(toSpec(plot, { theme, interactive: theme !== "journal" }));
+    const svg = await toSvg(plot, { theme, interactive: theme !== "journal" });
     for (const { label } of plot.layers) expect(svg).toContain(`>${label}</text>`);
     expect(svg).not.toContain("NaN");
   }
@@ -27,13 +26,13 @@ test.each(THEME_NAMES)("every mark draws in the %s theme, with no complaint from
 });
 
 test("a band is one filled shape, and has a filled swatch in the legend", async () => {
-  const svg = await toSvg(toSpec(brazil, { theme: "journal" }));
+  const svg = await toSvg(brazil, { theme: "journal" });
   const filled = [...svg.matchAll(new RegExp(`<path [^>]*fill="${THEMES.journal.outer}[^>]*>`, "g"))].map(
     ([tag]) => tag,
   );
   expect(filled).toHaveLength(2);
   expect(filled.some((tag) => tag.match(/L/g).length === 7)).toBe(true);
-  expect(svg).toContain(">10⁻³</text>");
+  expect(svg).toContain(">−3</text>");
 });
 
 test("the CSV has each series' own numbers, not stacked ones", () => {
@@ -48,7 +47,7 @@ test("labels stay text in SVG, CSV and LaTeX", async () => {
     y: { title: "", categories: [HOSTILE, "b"] },
     layers: [{ ...GALLERY[2].layers[0], label: HOSTILE }],
   };
-  const svg = await toSvg(toSpec(plot, { theme: "light", interactive: true }));
+  const svg = await toSvg(plot, { theme: "light", interactive: true });
   expect(svg).not.toContain("<script>");
   expect(svg).toContain("&lt;script&gt;");
   expect(toCsv(plot).split("\n")[1]).toMatch(/^"'=1\+1""\]/);
@@ -86,7 +85,7 @@ labels: {Signal strength μ: "Z′ → \\\\mu^+\\\\mu^-"}`;
   expect(html).toContain("Z′ → μ⁺μ⁻");
   expect(html).toContain("√s = 14 TeV");
   expect(html).not.toMatch(/<script|<img|<b>/);
-  expect(await exported("a.pdf", "<b>mu")).toMatch(/^%PDF.*DejaVuSans.*%%EOF\n$/s);
+  expect(await exported("a.pdf", "<b>mu")).toMatch(/^%PDF.*Arimo.*%%EOF\n$/s);
   expect(await exported("a.png", "<b>mu", "--figure", "cls")).toMatch(/^.PNG/s);
   expect(JSON.parse(await exported("a.vl.json", "<b>mu")).$schema).toContain("vega-lite");
   expect(await exported("a.tex")).toContain("\\begin{tabular}");
@@ -110,5 +109,5 @@ test("prose in a LaTeX table wraps within the line", () => {
 });
 
 test("no colour has eight hexadecimal digits, which a PDF would leave blank", async () => {
-  for (const plot of GALLERY) expect(await toSvg(toSpec(plot, { theme: "journal" }))).not.toMatch(/"#[\da-f]{8}"/i);
+  for (const plot of GALLERY) expect(await toSvg(plot, { theme: "journal" })).not.toMatch(/"#[\da-f]{8}"/i);
 });

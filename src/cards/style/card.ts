@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { type CardResult, defineCard } from "../card.ts";
 import type { Axis, Layer, Plot } from "../plot.ts";
-import { fromTex } from "./symbols.ts";
 
 const text = z.union([z.string(), z.number().transform(String)]);
 
@@ -30,7 +29,7 @@ function relabeller(labels: Style["labels"]): (text: string) => string {
   if (keys.length === 0) return (text) => text;
   const any = keys.map((key) => key.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|");
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}_'])(?:${any})(?![\\p{L}\\p{N}_])`, "gu");
-  return (text) => text.replace(pattern, (key) => fromTex(labels[key]));
+  return (text) => text.replace(pattern, (key) => labels[key]);
 }
 
 export function restyle(plot: Plot, { heading, labels }: Style): Plot {
@@ -40,7 +39,7 @@ export function restyle(plot: Plot, { heading, labels }: Style): Plot {
   return {
     ...plot,
     title: relabel(plot.title),
-    heading: heading ? fromTex(heading) : plot.heading,
+    heading: heading ?? plot.heading,
     x: axis(plot.x),
     y: axis(plot.y),
     layers: plot.layers.map(layer),

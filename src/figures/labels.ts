@@ -31,7 +31,7 @@ export function pixelLayer(name: string, mark: Fragment, rows: Fragment[]): Frag
   if (rows.length === 0) return [];
   const values = rows.map((row) => Object.fromEntries(Object.entries(row).map(([key, value]) => [key, tidy(value)])));
   const fromRows = Object.keys(rows[0]).map((key) => [key, { expr: `datum.${key}` }]);
-  return [{ name, data: { values }, mark: { ...mark, ...Object.fromEntries(fromRows) } }];
+  return [{ name, data: { values }, mark: { ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
 }
 
 /** The size at which Vega draws a symbol's path with one unit as this many pixels. */

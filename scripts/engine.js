@@ -17,6 +17,12 @@ const assets = {
   "fonts/LICENSE-DejaVu": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "node/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
+  ...Object.fromEntries(
+    ["ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"].map((file) => [
+      `onnx/${file}`,
+      `node_modules/onnxruntime-web/dist/${file}`,
+    ]),
+  ),
   "hdf5/LICENSE": "node_modules/h5wasm/LICENSE.txt",
   ...Object.fromEntries(
     ["libH5Zblosc.so", "libH5Zblosc2.so", "libH5Zbz2.so", "libH5Zlz4.so", "libH5Zlzf.so", "libH5Zzstd.so"].map(
@@ -34,15 +40,25 @@ const APART = {
   lz4: "./src/events/formats/lz4.ts",
   checksums: "./src/events/formats/root/checksums.ts",
   ...Object.fromEntries(
-    ["d3-delaunay", "hyparquet-writer", "ml-matrix", "tinyglobby", "xz-decompress", "yauzl", "zstddec"].map((name) => [
-      name,
-      name,
-    ]),
+    [
+      "@bufbuild/protobuf",
+      "d3-delaunay",
+      "onnx-buf",
+      "hyparquet-writer",
+      "ml-matrix",
+      "tinyglobby",
+      "xz-decompress",
+      "yauzl",
+      "zstddec",
+    ].map((name) => [path.basename(name), name]),
   ),
 };
 
 /** MathJax would bundle its default font, which is five times as large, beside the one that figures use. */
 export const MATHJAX_FONT = { "#default-font/svg/default.js": "@mathjax/mathjax-tex-font/mjs/svg/default.js" };
+
+/** The same, for libraries that import an ES module as they run, which `require` cannot load. */
+const IMPORTING = { "onnxruntime-web": "onnxruntime-web" };
 
 const common = {
   bundle: true,
@@ -72,6 +88,9 @@ const leaveApart = (names) => ({
       if (kind === "entry-point") return undefined;
       const wanted = given.startsWith(".") ? `./${path.relative(".", path.join(resolveDir, given))}` : given;
       const name = names.find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
+
+      const [name] =
+        Object.entries({ ...APART, ...IMPORTING }).find(([, from]) => from === wanted.replaceAll(path.sep, "/")) ?? [];
       return name && { path: `./${name}.js`, external: true };
     }),
 });
@@ -118,6 +137,9 @@ export async function buildEngine() {
       entryPoints: { ...APART, launch: "./src/runtime/launch.ts" },
       plugins: [leaveApart(["formula"])],
     }),
+
+    build({ ...common, outdir: "dist/node", entryPoints: { ...APART, launch: "./src/runtime/launch.ts" } }),
+    build({ ...common, outdir: "dist/node", entryPoints: IMPORTING, supported: {} }),
     build({ ...common, ...hdf5Library() }),
   ]);
   escapeToAscii("dist/node/engine.js");

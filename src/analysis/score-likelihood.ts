@@ -1,5 +1,6 @@
 import type { Classifier } from "../learning/classifier/classifier.ts";
 import type { Scorer } from "../learning/classifier/scorer.ts";
+import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { unkeyed } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
@@ -59,6 +60,8 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
   };
   const candidates = async (work: Work): Promise<Candidate[]> => {
     await requireYields([...classifier.signal, ...classifier.background], systematics, work);
+    const fault = await scorer.seenEventsFault?.(work);
+    if (fault) throw new InputError(fault);
     const plain = await regionOf(undefined, work);
     const warnings = [...idleWarnings(plain, systematics), ...fixedScoreWarnings(plain, systematics, classifier)];
     const warned = (region: Region): Region => ({ ...region, warnings: [...(region.warnings ?? []), ...warnings] });

@@ -9,6 +9,7 @@ import type {
   LearningCurve,
   Method,
   ModelDescription,
+  OutsideMethod,
   TrainingSet,
   TrainingSettings,
   TrainingWork,
@@ -17,7 +18,7 @@ import { countEvents, makeTrainingSet, type TrainingClasses, type UnweightedEven
 
 /** A model for each fold, trained without that fold's events. It is plain data and typed arrays, ready to store. */
 export interface CrossFitted {
-  method: Method;
+  method: Method | OutsideMethod;
   folding: Folding;
   models: unknown[];
   curves: LearningCurve[];
@@ -34,6 +35,12 @@ const LEARNERS: Record<Method, () => Promise<Learner<TrainingSettings, unknown>>
   score: async () => (await import("./calibration/learner.ts")).calibrationLearner,
   network: async () => (await import("./network/learner.ts")).networkLearner,
   tensorflow: async () => (await import("./tensorflow/learner.ts")).tensorflowLearner,
+};
+
+const SCORERS: Record<CrossFitted["method"], () => Promise<Pick<Learner<never, unknown>, "score">>> = {
+  ...LEARNERS,
+  xgboost: async () => (await import("./outside/xgboost-score.task.ts")).xgboostScoring,
+  onnx: async () => (await import("./outside/onnx-score.task.ts")).onnxScoring,
 };
 
 function prepare(
@@ -97,7 +104,7 @@ export async function crossFit(
   if (ensemble === 1) return first;
 
   // `auto` chooses once for the whole ensemble.
-  const { method } = description;
+  const method = description.method as Method;
   const { settingsFor } = await import("./auto/trial.ts");
   const own = settings.method === "auto" && method === "network" ? settingsFor(method, settings) : settings;
   const others: CrossFitted["others"] = [];
@@ -124,7 +131,7 @@ export async function scoreInFolds(
   for (const { inputs, weight } of at) {
     const features = [...values, ...inputs.map((input) => sharedArray(Float32Array, folds.length).fill(input))];
     for (const { method, models } of members) {
-      const logits = await (await LEARNERS[method]()).score(models, features, folds, work);
+      const logits = await (await SCORERS[method]()).score(models, features, folds, work);
       if (at.length * members.length === 1) return logits;
       mean ??= sharedArray(Float32Array, folds.length);
       for (let event = 0; event < mean.length; event++) mean[event] += (weight / members.length) * logits[event];

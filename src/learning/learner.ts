@@ -25,6 +25,8 @@ export interface TrainingSet {
 export const TRAINING_METHODS = ["auto", "trees", "network", "tensorflow"] as const;
 /** `score` calibrates one given expression, and is chosen by a key of its own. */
 export type Method = (typeof TRAINING_METHODS)[number] | "score";
+/** The formats of models that were trained elsewhere, which only score. */
+export type OutsideMethod = "xgboost" | "onnx";
 
 /** What is left out, the learner chooses to suit the data. */
 export interface TrainingSettings {
@@ -50,7 +52,7 @@ export interface TrainingSettings {
 /** What a learner made. */
 export interface ModelDescription {
   /** For `auto`, the method that it chose. */
-  method: Exclude<Method, "auto">;
+  method: Exclude<Method, "auto"> | OutsideMethod;
   /** A few words for people, such as "212 trees of depth 5". */
   summary: string;
   /** The TensorFlow.js backend. */

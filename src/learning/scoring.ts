@@ -14,7 +14,7 @@ export interface Scoring<Model> {
   logits: Float32Array;
 }
 
-const LARGEST_BLOCK = 65_536;
+export const LARGEST_BLOCK = 65_536;
 const BLOCKS_A_THREAD = 4;
 
 /** Runs a learner's scoring task over all the events. A task that is slow to begin a block names a larger `leastBlock`. */

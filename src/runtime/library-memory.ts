@@ -39,16 +39,20 @@ export function withMemoryCapped(source: BufferSource, mostPages: number): Buffe
   return source;
 }
 
-/** Caps the memory of each module that this thread compiles from now on. Our kernels import theirs, and keep it whole. */
+/** Caps the memories that this thread compiles or makes from now on. Those of our kernels never grow, and stay whole. */
 export function capLibraryMemories(bytes: number): void {
   const mostPages = Math.floor(bytes / PAGE_BYTES);
   if (mostPages >= MOST_PAGES) return;
-  const { compile, instantiate, Module } = WebAssembly;
+  const { compile, instantiate, Memory, Module } = WebAssembly;
   const capped = (source: BufferSource): BufferSource => withMemoryCapped(source, mostPages);
   Object.assign(WebAssembly, {
     compile: (source: BufferSource) => compile(capped(source)),
     instantiate: (source: BufferSource | WebAssembly.Module, imports?: WebAssembly.Imports) =>
       instantiate(source instanceof Module ? source : capped(source as BufferSource), imports),
+    Memory: new Proxy(Memory, {
+      construct: (_, [{ maximum = MOST_PAGES, ...rest }]) =>
+        new Memory({ ...rest, maximum: Math.max(rest.initial, Math.min(maximum, mostPages)) }),
+    }),
     Module: new Proxy(Module, { construct: (_, [source]) => new Module(capped(source)) }),
   });
 }

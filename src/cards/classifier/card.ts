@@ -1,20 +1,19 @@
 import * as z from "zod";
 import { type ClassSamples, classShapes, ingredientsOf, ROLES, samplesOf } from "../../learning/classifier/classes.ts";
 import { classifierOf } from "../../learning/classifier/classifier.ts";
-import { loadedScorer, type SavedClassifier, saveClassifier, savedInputs } from "../../learning/classifier/saved.ts";
-import { exactScorer, gridScorer, type Scorer, trainedScorer } from "../../learning/classifier/scorer.ts";
+import { saveClassifier } from "../../learning/classifier/saved.ts";
+import { exactScorer, gridScorer, trainedScorer } from "../../learning/classifier/scorer.ts";
 import type { LearningCurve, TrainingWork } from "../../learning/learner.ts";
 import type { Classes } from "../../numerics/ranking.ts";
-import { InputError } from "../../runtime/errors.ts";
-import { unkeyed } from "../../runtime/step.ts";
 import { byProcess, type Sample } from "../../samples/sample.ts";
 import { type Artifact, defineCard, type PlanContext, type RunContext } from "../card.ts";
-import { expression, filePath, oneOrMany, reference } from "../fields.ts";
+import { expression, oneOrMany, reference } from "../fields.ts";
 import { checkKept } from "../sample/card.ts";
 import { acrossKey, currentPoint, planAcross } from "./across.ts";
+import { checkLoadingKeys, loadingKeys, outsideMethodOf, type PlannedScorer, planLoading } from "./loading.ts";
 import { learningPlot } from "./plots.ts";
 import { classifierReport } from "./report.ts";
-import { checkFeatures, oneFile, planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
+import { planTraining, TUNING_KEYS, trainingKeys } from "./training.ts";
 
 const schema = z.strictObject({
   signal: oneOrMany(reference("sample")).describe("The signal's sample, or a list of them, mixed by their yields."),
@@ -33,14 +32,10 @@ const schema = z.strictObject({
   keep: oneOrMany(expression())
     .optional()
     .describe("Further columns for the export of scored events, such as the event number."),
-  load: filePath()
-    .optional()
-    .describe("A saved classifier (.mllmodel) to use in place of training. `features` may rename its inputs."),
+  ...loadingKeys,
 });
 
 type Settings = z.output<typeof schema>;
-
-type PlannedScorer = { scorer: Scorer } & Pick<SavedClassifier, "across">;
 
 /** A calibration costs little, so it can afford to hold out few events at a time. */
 const SCORE_FOLDS = 8;
@@ -107,36 +102,11 @@ async function planScorer(settings: Settings, classes: ClassSamples, context: Pl
   });
 }
 
-async function planLoading(
-  pattern: string,
-  settings: Settings,
-  classes: ClassSamples,
-  context: PlanContext,
-): Promise<PlannedScorer> {
-  const file = await oneFile(pattern, context);
-  const source = { hash: file.hash, place: unkeyed(file) };
-  const { features: saved, across } = await savedInputs(source, context);
-  if (across?.featuresVary && !settings.features) {
-    const names = across.grid.parameters.map(({ name }) => name).join(", ");
-    throw new InputError(
-      `The features of ${file.shown} follow ${names}. List them here as they were written for training.`,
-    );
-  }
-  const { features = saved } = settings;
-  if (features.length !== saved.length) {
-    throw new InputError(`${file.shown} takes ${saved.length} features (${saved.join(", ")}). List as many, or none.`);
-  }
-  const samples = samplesOf([...classes.signal, ...classes.background]);
-  await checkFeatures(features, samples, context, (index) => (settings.features ? ["features", index] : ["load"]));
-  const at = across && { grid: across.grid, point: currentPoint(across.grid, context) };
-  return { scorer: loadedScorer(source, classShapes(classes, features), features, at), across };
-}
-
 function artifactsOf(
   classes: ClassSamples,
   { scorer, across }: PlannedScorer,
-  heldOut: boolean,
-  keep?: string[],
+  { folds, method, load = "", keep }: Settings,
+  context: PlanContext,
 ): Record<string, Artifact> {
   const { fitted, features } = scorer;
   const parquet: Artifact = {
@@ -148,13 +118,22 @@ function artifactsOf(
         run,
       ),
   };
-  if (!fitted || !heldOut) return { parquet };
+  if (!fitted || outsideMethodOf(load)) return { parquet };
   const mllmodel: Artifact = {
     title: "Trained classifier",
     write: async (path, run) =>
       saveClassifier(path, { features, fitted: await fitted(run), trainedOn: await scorer.trainedOn?.(run), across }),
   };
-  return { mllmodel, parquet };
+  const point = across && currentPoint(across.grid, context);
+  const parameters = point && Object.fromEntries(across.grid.parameters.map(({ name }, axis) => [name, point[axis]]));
+  const onnx: Artifact = {
+    title: "Trained classifier as ONNX",
+    async write(path, run) {
+      const { writeOnnx } = await import("../../learning/onnx-export/write.ts");
+      await writeOnnx(path, await fitted(run), { features, parameters, trainedOn: await scorer.trainedOn?.(run) });
+    },
+  };
+  return { ...(folds !== 1 && { mllmodel }), ...(method !== "tensorflow" && { onnx }), parquet };
 }
 
 /** Draws the learning curves as they grow. */
@@ -175,6 +154,7 @@ export const classifierCard = defineCard({
   stage: "training",
   async plan(settings, context) {
     const classes = await planClasses(settings, context);
+    checkLoadingKeys(settings, context);
     const planned = await planScorer(settings, classes, context);
     const { scorer } = planned;
     checkKept(settings.keep, samplesOf([...classes.signal, ...classes.background]), context);
@@ -191,7 +171,7 @@ export const classifierCard = defineCard({
           settings.load === undefined && !planned.across,
           watched(run),
         ),
-      artifacts: artifactsOf(classes, planned, heldOut, settings.keep),
+      artifacts: artifactsOf(classes, planned, settings, context),
     };
   },
   report: classifierReport,

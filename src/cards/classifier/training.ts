@@ -136,6 +136,10 @@ export async function oneFile(pattern: string, context: PlanContext): Promise<Da
   return files[0];
 }
 
+/** A file that a model's own file names, such as one of weights. */
+export const fileBeside = (model: DataFile, name: string, context: PlanContext): Promise<DataFile> =>
+  oneFile(path.join(path.dirname(model.shown), name), context);
+
 const modelManifest = z.object({ weightsManifest: z.array(z.object({ paths: z.array(z.string()) })).default([]) });
 
 /** A model.json, and then the files of weights that it lists. */
@@ -145,11 +149,11 @@ async function modelFiles(pattern: string, context: PlanContext): Promise<DataFi
     .readFile(file.path, "utf8")
     .then((text) => modelManifest.parse(JSON.parse(text)))
     .catch(() => {
-      throw new InputError(`${file.shown} is not a TensorFlow.js model. Name the model.json that model.save() wrote.`);
+      const remedy = 'Name the model.json that model.save() or tensorflowjs_converter wrote, or "load" an ONNX export.';
+      throw new InputError(`${file.shown} is not a TensorFlow.js model. ${remedy}`);
     });
   const shards = manifest.weightsManifest.flatMap(({ paths }) => paths);
-  const beside = (shard: string): Promise<DataFile> => oneFile(path.join(path.dirname(file.shown), shard), context);
-  return [file, ...(await Promise.all(shards.map(beside)))];
+  return [file, ...(await Promise.all(shards.map((shard) => fileBeside(file, shard, context))))];
 }
 
 /** Checks the training keys against all the samples that will be learned from. */

@@ -130,11 +130,27 @@ async function studyFeatures(
 
 const FEW_EFFECTIVE_EVENTS = 100;
 
-function warningsOf(effective: Classes<number>, auc: number, fitted?: CrossFitted): string[] {
+const UNKNOWN_TRAINING =
+  "This model was trained elsewhere, so MLL cannot hold its training events out. If these samples hold any of them, " +
+  "the AUC and every limit will be too good.";
+const REVERSED =
+  'The model scores the background above the signal. Check the order of "features", and which class is the signal: ' +
+  '"signal_class: 0" makes it the first.';
+
+async function warningsOf(
+  scorer: Scorer,
+  effective: Classes<number>,
+  { auc, aucError }: Pick<ClassifierResult, "auc" | "aucError">,
+  work: Work,
+): Promise<string[]> {
+  const fitted = await scorer.fitted?.(work);
   const warnings = ROLES.filter((role) => effective[role] < FEW_EFFECTIVE_EVENTS).map(
     (role) => `The ${role} has only ${effective[role].toFixed(0)} effective events, too few to learn its shape well.`,
   );
-  if (fitted?.folding.count === 1) {
+  if (scorer.seenEventsFault) {
+    warnings.push((await scorer.seenEventsFault(work)) ?? UNKNOWN_TRAINING);
+    if (auc < 0.5 - 3 * aucError) warnings.push(REVERSED);
+  } else if (fitted?.folding.count === 1) {
     warnings.push("With one fold no event is held out, so every number here is flattered by overtraining.");
   }
   if (fitted && auc > 0.99999) {
@@ -179,7 +195,7 @@ export async function evaluate(
     method: fitted?.description.method ?? "exact",
     model: fitted?.description.summary ?? "the true ratio",
     backend: fitted?.description.backend,
-    folds: fitted?.folding.count,
+    folds: scorer.seenEventsFault ? undefined : fitted?.folding.count,
     features,
     events: mapClasses(loaded, countEvents),
     effectiveEvents,
@@ -187,6 +203,6 @@ export async function evaluate(
     calibration: calibrationCurve(summary.scores.heldOut),
     overtraining: trained && testOvertraining(trained),
     ...(await studyFeatures(features, few, fitted, work)),
-    warnings: warningsOf(effectiveEvents, summary.auc, fitted),
+    warnings: await warningsOf(scorer, effectiveEvents, summary, work),
   };
 }

@@ -5,6 +5,7 @@ import { joinShared } from "../../events/select-part.ts";
 import type { Work } from "../../runtime/work.ts";
 import { keptColumns, sampleColumn, withColumns } from "../../samples/export.ts";
 import type { Events, Sample } from "../../samples/sample.ts";
+import { foldsOf } from "../folds.ts";
 import { type ClassSamples, ROLES } from "./classes.ts";
 import { type Scorer, scoreSample } from "./scorer.ts";
 
@@ -15,7 +16,7 @@ const joined = (name: string, pieces: Numbers[]): WrittenColumn => ({
 
 /**
  * Writes a row for each event of both classes: its sample, label, weight in expected events, held-out score and logit,
- * features and the columns to `keep`. One that has the name of another gets "feature_" or "kept_" before it.
+ * features, the columns to `keep`, and its fold. One that has the name of an earlier column gets a prefix.
  */
 export async function writeScoredEvents(
   path: string,
@@ -40,6 +41,8 @@ export async function writeScoredEvents(
     joined("score", scores),
     joined("logit", logits),
   ];
+  const folding = (await scorer.fitted?.(work))?.folding;
+  const folds = folding && folding.count > 1 && parts.map(({ ids }) => Float32Array.from(foldsOf(ids, folding)));
   const features = scorer.features.map((feature, index) =>
     joined(
       feature,
@@ -52,5 +55,6 @@ export async function writeScoredEvents(
     others,
     work,
   );
-  writeParquet(path, withColumns(withColumns(table, features, "feature_"), kept, "kept_"));
+  const all = withColumns(withColumns(table, features, "feature_"), kept, "kept_");
+  writeParquet(path, withColumns(all, folds ? [{ ...joined("fold", folds), holds: "labels" }] : [], "held_out_"));
 }

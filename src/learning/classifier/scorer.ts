@@ -23,6 +23,8 @@ export interface Scorer {
   fitted?(work: Work): Promise<CrossFitted>;
   /** What a saved copy keeps of the training events. */
   trainedOn?(work: Work): Promise<TrainingRecord | undefined>;
+  /** Only for a model that was trained elsewhere. It gives a message if its file shows that it has seen these classes. */
+  seenEventsFault?(work: Work): Promise<string | undefined>;
   logits(events: Events, work: Work): Promise<Float32Array>;
   /** The same trained with another seed, for the error budget. Absent if nothing is trained. */
   reseeded?(replica: number): Scorer;
@@ -34,7 +36,7 @@ const keyed = (contents: unknown, scorer: Omit<Scorer, "key">): Scorer =>
 /** `contents` names the models, as the hash of their file does. */
 export const fittedScorer = (
   contents: unknown,
-  models: Pick<Scorer, "features" | "reseeded" | "trainedOn" | "trainingKey"> & Required<Pick<Scorer, "fitted">>,
+  models: Omit<Scorer, "key" | "logits"> & Required<Pick<Scorer, "fitted">>,
 ): Scorer =>
   keyed(contents, { ...models, logits: async (events, work) => scoreEvents(await models.fitted(work), events, work) });
 

@@ -4,6 +4,7 @@ import type { io } from "@tensorflow/tfjs-core";
 import type { LayersModel } from "@tensorflow/tfjs-layers";
 import { InputError, messageOf } from "../../runtime/errors.ts";
 import type { TensorFlow } from "./bundled.ts";
+import { asKeras2, isKeras3, loadKeras3Weights } from "./keras3.ts";
 
 /** A model or a layer, as Keras writes it. */
 interface Node {
@@ -30,12 +31,25 @@ async function readArtifacts({ core }: TensorFlow, file: string): Promise<io.Mod
   const { weightsManifest = [] } = json;
   // `model.toJSON()` writes the topology alone.
   const modelTopology = json.modelTopology ?? json;
-  exposeLogits(modelTopology);
   const shards = weightsManifest.flatMap(({ paths }) => paths);
   if (shards.length === 0) return { modelTopology };
   const bytes = await Promise.all(shards.map((shard) => fs.readFile(path.join(path.dirname(file), shard))));
   const weightData = bytes.map((shard) => new Uint8Array(shard).buffer);
   return { modelTopology, weightSpecs: core.io.getWeightSpecs(weightsManifest), weightData };
+}
+
+async function buildModel({ core, layers }: TensorFlow, artifacts: io.ModelArtifacts): Promise<LayersModel> {
+  const { weightData, weightSpecs = [] } = artifacts;
+  const isNew = isKeras3(artifacts.modelTopology as object);
+  const modelTopology = (isNew ? asKeras2(artifacts.modelTopology as never) : artifacts.modelTopology) as Node;
+  exposeLogits(modelTopology);
+  const model = await layers.loadLayersModel(core.io.fromMemory(isNew ? { modelTopology } : artifacts));
+  if (isNew && weightData) {
+    const weights = core.io.decodeWeights(weightData, weightSpecs);
+    loadKeras3Weights(model, weights);
+    core.dispose(weights);
+  }
+  return model;
 }
 
 const sizeOf = (shape: (number | null)[]): number => shape.slice(1).reduce<number>((all, size) => all * (size ?? 0), 1);
@@ -64,9 +78,11 @@ export async function readModel(
   let model: LayersModel;
   try {
     artifacts = await readArtifacts(tensorflow, file);
-    model = await tensorflow.layers.loadLayersModel(tensorflow.core.io.fromMemory(artifacts));
+    model = await buildModel(tensorflow, artifacts);
   } catch (error) {
-    const remedy = "Save a layers model of built-in layers, with model.save() or tensorflowjs_converter.";
+    const remedy =
+      "Save a layers model of built-in layers, with model.save() or tensorflowjs_converter. " +
+      'Any other model can be exported as ONNX and scored with "load".';
     throw new InputError(`${name} cannot be loaded (${messageOf(error).split("\n")[0]}). ${remedy}`);
   }
   checkEnds(model, name, featureCount);

@@ -3,6 +3,7 @@ import path from "node:path";
 import util from "node:util";
 import { globSync } from "tinyglobby";
 import type { TensorFlow } from "./bundled.ts";
+import { registerNormalization } from "./normalization.ts";
 
 const NATIVE = "@tensorflow/tfjs-node";
 
@@ -39,7 +40,12 @@ const loaded = new Map<string | undefined, Promise<TensorFlow>>();
 
 /** tfjs-node from MLL's own installation, or else from the trusted folder, or else the bundled backend. */
 export async function loadTensorFlow(trustedFolder: string | undefined): Promise<TensorFlow> {
-  const loading = loaded.get(trustedFolder) ?? load(trustedFolder);
+  const loading =
+    loaded.get(trustedFolder) ??
+    load(trustedFolder).then((tensorflow) => {
+      registerNormalization(tensorflow);
+      return tensorflow;
+    });
   loaded.set(trustedFolder, loading);
   const tensorflow = await loading;
   // Tensors find their engine through this global, which another copy may have taken since.

@@ -36,6 +36,7 @@ const APART = {
   images: "./src/figures/images.ts",
   formula: "./src/figures/lettering/formula.ts",
   tensorflow: "./src/learning/tensorflow/bundled.ts",
+  "onnxruntime-web": "onnxruntime-web",
   markdown: "./src/figures/markdown.ts",
   lz4: "./src/events/formats/lz4.ts",
   checksums: "./src/events/formats/root/checksums.ts",
@@ -56,9 +57,6 @@ const APART = {
 
 /** MathJax would bundle its default font, which is five times as large, beside the one that figures use. */
 export const MATHJAX_FONT = { "#default-font/svg/default.js": "@mathjax/mathjax-tex-font/mjs/svg/default.js" };
-
-/** The same, for libraries that import an ES module as they run, which `require` cannot load. */
-const IMPORTING = { "onnxruntime-web": "onnxruntime-web" };
 
 const common = {
   bundle: true,
@@ -88,9 +86,6 @@ const leaveApart = (names) => ({
       if (kind === "entry-point") return undefined;
       const wanted = given.startsWith(".") ? `./${path.relative(".", path.join(resolveDir, given))}` : given;
       const name = names.find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
-
-      const [name] =
-        Object.entries({ ...APART, ...IMPORTING }).find(([, from]) => from === wanted.replaceAll(path.sep, "/")) ?? [];
       return name && { path: `./${name}.js`, external: true };
     }),
 });
@@ -122,6 +117,7 @@ export async function buildEngine() {
   const table = entries.map(({ file, name }) => `"${name}": () => import("./${file}")`);
   const write = (file, text, mode) => fs.writeFileSync(path.join("dist/node", file), text, { mode });
   fs.rmSync("dist/node", { recursive: true, force: true });
+  const { "onnxruntime-web": onnxRuntime, ...apart } = APART;
   const builds = await Promise.all([
     build({
       ...common,
@@ -134,12 +130,11 @@ export async function buildEngine() {
     build({
       ...common,
       outdir: "dist/node",
-      entryPoints: { ...APART, launch: "./src/runtime/launch.ts" },
+      entryPoints: { ...apart, launch: "./src/runtime/launch.ts" },
       plugins: [leaveApart(["formula"])],
     }),
-
-    build({ ...common, outdir: "dist/node", entryPoints: { ...APART, launch: "./src/runtime/launch.ts" } }),
-    build({ ...common, outdir: "dist/node", entryPoints: IMPORTING, supported: {} }),
+    // This library imports an ES module as it runs, which `require` cannot load.
+    build({ ...common, outdir: "dist/node", entryPoints: { "onnxruntime-web": onnxRuntime }, supported: {} }),
     build({ ...common, ...hdf5Library() }),
   ]);
   escapeToAscii("dist/node/engine.js");

@@ -1,4 +1,4 @@
-import { factorise, solveFactorised } from "./cholesky.ts";
+import type { Curvature } from "./curvature.ts";
 import { addScaled, dot } from "./vectors.ts";
 
 const MOST_CORRECTIONS = 16;
@@ -23,40 +23,33 @@ export class Metric {
   /** 1 for a variable that is held. Call `restrict` after a change. */
   readonly held: Uint8Array;
   readonly #size: number;
-  readonly #curvature: Float64Array;
+  readonly #curvature: Curvature;
   readonly #takenAt: Float64Array;
-  readonly #factor: Float64Array;
+  readonly #way: Float64Array;
   readonly #corrections: Correction[];
   #count = 0;
 
-  constructor(size: number) {
+  constructor(curvature: Curvature, size: number) {
     const vector = (): Float64Array => new Float64Array(size);
     this.held = new Uint8Array(size);
     this.#size = size;
-    this.#curvature = new Float64Array(size * size);
+    this.#curvature = curvature;
     this.#takenAt = vector().fill(Number.NaN);
-    this.#factor = new Float64Array(size * size);
+    this.#way = vector();
     // In few dimensions further corrections only repeat the earlier ones.
     const length = Math.min(MOST_CORRECTIONS, size + 5);
     this.#corrections = Array.from({ length }, () => ({ step: vector(), change: vector(), product: 0, share: 0 }));
   }
 
-  take(objective: { curvature(x: Float64Array, matrix: Float64Array): void }, x: Float64Array): void {
-    objective.curvature(x, this.#curvature.fill(0));
+  take(x: Float64Array): void {
+    this.#curvature.take(x);
     this.#takenAt.set(x);
     this.restrict();
   }
 
   /** Leaves the held variables out, and drops the corrections. */
   restrict(): void {
-    const size = this.#size;
-    const factor = this.#factor;
-    factor.set(this.#curvature);
-    for (let i = 0; i < size; i++) {
-      if (!this.held[i]) continue;
-      for (let k = 0; k < size; k++) factor[i * size + k] = factor[k * size + i] = 0;
-    }
-    factorise(factor, size);
+    this.#curvature.factorise(this.held);
     this.#count = 0;
   }
 
@@ -67,15 +60,8 @@ export class Metric {
 
   /** The squared distance from where the curvature was taken, in standard errors. */
   distanceTo(x: Float64Array): number {
-    const size = this.#size;
-    const takenAt = this.#takenAt;
-    let total = 0;
-    for (let row = 0; row < size; row++) {
-      let across = (this.#curvature[row * size + row] * (x[row] - takenAt[row])) / 2;
-      for (let k = 0; k < row; k++) across += this.#curvature[row * size + k] * (x[k] - takenAt[k]);
-      total += 2 * across * (x[row] - takenAt[row]);
-    }
-    return total;
+    for (let i = 0; i < this.#size; i++) this.#way[i] = x[i] - this.#takenAt[i];
+    return this.#curvature.squaredLength(this.#way);
   }
 
   /** Writes the Newton step for a gradient, by the two-loop recursion. */
@@ -86,7 +72,7 @@ export class Metric {
       correction.share = dot(correction.step, direction) / correction.product;
       addScaled(direction, -correction.share, correction.change);
     }
-    solveFactorised(this.#factor, this.#size, direction);
+    this.#curvature.solve(direction);
     for (let k = 0; k < this.#count; k++) {
       const { step, change, product, share } = this.#corrections[k];
       addScaled(direction, share - dot(change, direction) / product, step);

@@ -1,14 +1,10 @@
+import { type CurvatureSource, curvatureOf } from "./curvature.ts";
 import { type Iterate, Metric } from "./metric.ts";
 import { dot } from "./vectors.ts";
 
-export interface Objective {
+export interface Objective extends CurvatureSource {
   /** The value at `x`, which is Infinity where `x` is not allowed. It also writes the gradient. */
   value(x: Float64Array, gradient: Float64Array): number;
-  /**
-   * Adds to the lower triangle of `matrix` (zeroed, by rows) a positive semi-definite estimate of the Hessian, such
-   * as the Fisher information. `x` is always that of the latest call of `value`.
-   */
-  curvature(x: Float64Array, matrix: Float64Array): void;
 }
 
 /** Bounds may be infinite. Equal bounds fix a variable. */
@@ -23,16 +19,22 @@ const SUFFICIENT_DECREASE = 1e-4;
 /** Where rounding stops all progress, a minimum is accepted if no more than this is left to gain. */
 const STALLED_GAIN = 1e-5;
 /** The curvature of an earlier fit serves again within this squared distance, in standard errors. */
-const NEARBY = 100;
+const NEARBY = 30;
+/** A step that promises more than this goes so far that the curvature is taken afresh after it. */
+const LONG_STEP_GAIN = 1;
+/** A search is taken to gain no more than this many times what its next step promises. */
+const MOST_SURPRISE = 10;
 
 /**
  * Minimises a negative log-likelihood within bounds. Newton steps on the objective's curvature make it blind to the
  * variables' scales. It allocates nothing as it runs, so one instance serves many fits.
  */
 export class Minimiser {
+  /** The Newton step from where the latest search ended, and the fall in the value that it promises. */
+  readonly step: Float64Array;
+  gain = 0;
   readonly #objective: Objective;
   readonly #metric: Metric;
-  readonly #direction: Float64Array;
   readonly #here: Iterate;
   readonly #before: Iterate;
   readonly #isAbsolute: boolean;
@@ -42,8 +44,8 @@ export class Minimiser {
   constructor(objective: Objective, size: number, isAbsolute = false) {
     this.#isAbsolute = isAbsolute;
     this.#objective = objective;
-    this.#metric = new Metric(size);
-    this.#direction = new Float64Array(size);
+    this.#metric = new Metric(curvatureOf(objective, size), size);
+    this.step = new Float64Array(size);
     this.#here = { x: new Float64Array(size), gradient: new Float64Array(size) };
     this.#before = { x: new Float64Array(size), gradient: new Float64Array(size) };
   }
@@ -51,9 +53,16 @@ export class Minimiser {
   /**
    * Moves `x` to the minimum and gives the value there: Infinity if the start is not allowed, and undefined if the
    * search failed. `tolerance` is on the value, and is relative where that is below 1. `unchanged` says that the
-   * objective is that of the previous call, so that its curvature may serve again.
+   * objective is that of the previous call, so that its curvature may serve again. A search that has no hope of
+   * coming below `ceiling` ends early.
    */
-  minimise(x: Float64Array, bounds: Bounds, tolerance = 1e-9, unchanged = false): number | undefined {
+  minimise(
+    x: Float64Array,
+    bounds: Bounds,
+    tolerance = 1e-9,
+    unchanged = false,
+    ceiling = Infinity,
+  ): number | undefined {
     const metric = this.#metric;
     this.#here.x = x;
     for (let i = 0; i < x.length; i++) x[i] = Math.min(bounds.upper[i], Math.max(bounds.lower[i], x[i]));
@@ -65,16 +74,21 @@ export class Minimiser {
       const changed = this.#holdAtBounds(bounds);
       if (!metric.held.includes(0)) {
         metric.forget();
+        this.step.fill(0);
+        this.gain = 0;
         return this.#value;
       }
-      if (fresh) metric.take(this.#objective, x);
+      if (fresh) metric.take(x);
       else if (changed) metric.restrict();
       const gain = this.#aim(bounds);
+      this.gain = gain;
       const size = Math.abs(this.#value);
       if (gain <= tolerance * (this.#isAbsolute ? 1 : Math.min(1, size)) + 1e-14 * size + 1e-26) return this.#value;
+      if (iteration > 1 && this.#value - MOST_SURPRISE * gain > ceiling) return this.#value;
       const moved = this.#searchLine(bounds, 2 * gain);
       if (!moved && fresh) return gain < STALLED_GAIN * (1 + 1e-4 * size) ? this.#value : undefined;
-      fresh = !moved || (changed && iteration > 1) || !metric.correct(this.#before, this.#here);
+      fresh =
+        !moved || gain > LONG_STEP_GAIN || (changed && iteration > 1) || !metric.correct(this.#before, this.#here);
     }
     return undefined;
   }
@@ -95,7 +109,7 @@ export class Minimiser {
   /** Sets the direction, holding any variable that it would carry through its bound, and gives the expected gain. */
   #aim(bounds: Bounds): number {
     const { x, gradient } = this.#here;
-    const direction = this.#direction;
+    const direction = this.step;
     this.#metric.aim(gradient, direction);
     for (let i = 0; i < x.length; i++) {
       if ((x[i] <= bounds.lower[i] && direction[i] < 0) || (x[i] >= bounds.upper[i] && direction[i] > 0)) {
@@ -110,7 +124,7 @@ export class Minimiser {
   /** Backtracks from the full step, or from the first bound in its way, until the value falls enough. */
   #searchLine({ lower, upper }: Bounds, descent: number): boolean {
     const { x, gradient } = this.#here;
-    const direction = this.#direction;
+    const direction = this.step;
     const origin = this.#before.x;
     let length = 1;
     for (let i = 0; i < x.length; i++) {

@@ -5,7 +5,8 @@ import { monomialsOf } from "../../ratios/morphing/polynomial.ts";
 import { MemoryLayout } from "../../runtime/kernels.ts";
 import { type BinnedModel, type Channel, coefficientOf } from "../model.ts";
 import type { FitObjective } from "../profile/fitter.ts";
-import { bend, bendSlope, Scaling } from "../profile/interpolation.ts";
+import { bend, bendSlope } from "../profile/bend.ts";
+import { Interpolation } from "../profile/interpolation.ts";
 import type { PlacedTemplate } from "../profile/layout.ts";
 import type { NegativeLogLikelihood } from "../profile/likelihood.ts";
 import { SharedCoefficients } from "../profile/prediction.ts";
@@ -13,50 +14,55 @@ import { FusedChannel, kernelMemoryTo } from "./fused-channel.ts";
 
 /** The templates that have the same factors but for their coefficient. */
 class TemplateGroup {
-  readonly scalings: Scaling[];
+  /** The place of its rate among those of the groups. */
+  readonly index: number;
+  /** The parameters that are factors on it. */
+  readonly factors: number[];
   readonly coefficients?: SharedCoefficients;
-  /** The product of the scalings, and its slope in each one's parameter. */
+  /** The product of its rate and factors, and the slope of that in each factor. */
   product = 1;
   readonly slopes: Float64Array;
   /** The slope of −ln L in each coefficient times the product. Without coefficients there is one, which is 1. */
   readonly byScale: Float64Array;
   readonly values: Float64Array;
 
-  constructor(scalings: Scaling[], coefficients?: SharedCoefficients) {
-    this.scalings = scalings;
+  constructor(index: number, factors: number[], coefficients?: SharedCoefficients) {
+    this.index = index;
+    this.factors = factors;
     this.coefficients = coefficients;
-    this.slopes = new Float64Array(scalings.length);
+    this.slopes = new Float64Array(factors.length);
     this.values = coefficients?.values ?? Float64Array.of(1);
     this.byScale = new Float64Array(this.values.length);
   }
 
-  update(x: Float64Array): void {
-    const { scalings, slopes } = this;
+  update(x: Float64Array, { rates }: Interpolation): void {
+    const { factors, slopes } = this;
     this.coefficients?.update(x);
-    let before = 1;
-    for (let k = 0; k < scalings.length; k++) {
-      scalings[k].update(x);
-      slopes[k] = before * scalings[k].slope;
-      before *= scalings[k].value;
+    let before = rates[this.index];
+    for (let k = 0; k < factors.length; k++) {
+      slopes[k] = before;
+      before *= x[factors[k]];
     }
-    for (let k = scalings.length - 1, after = 1; k >= 0; after *= scalings[k--].value) slopes[k] *= after;
+    for (let k = factors.length - 1, after = 1; k >= 0; after *= x[factors[k--]]) slopes[k] *= after;
     this.product = before;
   }
 
-  addGradient(gradient: Float64Array): void {
-    const { scalings, coefficients, byScale } = this;
+  /** The rate's part is left in the weights of the interpolation. */
+  addGradient(gradient: Float64Array, { rateWeights }: Interpolation): void {
+    const { factors, coefficients, byScale } = this;
     const byProduct = dot(byScale, this.values);
-    for (let k = 0; k < scalings.length; k++) gradient[scalings[k].parameter] += byProduct * this.slopes[k];
+    rateWeights[this.index] = byProduct * this.product;
+    for (let k = 0; k < factors.length; k++) gradient[factors[k]] += byProduct * this.slopes[k];
     if (!coefficients) return;
     const { parameters, slopes } = coefficients;
     for (let k = 0; k < parameters.length; k++) gradient[parameters[k]] += this.product * dot(slopes[k], byScale);
   }
 
-  /** Writes the derivative of each scale by one parameter to `byScale`. */
-  differentiate(parameter: number): void {
-    const { scalings, coefficients, byScale, values } = this;
-    let ofProduct = 0;
-    for (let k = 0; k < scalings.length; k++) if (scalings[k].parameter === parameter) ofProduct += this.slopes[k];
+  /** Writes the derivative of each scale by one parameter to `byScale`, given that of ln(rate). */
+  differentiate(parameter: number, ofLogRate: number): void {
+    const { factors, coefficients, byScale, values } = this;
+    let ofProduct = this.product * ofLogRate;
+    for (let k = 0; k < factors.length; k++) if (factors[k] === parameter) ofProduct += this.slopes[k];
     const own = coefficients?.slopes[coefficients.parameters.indexOf(parameter)];
     for (let at = 0; at < values.length; at++)
       byScale[at] = ofProduct * values[at] + (own ? this.product * own[at] : 0);
@@ -97,6 +103,10 @@ export class FusedLikelihood implements FitObjective {
   /** The first address beyond its rows. */
   readonly #end: number;
   readonly #groups: TemplateGroup[];
+  /** The rate of each group, and a row for each with the gradient of its logarithm. */
+  readonly #rates: Interpolation;
+  readonly #logRateSlopes: Float64Array;
+  readonly #evenSlopes: Float64Array;
   readonly #parts: Part[];
   /** bend(α) of each parameter, and its slope. */
   readonly #bends: Float64Array;
@@ -116,7 +126,9 @@ export class FusedLikelihood implements FitObjective {
     this.data = likelihood.data;
     this.#bends = new Float64Array(layout.parameters.length);
     this.#bendSlopes = this.#bends.slice();
+    this.#evenSlopes = this.#bends.slice();
     const groups = new Map<string, TemplateGroup>();
+    const rated: PlacedTemplate[] = [];
     const factorsOf = coefficientFactors(model);
     const memory = new MemoryLayout();
     let firstTemplate = 0;
@@ -131,10 +143,12 @@ export class FusedLikelihood implements FitObjective {
         const group =
           groups.get(key) ??
           new TemplateGroup(
-            scalings.map(({ parameter, variation }) => new Scaling(parameter, variation)),
+            groups.size,
+            scalings.flatMap(({ parameter, variation }) => (variation ? [] : [parameter])),
             parameterisation && new SharedCoefficients(parameterisation, layout),
           );
         groups.set(key, group);
+        rated[group.index] ??= ratesAlone(own, group.index);
         const row = rows.length;
         const factors = [key, ...(name === undefined ? [] : factorsOf(name, index))];
         return { group, index, row, shifts: addRows(rows, own), scale: 0, factors };
@@ -157,13 +171,17 @@ export class FusedLikelihood implements FitObjective {
       return part;
     });
     this.#groups = [...groups.values()];
+    this.#rates = new Interpolation({ parameters: layout.parameters, templates: rated, binCount: rated.length });
+    this.#rates.byLogRate.fill(1);
+    this.#logRateSlopes = new Float64Array(rated.length * this.#rates.rowLength);
     this.#end = memory.reserve("f64", 0).address;
   }
 
   value(x: Float64Array, gradient?: Float64Array): number {
     this.#load();
     const bends = this.#bends;
-    for (const group of this.#groups) group.update(x);
+    this.#rates.update(x);
+    for (const group of this.#groups) group.update(x, this.#rates);
     for (let at = 0; at < x.length; at++) {
       bends[at] = bend(x[at]);
       this.#bendSlopes[at] = bendSlope(x[at]);
@@ -192,10 +210,13 @@ export class FusedLikelihood implements FitObjective {
   }
 
   curvature(x: Float64Array, matrix: Float64Array): void {
+    const { rowLength } = this.#rates;
+    const logRateSlopes = this.#logRateSlopes.fill(0);
+    this.#rates.addJacobian(logRateSlopes);
     for (const { channel, templates } of this.#parts) {
       const { factors } = channel.yields;
       channel.addCurvature(matrix, x.length, (parameter) => {
-        for (const group of this.#groups) group.differentiate(parameter);
+        for (const group of this.#groups) group.differentiate(parameter, logRateSlopes[group.index * rowLength + parameter]);
         for (const { group, index, row, shifts, scale } of templates) {
           const slope = group.byScale[index];
           factors[row] = slope;
@@ -207,10 +228,13 @@ export class FusedLikelihood implements FitObjective {
         }
       });
     }
-    this.#likelihood.addPriorCurvature(x, this.data, matrix);
+    this.#likelihood.addPriorCurvature(x, this.data, this.evenSlopes(x), matrix);
   }
 
-  addEvenSlopes(x: Float64Array, evenSlopes: Float64Array): void {
+  evenSlopes(x: Float64Array): Float64Array {
+    const evenSlopes = this.#evenSlopes.fill(0);
+    if (this.#likelihood.interpolation.isSymmetric) return evenSlopes;
+    const rateWeights = this.#rates.rateWeights.fill(0);
     this.#project();
     for (const { channel, templates } of this.#parts) {
       const { slopes } = channel.yields;
@@ -220,9 +244,11 @@ export class FusedLikelihood implements FitObjective {
           evenSlopes[shifts[k]] += scale * slopes[row + 2 * k + 2];
           total += x[shifts[k]] * slopes[row + 2 * k + 1] + this.#bends[shifts[k]] * slopes[row + 2 * k + 2];
         }
-        for (const { parameter, even } of group.scalings) evenSlopes[parameter] += scale * total * even;
+        rateWeights[group.index] += scale * total;
       }
     }
+    this.#rates.addEvenSlopes(evenSlopes);
+    return evenSlopes;
   }
 
   #project(): void {
@@ -255,7 +281,8 @@ export class FusedLikelihood implements FitObjective {
         second.group.byScale[second.index] += byProduct[at >> 1] * first.scale;
       }
     }
-    for (const group of this.#groups) group.addGradient(gradient);
+    for (const group of this.#groups) group.addGradient(gradient, this.#rates);
+    this.#rates.addSlopes(gradient);
   }
 
   #load(): void {
@@ -282,6 +309,13 @@ const scalingsOf = ({ template, parameters }: PlacedTemplate) =>
     const variation = modifier.type === "normsys" ? { up: modifier.up, down: modifier.down } : undefined;
     return [{ parameter: parameters[at] as number, variation }];
   });
+
+/** A template of one bin that has only the `normsys` modifiers of another. */
+function ratesAlone({ template, parameters, slots }: PlacedTemplate, bin: number): PlacedTemplate {
+  const isRate = (_: unknown, at: number): boolean => template.modifiers[at].type === "normsys";
+  const modifiers = template.modifiers.filter(isRate);
+  return { template: { ...template, yields: [1], modifiers }, parameters: parameters.filter(isRate), firstBin: bin, slots };
+}
 
 /** Adds a template's rows, as code 4p weighs them by 1, α and bend(α), and gives the parameters of its variations. */
 function addRows(rows: ArrayLike<number>[], { template: { yields, modifiers }, parameters }: PlacedTemplate): number[] {

@@ -1,4 +1,5 @@
 import { type Bounds, Minimiser, type Objective } from "../../numerics/minimiser.ts";
+import { clamp } from "../../numerics/vectors.ts";
 import { MU } from "./layout.ts";
 import type { NegativeLogLikelihood } from "./likelihood.ts";
 import { otherStart } from "./second-minima.ts";
@@ -10,14 +11,16 @@ export type Held = readonly (readonly [parameter: number, value: number])[];
 export interface FitObjective extends Objective {
   data: Float64Array;
   value(x: Float64Array, gradient?: Float64Array): number;
-  /** Adds the slopes of the Poisson terms in bend(α) of each parameter. `x` is that of the latest `value`. */
-  addEvenSlopes(x: Float64Array, slopes: Float64Array): void;
+  /** The slopes of the Poisson terms in bend(α) of each parameter. `x` is that of the latest `value`. */
+  evenSlopes(x: Float64Array): Float64Array;
 }
 
 /** On −ln L. Toys and drawings ask for less, and do without the search for pairs of parameters that change sides. */
 const FULL_PRECISION = 1e-9;
 /** A move to another minimum may open the way to a further one. */
 const MOST_MOVES = 4;
+/** Without the search for pairs, another minimum is given up once it is sure to lie this much higher. */
+const HOPELESS = 0.1;
 /** A second parameter is tried from a minimum of the first that is at most this much higher, in −ln L. */
 const MOST_DETOUR = 10;
 /** A share of the way from zero to the new start. */
@@ -35,7 +38,9 @@ export class Fitter {
   readonly #initial: Float64Array;
   /** The parameters before this one keep their values when a fit starts afresh. */
   readonly #interests: number;
-  readonly #evenSlopes: Float64Array;
+  /** The Newton step that the latest fit did not take, and what it would have gained. */
+  readonly #step: Float64Array;
+  #gain = 0;
   #data?: Float64Array;
 
   constructor(likelihood: NegativeLogLikelihood, tolerance = FULL_PRECISION, objective: FitObjective = likelihood) {
@@ -46,8 +51,8 @@ export class Fitter {
     this.tolerance = tolerance;
     this.#minimiser = new Minimiser(objective, size, likelihood.layout.ranged.length > 0);
     this.#interests = Math.max(MU, ...likelihood.layout.ranged) + 1;
+    this.#step = new Float64Array(size);
     this.#initial = likelihood.initial(0);
-    this.#evenSlopes = new Float64Array(size);
   }
 
   /**
@@ -62,13 +67,31 @@ export class Fitter {
       x.set(this.#initial.subarray(this.#interests), this.#interests);
       value = this.#minimiser.minimise(x, this.bounds, this.tolerance);
     }
-    if (this.likelihood.asymmetric.length === 0 || value === undefined || value === Infinity) return value;
+    this.#keepStep();
+    if (this.likelihood.interpolation.isSymmetric || value === undefined || value === Infinity) return value;
     for (let move = 0; move < MOST_MOVES; move++) {
       const lower = this.#lowerMinimum(x, value, this.tolerance <= FULL_PRECISION ? 2 : 1);
       if (lower === undefined) break;
       value = lower;
+      this.#keepStep();
     }
     return value;
+  }
+
+  /**
+   * The same, and then one more Newton step, whose gain is predicted and not evaluated. A loose tolerance then loses
+   * little, but the likelihood is not left evaluated at `x`.
+   */
+  estimate(data: Float64Array, x: Float64Array): number | undefined {
+    const value = this.fit(data, x);
+    if (value === undefined || value === Infinity) return value;
+    for (let i = 0; i < x.length; i++) x[i] = clamp(x[i] + this.#step[i], this.bounds.lower[i], this.bounds.upper[i]);
+    return value - this.#gain;
+  }
+
+  #keepStep(): void {
+    this.#step.set(this.#minimiser.step);
+    this.#gain = this.#minimiser.gain;
   }
 
   /** The same with μ in another range. */
@@ -101,9 +124,10 @@ export class Fitter {
   #lowerMinimum(x: Float64Array, value: number, together: number): number | undefined {
     const { objective, bounds } = this;
     const starts = this.#otherStarts(x);
+    const ceiling = this.tolerance <= FULL_PRECISION ? Infinity : value + HOPELESS;
     for (const [at, start] of starts) {
       const trial = x.with(at, start);
-      const descend = (): number | undefined => this.#minimiser.minimise(trial, bounds, this.tolerance, true);
+      const descend = (): number | undefined => this.#minimiser.minimise(trial, bounds, this.tolerance, true, ceiling);
       // A first step could leap back over the ridge, so the parameter is kept on its new side until the rest follow.
       const edge = CLEAR_OF_RIDGE * start;
       const isAcross = start * x[at] <= 0;
@@ -111,11 +135,13 @@ export class Fitter {
         isAcross && start > 0 ? edge : bounds.lower[at],
         isAcross && start < 0 ? edge : bounds.upper[at],
       ];
-      this.within(at, lower, upper, () => {
+      const beyond = this.within(at, lower, upper, () => {
         const there = descend() ?? Infinity;
         if (together > 1 && there >= value && there < value + MOST_DETOUR)
           this.#lowerMinimum(trial, there, together - 1);
+        return there;
       });
+      if (beyond > ceiling) continue;
       const found = descend();
       if (found === undefined || !(found < value - 10 * this.tolerance)) continue;
       x.set(trial);
@@ -128,8 +154,7 @@ export class Fitter {
   /** The parameters that may have a lower minimum elsewhere, each with a value to look from. */
   #otherStarts(x: Float64Array): Held {
     const { likelihood, bounds } = this;
-    const evenSlopes = this.#evenSlopes.fill(0);
-    this.objective.addEvenSlopes(x, evenSlopes);
+    const evenSlopes = this.objective.evenSlopes(x);
     const starts: [number, number][] = [];
     for (let at = 0; at < x.length; at++) {
       const { constraint } = likelihood.layout.parameters[at];

@@ -1,3 +1,4 @@
+import type { SumOfSquares } from "../../numerics/curvature.ts";
 import type { Bounds, Objective } from "../../numerics/minimiser.ts";
 import { OuterProducts } from "../../numerics/outer-products.ts";
 import type { Random } from "../../runtime/random.ts";
@@ -5,9 +6,14 @@ import { isLinear } from "../linear.ts";
 import type { BinnedModel } from "../model.ts";
 import { BinTerms } from "./bin-terms.ts";
 import { auxiliaryMean, constraintDeviance } from "./deviance.ts";
+import { Interpolation } from "./interpolation.ts";
 import { MU, ParameterLayout } from "./layout.ts";
 import { Prediction, SharedCoefficients } from "./prediction.ts";
+import { bendCurvature } from "./bend.ts";
 import { TemplateErrors } from "./template-errors.ts";
+
+/** Where one-sided variations flatten a prior, the estimate of the curvature keeps this share of it. */
+const LEAST_PRIOR_SHARE = 0.3;
 
 /**
  * −ln L of `data` as a function of the parameters, with the bin factors profiled. It is measured from the saturated
@@ -16,9 +22,9 @@ import { TemplateErrors } from "./template-errors.ts";
 export class NegativeLogLikelihood implements Objective {
   readonly layout: ParameterLayout;
   readonly predictions: Prediction[];
-  /** Those with a variation down that is not the mirror image of that up. */
-  readonly asymmetric: Prediction[];
+  readonly interpolation: Interpolation;
   readonly terms: BinTerms;
+  readonly squares: SumOfSquares;
   /** Whether the yields are other than linear in some parameter of interest, so that there may be several maxima. */
   readonly isCurved: boolean;
   data: Float64Array;
@@ -29,7 +35,10 @@ export class NegativeLogLikelihood implements Objective {
   readonly #counts?: number[];
   readonly #coefficients: SharedCoefficients[];
   readonly #errors: TemplateErrors[];
-  readonly #predictionsAt: Prediction[][];
+  /** Each of these is computed when it is first needed after a `value`. */
+  readonly #isKnown = { weights: false, evenSlopes: false, jacobian: false };
+  readonly #evenSlopes: Float64Array;
+  #jacobian?: Float64Array;
   readonly #row: Float64Array;
   readonly #products: OuterProducts;
 
@@ -40,15 +49,24 @@ export class NegativeLogLikelihood implements Objective {
     const shared = new Map(parameterisations.map(([name, own]) => [name, new SharedCoefficients(own, layout)]));
     this.#coefficients = [...shared.values()];
     this.isCurved = !parameterisations.every(([, own]) => isLinear(own));
-    this.predictions = layout.templates.map((placed) => new Prediction(placed, shared));
-    this.asymmetric = this.predictions.filter(({ isSymmetric }) => !isSymmetric);
+    const interpolation = new Interpolation(layout);
+    this.interpolation = interpolation;
+    let entries = 0;
+    this.predictions = layout.templates.map((placed, index) => {
+      const firstEntry = entries;
+      entries += placed.slots.length;
+      return new Prediction(placed, shared, { interpolation, index, firstEntry });
+    });
     this.#errors = layout.covariances.map((placed) => new TemplateErrors(placed, this.predictions));
     this.#counts = model.channels[0].observed && model.channels.flatMap(({ observed = [] }) => observed);
     this.terms = new BinTerms(layout);
     this.data = new Float64Array(layout.dataSize);
-    this.#predictionsAt = layout.binFactors.map((_, bin) =>
-      this.predictions.filter(({ firstBin, slots }) => bin >= firstBin && bin < firstBin + slots.length),
-    );
+    this.squares = {
+      count: layout.binCount,
+      rowLength: interpolation.rowLength,
+      write: (x, rows, diagonal) => this.#writeSquares(x, rows, diagonal),
+    };
+    this.#evenSlopes = new Float64Array(layout.parameters.length);
     this.#row = new Float64Array(layout.parameters.length);
     this.#products = new OuterProducts(layout.parameters.length);
   }
@@ -92,11 +110,8 @@ export class NegativeLogLikelihood implements Objective {
     this.#predict(x);
     const ofBins = terms.solve(data);
     if (gradient) {
-      gradient.fill(0);
-      for (const prediction of this.predictions) {
-        prediction.addSlopes(x, terms.slopes, 0, prediction.slots.length, gradient);
-      }
-      for (const errors of this.#errors) errors.addSlopes(terms, gradient);
+      this.#addSlopesAndWeights(x, gradient.fill(0));
+      this.interpolation.addSlopes(gradient);
     }
     const total = ofBins + this.constraintTerms(x, data, gradient);
     return Number.isNaN(total) ? Infinity : total;
@@ -118,32 +133,28 @@ export class NegativeLogLikelihood implements Objective {
     return total;
   }
 
-  /** The Gauss-Newton estimate, which leaves out the second derivatives of the yields. */
+  /** The Gauss-Newton estimate. Of the yields' second derivatives, it has only those of bend(α). */
   curvature(x: Float64Array, matrix: Float64Array): void {
     for (let bin = 0; bin < this.layout.binCount; bin++) {
       this.#products.add(matrix, this.terms.curvature(bin, this.data), this.slopesOfBin(x, bin));
     }
     this.#products.flush(matrix);
-    this.addPriorCurvature(x, this.data, matrix);
+    this.addPriorCurvature(x, this.data, this.evenSlopes(x), matrix);
   }
 
-  addPriorCurvature(x: Float64Array, data: Float64Array, matrix: Float64Array): void {
-    const { parameters } = this.layout;
-    const size = parameters.length;
-    // What the ranges say keeps a step finite where a quadratic's slope vanishes.
-    for (const at of this.layout.ranged)
-      matrix[at * size + at] += (parameters[at].upper - parameters[at].lower || 1) ** -2;
-    for (let index = 0; index < size; index++) {
-      const { constraint } = parameters[index];
-      if (!constraint) continue;
-      const { datum, gaussian, scale } = constraint;
-      const poisson = data[datum] > 0 ? data[datum] / x[index] ** 2 : scale;
-      matrix[index * size + index] += gaussian ? 1 / (scale * scale) : poisson;
-    }
+  addPriorCurvature(x: Float64Array, data: Float64Array, evenSlopes: Float64Array, matrix: Float64Array): void {
+    const size = x.length;
+    const diagonal = this.#writeDiagonal(x, data, evenSlopes, this.#row);
+    for (let index = 0; index < size; index++) matrix[index * size + index] += diagonal[index];
   }
 
-  addEvenSlopes(_: Float64Array, slopes: Float64Array): void {
-    for (const prediction of this.asymmetric) prediction.addEvenSlopes(this.terms.slopes, slopes);
+  /** The slope of the Poisson terms in bend(α) of each parameter, as of the latest `value`. */
+  evenSlopes(x: Float64Array): Float64Array {
+    if (this.#isKnown.evenSlopes || this.interpolation.isSymmetric) return this.#evenSlopes;
+    if (!this.#isKnown.weights) this.#addSlopesAndWeights(x, this.#evenSlopes);
+    this.interpolation.addEvenSlopes(this.#evenSlopes.fill(0));
+    this.#isKnown.evenSlopes = true;
+    return this.#evenSlopes;
   }
 
   /** A scale for steps in one parameter. */
@@ -159,11 +170,9 @@ export class NegativeLogLikelihood implements Objective {
 
   /** The gradient of one bin's mean with its factors held, as of the latest `value`. The array is reused. */
   slopesOfBin(x: Float64Array, bin: number): Float64Array {
-    const row = this.#row.fill(0);
-    for (const prediction of this.#predictionsAt[bin]) {
-      const own = bin - prediction.firstBin;
-      prediction.addSlopes(x, this.terms.factors, own, own + 1, row);
-    }
+    const jacobian = this.#jacobianAt(x);
+    const row = this.#row;
+    for (let at = 0, start = bin * this.interpolation.rowLength; at < row.length; at++) row[at] = jacobian[start + at];
     return row;
   }
 
@@ -187,7 +196,54 @@ export class NegativeLogLikelihood implements Objective {
     return means;
   }
 
+  #addSlopesAndWeights(x: Float64Array, gradient: Float64Array): void {
+    this.interpolation.rateWeights.fill(0);
+    for (const prediction of this.predictions) prediction.addSlopes(x, this.terms.slopes, gradient);
+    for (const errors of this.#errors) errors.addSlopes(this.terms, gradient);
+    this.#isKnown.weights = true;
+  }
+
+  #jacobianAt(x: Float64Array): Float64Array {
+    this.#jacobian ??= new Float64Array(this.layout.binCount * this.interpolation.rowLength);
+    const jacobian = this.#jacobian;
+    if (this.#isKnown.jacobian) return jacobian;
+    jacobian.fill(0);
+    for (const prediction of this.predictions) prediction.addJacobian(x, this.terms.factors, jacobian);
+    this.interpolation.addJacobian(jacobian);
+    this.#isKnown.jacobian = true;
+    return jacobian;
+  }
+
+  #writeSquares(x: Float64Array, rows: Float64Array, diagonal: Float64Array): void {
+    const { rowLength } = this.interpolation;
+    const jacobian = this.#jacobianAt(x);
+    for (let bin = 0, at = 0; bin < this.layout.binCount; bin++) {
+      const root = Math.sqrt(this.terms.curvature(bin, this.data));
+      for (const end = at + rowLength; at < end; at++) rows[at] = root * jacobian[at];
+    }
+    this.#writeDiagonal(x, this.data, this.evenSlopes(x), diagonal);
+  }
+
+  /** The part of the curvature that each parameter has by itself. */
+  #writeDiagonal(x: Float64Array, data: Float64Array, evenSlopes: Float64Array, diagonal: Float64Array): Float64Array {
+    const { parameters, ranged } = this.layout;
+    for (let index = 0; index < parameters.length; index++) {
+      const { constraint } = parameters[index];
+      diagonal[index] = 0;
+      if (!constraint) continue;
+      const { datum, gaussian, scale } = constraint;
+      const poisson = data[datum] > 0 ? data[datum] / x[index] ** 2 : scale;
+      const prior = gaussian ? 1 / (scale * scale) : poisson;
+      diagonal[index] = Math.max(LEAST_PRIOR_SHARE * prior, prior + evenSlopes[index] * bendCurvature(x[index]));
+    }
+    // What the ranges say keeps a step finite where a quadratic's slope vanishes.
+    for (const at of ranged) diagonal[at] += (parameters[at].upper - parameters[at].lower || 1) ** -2;
+    return diagonal;
+  }
+
   #predict(x: Float64Array): void {
+    this.#isKnown.weights = this.#isKnown.evenSlopes = this.#isKnown.jacobian = false;
+    this.interpolation.update(x);
     const yields = this.terms.yields.fill(0);
     for (const coefficients of this.#coefficients) coefficients.update(x);
     for (const prediction of this.predictions) prediction.update(x, yields);

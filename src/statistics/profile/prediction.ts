@@ -1,8 +1,7 @@
-import { addScaled } from "../../numerics/vectors.ts";
 import { type CoefficientSlopes, monomialsOf, Polynomials } from "../../ratios/morphing/polynomial.ts";
 import { coefficientsOf, type Parameterisation, slopesOf } from "../../ratios/parameterisation.ts";
 import { coefficientOf } from "../model.ts";
-import { ROUNDING, Scaling, ShapeShifts, type Variation } from "./interpolation.ts";
+import type { Interpolation } from "./interpolation.ts";
 import type { ParameterLayout, PlacedTemplate } from "./layout.ts";
 
 /** Coefficients of any form, whose slopes are differences. */
@@ -62,6 +61,13 @@ export class SharedCoefficients {
   }
 }
 
+/** A template's place among the rates and the shifts of its model. */
+export interface InterpolationPlace {
+  interpolation: Interpolation;
+  index: number;
+  firstEntry: number;
+}
+
 /** One template's yields as a function of the parameters: scale × shifted shape × the parameters of each bin. */
 export class Prediction {
   readonly firstBin: number;
@@ -73,135 +79,145 @@ export class Prediction {
   /** The factor on the whole template, as of the latest `update`. */
   scale = Number.NaN;
   readonly #nominal: number[];
+  /** The nominal yields with their offsets. */
+  readonly #unshifted: Float64Array;
+  readonly #interpolation: Interpolation;
+  readonly #index: number;
+  readonly #firstEntry: number;
   readonly #coefficient?: { shared: SharedCoefficients; index: number };
   /** The scale without the coefficient. */
   #otherFactors = Number.NaN;
-  #isDisplaced = false;
-  readonly #scalings: Scaling[] = [];
-  readonly #scaleParameters: Int32Array;
-  readonly #shifts?: ShapeShifts;
+  /** The parameters that are factors on the whole template, and the slope of the scale in each. */
+  readonly #factors: Int32Array;
+  readonly #factorSlopes: Float64Array;
   readonly #binParameters: Int32Array[] = [];
-  readonly #shape: Float64Array;
   readonly #binProduct: Float64Array;
-  readonly #binWeights: Float64Array;
-  readonly #scaleSlopes: Float64Array;
 
-  constructor({ template, firstBin, slots, parameters }: PlacedTemplate, shared: Map<string, SharedCoefficients>) {
+  constructor(
+    { template, firstBin, slots, parameters }: PlacedTemplate,
+    shared: Map<string, SharedCoefficients>,
+    { interpolation, index, firstEntry }: InterpolationPlace,
+  ) {
     this.firstBin = firstBin;
     this.slots = slots;
     this.#nominal = template.yields;
+    this.#unshifted = new Float64Array(template.yields);
+    this.#interpolation = interpolation;
+    this.#index = index;
+    this.#firstEntry = firstEntry;
     this.offsets = new Float64Array(slots.length);
     const coefficient = coefficientOf(template);
     if (coefficient)
       this.#coefficient = { shared: shared.get(coefficient.name) as SharedCoefficients, index: coefficient.index };
-    this.#shape = new Float64Array(template.yields);
     this.yields = new Float64Array(slots.length);
     this.#binProduct = new Float64Array(slots.length).fill(1);
-    this.#binWeights = new Float64Array(slots.length);
-    const variations: Variation[] = [];
-    template.modifiers.forEach((modifier, index) => {
-      const parameter = parameters[index];
-      if (modifier.type === "coefficient") return;
+    const factors: number[] = [];
+    template.modifiers.forEach(({ type }, at) => {
+      const parameter = parameters[at];
       if (typeof parameter !== "number") {
         if (parameter.length > 0) this.#binParameters.push(parameter);
-      } else if (modifier.type === "histosys") variations.push({ parameter, up: modifier.up, down: modifier.down });
-      else this.#scalings.push(new Scaling(parameter, modifier.type === "normsys" ? modifier : undefined));
+      } else if (type === "normfactor" || type === "lumi") factors.push(parameter);
     });
-    if (variations.length > 0) this.#shifts = new ShapeShifts(template.yields, variations);
-    this.#scaleParameters = Int32Array.from(this.#scalings, ({ parameter }) => parameter);
-    this.#scaleSlopes = new Float64Array(this.#scalings.length);
+    this.#factors = new Int32Array(factors);
+    this.#factorSlopes = new Float64Array(factors.length);
   }
 
   displace(): void {
-    this.#isDisplaced = true;
-    this.#shifts?.forget();
-    for (let bin = 0; bin < this.offsets.length; bin++) this.#shape[bin] = this.#nominal[bin] + this.offsets[bin];
+    for (let bin = 0; bin < this.offsets.length; bin++) this.#unshifted[bin] = this.#nominal[bin] + this.offsets[bin];
   }
 
-  /** Computes the yields at `x`, and adds each to its slot of `slotYields`. */
+  /** Computes the yields at `x`, where the interpolation must be already, and adds each to its slot of `slotYields`. */
   update(x: Float64Array, slotYields: Float64Array): void {
     const { slots, yields } = this;
-    const shape = this.#shape;
+    const { shifts } = this.#interpolation;
+    const unshifted = this.#unshifted;
     const binProduct = this.#binProduct;
     this.#updateScale(x);
-    if (this.#shifts?.update(x, shape) && this.#isDisplaced) addScaled(shape, 1, this.offsets);
     if (this.#binParameters.length > 0) {
       for (let bin = 0; bin < slots.length; bin++) binProduct[bin] = this.#productAt(x, bin);
     }
     const scale = this.scale;
-    for (let bin = 0; bin < slots.length; bin++) {
-      const events = scale * shape[bin] * binProduct[bin];
+    for (let bin = 0, entry = this.#firstEntry; bin < slots.length; bin++, entry++) {
+      const events = scale * (unshifted[bin] + shifts[entry]) * binProduct[bin];
       yields[bin] = events;
       slotYields[slots[bin]] += events;
     }
   }
 
-  /** Adds to `slopes` the gradient of Σ weights[slot] × yield, over this template's bins in [from, to). */
-  addSlopes(x: Float64Array, weights: Float64Array, from: number, to: number, slopes: Float64Array): void {
-    const { slots } = this;
-    const shape = this.#shape;
-    const scale = this.scale;
+  /** Adds the gradient of Σ weights[slot] × yield. The variations' part is left in the weights of the interpolation. */
+  addSlopes(x: Float64Array, weights: Float64Array, slopes: Float64Array): void {
+    const { slots, scale } = this;
+    const { shifts, shapeWeights } = this.#interpolation;
+    const unshifted = this.#unshifted;
     const binProduct = this.#binProduct;
-    const binWeights = this.#binWeights;
     let total = 0;
-    for (let bin = from; bin < to; bin++) {
+    for (let bin = 0, entry = this.#firstEntry; bin < slots.length; bin++, entry++) {
       const weight = weights[slots[bin]] * binProduct[bin];
-      binWeights[bin] = weight;
-      total += weight * shape[bin];
+      shapeWeights[entry] = weight * scale;
+      total += weight * (unshifted[bin] + shifts[entry]);
     }
-    this.#shifts?.addSlopes(binWeights, from, to, scale, slopes);
     this.addScaleSlopes(total, slopes);
-    for (const parameters of this.#binParameters) {
-      for (let bin = from; bin < to; bin++) {
-        if (parameters[bin] < 0) continue;
-        slopes[parameters[bin]] += weights[slots[bin]] * scale * shape[bin] * this.#productAt(x, bin, parameters);
-      }
-    }
+    if (this.#binParameters.length > 0) this.#addBinSlopes(x, weights, slopes, 0);
   }
 
-  /** Adds `weight` times the gradient of the scale. */
+  /** Adds `weight` times the gradient of the scale, in the same way. */
   addScaleSlopes(weight: number, slopes: Float64Array): void {
-    const scaleParameters = this.#scaleParameters;
-    const scaleSlopes = this.#scaleSlopes;
-    for (let k = 0; k < scaleSlopes.length; k++) slopes[scaleParameters[k]] += weight * scaleSlopes[k];
+    this.#interpolation.rateWeights[this.#index] += weight * this.scale;
+    this.#addFactorSlopes(weight, slopes, 0);
+  }
+
+  /** Adds the gradient of factors[slot] × yield to the row of each bin. The variations' part is left to the interpolation. */
+  addJacobian(x: Float64Array, factors: Float64Array, jacobian: Float64Array): void {
+    const { slots, scale } = this;
+    const { shifts, byLogRate, byShift, rowLength } = this.#interpolation;
+    for (let bin = 0, entry = this.#firstEntry; bin < slots.length; bin++, entry++) {
+      const factor = factors[slots[bin]] * this.#binProduct[bin];
+      const unscaled = factor * (this.#unshifted[bin] + shifts[entry]);
+      byShift[entry] = factor * scale;
+      byLogRate[entry] = unscaled * scale;
+      this.#addFactorSlopes(unscaled, jacobian, (this.firstBin + bin) * rowLength);
+    }
+    if (this.#binParameters.length > 0) this.#addBinSlopes(x, factors, jacobian, rowLength);
+  }
+
+  #addFactorSlopes(weight: number, slopes: Float64Array, start: number): void {
+    const factors = this.#factors;
+    const factorSlopes = this.#factorSlopes;
+    for (let k = 0; k < factors.length; k++) slopes[start + factors[k]] += weight * factorSlopes[k];
     if (!this.#coefficient) return;
     const { shared, index } = this.#coefficient;
     const { parameters, slopes: ofCoefficients } = shared;
     for (let k = 0; k < parameters.length; k++)
-      slopes[parameters[k]] += weight * this.#otherFactors * ofCoefficients[k][index];
+      slopes[start + parameters[k]] += weight * this.#otherFactors * ofCoefficients[k][index];
   }
 
-  /** Whether each variation down is the mirror image of that up. */
-  get isSymmetric(): boolean {
-    return this.#scalings.every(({ even }) => Math.abs(even) <= ROUNDING) && (this.#shifts?.isSymmetric ?? true);
-  }
-
-  /** Adds to `slopes` the derivatives of Σ weights[slot] × yield by bend(α) of each parameter. */
-  addEvenSlopes(weights: Float64Array, slopes: Float64Array): void {
-    const { slots, yields } = this;
-    let total = 0;
-    for (let bin = 0; bin < slots.length; bin++) {
-      const weight = weights[slots[bin]];
-      total += weight * yields[bin];
-      this.#shifts?.addEvenSlopes(bin, weight * this.#binProduct[bin] * this.scale, slopes);
+  /** With a `rowLength` of 0, all bins add to one gradient. */
+  #addBinSlopes(x: Float64Array, weights: Float64Array, slopes: Float64Array, rowLength: number): void {
+    const { slots, scale, firstBin } = this;
+    const { shifts } = this.#interpolation;
+    for (const parameters of this.#binParameters) {
+      for (let bin = 0; bin < slots.length; bin++) {
+        if (parameters[bin] < 0) continue;
+        const shape = this.#unshifted[bin] + shifts[this.#firstEntry + bin];
+        slopes[(firstBin + bin) * rowLength + parameters[bin]] +=
+          weights[slots[bin]] * scale * shape * this.#productAt(x, bin, parameters);
+      }
     }
-    for (const { parameter, even } of this.#scalings) slopes[parameter] += total * even;
   }
 
   /** A factor may be zero, so the slopes come from the products before and after each and not from a division. */
   #updateScale(x: Float64Array): void {
-    const scalings = this.#scalings;
-    let before = 1;
-    for (let k = 0; k < scalings.length; k++) {
-      scalings[k].update(x);
-      this.#scaleSlopes[k] = before * scalings[k].slope;
-      before *= scalings[k].value;
+    const factors = this.#factors;
+    const slopes = this.#factorSlopes;
+    let before = this.#interpolation.rates[this.#index];
+    for (let k = 0; k < factors.length; k++) {
+      slopes[k] = before;
+      before *= x[factors[k]];
     }
     const coefficient = this.#coefficient ? this.#coefficient.shared.values[this.#coefficient.index] : 1;
     this.#otherFactors = before;
     this.scale = before * coefficient;
-    for (let k = scalings.length - 1, after = coefficient; k >= 0; after *= scalings[k--].value)
-      this.#scaleSlopes[k] *= after;
+    for (let k = factors.length - 1, after = coefficient; k >= 0; after *= x[factors[k--]]) slopes[k] *= after;
   }
 
   #productAt(x: Float64Array, bin: number, without?: Int32Array): number {

@@ -5,7 +5,7 @@
 // place, −ln L is bounded below by prior(α) + odd × α + even × bend(α) in each parameter, which touches it at the fit.
 // A lower minimum can exist only where this bound is lower.
 import { clamp, linearSteps } from "../../numerics/vectors.ts";
-import { bend, bendSlope } from "./interpolation.ts";
+import { bend, bendSlope } from "./bend.ts";
 
 /** The second derivative of `bend` lies between these, so the bound is convex unless `even` outweighs the prior. */
 const BEND_CURVATURE = { least: -10 / 8, most: 30 / 8 };

@@ -1,8 +1,7 @@
 import { dot, sum } from "../../numerics/vectors.ts";
 import { type BinnedModel, hasOnlyMu, signalAndBackground } from "../model.ts";
-import { Fitter, startOnLine } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
-import { NegativeLogLikelihood } from "../profile/likelihood.ts";
+import { profiledStatistic } from "./profiled-statistic.ts";
 
 /**
  * Writes q̃μ of the data for each tested μ, or q₀ where that is 0. A failed fit gives NaN. `logRatios` are the log
@@ -20,30 +19,6 @@ export interface StatisticSpec {
 
 export const makeStatistic = (spec: StatisticSpec): Statistic =>
   hasOnlyMu(spec.model) ? plainStatistic(spec) : profiledStatistic(spec);
-
-const TOY_TOLERANCE = 1e-6;
-
-function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
-  const fitter = new Fitter(new NegativeLogLikelihood(model), TOY_TOLERANCE);
-  let [x, before] = [start.slice(), start.slice()];
-  const fitAt = (data: Float64Array, mu: number): number => {
-    startOnLine(before, x, before, mu);
-    [x, before] = [before, x];
-    return fitter.fitMuWithin(data, x, mu, mu) ?? Number.NaN;
-  };
-  return (data, q) => {
-    x.set(start);
-    const best = fitter.fit(data, x) ?? Number.NaN;
-    const muHat = x[MU];
-    before.set(x);
-    for (let test = 0; test < mus.length; test++) {
-      const mu = mus[test];
-      if (!(best < Infinity)) q[test] = Number.NaN;
-      else if (mu === 0 ? muHat === 0 : muHat >= mu) q[test] = 0;
-      else q[test] = Math.max(0, 2 * (fitAt(data, mu) - best));
-    }
-  };
-}
 
 /** Without nuisance parameters ln L(μ) = Σ n ln(b + μs) − μS, and no fit is needed at a tested μ. */
 function plainStatistic({ model, mus, start }: StatisticSpec): Statistic {

@@ -1,5 +1,5 @@
 import { randomStream } from "../../runtime/random.ts";
-import { defineTask } from "../../runtime/task.ts";
+import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import { ParameterLayout } from "../profile/layout.ts";
 import { Densities, logRatioOf } from "./densities.ts";
 import { type CountRange, drawToys, listOutcomes } from "./outcomes.ts";
@@ -33,13 +33,18 @@ export interface ToyJob extends StatisticSpec {
   statistics: Float64Array[];
 }
 
+const toolsOf = oncePerJob((job: ToyJob) => ({
+  densities: new Densities(new ParameterLayout(job.model), job.truth),
+  statistic: makeStatistic(job),
+}));
+
 /**
  * Fits one block of outcomes. A toy is weighed by the density of a hypothesis over that of the mixture of all sources
  * (the balance heuristic of Veach and Guibas, 1995), so the same toys serve every hypothesis.
  */
 export default defineTask("toys", (job: ToyJob, index): void => {
   const { source, first, count } = job.blocks[index];
-  const densities = new Densities(new ParameterLayout(job.model), job.truth);
+  const { densities, statistic } = toolsOf(job);
   const random = randomStream(job.seed, "toys", job.purpose, index);
   const outcomes = job.ranges
     ? listOutcomes(job.ranges, first, count)
@@ -48,7 +53,6 @@ export default defineTask("toys", (job: ToyJob, index): void => {
     ? (data: Float64Array) => densities.logProbability(data)
     : mixtureWeight(densities, job.sources);
   const tested = job.tested.map((means) => densities.logRatio(means));
-  const statistic = makeStatistic(job);
   const [q, logRatios] = [new Float64Array(tested.length), new Float64Array(tested.length)];
   const size = job.truth.length;
   for (let outcome = 0; outcome < count; outcome++) {

@@ -1,0 +1,32 @@
+// A WebAssembly memory takes gigabytes of address space, and a scan makes thousands of likelihoods. So each thread has
+// one memory for the kernels of statistics, and their users take turns in it.
+import { loadKernels, MemoryLayout, type MemoryRegion } from "../runtime/kernels.ts";
+
+/** The functions of kernels/index.ts, which describes their arguments. Each is an address, a count or an f64. */
+type Kernels = Record<
+  "addJacobian" | "bindInterpolation" | "evenSlopes" | "interpolate" | "interpolationSlopes",
+  (...values: number[]) => number
+>;
+
+export interface KernelMemory {
+  memory: WebAssembly.Memory;
+  kernels: Kernels;
+  /** The memory holds this user's data. Anyone else must put its own there first. */
+  user?: object;
+}
+
+const LEAST_BYTES = 2 ** 23;
+
+let current: KernelMemory | undefined;
+
+/** The thread's memory, made large enough for the last region of a layout. A larger one has no user yet. */
+export function kernelMemory(last: MemoryRegion<"f64">): KernelMemory {
+  const end = last.address + 8 * last.length;
+  if (current && end <= current.memory.buffer.byteLength - 2 ** 16) return current;
+  if (current) current.user = undefined;
+  const layout = new MemoryLayout();
+  layout.reserve("u8", Math.max(LEAST_BYTES, 1.25 * end));
+  const memory = layout.allocate("The fit");
+  current = { memory, kernels: loadKernels<Kernels>("statistics", memory) };
+  return current;
+}

@@ -1,0 +1,7 @@
+export {
+  addJacobian,
+  bindInterpolation,
+  evenSlopes,
+  interpolate,
+  interpolationSlopes,
+} from "./interpolation";

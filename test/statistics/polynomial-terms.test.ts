@@ -133,11 +133,11 @@ test("the fused likelihood has the value, gradient and curvature of the general 
     const data = likelihood.data.map((_, at) => counts[at] ?? (isDisplaced ? Math.sin(at) : 0));
     const x = Float64Array.from(point).with(4, Math.abs(point[4]));
     const [general, fused] = [likelihood, fitter.objective].map((objective) => {
-      const [gradient, even, curvature] = [5, 5, 25].map((length) => new Float64Array(length));
+      const [gradient, curvature] = [5, 25].map((length) => new Float64Array(length));
       objective.data = data;
       const value = objective.value(x, gradient);
       if (value === Infinity) return [value];
-      objective.addEvenSlopes(x, even);
+      const even = [...objective.evenSlopes(x)];
       objective.curvature(x, curvature);
       return [value, ...gradient, ...even, ...curvature];
     });

@@ -4,8 +4,8 @@ import { dot } from "../../numerics/vectors.ts";
 import { monomialsOf } from "../../ratios/morphing/polynomial.ts";
 import { MemoryLayout } from "../../runtime/kernels.ts";
 import { type BinnedModel, type Channel, coefficientOf } from "../model.ts";
-import type { FitObjective } from "../profile/fitter.ts";
 import { bend, bendSlope } from "../profile/bend.ts";
+import type { FitObjective } from "../profile/fitter.ts";
 import { Interpolation } from "../profile/interpolation.ts";
 import type { PlacedTemplate } from "../profile/layout.ts";
 import type { NegativeLogLikelihood } from "../profile/likelihood.ts";
@@ -216,7 +216,8 @@ export class FusedLikelihood implements FitObjective {
     for (const { channel, templates } of this.#parts) {
       const { factors } = channel.yields;
       channel.addCurvature(matrix, x.length, (parameter) => {
-        for (const group of this.#groups) group.differentiate(parameter, logRateSlopes[group.index * rowLength + parameter]);
+        for (const group of this.#groups)
+          group.differentiate(parameter, logRateSlopes[group.index * rowLength + parameter]);
         for (const { group, index, row, shifts, scale } of templates) {
           const slope = group.byScale[index];
           factors[row] = slope;
@@ -314,7 +315,12 @@ const scalingsOf = ({ template, parameters }: PlacedTemplate) =>
 function ratesAlone({ template, parameters, slots }: PlacedTemplate, bin: number): PlacedTemplate {
   const isRate = (_: unknown, at: number): boolean => template.modifiers[at].type === "normsys";
   const modifiers = template.modifiers.filter(isRate);
-  return { template: { ...template, yields: [1], modifiers }, parameters: parameters.filter(isRate), firstBin: bin, slots };
+  return {
+    template: { ...template, yields: [1], modifiers },
+    parameters: parameters.filter(isRate),
+    firstBin: bin,
+    slots,
+  };
 }
 
 /** Adds a template's rows, as code 4p weighs them by 1, α and bend(α), and gives the parameters of its variations. */

@@ -4,12 +4,12 @@ import { OuterProducts } from "../../numerics/outer-products.ts";
 import type { Random } from "../../runtime/random.ts";
 import { isLinear } from "../linear.ts";
 import type { BinnedModel } from "../model.ts";
+import { bendCurvature } from "./bend.ts";
 import { BinTerms } from "./bin-terms.ts";
 import { auxiliaryMean, constraintDeviance } from "./deviance.ts";
 import { Interpolation } from "./interpolation.ts";
 import { MU, ParameterLayout } from "./layout.ts";
 import { Prediction, SharedCoefficients } from "./prediction.ts";
-import { bendCurvature } from "./bend.ts";
 import { TemplateErrors } from "./template-errors.ts";
 
 /** Where one-sided variations flatten a prior, the estimate of the curvature keeps this share of it. */

@@ -237,7 +237,7 @@ export class FusedLikelihood implements FitObjective {
     if (this.#likelihood.interpolation.isSymmetric) return evenSlopes;
     const rateWeights = this.#rates.rateWeights.fill(0);
     this.#project();
-    for (const { channel, templates } of this.#parts) {
+    for (const { channel, templates, pairs } of this.#parts) {
       const { slopes } = channel.yields;
       for (const { group, row, shifts, scale } of templates) {
         let total = slopes[row];
@@ -246,6 +246,9 @@ export class FusedLikelihood implements FitObjective {
           total += x[shifts[k]] * slopes[row + 2 * k + 1] + this.#bends[shifts[k]] * slopes[row + 2 * k + 2];
         }
         rateWeights[group.index] += scale * total;
+      }
+      for (let at = 0; at < pairs.length; at++) {
+        rateWeights[pairs[at].group.index] += channel.variances.slopes[at >> 1] * pairs[at].scale * pairs[at ^ 1].scale;
       }
     }
     this.#rates.addEvenSlopes(evenSlopes);

@@ -22,7 +22,7 @@ const SOURCES = {
   mixture: ["observable", "observed", "cut", "profile_simulation", "systematics", "rate", "events"],
   histogram: ["signal", "observed", "cut", "profile_simulation", "systematics"],
   counts: ["systematics"],
-  workspace: ["measurement"],
+  workspace: ["measurement", "patch", "patchset"],
   combine: [],
 } satisfies Record<string, (keyof LikelihoodSettings)[]>;
 
@@ -49,7 +49,7 @@ function planSource(settings: LikelihoodSettings, context: PlanContext): Promise
   if (mixture !== undefined) return fromMixture(mixture, settings, context);
   if (histogram !== undefined) return fromHistogram(histogram, settings, context);
   if (counts) return fromCounts(counts, settings, context);
-  if (workspace !== undefined) return context.at(["workspace"], () => fromWorkspace(workspace, settings, context));
+  if (workspace !== undefined) return fromWorkspace(workspace, settings, context);
   if (combine) return context.at(["combine"], () => fromCombination(combine, context));
   throw new InputError(`A likelihood needs one of ${Object.keys(SOURCES).join(", ")}. Add "classifier: NAME".`);
 }

@@ -62,6 +62,14 @@ export const likelihoodSchema = z.strictObject({
     .describe("Profiles the simulation's statistical error in a projection too. With `observed` it always is."),
   counts: counts.optional().describe("Yields in bins, in place of a classifier."),
   workspace: filePath().optional().describe("A pyhf JSON workspace, in place of a classifier."),
+  patchset: filePath().optional().describe("A pyhf patch set, which holds the signals for the `workspace`."),
+  patch: z
+    .union([oneOrMany(filePath()), z.record(z.string(), z.union([z.number(), z.string()]))])
+    .optional()
+    .describe(
+      "JSON patch files to apply to the `workspace` in order. Beside `patchset`, the name of one of its patches, or " +
+        "that patch's values by label, such as `{m1: $m1, m2: $m2}`.",
+    ),
   measurement: z.string().optional().describe("The workspace's measurement. By default, its first."),
   combine: z
     .array(reference("likelihood"))

@@ -49,7 +49,9 @@ export const scanSchema = z
       .describe("Parameter → its values, as a list or {from, to, steps}. Every combination is a point."),
     points: pointList
       .optional()
-      .describe("A list of parameter sets, or a table file with a column for each parameter. `over` multiplies them."),
+      .describe(
+        "A list of parameter sets, a table file with a column for each parameter, or a pyhf patch set. `over` multiplies them.",
+      ),
     layout: tableLayout()
       .optional()
       .describe("How the file of `points` is written, where its first rows do not show it."),

@@ -1,8 +1,9 @@
 import type { StatedLayout } from "../../events/formats/format.ts";
 import type { SmallColumn } from "../../events/formats/small-table.ts";
 import { InputError, nearest } from "../../runtime/errors.ts";
-import { storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
+import { type StepContext, storedStep, type Unkeyed, unkeyed } from "../../runtime/step.ts";
 import type { ParameterValues, PlanContext } from "../card.ts";
+import { patchSetIn } from "../likelihood/from-workspace.ts";
 
 /** A parameter, with what the notebook shows of its unit. */
 interface Parameter {
@@ -66,10 +67,37 @@ interface PointsFile {
   parameters: Parameter[];
 }
 
+/** A pyhf patch set has a row for each patch, and a column for each label. The patches' names are the column `patch`. */
+async function patchSetTable(
+  { hash, path, shown, parameters }: PointsFile,
+  context: StepContext,
+): Promise<{ columns: SmallColumn[] }> {
+  const { labelValue } = await import("../../statistics/pyhf/patch.ts");
+  const { metadata, patches } = await patchSetIn({ hash, path, shown }, context);
+  const isParameter = (label: string): boolean =>
+    parameters.some(({ name }) => name.toLowerCase() === label.toLowerCase());
+  const labelled = metadata.labels.map((name, index) => ({
+    name,
+    values: patches.map((patch) => labelValue(patch.metadata.values[index])),
+  }));
+  const unknown = labelled.filter(({ name, values }) => !isParameter(name) && new Set(values).size > 1);
+  if (unknown.length > 0) {
+    const missing = unknown.map(({ name, values }) => `${name}: ${values[0]}`).join(", ");
+    throw new InputError(
+      `The points of ${shown} differ in labels that are not parameters. Add "parameters: {${missing}}".`,
+    );
+  }
+  const all = [...labelled, { name: "patch", values: patches.map((patch) => patch.metadata.name) }];
+  const used = all.filter(({ name }) => isParameter(name));
+  return { columns: used.map(({ name, values }) => ({ name, isText: false, read: async () => values })) };
+}
+
 /** Each column of a table of points sets the parameter of its name, in any letter case. */
-const readPoints = storedStep("cards/scan points", async (file: PointsFile): Promise<TablePoints> => {
+const readPoints = storedStep("cards/scan points", async (file: PointsFile, context): Promise<TablePoints> => {
   const { path, shown, layout, parameters } = file;
-  const { columns } = await (await import("../../events/formats/small-table.ts")).readSmallTable(path.value, layout);
+  const { columns } = /\.json$/i.test(shown)
+    ? await patchSetTable(file, context)
+    : await (await import("../../events/formats/small-table.ts")).readSmallTable(path.value, layout);
   const used = new Map<Parameter, SmallColumn>();
   const ignored: string[] = [];
   for (const column of columns) {

@@ -1,14 +1,20 @@
 import type * as z from "zod";
-import { InputError, messageOf, unknownName } from "../../runtime/errors.ts";
+import { InputError, messageOf, nearest, unknownName } from "../../runtime/errors.ts";
 import { checkModel } from "../check.ts";
 import type { BinnedModel, Channel, Modifier } from "../model.ts";
 import { type Workspace, type WorkspaceModifier, workspaceSchema } from "./schema.ts";
 
 const MOST_FAULTS_LISTED = 5;
 
-/** The model of a pyhf workspace, under the named measurement or else the first. */
-export function readWorkspace(text: string, measurement?: string): BinnedModel {
-  const workspace = parse(text);
+/** The model of a pyhf workspace after any `patch`, under the named measurement or else the first. */
+export function readWorkspace(text: string, measurement?: string, patch?: (json: unknown) => unknown): BinnedModel {
+  const json = parseJson(text, "The workspace");
+  if (Array.isArray(json) || Object.hasOwn(Object(json), "patches")) {
+    const key = Array.isArray(json) ? "patch" : "patchset";
+    throw new InputError(`This is a patch, not a workspace. Give it as "${key}", beside the background's workspace.`);
+  }
+  const complaint = `${patch ? "With its patch, this" : "This"} is not a valid pyhf workspace.`;
+  const workspace = validated(workspaceSchema, patch ? patch(json) : json, complaint);
   const { channels, measurements, observations = [] } = workspace;
   const chosen = measurements.find(({ name }) => measurement === undefined || name === measurement);
   if (!chosen) {
@@ -22,6 +28,15 @@ export function readWorkspace(text: string, measurement?: string): BinnedModel {
     parameters: Object.fromEntries(chosen.config.parameters.map(({ name, ...settings }) => [name, settings])),
     channels: channels.map((channel) => channelOf(channel, observations)),
   };
+  const modifiers = channels.flatMap(({ samples }) => samples.flatMap((sample) => namesOf(sample.modifiers)));
+  if (!patch && !modifiers.includes(chosen.config.poi)) {
+    const { poi } = chosen.config;
+    const meant = nearest(poi, modifiers);
+    throw new InputError(
+      `No sample of the workspace has the signal strength "${poi}". ${meant ? `Did you mean "${meant}"? ` : ""}` +
+        'If it holds only the background, add the signal with "patch" or "patchset".',
+    );
+  }
   checkModel(model);
   return model;
 }
@@ -34,20 +49,19 @@ function refuseRepeats(names: string[], complaint: string): void {
   if (repeat !== undefined) throw new InputError(`${complaint} named "${repeat}". Rename or remove one.`);
 }
 
-function parse(text: string): Workspace {
-  let json: unknown;
+export function parseJson(text: string, title: string): unknown {
   try {
-    json = JSON.parse(text.trim());
+    return JSON.parse(text.trim());
   } catch (error) {
-    throw new InputError(`The workspace is not valid JSON: ${messageOf(error)}.`);
+    throw new InputError(`${title} is not valid JSON: ${messageOf(error)}.`);
   }
-  if (Array.isArray(json) || Object.hasOwn(Object(json), "patches")) {
-    throw new InputError('This is a patch, not a workspace. Apply it to its workspace with "pyhf patchset apply".');
-  }
-  const { data, error } = workspaceSchema.safeParse(json);
-  if (data) return data;
+}
+
+export function validated<Value>(schema: z.ZodType<Value>, json: unknown, complaint: string): Value {
+  const { data, error } = schema.safeParse(json);
+  if (!error) return data;
   const faults = error.issues.slice(0, MOST_FAULTS_LISTED).map((issue) => describeFault(issue, json));
-  throw new InputError(`This is not a valid pyhf workspace. ${faults.join(" ")}`);
+  throw new InputError(`${complaint} ${faults.join(" ")}`);
 }
 
 /** Gives a fault's place by the names of channels, samples and modifiers, which people can search for. */

@@ -84,6 +84,20 @@ export function scanHeadline(scan: ScanResult): string {
   return `${poor > 0 ? `Poor fit at ${poor} of ${scan.points.length} points. ` : ""}${reachHeadline(scan)}`;
 }
 
+/** How many points each limit excludes, such as "12 points with mu95 and 9 points with cuts". It is empty if there is no limit. */
+function excludedCounts({ cards, points }: ScanResult): string {
+  const names = cards.filter(({ kind }) => kind === "limit").map(({ name }) => name);
+  const counts = names.map((name) => {
+    const limits = resultsAt<LimitResult>(points, name).filter((limit) => limit !== undefined);
+    const expected = limits.filter((limit) => limit.expected[2] < 1).length;
+    const observed = limits.flatMap((limit) => limit.observed ?? []);
+    const count = observed.length > 0 ? observed.filter((mu) => mu < 1).length : expected;
+    const which = names.length > 1 ? ` with ${name}` : "";
+    return `${count} point${count === 1 ? "" : "s"}${observed.length > 0 ? ` observed, ${expected} expected` : ""}${which}`;
+  });
+  return counts.join(" and ");
+}
+
 function reachHeadline(scan: ScanResult): string {
   const { points, crossing, dimensions } = scan;
   const failed = points.filter(({ error }) => error !== undefined).length;
@@ -91,7 +105,10 @@ function reachHeadline(scan: ScanResult): string {
   if (!crossing || dimensions.length > 1) {
     const cards = projections(scan);
     const isWeaker = cards.some((card) => isUnsupported(scan, card));
-    return cards.length > 0 ? projected(size, isWeaker && "results over 10% weaker, which are drawn too") : size;
+    const counts = dimensions.length > 1 ? excludedCounts(scan) : "";
+    if (cards.length === 0) return counts ? `Excludes ${counts} (of ${size})` : size;
+    const text = counts ? `excludes ${counts} (of ${size})` : size;
+    return projected(text, isWeaker && "results over 10% weaker, which are drawn too");
   }
   const { expected, observed, supported } = crossing.excluded;
   const ranges = (excluded: OpenRange[]): string => describeRanges(excluded, dimensions[0]);

@@ -1,13 +1,14 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
 import type { SignificanceResult } from "../../analysis/inference/significance.ts";
+import type { ScanSlice } from "../../analysis/scan/slices.ts";
 import type { Layer, Plot } from "../plot.ts";
 import type { Report, Table } from "../report.ts";
 import { fitIntervalColumns, fitIntervalPlots } from "./fit-plots.ts";
 import { describePoint, describeValue } from "./geometry.ts";
 import { contourPlot, limitPlots } from "./limit-plots.ts";
-import { curve, positionsOn, shownLines } from "./lines.ts";
+import { curve, type Look, positionsOn, shownLines } from "./lines.ts";
 import { reachQuantities, reachTable, scanHeadline } from "./reach-report.ts";
-import { type ScanResult, type Track, valuesAt } from "./result.ts";
+import { resultsAt, type ScanResult, type Track, valuesAt } from "./result.ts";
 import { significancePlots } from "./significance-plots.ts";
 
 const slug = (text: string): string =>
@@ -31,6 +32,49 @@ function trackPlot(scan: ScanResult, { card, label, unit, values, errors }: Trac
   };
 }
 
+/** Several limits in one figure: their contours, or else their limits on μ along the main line. */
+function comparisonPlots(scan: ScanResult): Plot[] {
+  const cards = scan.cards.filter(({ kind }) => kind === "limit").map(({ name }) => name);
+  if (cards.length < 2) return [];
+  const looks = (card: string): Record<"expected" | "observed", Look> => {
+    const tone = cards.indexOf(card);
+    const hasData = resultsAt<LimitResult>(scan.points, card).some((limit) => limit?.observed !== undefined);
+    return {
+      expected: { label: `${card}, expected`, tone, dash: hasData ? "dashed" : undefined },
+      observed: { label: `${card}, observed`, tone },
+    };
+  };
+  const [across, up] = scan.dimensions;
+  const titled = (what: string, { fixed }: ScanSlice): Pick<Plot, "id" | "title" | "x"> => ({
+    id: "comparison",
+    title: `${cards.join(" and ")}: ${what}${describePoint(fixed) && ` at ${describePoint(fixed)}`}`,
+    x: across.axis,
+  });
+  if (up) {
+    const [first, ...others] = cards.map((name) => scan.contours.filter(({ card }) => card === name));
+    return first.map((own, index) => {
+      const [x, y] = [across, up].map(({ positions }) => own.plane.indices.map((point) => positions[point]));
+      const lines = [own, ...others.map((planes) => planes[index])].flatMap(({ card, expected, observed }): Layer[] => [
+        { mark: "line", ...expected, ...looks(card).expected },
+        ...(observed ? [{ mark: "line", ...observed, ...looks(card).observed } as const] : []),
+      ]);
+      const layers: Layer[] = [{ mark: "points", label: "Points", tone: "muted", x, y }, ...lines];
+      return { ...titled("exclusion contours", own.plane), y: up.axis, layers };
+    });
+  }
+  const line = scan.lines[scan.mainLine];
+  const layers = cards.flatMap((card) => {
+    const drawn = (read: (limit: LimitResult) => number | undefined, look: Look): Layer[] =>
+      curve(scan, line, (indices) => valuesAt(scan.points, indices, card, read), look, true);
+    const { expected, observed } = looks(card);
+    return [...drawn((limit) => limit.expected[2], expected), ...drawn((limit) => limit.observed, observed)];
+  });
+  const excluded: Layer = { mark: "rule", axis: "y", at: 1, label: "μ = 1", tone: "ink" };
+  return [
+    { ...titled("limits on μ", line), y: { title: "Upper limit on μ", log: true }, layers: [...layers, excluded] },
+  ];
+}
+
 /** A figure's id says what it shows. The second figure of one id gets "-2", and so on. */
 export function scanPlots(scan: ScanResult): Plot[] {
   const isScattered =
@@ -41,9 +85,9 @@ export function scanPlots(scan: ScanResult): Plot[] {
     return kind === "limit" ? limitPlots(scan, name) : kind === "significance" ? significancePlots(scan, name) : [];
   });
   const changing = scan.tracks.filter(({ values }) => new Set(values.filter(Number.isFinite)).size > 1);
+  const [first, ...others] = [...scan.contours.map((found) => contourPlot(scan, found)), ...alongLines];
   const plots = [
-    ...scan.contours.map((found) => contourPlot(scan, found)),
-    ...alongLines,
+    ...(first ? [first, ...comparisonPlots(scan), ...others] : []),
     ...changing.map((track) => trackPlot(scan, track)),
   ];
   return plots.map((plot, index) => {

@@ -77,8 +77,31 @@ test("so does a plane, and neither where the simulation is ample", async () => {
     Math.max(...expected.x.filter(Number.isFinite)),
   );
   expect(labelsOf(plane.report, "contour")).toContain(SUPPORTED);
-  expect(plane.report.headline).toMatch(/^Projection: 9 points; this simulation supports/);
+  expect(plane.report.headline).toMatch(/^Projection: excludes \d points? \(of 9 points\); this simulation supports/);
   const ample = await simulated(400_000, "of: mu, over: {s: [100, 1000]}");
   expect(labelsOf(ample.report, "limit")).not.toContain(SUPPORTED);
   expect(ample.report.headline).not.toMatch(/supports/);
+});
+
+test.each([
+  ["{a: [15, 30, 60]}", expect.stringMatching(/^Projection: excludes a > 2\d\.\d+ \(3 points\)$/)],
+  ["{a: [15, 30, 60], b: [0, 1, 2]}", "Projection: excludes 6 points with strong and 3 points with weak (of 9 points)"],
+])("two limits over %s are compared in one figure", async (over, headline) => {
+  const limitOf = (name, scale) =>
+    `{likelihood: of_${name}, counts: {signal: $a, background: ${scale}}}\n---\n{limit: ${name}, likelihood: of_${name}, method: asymptotic}`;
+  const { report, result } = await scanOf(
+    [
+      "parameters: {a: 1, b: 0}",
+      limitOf("strong", 100),
+      limitOf("weak", 400),
+      `{scan: all, of: [strong, weak], over: ${over}}`,
+    ].join("\n---\n"),
+  );
+  expect(report.headline).toEqual(headline);
+  const { layers } = report.plots.find(({ id }) => id === "comparison");
+  for (const [index, card] of ["strong", "weak"].entries()) {
+    const { x, y } = layers.find(({ label }) => label === `${card}, expected`);
+    if (result.contours.length > 0) expect({ x, y }).toEqual(result.contours[index].expected);
+    else expect(y).toEqual(result.points.map(({ results }) => results[card].expected[2]));
+  }
 });

@@ -32,6 +32,7 @@ export const cutflowCard = defineCard<z.output<typeof schema>, CutflowResult, un
   summary: "One table of the events that each process has left after each cut.",
   example: "cutflow: cuts\nsignal: signal\nbackground: [drell_yan, top]",
   schema,
+  sumsInBlocks: true,
   async plan(settings, context) {
     const [backgrounds, signals, observed] = (["background", "signal", "observed"] as const).map((role) =>
       [settings[role] ?? []].flat().map((name) => context.input<Sample>(name)),

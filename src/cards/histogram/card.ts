@@ -19,6 +19,7 @@ export const histogramCard = defineCard<HistogramSettings, HistogramResult, Hist
   summary: "A plot of any expression, with the backgrounds stacked, the signals overlaid and the data as points.",
   example: "histogram: leading_pt\nof: pt1\nsignal: signal\nbackground: [drell_yan, top]",
   schema: histogramSchema,
+  sumsInBlocks: true,
   async plan(settings, context) {
     checkBins(settings, context);
     const roles = (["background", "signal", "observed"] as const).flatMap((role) =>

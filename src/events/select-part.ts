@@ -9,7 +9,7 @@ import { type ColumnFormula, columnFormulasIn, type Formula } from "./expression
 import type { EventFile, OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { type Generator, openGenerator } from "./generators/generator.ts";
-import { allNumbersOf, joinInto, joinRows, lengthOf } from "./rows.ts";
+import { allNumbersOf, joinInto, joinRows, lengthOf, slicesOf } from "./rows.ts";
 import { addTotals, columnTotalsOf, type Totals, weightTotalsOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
@@ -22,6 +22,8 @@ export interface Query {
   ids: boolean;
   /** One for each weighting of the events. */
   totals: TotalsQuery[];
+  /** Where the first events are enough, a part is left once this many have passed. */
+  enough?: number;
 }
 
 /** The formulas behind `Totals`. */
@@ -133,7 +135,7 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     ...(query.columns ?? []),
     ...query.totals.flatMap(formulasOfTotals),
   ].filter((one) => one !== undefined);
-  const salt = saltOf(fileKey, part);
+  const [salt, sliceRows, { enough = Infinity }] = [saltOf(fileKey, part), sliceRowsFor(formulas), query];
   const values = query.values.map((): Numbers[] => []);
   const columns = (query.columns ?? []).map((): Column[] => []);
   const ids: Uint32Array[] = [];
@@ -154,7 +156,8 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     count += passed.rows;
   };
   for await (const batch of batchesOf(file, part, columnFormulasIn(formulas))) {
-    inSlices(batch, sliceRowsFor(formulas), keep);
+    for (const slice of slicesOf(batch, sliceRows)) if (count < enough) inSlices(slice, sliceRows, keep);
+    if (count >= enough) break;
   }
   return { count, values, columns: columns.map((pieces) => (count > 0 ? [joinRows(pieces)] : [])), ids, totals };
 }

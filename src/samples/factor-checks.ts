@@ -52,8 +52,8 @@ const compare = storedStep(
     const origins = dataset.origins
       .filter(({ parts, partRows }) => parts > 0 && partRows?.[0] !== 0)
       .slice(0, 1)
-      .map((origin) => ({ ...origin, parts: 1, partRows: origin.partRows?.slice(0, 1) }));
-    const query = { cuts, values: [...factors, ...nominals], ids: false, totals: [] };
+      .map((origin) => ({ ...origin, parts: 1, partRows: undefined }));
+    const query = { cuts, values: [...factors, ...nominals], ids: false, totals: [], enough: MOST_EVENTS };
     const values = (await selectEvents(origins, query, work, "Checking the weights")).values.map((all) =>
       all.subarray(0, MOST_EVENTS),
     );

@@ -104,7 +104,7 @@ export async function reduceSample<Input, Sums>(
   const formulas = selections.map((selection) => expressions.map((text) => compileNumbers(text, scopeOf(selection))));
   const plan = { definition, reducer, input, formulas, attached };
   const events = sum(eventsAfterCut(weighing));
-  const isSmall = weighing.selections.every(({ selection }) => keepsReduced(selection, events, expressions.length));
+  const isSmall = weighing.selections.every(({ selection }, at) => keepsReduced(selection, events, formulas[at]));
   const totals = await (isSmall ? fromColumns(plan, work) : fromFiles(plan, weighing, work));
   return totals.reduce((total, next) => reducer.merge(total, next));
 }

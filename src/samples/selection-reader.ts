@@ -5,6 +5,7 @@ import type { FileCrossSection } from "../events/formats/format.ts";
 import { probeEvents, type SelectedEvents, selectEvents } from "../events/select-events.ts";
 import { formulasOfTotals, type Origin, openOrigin, type Query, type TotalsQuery } from "../events/select-part.ts";
 import type { Totals } from "../events/totals.ts";
+import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { keptStep, storedStep, withKey } from "../runtime/step.ts";
@@ -48,9 +49,15 @@ async function ownRateOf(origin: Origin, { nominal }: Totals): Promise<Partial<F
 export const MOST_LOADED_EVENTS = 4_000_000;
 const MOST_REDUCED_VALUES = 2 ** 23;
 
+/** Lists of objects are shorter than this, and those of PDF weights a few times longer. */
+const USUAL_LIST = 32;
+
+const widthOf = (formulas: Iterable<Formula>): number =>
+  sum(Array.from(formulas, ({ type }) => (type.list ? USUAL_LIST : 1)));
+
 /** Whether all that is only summed over these events is so little that its columns are kept. */
-export const keepsReduced = ({ reduced }: Selection, events: number, asked = 0): boolean =>
-  events <= MOST_LOADED_EVENTS && events * Math.max(reduced.size, asked) <= MOST_REDUCED_VALUES;
+export const keepsReduced = ({ reduced }: Selection, events: number, asked: Formula[] = []): boolean =>
+  events <= MOST_LOADED_EVENTS && events * Math.max(widthOf(reduced.values()), widthOf(asked)) <= MOST_REDUCED_VALUES;
 
 /** What the first pass reads ahead. A wrong guess at the number of events costs time or memory, and changes no result. */
 async function formulasToKeep(selection: Selection): Promise<Formula[]> {

@@ -1,3 +1,4 @@
+import { joinInto, lengthOf } from "../../events/rows.ts";
 import { finiteRange, linearEdges } from "../../numerics/histogram.ts";
 import { weightedQuantiles } from "../../numerics/ranking.ts";
 import { geometricSteps } from "../../numerics/vectors.ts";
@@ -19,7 +20,9 @@ const TAIL = 0.001;
 
 /** A sample's range without its outliers. Rows count alike, since a tail of small weights is often the point. */
 function bulkOf({ values }: Survey, positive: boolean): number[] {
-  const some = Float64Array.from(values).filter((value) => value > 0 || !positive);
+  const some = joinInto(new Float64Array(lengthOf(values)), values).filter(
+    (value) => Number.isFinite(value) && (value > 0 || !positive),
+  );
   return weightedQuantiles({ values: some, weights: new Uint8Array(some.length).fill(1) }, [TAIL, 1 - TAIL]);
 }
 

@@ -7,7 +7,7 @@ import type { Sample } from "../../samples/sample.ts";
 import { type UnscaledSample, unscaled } from "../templates/views.ts";
 import { type Binning, edgesOf } from "./edges.ts";
 import entriesTask, { type Entries } from "./entries.task.ts";
-import surveyTask from "./survey.task.ts";
+import surveyTask, { type Survey } from "./survey.task.ts";
 
 /** One sample's entries: expected events, or shares of 1 for shapes. */
 export interface Filled {
@@ -39,12 +39,18 @@ interface Plotted {
   of: string;
 }
 
+/** The range of the axis is found from about this many of a sample's events. */
+const MOST_SURVEYED = 100_000;
+
+async function surveyOf(sample: UnscaledSample, of: string, work: Work): Promise<Survey> {
+  const events = sum((await sample.members(work)).map(({ count }) => count));
+  return sample.reduce(surveyTask, { stride: Math.ceil(events / MOST_SURVEYED) || 1 }, { expressions: [of] }, work);
+}
+
 const storedEdges = storedStep(
   "analysis/histogram edges",
   ({ samples, of, ...binning }: Plotted & Binning, work: Work) =>
-    edgesOf(binning, () =>
-      Promise.all(samples.map((sample) => sample.reduce(surveyTask, {}, { expressions: [of] }, work))),
-    ),
+    edgesOf(binning, () => Promise.all(samples.map((sample) => surveyOf(sample, of, work)))),
 );
 
 export const histogramEdges = (

@@ -6,7 +6,7 @@ import { type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts
 import { keptStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Process } from "../templates/processes.ts";
-import { inTurn, type View, viewWeights } from "../templates/views.ts";
+import { inTurn, rowWeigher, type View, viewWeights } from "../templates/views.ts";
 import {
   type DescribedEvents,
   functionCount,
@@ -125,8 +125,11 @@ class Summer {
     return this.#sums(view, rows, pick(weights, rows));
   }
 
-  async #keptWeights(view: View, { rows, chances }: Kept): Promise<Float32Array> {
-    return pick(await weightsOf(view, this.#work), rows).map((weight, at) => weight / chances[at]);
+  /** Gives the weights of the events that are kept of any view of a process, given those that its nominal view keeps. */
+  #keptWeights(process: Process, nominal: Kept): (view: View, kept: Kept) => Promise<Float32Array> {
+    const weigh = rowWeigher(process, nominal.rows, this.#work);
+    return async (view, { rows, chances }) =>
+      (await weigh(view, rows)).map((weight, at) => (view.scale * weight) / chances[at]);
   }
 
   /** The processes of a pool keep the same events in all their variations, so that the noise cancels in a difference. */
@@ -149,11 +152,13 @@ class Summer {
 
     const varied = Math.max(VARIED_EVENTS, this.#total / 4);
     const [keeper, usual] = [keeperOf(varied), (varied * share * sum(sizes)) / ids.length];
-    const thinned = async (view: View): Promise<Float64Array> => {
-      const kept = keeper.among((await view.sample.load([], work, view.shifts)).ids, () => usual);
-      return this.#sums(view, kept.rows, await this.#keptWeights(view, kept));
-    };
-    const sums = await inTurn(members, async ({ nominal: own, variations }) => {
+    const sums = await inTurn(members, async (process) => {
+      const { nominal: own, variations } = process;
+      const keptWeights = this.#keptWeights(process, keeper.nominal);
+      const thinned = async (view: View): Promise<Float64Array> => {
+        const kept = keeper.among((await view.sample.load([], work, view.shifts)).ids, () => usual);
+        return this.#sums(view, kept.rows, await keptWeights(view, kept));
+      };
       const nominal = await this.whole(own);
       const noise = variations.length > 0 ? await thinned(own) : nominal.slice();
       addScaled(noise, -1, nominal);
@@ -171,7 +176,7 @@ class Summer {
 
     const kept = keeperOf(Math.max(SKETCH_EVENTS.least, SKETCH_EVENTS.each * functionCount(this.#functions))).nominal;
     const values = functionValues(this.#functions, await (await this.#describer(first))(kept.rows));
-    const weights = await inTurn(members, ({ nominal }) => this.#keptWeights(nominal, kept));
+    const weights = await inTurn(members, (process) => this.#keptWeights(process, kept)(process.nominal, kept));
     return { sums, sketch: { processes: places, values, weights, chances: kept.chances } };
   }
 }

@@ -7,7 +7,7 @@ import { scramble } from "../../runtime/random.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Process } from "../templates/processes.ts";
 import type { UpAndDown } from "../templates/systematics.ts";
-import { inTurn, type View, viewWeights } from "../templates/views.ts";
+import { inTurn, rowWeigher, type View, viewWeights } from "../templates/views.ts";
 
 /** Some events of a sample. The views that differ only in their weights share one. */
 export interface ThinnedEvents {
@@ -105,10 +105,11 @@ async function thinnedProcess(
     return { features, logits: pick(logits, rows), ids, folds: foldsOf(ids, folding) };
   };
   const unmoved = await gather(process.nominal, keeper.nominal);
+  const weigh = rowWeigher(process, keeper.nominal.rows, work);
   const thin = async (view: View): Promise<ThinnedView> => {
     const { ids, weights: given } = await sample.load([], work, view.shifts);
     const own = keeper.among(ids, (event) => least * Math.abs(scale * given[event]));
-    const weights = pick(await viewWeights(view, given, work), own.rows);
+    const weights = await weigh(view, own.rows);
     for (let at = 0; at < weights.length; at++) weights[at] *= scale / total / own.chances[at];
     return { events: view.shifts ? await gather(view, own) : unmoved, weights };
   };

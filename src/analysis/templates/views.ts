@@ -1,8 +1,11 @@
 import type { Numbers } from "../../events/columns.ts";
-import { InputError } from "../../runtime/errors.ts";
+import { joinInto, lengthOf } from "../../events/rows.ts";
+import { pick } from "../../learning/indices.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import { withKey } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Sample, Shifts } from "../../samples/sample.ts";
+import gatherTask from "./gather.task.ts";
 
 /** A sample with no way to its yield, so that a step which is keyed by its shape cannot depend on that. */
 export type UnscaledSample = Omit<Sample, "scale" | "expectedYield" | "crossSectionFb" | "weightScale">;
@@ -22,24 +25,62 @@ export interface View {
   shifts?: Shifts;
 }
 
+/** The values of some factors, for these ascending rows of a view or for all. No column is kept. */
+async function factorsOf(
+  { sample, shifts }: View,
+  expressions: string[],
+  work: Work,
+  rows?: Uint32Array,
+): Promise<Numbers[]> {
+  const attached = rows ? [sharedArray(Float32Array, (await sample.load([], work, shifts)).count)] : [];
+  for (const row of rows ?? []) attached[0][row] = 1;
+  const blocks = await sample.reduce(gatherTask, {}, { expressions, shifts, attached }, work);
+  return expressions.map((_, at) => {
+    const pieces = blocks.map((block) => block[at]);
+    return joinInto(new (rows ? Float32Array : Float64Array)(lengthOf(pieces)), pieces);
+  });
+}
+
+/** A factor need not be a number where the weight is 0. Elsewhere, filling the templates has checked it. */
+function timesFactors<Weights extends Numbers>(weights: Weights, factors: Numbers): Weights {
+  const varied = weights.slice() as Weights;
+  for (let event = 0; event < varied.length; event++) if (varied[event] !== 0) varied[event] *= factors[event];
+  return varied;
+}
+
 /** The weights, times the factor, and 0 for the events that fail the cut. A missing value fails it. */
 export async function viewWeights(view: View, weights: Numbers, work: Work): Promise<Numbers> {
   const { sample, cut, factor, shifts } = view;
-  if (cut === undefined && factor === undefined) return weights;
-  const valuesOf = async (expression?: string): Promise<Numbers | undefined> =>
-    expression === undefined ? undefined : (await sample.load([expression], work, shifts)).values[0];
-  const [passes, factors] = [await valuesOf(cut), await valuesOf(factor)];
-  const varied = new Float64Array(weights.length);
-  for (let event = 0; event < varied.length; event++) {
-    if ((passes && !passes[event]) || weights[event] === 0) continue;
-    varied[event] = weights[event] * (factors ? factors[event] : 1);
-    if (Number.isFinite(varied[event])) continue;
-    throw new InputError(
-      `The factor "${factor}" is ${factors?.[event]} for event ${event + 1} of sample "${sample.name}". ` +
-        "It must be a finite number for every event.",
-    );
+  if (factor !== undefined) {
+    const [factors] = await factorsOf(view, [factor], work);
+    return timesFactors(await viewWeights({ ...view, factor: undefined }, weights, work), factors);
   }
-  return varied;
+  if (cut === undefined) return weights;
+  const [passes] = (await sample.load([cut], work, shifts)).values;
+  const passed = new Float64Array(weights.length);
+  for (let event = 0; event < passed.length; event++) if (passes[event]) passed[event] = weights[event];
+  return passed;
+}
+
+/**
+ * Gives a function from a view, and some ascending rows of it, to their `viewWeights`. All the variations of the process
+ * that only reweight it are read in one pass, for the `nominalRows`.
+ */
+export function rowWeigher(
+  { nominal, variations }: { nominal: View; variations: { up: View; down?: View }[] },
+  nominalRows: Uint32Array,
+  work: Work,
+): (view: View, rows: Uint32Array) => Promise<Float32Array> {
+  const factors = [...new Set(variations.flatMap(({ up, down }) => [up.factor ?? [], down?.factor ?? []].flat()))];
+  const weigh = async (view: View, rows: Uint32Array): Promise<Float32Array> =>
+    pick(await viewWeights(view, (await view.sample.load([], work, view.shifts)).weights, work), rows);
+  let read: Promise<[Float32Array, Numbers[]]> | undefined;
+  return async (view, rows) => {
+    if (view.factor === undefined || rows !== nominalRows) return weigh(view, rows);
+    read ??= Promise.all([weigh(nominal, rows), factorsOf(nominal, factors, work, rows)]);
+    const [weights, values] = await read;
+    return timesFactors(weights, values[factors.indexOf(view.factor)]);
+  };
 }
 
 /** Maps one item after another, as each may use all the threads and much memory. */

@@ -9,14 +9,17 @@ export interface FeatureChoice {
   define?: Record<string, string>;
 }
 
+const COUNTER =
+  /\b(events?|evt|run|lumi|luminosity|entry|index|idx\w*|row|id|unnamed|dum\d|cleanmask)\b|(event|run|channel) ?num/;
+const TRIGGER = /^(hlt|l1 (single|double)\w*|flag|trig\w*)\b/;
+
 /** Columns that would let a classifier tell the files apart without learning any physics, by the words in a name. */
 const SUSPECTS = {
   "a weight": /weight|\b(wt|wgt|evtw|xs|xsec|cross section|sf|scale factor|kfactor)\b|^w( ?\d*|.*\b(up|down|nom\w*))$/,
   "a label": /label|\b(class|target|signal|sig|bkg|background|process|dsid|sample|is mc|is data)\b|^(y|truth)$/,
   "generator truth":
     /^((n )?lhe|mc|true|generator|htxs|pileup)\b|\b(gen|truth|flavor|(hadron|parton) flavour|n [bc] hadrons)\b|^(scale|alpha (qed|qcd|s))$/,
-  bookkeeping:
-    /\b(events?|evt|run|lumi|luminosity|entry|index|idx\w*|row|id|unnamed|dum\d|cleanmask)\b|(event|run|channel) ?num|^(hlt|l1 (single|double)\w*|flag|trig\w*)\b|^$/,
+  bookkeeping: new RegExp(`${COUNTER.source}|${TRIGGER.source}|^$`),
 };
 type Suspicion = keyof typeof SUSPECTS;
 

@@ -3,8 +3,12 @@ import { freeName } from "../language/card-text.ts";
 import type { EventTable } from "./survey.ts";
 
 /** What generators and farms call every file and folder, whatever its process. */
-const GENERIC =
-  /^((un)?weighted_events|(tag_\d+_)?(delphes|pythia8?|pgs)(_events)?|pwgevents|events?|run|tag|out(put)?|tree|n?tuple|nano(aod(sim)?)?|part|file|job|[\da-f]{8}(_[\da-f]{4,12})+|)(_?\d+)*(_decayed_\d+)?$/i;
+const GENERIC_NAMES = [
+  "(un)?weighted_events|(tag_\\d+_)?(delphes|pythia8?|pgs)(_events)?|pwgevents",
+  "events?|run|tag|out(put)?|tree|n?tuple|nano(aod(sim)?)?|part|file|job",
+  "[\\da-f]{8}(_[\\da-f]{4,12})+",
+];
+const GENERIC = new RegExp(`^(${GENERIC_NAMES.join("|")}|)(_?\\d+)*(_decayed_\\d+)?$`, "i");
 
 const asName = (text: string): string =>
   text

@@ -4,6 +4,7 @@ import type { Work } from "../runtime/work.ts";
 import type { SampleDefinition } from "./definition.ts";
 import type { Count } from "./result.ts";
 import type { Selection } from "./selection.ts";
+import { firstStepOf } from "./sum-of-weights.ts";
 import { partsOf, requireSettled, totalAt, weigh } from "./weighing.ts";
 
 /** A label that a selection uses twice is numbered. */
@@ -31,6 +32,12 @@ export function commonSteps(samples: SampleDefinition[]): string[] {
     steps.push(next);
     waiting = waiting.map((labels) => labels.filter((label) => label !== next));
   }
+}
+
+/** The name of the row before the first cut. */
+export async function commonStart(samples: SampleDefinition[], work: Work): Promise<string> {
+  const weighings = await Promise.all(samples.map((definition) => weigh(definition, work)));
+  return firstStepOf(weighings.flatMap(({ selections }) => selections));
 }
 
 export interface ProcessCutflow {

@@ -74,6 +74,16 @@ export function sumOfWeightsOf(weighed: WeighedSelection): SumOfWeights {
   return { sums, from, isSkimmed: Math.abs(sum(own) - sum(sums)) > ROUNDING * Math.abs(sum(sums)) };
 }
 
+/** The name of a cutflow's first row, which does not hold all the events if the files were skimmed. */
+export function firstStepOf(selections: WeighedSelection[]): string {
+  const isSkimmed = (weighed: WeighedSelection): boolean => {
+    const { stated, runs } = weighed.selection.dataset;
+    if (stated) return sumOfWeightsOf(weighed).isSkimmed;
+    return runs !== undefined && (generatedEventsOf(weighed.selection) ?? 0) > eventsIn(weighed.files);
+  };
+  return selections.some(isSkimmed) ? "After the skim" : "All events";
+}
+
 /**
  * The total of a value that each file has before any cut. Two selections from one file count it once. It is undefined
  * if they give that file different values.

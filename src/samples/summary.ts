@@ -8,7 +8,7 @@ import type { ColumnStatistics, Count, SampleResult, WeightSummary } from "./res
 import { disagreementOf } from "./runs.ts";
 import type { Sample } from "./sample.ts";
 import { summarisedColumns } from "./selection-reader.ts";
-import { eventsIn, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
+import { eventsIn, firstStepOf, generatedEventsOf, sumOfWeightsOf, type WeighedSelection } from "./sum-of-weights.ts";
 import { afterCut, partsOf, stepOf, type Weighing, type WeightedCount, weigh } from "./weighing.ts";
 import { forgottenRateOf } from "./weight-checks.ts";
 
@@ -102,7 +102,7 @@ export async function summariseSample(sample: Sample, work: Work): Promise<Sampl
     yield_error: known ? normalisation.scale * error : null,
   });
   const [first, last] = [stepOf(definition, weighing, 0), afterCut(definition, weighing)];
-  const cutflow = ["All events", ...stage.cuts.map((cut) => cut.label)].map((step, index) => {
+  const cutflow = [firstStepOf(weighing.selections), ...stage.cuts.map((cut) => cut.label)].map((step, index) => {
     const left = stepOf(definition, weighing, index);
     return { step, ...countOf(left), efficiency: left.sum / first.sum };
   });

@@ -140,3 +140,16 @@ observed: data`;
   ]);
   expect(toLatex([outcome])).toContain("hard & 800 \\ensuremath{\\pm} 28 & 0 &");
 });
+
+test.each([
+  [3, "All events"],
+  [30, "After the skim"],
+])("with 3 of %i generated events in the files, a cutflow starts at %j", async (generated, first) => {
+  const cards = `parameters: {luminosity: 1 /fb}
+---
+{sample: s, file: t.csv, cross_section: 30 fb, sum_of_weights: ${generated}, cut: x > 1}
+---
+{cutflow: cuts, signal: s}`;
+  const { s, cuts } = await runCards(cards, { files: { "t.csv": "x\n1\n2\n3\n" } });
+  expect([s.cutflow[0].step, cuts.steps[0], cuts.signal.s[0].yield]).toEqual([first, first, 90 / generated]);
+});

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { sum } from "../../numerics/vectors.ts";
-import { commonSteps, cutflowOf, type ProcessCutflow } from "../../samples/cutflow.ts";
+import { commonStart, commonSteps, cutflowOf, type ProcessCutflow } from "../../samples/cutflow.ts";
 import { emptiedProcesses, emptiedWarning } from "../../samples/emptied.ts";
 import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Count } from "../../samples/result.ts";
@@ -48,7 +48,8 @@ export const cutflowCard = defineCard<z.output<typeof schema>, CutflowResult, un
       const fault = "Observed data were taken at the luminosity written in the notebook, and cannot follow another.";
       context.problem(["observed"], `${fault} For a projection, leave them out.`);
     }
-    const steps = commonSteps(all.map(({ definition }) => definition));
+    const definitions = all.map(({ definition }) => definition);
+    const steps = commonSteps(definitions);
     return {
       product: undefined,
       async run(run) {
@@ -60,7 +61,7 @@ export const cutflowCard = defineCard<z.output<typeof schema>, CutflowResult, un
         const byName = (flows: ProcessCutflow[]): Record<string, Count[]> =>
           Object.fromEntries(flows.map(({ name, counts }) => [name, counts]));
         return {
-          steps: ["All events", ...steps],
+          steps: [await commonStart(definitions, run), ...steps],
           background: byName(processes),
           total_background: processes.length > 0 ? totalOf(processes) : undefined,
           signal: byName(lines),

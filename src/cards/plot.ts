@@ -82,10 +82,10 @@ export type Layer =
   | (Styled & { mark: "band"; x: number[]; low: number[]; high: number[] })
   /** Filled polygons, each closed by a gap. */
   | (Styled & { mark: "region"; x: number[]; y: number[] })
-  /** A line across the whole plot, at one x or one y. */
-  | (Styled & { mark: "rule"; axis: "x" | "y"; at: number })
-  /** Horizontal bars from zero or `from`, one for each name of the y axis. An open one is only outlined. */
-  | (Styled & { mark: "bars"; x: number[]; from?: number; isOpen?: boolean })
+  /** A line across the whole plot, at one x or one y. The `note` of a level stands at its right end, outside the frame. */
+  | (Styled & { mark: "rule"; axis: "x" | "y"; at: number; note?: string })
+  /** Horizontal bars from zero or `from`, one for each name of the y axis. */
+  | (Styled & { mark: "bars"; x: number[]; from?: number })
   /** A colour map, with `z[row][column]` and rows along y. `label` titles the colour scale. */
   | (Pick<Axis, "log" | "domain" | "range"> & {
       mark: "cells";
@@ -100,3 +100,13 @@ export type Layer =
     });
 
 export type StyledLayer = Exclude<Layer, { mark: "cells" }>;
+
+/** The highest ratio that a panel shows. Points beyond its ends are drawn as arrows. */
+const HIGHEST_RATIO = 3;
+
+/** An axis around 1 that holds the points with their errors, unless a bin with few events would flatten all others. */
+export function ratioAxis(title: string, layers: Layer[]): Axis {
+  const ends = layers.flatMap((layer) => ("low" in layer ? [...(layer.low ?? []), ...(layer.high ?? [])] : []));
+  const reach = 1.15 * ends.filter(Number.isFinite).reduce((most, end) => Math.max(most, Math.abs(end - 1)), 0.01);
+  return { title, domain: [Math.max(0, 1 - reach), Math.min(HIGHEST_RATIO, 1 + reach)] };
+}

@@ -8,6 +8,13 @@ export interface Report {
   quantities: Quantity[];
   tables: Table[];
   plots: Plot[];
+  /** From the notebook's `style` cards, for the tables that go into a paper. */
+  wording?: Wording;
+}
+
+export interface Wording {
+  labels: Record<string, string>;
+  hide: string[];
 }
 
 export interface Quantity {
@@ -56,7 +63,7 @@ const MOST_DIGITS = 12;
 const exponentOf = (value: number): number => Number(value.toExponential(1).split("e")[1]);
 
 /** A value and its errors to one decimal place: that of the second significant digit of the smallest error. */
-export function roundedAlike(value: number, ...errors: number[]): { numbers: string[]; power: string } {
+function roundedAlike(value: number, ...errors: number[]): { numbers: string[]; power: string } {
   const all = [value, ...errors];
   const sizes = errors.map(Math.abs).filter((error) => error > 0 && error < Infinity);
   if (sizes.length === 0 || !Number.isFinite(value)) return { numbers: all.map((one) => formatNumber(one)), power: "" };
@@ -77,6 +84,13 @@ export function formatMeasurement(value: number, error?: number | null): string 
   if (!error || !Number.isFinite(value)) return formatNumber(value);
   const { numbers, power } = roundedAlike(value, error);
   return power ? `(${numbers.join(" ± ")})${power}` : numbers.join(" ± ");
+}
+
+/** The same with an error to each side: "1.23 +0.15 −0.11". */
+export function formatAsymmetric(value: number, { above, below }: { above: number; below: number }): string {
+  const { numbers, power } = roundedAlike(value, above, below);
+  const text = `${numbers[0]} +${numbers[1]} −${numbers[2]}`;
+  return power ? `(${text})${power}` : text;
 }
 
 export const formatQuantity = ({ value, error, unit }: Quantity): string =>

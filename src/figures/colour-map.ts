@@ -64,7 +64,7 @@ export function drawColourMap(
     layers: [
       rectangles,
       { data: { values: strips }, mark: inPixels, encoding: { fill } },
-      ...pixelLayer("colour_ticks", { type: "rule", color: theme.ink }, [
+      ...pixelLayer({ type: "rule", color: theme.ink }, [
         ...major.map(tick(0.5 * size)),
         ...minor.map(tick(0.25 * size)),
       ]),

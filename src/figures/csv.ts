@@ -1,8 +1,12 @@
 import type { Axis, Layer, Plot } from "../cards/plot.ts";
+import { plainText } from "../cards/style/tex.ts";
 import { isFiniteNumber, layerPoints } from "./points.ts";
 
 /** A leading apostrophe keeps a spreadsheet from taking text for a formula. */
-const quoted = (text: string): string => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+const quoted = (text: string): string =>
+  `"${plainText(text)
+    .replace(/^(?=\s*[=+\-@])/, "'")
+    .replaceAll('"', '""')}"`;
 
 function cell(value: number | undefined, axis?: Axis): string {
   if (!isFiniteNumber(value)) return "";
@@ -11,15 +15,20 @@ function cell(value: number | undefined, axis?: Axis): string {
 
 /** A figure's numbers, one row for each point of each series. */
 export function toCsv(plot: Plot): string {
-  const rowsOf = (y: Axis, layers: Layer[]): string[][] =>
+  const rowsOf = (y: Axis, layers: Layer[], x = plot.x): string[][] =>
     layers.flatMap((layer) =>
       layerPoints(layer, y.categories !== undefined).map((point) => [
-        ...[layer.label ?? layer.mark, plot.x.title, y.title].map(quoted),
-        ...[cell(point.x, plot.x), cell(point.xLow), cell(point.xHigh)],
+        ...[layer.label ?? layer.mark, x.title, y.title].map(quoted),
+        ...[cell(point.x, x), cell(point.xLow), cell(point.xHigh)],
         ...[cell(point.y, y), cell(point.yLow), cell(point.yHigh), cell(point.z)],
       ]),
     );
   const header = ["series", "x_axis", "y_axis", "x", "x_low", "x_high", "y", "y_low", "y_high", "z"];
-  const rows = [header, ...rowsOf(plot.y, plot.layers), ...(plot.lower ? rowsOf(plot.lower.y, plot.lower.layers) : [])];
+  const rows = [
+    header,
+    ...rowsOf(plot.y, plot.layers),
+    ...(plot.lower ? rowsOf(plot.lower.y, plot.lower.layers) : []),
+    ...(plot.upper ? rowsOf(plot.y, plot.upper.layers, plot.upper.x) : []),
+  ];
   return rows.map((row) => `${row.join(",")}\n`).join("");
 }

@@ -43,7 +43,7 @@ function isWithin(outline: Position[], [x, y]: Position): boolean {
   return crossings.length % 2 === 1;
 }
 
-/** Gives a test of whether a box is clear of the layers. Vertical rules do not count, as they can be cut short. */
+/** Gives a test of whether a box is clear of the layers. Vertical rules and noted levels do not count, as they can be cut short. */
 export function freeSpace(drawn: readonly Drawn[], frame: Frame): (box: Box) => boolean {
   const [columns, rows] = [frame.width, frame.height].map((length) => Math.ceil(length / GRAIN) + 1);
   const covered = new Uint8Array(columns * rows);
@@ -78,7 +78,8 @@ export function freeSpace(drawn: readonly Drawn[], frame: Frame): (box: Box) => 
         (point.x === undefined ? [point.xLow, point.xHigh] : [point.x]).map((x) => at(x, height(point))),
       );
     if (layer.mark === "rule") {
-      if (layer.axis === "y") cover([0, pixelY(frame, layer.at)], [frame.width, pixelY(frame, layer.at)]);
+      if (layer.axis === "y" && !layer.note)
+        cover([0, pixelY(frame, layer.at)], [frame.width, pixelY(frame, layer.at)]);
     } else if (layer.mark === "band")
       sweep(
         path(({ yHigh }) => yHigh),

@@ -27,22 +27,17 @@ const SHARE_BEFORE = { left: 0, center: 0.5, right: 1 };
 const tidy = (value: unknown): unknown => (typeof value === "number" ? Number(value.toPrecision(5)) : value);
 
 /** A layer in pixels, whose rows give the properties of its marks by their names. */
-export function pixelLayer(name: string, mark: Fragment, rows: Fragment[]): Fragment[] {
+export function pixelLayer(mark: Fragment, rows: Fragment[]): Fragment[] {
   if (rows.length === 0) return [];
   const values = rows.map((row) => Object.fromEntries(Object.entries(row).map(([key, value]) => [key, tidy(value)])));
   const fromRows = Object.keys(rows[0]).map((key) => [key, { expr: `datum.${key}` }]);
-  return [{ name, data: { values }, mark: { ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
+  return [{ data: { values }, mark: { ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
 }
 
 /** The size at which Vega draws a symbol's path with one unit as this many pixels. */
 export const symbolSize = (pixelsPerUnit: number): number => (2 * pixelsPerUnit) ** 2;
 
-export function labelLayers(
-  name: string,
-  labels: readonly PlacedLabel[],
-  lettering: Lettering,
-  ink: string,
-): Fragment[] {
+export function labelLayers(labels: readonly PlacedLabel[], lettering: Lettering, ink: string): Fragment[] {
   const [texts, outlines]: Fragment[][] = [[], []];
   for (const { text, x, y, size, align = "left", angle = 0, colour: fill = ink } of labels) {
     const { pieces, width } = lettering.set(text);
@@ -70,7 +65,7 @@ export function labelLayers(
     }
   }
   return [
-    ...pixelLayer(`${name}_text`, { type: "text", baseline: "alphabetic" }, texts),
-    ...pixelLayer(`${name}_formulae`, { type: "point", filled: true, opacity: 1 }, outlines),
+    ...pixelLayer({ type: "text", baseline: "alphabetic" }, texts),
+    ...pixelLayer({ type: "point", filled: true, opacity: 1 }, outlines),
   ];
 }

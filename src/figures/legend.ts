@@ -168,7 +168,6 @@ function swatchOf(layer: StyledLayer, theme: Theme, isSideways: boolean): Fragme
     const bar = stroked(isSideways ? "M0.2,0H1.8" : "M1,-0.5V0.5", lineWidthOf(layer, theme));
     return [...(layer.low?.some(Number.isFinite) ? [bar] : []), filled(dot(0.22))];
   }
-  if (layer.mark === "bars" && layer.isOpen) return [stroked(BOX, 1.3)];
   if (fillOpacityOf(layer) === 0) return [line];
   const isOutlined = layer.mark === "steps" && layer.fill === "light";
   return [filled(BOX, fillOpacityOf(layer)), ...(isOutlined ? [stroked(BOX, 0.8 * theme.lineWidth)] : [])];
@@ -188,7 +187,7 @@ export function drawLegend(
     return [...shapes.values()].map((swatch) => ({ ...swatch, x: box.left + x, y: box.top + y }));
   });
   return {
-    layers: pixelLayer("legend", { type: "point", opacity: 1, size: symbolSize(size) }, swatches),
+    layers: pixelLayer({ type: "point", opacity: 1, size: symbolSize(size) }, swatches),
     labels: entries.map(({ label, x, y }) => ({
       text: label,
       size,

@@ -3,6 +3,7 @@ import { formatNumber } from "../cards/report.ts";
 import { plainText } from "../cards/style/tex.ts";
 import { type Fragment, type Scale, valueAt } from "./axes.ts";
 import { type Box, crosses, type Frame, pixelX, pixelY } from "./free-space.ts";
+import { pixelLayer, symbolSize } from "./labels.ts";
 import { type Drawn, isFiniteNumber, type PlotPoint } from "./points.ts";
 import { colourOf, type Theme } from "./themes.ts";
 
@@ -86,10 +87,27 @@ function hatching(points: PlotPoint[], canvas: Canvas): Row[] {
   });
 }
 
-/** A vertical rule stops short of a legend that stands in its way. */
-function ruleEnds(at: number, canvas: Canvas): Fragment {
-  const { legend, height } = canvas;
-  if (!legend || legend.top < 0 || !crosses(legend, pixelX(canvas, at))) return {};
+/** A measurement beyond an end of the y axis is an arrow at that end, so that it is not overlooked. */
+function arrows(points: PlotPoint[], fill: string, canvas: Canvas): Fragment[] {
+  const { width, height, theme } = canvas;
+  const rows = points
+    .filter(({ y = 0 }) => !canvas.y.log || y > 0)
+    .map(({ x, y }) => ({ x: pixelX(canvas, x), y: pixelY(canvas, y) }))
+    .filter(({ x, y }) => x >= 0 && x <= width && (y < -0.5 || y > height + 0.5))
+    .map(({ x, y }) => ({ x, y: y < 0 ? 0 : height, angle: y < 0 ? 0 : 180 }));
+  const shape = "M0,0L0.3,0.55H0.06V1H-0.06V0.55H-0.3Z";
+  return pixelLayer({ type: "point", shape, fill, stroke: null, opacity: 1, size: symbolSize(theme.fontSize) }, rows);
+}
+
+/** A rule stops short of a legend that stands in its way, and keeps the longer side. */
+function ruleEnds({ axis, at, note }: Extract<Layer, { mark: "rule" }>, canvas: Canvas): Fragment {
+  const { legend, width, height } = canvas;
+  if (!legend || legend.top < 0) return {};
+  if (axis === "y") {
+    if (!note || pixelY(canvas, at) < legend.top - 4 || pixelY(canvas, at) > legend.bottom + 4) return {};
+    return legend.left < width - legend.right ? { x: legend.right + 4, x2: width } : { x: 0, x2: legend.left - 4 };
+  }
+  if (!crosses(legend, pixelX(canvas, at))) return {};
   return legend.top < height - legend.bottom ? { y: legend.bottom + 4, y2: height } : { y: 0, y2: legend.top - 4 };
 }
 
@@ -146,20 +164,10 @@ export function marksOf(layer: StyledLayer, points: PlotPoint[], canvas: Canvas,
         vegaMark({ type: "line", fill: color, fillOpacity: fill.opacity, strokeWidth: 0, ...AS_GIVEN }, xy, canvas),
       ];
     case "rule":
-      return [
-        vegaMark(
-          { type: "rule", ...stroke, ...(layer.axis === "x" && ruleEnds(layer.at, canvas)) },
-          points,
-          canvas,
-          {},
-          false,
-        ),
-      ];
+      return [vegaMark({ type: "rule", ...stroke, ...ruleEnds(layer, canvas) }, points, canvas, {}, false)];
     case "bars": {
       const rows = points.map(({ x, y = 0 }) => ({ x: layer.from ?? 0, x2: x, y: y - 0.35, y2: y + 0.35 }));
-      return [
-        vegaMark({ type: "rect", ...(layer.isOpen ? { color, filled: false, strokeWidth: 1.3 } : fill) }, rows, canvas),
-      ];
+      return [vegaMark({ type: "rect", ...fill }, rows, canvas)];
     }
     case "points": {
       const bars = points.map((at) =>
@@ -168,7 +176,11 @@ export function marksOf(layer: StyledLayer, points: PlotPoint[], canvas: Canvas,
       const diameter = theme.fontSize * (points.length > 100 ? 0.22 : points.length > 35 ? 0.32 : 0.42);
       const markers = vegaMark({ type: "circle", color, opacity: 1, size: diameter ** 2 }, xy, canvas, {}, false);
       const whole = bars.filter((bar) => Object.values(bar).every(isFiniteNumber));
-      return whole.length > 0 ? [vegaMark({ type: "rule", ...stroke }, whole, canvas), markers] : [markers];
+      return [
+        ...(whole.length > 0 ? [vegaMark({ type: "rule", ...stroke }, whole, canvas)] : []),
+        markers,
+        ...(layer.low ? arrows(points, color, canvas) : []),
+      ];
     }
   }
 }

@@ -19,7 +19,7 @@ import { drawLegend, type Legend, placeLegend } from "./legend.ts";
 import type { Lettering } from "./lettering/lettering.ts";
 import { type Canvas, marksOf, tooltipLayer } from "./marks.ts";
 import { type Drawn, stack } from "./points.ts";
-import { THEMES, type Theme, type ThemeName } from "./themes.ts";
+import { colourOf, THEMES, type Theme, type ThemeName } from "./themes.ts";
 
 /** The part of a plot that the user has zoomed to. */
 export type Ranges = Record<"x" | "y" | "lower", Axis["domain"]>;
@@ -131,6 +131,20 @@ function leftLabels(panel: Panel, indent: number, type: Type): PlacedLabel[] {
     ...powersOf(panel.ticks.y).map(([text, value]) => beside(text, value, theme.fontSize)),
     { ...titleOf(y.title, height, type), ...end, x: -indent - 1.1 * theme.fontSize, angle: -90 },
   ];
+}
+
+/** The notes of levels, at the right of the frame. One that would touch the one before it is left out. */
+function notesOf(panel: Panel): PlacedLabel[] {
+  const size = 0.8 * panel.theme.fontSize;
+  const notes: PlacedLabel[] = [];
+  for (const { layer } of panel.drawn) {
+    if (layer.mark !== "rule" || !layer.note) continue;
+    const y = pixelY(panel, layer.at) + TO_BASELINE * size;
+    const isClear = y > 0 && y < panel.height + size && notes.every((other) => Math.abs(other.y - y) > size);
+    if (isClear)
+      notes.push({ text: layer.note, size, x: panel.width + 4, y, colour: colourOf(layer.tone, panel.theme) });
+  }
+  return notes;
 }
 
 /** What stands above the frame, from the bottom up. A journal's caption is the title, and a page shows it itself. */
@@ -307,6 +321,7 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
           align: "center",
         }),
       ),
+      ...notesOf(panel),
       ...leftLabels(panel, indent, type),
       ...(panel.isLowest ? bottomLabels(panel, type) : []),
       ...(panel === main ? topLabels(plot, frame, legend, options, type) : []),
@@ -314,7 +329,7 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
     const layer = [
       ...frameLayers(panel, options.interactive ?? false, top),
       ...parts.flatMap((part) => part.layers),
-      ...labelLayers(panel.name, labels, lettering, theme.ink),
+      ...labelLayers(labels, lettering, theme.ink),
       ...(options.interactive ? [tooltipLayer(panel.drawn.slice(upper.layers.length), panel)] : []),
     ];
     return { width, height: panel.height, layer, resolve: { axis: { x: "independent", y: "independent" } } };

@@ -10,7 +10,8 @@ export function toSummaryJson(outcomes: readonly Outcome[]): string {
   );
   const results = outcomes.map(({ name, kind, report, result, provenance }) => {
     const numbers = report.quantities.map(({ reading: _reading, ...quantity }) => quantity);
-    const { headline, tables } = report;
+    const { headline } = report;
+    const tables = report.tables.map(({ title, columns, rows }) => ({ title, columns, rows }));
     return [name, { kind, settings: provenance.settings, headline, numbers, tables, warnings: result.warnings }];
   });
   const summary = {

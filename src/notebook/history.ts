@@ -19,7 +19,7 @@ export function outcomeOf(notebook: NotebookState, card: ReadyCard, stored: Stor
     name,
     kind: kind.kind,
     key,
-    result: stored.result,
+    result: { ...stored.result, warnings: [...stored.result.warnings, ...notebook.styleWarnings(card, stored.result)] },
     report: notebook.reportOf(card, stored.result),
     provenance,
   };

@@ -1,4 +1,5 @@
 import type { ParameterValue, ParameterValues } from "../cards/card.ts";
+import { IN_DOLLARS } from "../cards/style/tex.ts";
 import { InputError, type KeyPath, unknownName } from "../runtime/errors.ts";
 import { requireWithinLimit } from "../runtime/limits.ts";
 import { isMapping } from "./schema.ts";
@@ -13,6 +14,17 @@ export type LookUp = (name: string, forExpression?: boolean) => ParameterValue;
 
 /** The parameter's name, if the text is nothing but `$name`. */
 export const wholeParameter = (text: string): string | undefined => WHOLE_PLACEHOLDER.exec(text)?.slice(1).join("");
+
+/** The keys whose text goes into figures, where a pair of dollar signs may hold TeX. */
+const LABEL_KEYS = new Set<unknown>(["label", "labels", "heading", "experiment", "title"]);
+const PLACEHOLDER_OR_FORMULA = new RegExp(`\\$\\$|${IN_DOLLARS}`, "g");
+
+/** Doubles the dollar signs around formulae, so that they stay. In `$a$b` and `$a-$b` they start parameters. */
+const keepingFormulae = (text: string): string =>
+  text.replace(PLACEHOLDER_OR_FORMULA, (match, inner: string | undefined, at: number) => {
+    const isFormula = inner !== undefined && (/[\\^]|_\{/.test(inner) || !/[\w{]/.test(text.charAt(at + match.length)));
+    return isFormula ? `$${match}$` : match;
+  });
 
 export const isParameterName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
 
@@ -64,7 +76,7 @@ export function substitute(
     }
     if (typeof value !== "string" || !value.includes("$")) return value;
     try {
-      return fill(value, lookUp, isExpression(path));
+      return fill(path.some((key) => LABEL_KEYS.has(key)) ? keepingFormulae(value) : value, lookUp, isExpression(path));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       faults.push({ path, error });

@@ -114,7 +114,7 @@ export class Session {
   async partial(source: NotebookSource, name: string): Promise<PartialResult | undefined> {
     const { notebook, card } = await planCard(source, name);
     const partial = await card.plan.partial?.();
-    return partial && { ...partial, plots: partial.plots.map((plot) => notebook.styled(plot)) };
+    return partial && { ...partial, plots: notebook.styled(card, partial.plots) };
   }
 
   /** Writes one of the files in a card's `artifacts`. */

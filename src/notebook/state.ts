@@ -1,9 +1,9 @@
 import path from "node:path";
 import type { CardResult, Variant } from "../cards/card.ts";
-import type { Plot } from "../cards/plot.ts";
+import type { Plot, Tone } from "../cards/plot.ts";
 import type { Report } from "../cards/report.ts";
 import type { Style } from "../cards/style/card.ts";
-import { restyle } from "../cards/style/card.ts";
+import { restyle, type Surroundings, unusedSettings, wordingOf } from "../cards/style/restyle.ts";
 import { contentKey } from "../runtime/step.ts";
 import { Threads } from "../runtime/threads.ts";
 import type { Cache } from "../runtime/work.ts";
@@ -11,7 +11,7 @@ import { DataFiles, requireUnchanged, type StampedFile } from "./data-files.ts";
 import { memory } from "./memory.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import type { ReadyCard } from "./planned.ts";
-import { observedSamples } from "./references.ts";
+import { observedSamples, sampleTones } from "./references.ts";
 import { Store } from "./store.ts";
 import type { NotebookSource } from "./types.ts";
 
@@ -30,6 +30,7 @@ export class NotebookState {
   /** From the `style` cards, once they are planned. */
   styles: Style[] = [];
   #observed?: Set<string>;
+  #tones?: Map<string, Tone>;
 
   constructor(source: NotebookSource, threads = new Threads(1)) {
     this.threads = threads;
@@ -49,14 +50,31 @@ export class NotebookState {
     return contentKey("notebook/card", [this.outline.seed, parts]);
   }
 
-  /** A card's report, with the notebook's own labels in its figures. */
-  reportOf({ kind }: ReadyCard, result: CardResult): Report {
-    const report = kind.report(result);
-    return { ...report, plots: report.plots.map((plot) => this.styled(plot)) };
+  /** A card's report, with the notebook's own colours and style in its figures. */
+  reportOf(card: ReadyCard, result: CardResult): Report {
+    const report = card.kind.report(result);
+    const wording = this.styles.length > 0 ? { wording: wordingOf(this.styles) } : {};
+    return { ...report, plots: this.styled(card, report.plots), ...wording };
   }
 
-  styled(plot: Plot): Plot {
-    return this.styles.reduce(restyle, plot);
+  styled(card: ReadyCard, plots: Plot[]): Plot[] {
+    return restyle(plots, this.#surroundingsOf(card));
+  }
+
+  /** What the style asks of figures or curves that this card does not have. */
+  styleWarnings(card: ReadyCard, result: CardResult): string[] {
+    return unusedSettings(() => card.kind.report(result).plots, this.#surroundingsOf(card));
+  }
+
+  #surroundingsOf({ name: card, kind, settings }: ReadyCard): Surroundings {
+    const sampleOf: Surroundings["sampleOf"] = (shown) => {
+      this.#tones ??= sampleTones(this.outline);
+      // A classifier's figures show its two classes, each of which may be one sample.
+      const members = kind.kind === "classifier" ? [(settings as Record<string, string[]>)[shown]].flat() : [shown];
+      const tone = members.length === 1 ? this.#tones.get(members[0]) : undefined;
+      return tone === undefined ? undefined : { name: members[0], tone };
+    };
+    return { card, styles: this.styles, sampleOf };
   }
 
   /** The cache for values that come from `files`. Nothing is kept if one of those changed while it was computed. */

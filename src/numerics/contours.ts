@@ -148,3 +148,29 @@ function join(allEdges: Edge[]): Paths {
   }
   return paths;
 }
+
+/** The values, linear on each triangle, at every x of `across` for each y of `up`. They are NaN outside the mesh. */
+export function valuesOnGrid(
+  { x, y, triangles }: Mesh,
+  values: ArrayLike<number>,
+  across: number[],
+  up: number[],
+): number[][] {
+  const grid = up.map(() => across.map(() => Number.NaN));
+  const within = (places: number[], corners: number[]): number[] =>
+    [...places.keys()].filter((at) => places[at] >= Math.min(...corners) && places[at] <= Math.max(...corners));
+  for (const [a, b, c] of triangles) {
+    const area = (x[b] - x[a]) * (y[c] - y[a]) - (x[c] - x[a]) * (y[b] - y[a]);
+    const columns = within(across, [x[a], x[b], x[c]]);
+    for (const row of columns.length > 0 ? within(up, [y[a], y[b], y[c]]) : []) {
+      for (const column of columns) {
+        const [dx, dy] = [across[column] - x[a], up[row] - y[a]];
+        const toB = (dx * (y[c] - y[a]) - dy * (x[c] - x[a])) / area;
+        const toC = (dy * (x[b] - x[a]) - dx * (y[b] - y[a])) / area;
+        if (Math.min(toB, toC, 1 - toB - toC) < -1e-9) continue;
+        grid[row][column] = values[a] + toB * (values[b] - values[a]) + toC * (values[c] - values[a]);
+      }
+    }
+  }
+  return grid;
+}

@@ -9,6 +9,8 @@ import type { ChannelYields, FitDiagnostics, FittedChannel, Pull } from "./resul
 import { yieldsAt } from "./yields.ts";
 
 const MOST_REFITTED = 20;
+/** A larger matrix cannot be read on a page. */
+const MOST_CORRELATED = 16;
 
 /** Pulls, impacts and yields at the best fit to the observed data or, without any, to the nominal expectation. */
 export function diagnose(model: BinnedModel): FitDiagnostics & { yields?: ChannelYields[] } {
@@ -27,7 +29,22 @@ export function diagnose(model: BinnedModel): FitDiagnostics & { yields?: Channe
   const pulls = [...parameterPulls(measurement, data, x, covariance), ...bins.flatMap((bin) => bin.pulls)];
   const size = ({ impact }: Pull): number => Math.max(Math.abs(impact.up), Math.abs(impact.down));
   const best = Object.fromEntries(model.pois.map((name, at) => [name, x[at]]));
-  return { mu: x[MU], best, channels, yields, pulls: pulls.sort((first, second) => size(second) - size(first)) };
+  pulls.sort((first, second) => size(second) - size(first));
+  return { mu: x[MU], best, channels, yields, pulls, correlations: correlationsOf(measurement, covariance, pulls) };
+}
+
+function correlationsOf(
+  { model, likelihood }: Measurement,
+  covariance: Float64Array[],
+  ranked: Pull[],
+): FitDiagnostics["correlations"] {
+  const names = likelihood.layout.parameters.map(({ name }, index) => model.pois[index] ?? name);
+  const indices = new Map(names.map((name, index) => [name, index]));
+  const shown = [...model.pois.keys(), ...ranked.flatMap(({ name }) => indices.get(name) ?? [])]
+    .filter((index) => covariance[index][index] > 0)
+    .slice(0, Math.max(MOST_CORRELATED, model.pois.length));
+  const between = (a: number, b: number): number => covariance[a][b] / Math.sqrt(covariance[a][a] * covariance[b][b]);
+  return { names: shown.map((index) => names[index]), values: shown.map((a) => shown.map((b) => between(a, b))) };
 }
 
 /** From the changes of each parameter of interest, up and down. */

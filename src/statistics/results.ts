@@ -150,5 +150,7 @@ export interface FitDiagnostics {
   best: Record<string, number>;
   /** In falling order of impact. */
   pulls: Pull[];
+  /** Among the parameters of interest and the nuisance parameters of largest impact, without the factors on single bins. */
+  correlations?: { names: string[]; values: number[][] };
   channels: FittedChannel[];
 }

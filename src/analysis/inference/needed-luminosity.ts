@@ -20,6 +20,8 @@ export interface NeededLuminosity {
   exclusion?: number | null;
   /** For a median significance of 5σ. */
   discovery?: number | null;
+  /** In place of those that are absent: what asymptotic formulae give, though the counts there are too few for them. */
+  asymptotic?: { exclusion?: number; discovery?: number };
 }
 
 export interface LuminosityRequest {
@@ -49,6 +51,8 @@ const DISCOVERY: Goal = {
   byFormulae: asymptoticDiscovery,
   byToys: async (toys, mu) => (await toys.discovery(mu)).byTail.value,
 };
+
+const GOALS = { exclusion: EXCLUSION, discovery: DISCOVERY };
 
 /** A goal that needs more than this many times the luminosity is out of reach. */
 const MOST_FACTOR = 1e8;
@@ -84,14 +88,19 @@ export async function neededLuminosity(
     const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
     return Experiment.of(modelOf(scaled)) as Experiment;
   };
-  const solve = async ({ target, byFormulae, byToys }: Goal): Promise<number | null | undefined> => {
+  const asymptotic: NeededLuminosity["asymptotic"] = {};
+  const solve = async (goal: keyof typeof GOALS): Promise<number | null | undefined> => {
+    const { target, byFormulae, byToys } = GOALS[goal];
     const shortfall = (factor: number): number => byFormulae(experimentAt(factor), mu) - target;
     if (shortfall(MOST_FACTOR) < 0) return null;
     const guess = findPositiveRoot(shortfall, 1, 1e-4);
     const there = experimentAt(guess ?? 1);
     if (guess !== undefined && chooseMethod(there, mu, options).asymptotic) return guess;
     const toys = options.toys ?? (there.isOneCount ? undefined : TOYS);
-    if (toys !== undefined && !wanted) return undefined;
+    if (toys !== undefined && !wanted) {
+      asymptotic[goal] = guess;
+      return undefined;
+    }
     const reaches = async (factor: number): Promise<boolean> =>
       (await byToys(new ToyCalculator(experimentAt(factor), { toys }, work), mu)) >= target;
     return threshold(reaches, guess ?? 1);
@@ -99,5 +108,6 @@ export async function neededLuminosity(
   const leaveOut = (error: unknown): undefined => {
     if (wanted || !(error instanceof InputError)) throw error;
   };
-  return { exclusion: await solve(EXCLUSION).catch(leaveOut), discovery: await solve(DISCOVERY).catch(leaveOut) };
+  const [exclusion, discovery] = [await solve("exclusion").catch(leaveOut), await solve("discovery").catch(leaveOut)];
+  return { exclusion, discovery, ...(Object.keys(asymptotic).length > 0 && { asymptotic }) };
 }

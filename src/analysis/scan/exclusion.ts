@@ -1,6 +1,7 @@
 // What the results at the points of a scan exclude. A point that has no result is undefined.
-import { levelLines, type Paths, regionWithin, triangulate } from "../../numerics/contours.ts";
+import { levelLines, type Paths, regionWithin, triangulate, valuesOnGrid } from "../../numerics/contours.ts";
 import { type OpenRange, rangesBelowZero, zeroCrossings } from "../../numerics/crossings.ts";
+import { binCentres, linearEdges } from "../../numerics/histogram.ts";
 import { normalQuantile } from "../../numerics/normal.ts";
 import { BANDS, MEDIAN_BAND } from "../../statistics/hypothesis-test.ts";
 import { isLimitUnsupported, type LimitResult } from "../inference/limit.ts";
@@ -73,6 +74,8 @@ interface Plane {
   line(values: number[], level: number): Paths;
   /** Where `below` is under zero and `above` is over it. */
   between(below: number[], above: number[]): Paths;
+  /** The values at the middles of `count` by `count` bins that span the points, with rows along y. */
+  binned(values: number[], count: number): { xEdges: number[]; yEdges: number[]; z: number[][] };
 }
 
 /** The points of these indices. Values are interpolated in the logarithm of each logarithmic axis. */
@@ -88,6 +91,17 @@ export function planeOf(axes: readonly ScanAxis[], indices: readonly number[]): 
   return {
     line: (values, level) => restored(levelLines(mesh, values, level)),
     between: (below, above) => restored(regionWithin(mesh, { values: below, high: 0 }, { values: above, low: 0 })),
+    binned(values, count) {
+      const [across, up] = [x, y].map((all) =>
+        linearEdges(
+          all.reduce((a, b) => Math.min(a, b)),
+          all.reduce((a, b) => Math.max(a, b)),
+          count,
+        ),
+      );
+      const edges = restored({ x: across, y: up });
+      return { xEdges: edges.x, yEdges: edges.y, z: valuesOnGrid(mesh, values, binCentres(across), binCentres(up)) };
+    },
   };
 }
 

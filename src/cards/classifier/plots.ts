@@ -9,12 +9,13 @@ const LEAST_EFFICIENCY_SHOWN = 0.005;
 const MOST_CURVE_POINTS = 200;
 const MOST_FEATURES_SHOWN = 20;
 
-const steps = ({ edges, sums }: Histogram, tone: Tone, label: string): Layer => ({
+const steps = ({ edges, sums }: Histogram, tone: "signal" | "background", label: string): Layer => ({
   mark: "steps",
   edges,
   y: sums,
   fill: "light",
   tone,
+  sample: tone,
   label,
 });
 
@@ -37,7 +38,9 @@ function scoreLayers({ heldOut, training }: ScoreHistograms, folds?: number): La
   const suffix = folds && folds > 1 ? ", held out" : "";
   return [
     ...ROLES.map((role) => steps(heldOut[role], role, NAMES[role] + suffix)),
-    ...(training ? ROLES.map((role) => points(training[role], role, `${NAMES[role]}, training`)) : []),
+    ...(training
+      ? ROLES.map((role) => ({ ...points(training[role], role, `${NAMES[role]}, training`), sample: role }))
+      : []),
   ];
 }
 
@@ -89,7 +92,7 @@ function curveLayer(losses: number[], style: { tone: Tone; label: string; dash?:
 export const learningPlot = (curves: LearningCurve[]): Plot => ({
   id: "learning",
   title: "Learning curves, one for each fold",
-  x: { title: "Round" },
+  x: { title: "Round", isWhole: true },
   y: { title: "Cross-entropy" },
   layers: curves.flatMap(({ training, validation }) => [
     ...curveLayer(training, { tone: "muted", dash: "dashed", label: "Training" }),
@@ -103,7 +106,7 @@ export function importancePlot({ importance }: ClassifierResult): Plot {
     id: "importance",
     title: "Feature importance",
     x: { title: "AUC lost when the feature is shuffled" },
-    y: { title: "Feature", categories: shown.map(({ feature }) => feature) },
+    y: { title: "", categories: shown.map(({ feature }) => feature) },
     layers: [{ mark: "bars", x: shown.map(({ aucLoss }) => aucLoss), tone: 0 }],
   };
 }
@@ -119,12 +122,18 @@ export const calibrationPlot = ({ calibration }: ClassifierResult): Plot => ({
   ],
 });
 
+/** One background event with a huge ratio can outweigh all others. Its bin then leaves the frame, and gets an arrow. */
+function closureAxis(peak: number, { sums, variances }: Histogram): Axis {
+  const top = 1.5 * peak;
+  return sums.some((share, bin) => share + Math.sqrt(variances[bin]) > top) ? { ...SHARE, domain: [0, top] } : SHARE;
+}
+
 export const closurePlots = ({ closure }: ClassifierResult): Plot[] =>
   closure.map(({ feature, signal, background, reweighted }, index) => ({
     id: index === 0 ? "closure" : `closure-${index + 1}`,
     title: "Closure: the reweighted background should match the signal",
     x: { title: feature },
-    y: SHARE,
+    y: closureAxis(Math.max(...signal.sums, ...background.sums), reweighted),
     layers: [
       steps(signal, "signal", NAMES.signal),
       steps(background, "background", NAMES.background),

@@ -33,7 +33,8 @@ function overtrainingQuantity({ trainingAuc, heldOutAuc, pValues }: Overtraining
 
 export function classifierReport(result: ClassifierResult): Report {
   const { auc, model, backend, folds, events, effectiveEvents, overtraining, curves, importance } = result;
-  const details = [model, backend && `on ${backend}`, folds && `${folds} ${folds === 1 ? "fold" : "folds"}`];
+  const [learner, grounds] = model.split(/, (?=chosen )/);
+  const details = [learner, backend && `on ${backend}`, folds && `${folds} ${folds === 1 ? "fold" : "folds"}`];
   return {
     headline: `AUC ${formatNumber(auc)} (${details.filter(Boolean).join(", ")})`,
     quantities: [
@@ -46,7 +47,11 @@ export function classifierReport(result: ClassifierResult): Report {
         title: "Simulated events",
         columns: ["Class", "Events", "Effective events"],
         rows: ROLES.map((role) => [role, events[role], Math.round(effectiveEvents[role])]),
+        isDiagnostic: true,
       },
+      ...(grounds
+        ? [{ title: "Learner", columns: ["Used", "Why"], rows: [[learner, grounds]], isDiagnostic: true }]
+        : []),
     ],
     plots: [
       ...scorePlots(result),

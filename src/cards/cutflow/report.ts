@@ -1,6 +1,6 @@
 import type { Count } from "../../samples/result.ts";
 import type { CardResult } from "../card.ts";
-import { formatNumber, type Report, type Table } from "../report.ts";
+import { formatMeasurement, formatNumber, type Report, type Table } from "../report.ts";
 
 /** Each list has a count for each of the steps. */
 export interface CutflowResult extends CardResult {
@@ -11,16 +11,8 @@ export interface CutflowResult extends CardResult {
   observed?: Count[];
 }
 
-/** As in a paper: the error to two significant digits, and the yield to the same decimal place. */
-function formatYield({ events, yield: value, yield_error: error }: Count): string {
-  if (value === null) return formatNumber(events);
-  if (!error || !Number.isFinite(error) || error < 1e-6)
-    return formatNumber(value) + (error ? ` ± ${formatNumber(error, 2)}` : "");
-  const decimals = 1 - Math.floor(Math.log10(Number(error.toPrecision(2))));
-  const rounded = (number: number): string =>
-    decimals > 0 ? number.toFixed(decimals) : formatNumber(Math.round(number / 10 ** -decimals) * 10 ** -decimals);
-  return `${rounded(value)} ± ${rounded(error)}`;
-}
+const formatYield = ({ events, yield: value, yield_error: error }: Count): string =>
+  value === null ? formatNumber(events) : formatMeasurement(value, error);
 
 export function reportCutflow(result: CutflowResult): Report {
   const { steps, background, total_background: total, signal, observed } = result;

@@ -9,7 +9,14 @@ import {
   withFitQuality,
 } from "../likelihood/inference-report.ts";
 import { pointText } from "../mixture/report.ts";
-import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
+import {
+  formatAsymmetric,
+  formatMeasurement,
+  formatNumber,
+  type Quantity,
+  type Report,
+  type Table,
+} from "../report.ts";
 import { fisherTables } from "./fisher.ts";
 import { fitPlots } from "./plots.ts";
 import { isWiderSupported, scopesOf } from "./summary.ts";
@@ -22,9 +29,7 @@ const rangesText = (ranges: Range[]): string =>
 function headlineOf(result: FitResult): string {
   const names = Object.keys(result.best);
   if (isEnsemble(result)) {
-    const means = names.map(
-      (name) => `${name} = ${formatNumber(result.mean[name])} ± ${formatNumber(result.spread[name], 2)}`,
-    );
+    const means = names.map((name) => `${name} = ${formatMeasurement(result.mean[name], result.spread[name])}`);
     return `${means.join(", ")} over ${formatNumber(result.experiments)} experiments`;
   }
   if (result.expected) {
@@ -37,8 +42,8 @@ function headlineOf(result: FitResult): string {
     );
   }
   const values = names.map((name) => {
-    const [below, above] = result.interval[name].map((end) => formatNumber(Math.abs(end - result.best[name]), 2));
-    return `${name} = ${formatNumber(result.best[name])} +${above} −${below}`;
+    const [below, above] = result.interval[name].map((end) => Math.abs(end - result.best[name]));
+    return `${name} = ${formatAsymmetric(result.best[name], { above, below })}`;
   });
   return withFitQuality(`${values.join(", ")} (68%)`, result.truth ? undefined : result.goodness_of_fit);
 }

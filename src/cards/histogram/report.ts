@@ -27,12 +27,12 @@ const bandOf = (edges: number[], { values, errors }: Stack): Layer => ({
 });
 
 function simulationLayers({ edges, background, signal, shapes, magnify }: HistogramResult): Layer[] {
-  const isPair = background.length <= 1 && signal.length <= 1;
   const stack = background.map(
     ({ name, values }, index): Layer => ({
       mark: "steps",
       label: name,
-      tone: isPair ? "background" : signal.length + index,
+      sample: name,
+      tone: index,
       edges,
       y: values,
       fill: shapes ? "light" : "stacked",
@@ -42,7 +42,8 @@ function simulationLayers({ edges, background, signal, shapes, magnify }: Histog
     ({ name, values }, index): Layer => ({
       mark: "steps",
       label: magnify === 1 ? name : `${name} × ${formatNumber(magnify)}`,
-      tone: isPair ? "signal" : index,
+      sample: name,
+      tone: `signal-${index}`,
       edges,
       y: values.map((value) => magnify * value),
     }),
@@ -99,7 +100,14 @@ export function reportHistogram(result: HistogramResult): Report {
   return {
     headline: `${label} in ${edges.length - 1} bins from ${low} to ${high}`,
     quantities: [],
-    tables: [{ title: "Entries", columns: ["Sample", "In the bins", "Error", "Below", "Above", "Missing"], rows }],
+    tables: [
+      {
+        title: "Entries",
+        columns: ["Sample", "In the bins", "Error", "Below", "Above", "Missing"],
+        rows,
+        errors: { 1: 2 },
+      },
+    ],
     plots: [plot],
   };
 }

@@ -5,13 +5,13 @@ import { binCentres, linearEdges } from "../../numerics/histogram.ts";
 import { poissonInterval } from "../../numerics/poisson-interval.ts";
 import { sum } from "../../numerics/vectors.ts";
 import type { FittedChannel } from "../../statistics/results.ts";
-import type { Axis, Layer, Plot } from "../plot.ts";
+import { type Axis, type Layer, type Plot, ratioAxis } from "../plot.ts";
 
 /** The expectation that a plot compares with the data. */
 interface Expectation {
   backgrounds: { name: string; yields: number[] }[];
   /** Drawn as an outline. */
-  overlay: { label: string; yields: number[] };
+  overlay: { label: string; sample?: string; yields: number[] };
   /** What the lower panel divides by. */
   reference: { name: string; yields: number[]; errors?: number[]; errorLabel: string };
 }
@@ -51,14 +51,15 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
   const x: Axis = {
     title: grid ? (grid.label ?? AXIS_TITLES[grid.axis]) : "Bin",
     log: grid?.log,
+    isWhole: !grid,
     domain: [edges[0], edges[count]],
   };
   // The smallest goes at the bottom, where a logarithmic axis still shows it.
   const stack = backgrounds
     .toSorted((first, second) => sum(first.yields) - sum(second.yields))
     .map(({ name, yields }, index): Layer => {
-      const tone = backgrounds.length > 1 ? index + 2 : "background";
-      return { mark: "steps", fill: "stacked", label: name, tone, edges, y: density(yields) };
+      const tone = backgrounds.length - 1 - index;
+      return { mark: "steps", fill: "stacked", label: name, sample: name, tone, edges, y: density(yields) };
     });
   const ratioLayers = comparisonLayers(edges, reference.yields, expectation, observed);
   return {
@@ -69,11 +70,18 @@ function binPlot(channel: ChannelSummary, expectation: Expectation): Omit<Plot, 
     },
     layers: [
       ...stack,
-      { mark: "steps", label: overlay.label, tone: "signal", edges, y: density(overlay.yields) },
+      {
+        mark: "steps",
+        label: overlay.label,
+        sample: overlay.sample,
+        tone: "signal",
+        edges,
+        y: density(overlay.yields),
+      },
       ...comparisonLayers(edges, widths, expectation, observed),
     ],
     lower: observed && {
-      y: { title: `Data / ${reference.name}` },
+      y: ratioAxis(`Data / ${reference.name}`, ratioLayers),
       layers: [{ mark: "rule", axis: "y", at: 1, tone: "muted" }, ...ratioLayers],
     },
   };
@@ -93,10 +101,12 @@ export function binPlots(
   // A mixture's background alone is no hypothesis: the data are to be compared with the whole.
   const hasBackground = !channel.ofMixture && templates.some(isRole("background"));
   const whole = addBins(templates.map(({ yields }) => yields));
+  const signals = templates.filter(isRole("signal"));
+  const sample = hasBackground && signals.length === 1 ? signals[0].name : undefined;
   const before = binPlot(channel, {
     backgrounds: templates.filter(isRole("background")),
     overlay: hasBackground
-      ? { label: `Signal, ${where}`, yields: totalOf("signal") }
+      ? { label: `${sample && sample !== "signal" ? sample : "Signal"}, ${where}`, sample, yields: totalOf("signal") }
       : { label: `Model, ${where}`, yields: whole },
     reference: {
       name: hasBackground ? "bkg." : "model",
@@ -111,7 +121,7 @@ export function binPlots(
   if (!(observed && fitted)) return plots;
   const after = binPlot(channel, {
     backgrounds: fitted.templates.filter(isRole("background")),
-    overlay: { label: hasBackground ? "Background + fitted signal" : "Best fit", yields: fitted.total },
+    overlay: { label: hasBackground ? "Background + fitted signal" : "Best fit", sample, yields: fitted.total },
     reference: { name: "fit", yields: fitted.total, errors: fitted.errors, errorLabel: "Error of the fit" },
   });
   return [...plots, { id: `fit${suffix}`, title: `${name}: after the fit`, ...after }];

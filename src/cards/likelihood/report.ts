@@ -3,10 +3,10 @@ import type { LikelihoodResult, SystematicSummary } from "../../analysis/summary
 import { sum } from "../../numerics/vectors.ts";
 import type { Pull } from "../../statistics/results.ts";
 import { pointText } from "../mixture/report.ts";
-import type { Plot } from "../plot.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { binPlots } from "./bin-plots.ts";
 import { goodnessQuantities, observableTables, withFitQuality } from "./inference-report.ts";
+import { nuisancePlots } from "./nuisance-plots.ts";
 import { yieldTables } from "./yield-tables.ts";
 
 const MOST_RANKED = 20;
@@ -18,45 +18,11 @@ function leading(pulls: Pull[]): Pull[] {
   return pulls.filter((pull) => !minor.includes(pull)).slice(0, MOST_RANKED);
 }
 
-function pullPlots(ranked: Pull[]): Plot[] {
-  const constrained = ranked.flatMap(({ name, pull, constraint }) =>
-    pull === undefined || constraint === undefined ? [] : [{ name, pull, constraint }],
-  );
-  if (constrained.length === 0) return [];
-  const [low, x, high] = [-1, 0, 1].map((sign) => constrained.map(({ pull, constraint }) => pull + sign * constraint));
-  const reach = Math.ceil(Math.max(2, ...[...low, ...high].map(Math.abs)));
-  return [
-    {
-      id: "pulls",
-      title: "Pulls of the nuisance parameters",
-      x: { title: "Shift from nominal, in prior widths", domain: [-reach, reach] },
-      y: { title: "", categories: constrained.map(({ name }) => name) },
-      layers: [
-        { mark: "rule", axis: "x", at: 0, tone: "muted" },
-        ...[-1, 1].map(
-          (at) => ({ mark: "rule", axis: "x", at, tone: "muted", dash: "dashed", label: "Prior" }) as const,
-        ),
-        { mark: "points", label: "Fit", tone: "ink", x, y: x.map((_, row) => row), low, high },
-      ],
-    },
-  ];
-}
-
-const impactPlot = (ranked: Pull[], parameter: string): Plot => ({
-  id: "impacts",
-  title: `Impacts on the fitted ${parameter === "μ" ? "signal strength" : parameter}`,
-  x: { title: `Change of the fitted ${parameter}` },
-  y: { title: "", categories: ranked.map(({ name }) => name) },
-  layers: [
-    { mark: "bars", label: "Parameter + its error", tone: "signal", x: ranked.map(({ impact }) => impact.up) },
-    { mark: "bars", label: "Parameter − its error", tone: "background", x: ranked.map(({ impact }) => impact.down) },
-  ],
-});
-
 const pullTable = (ranked: Pull[], parameter: string): Table => ({
   title: "Nuisance parameters, by impact",
   columns: ["Parameter", "Fitted value", "Error", `Change of ${parameter}, up`, `Change of ${parameter}, down`],
   rows: ranked.map(({ name, value, error, impact }) => [name, value, error, impact.up, impact.down]),
+  errors: { 1: 2 },
 });
 
 function systematicRow({ name, channel, sample, factors, changesShape }: SystematicSummary): string[] {
@@ -118,7 +84,7 @@ export function likelihoodReport(result: LikelihoodResult): Report {
       ...channels.flatMap((channel, index) =>
         binPlots(...coarsened(channel, fit?.channels[index]), channels.length > 1 ? `-${index + 1}` : "", where),
       ),
-      ...(ranked.length > 0 ? [...pullPlots(ranked), impactPlot(ranked, parameter)] : []),
+      ...(fit ? nuisancePlots(fit, ranked, parameter) : []),
     ],
   };
 }

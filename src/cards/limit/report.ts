@@ -97,6 +97,7 @@ function limitTable(result: LimitResult): Table {
     title: `Upper limits at ${percent(level)}`,
     columns: Object.keys(records[0]),
     rows: records.map(Object.values),
+    errors: method.name === "toys" ? { 1: 2 } : undefined,
   };
 }
 

@@ -46,7 +46,14 @@ export function mixtureReport({ components, classifiers, distributions }: Mixtur
         title: `The components in ${feature}`,
         x: { title: feature },
         y: { title: "Share of events" },
-        layers: groups.map(({ name, sums }, tone) => ({ mark: "steps", label: name, tone, edges, y: sums })),
+        layers: groups.map(({ name, sums }, tone) => ({
+          mark: "steps",
+          label: name,
+          sample: name,
+          tone,
+          edges,
+          y: sums,
+        })),
       }),
     ),
   };

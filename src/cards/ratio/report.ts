@@ -101,8 +101,8 @@ function scorePlot({ first, second, edges, firstShares, secondShares }: Classifi
     x: { title: "Calibrated logit of the score" },
     y: { title: "Share of events" },
     layers: [
-      { mark: "steps", label: first, tone: "signal", fill: "light", edges, y: firstShares },
-      { mark: "steps", label: second, tone: "background", fill: "light", edges, y: secondShares },
+      { mark: "steps", label: first, sample: first, tone: 0, fill: "light", edges, y: firstShares },
+      { mark: "steps", label: second, sample: second, tone: 1, fill: "light", edges, y: secondShares },
     ],
   };
 }

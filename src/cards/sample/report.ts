@@ -27,7 +27,7 @@ function normalisationTable({ normalisation }: SampleResult): Table {
     const { sample, weight, generator_weight = "", sum_of_weights = "", sum_of_weights_from = "" } = one;
     return [sample, held(one), weight, generator_weight, sum_of_weights, sum_of_weights_from].slice(0, shown);
   });
-  return { title: "Normalisation", columns: columns.slice(0, shown), rows };
+  return { title: "Normalisation", columns: columns.slice(0, shown), rows, isDiagnostic: true };
 }
 
 function tablesOf(result: SampleResult): Table[] {
@@ -35,25 +35,35 @@ function tablesOf(result: SampleResult): Table[] {
   const headings = total === null ? ["Events"] : ["Events", "Yield", "Error"];
   const cells = (count: Count): number[] =>
     [count.events, count.yield ?? Number.NaN, count.yield_error ?? Number.NaN].slice(0, headings.length);
+  const errors = total === null ? undefined : { 2: 3 };
   const more = others.count > others.names.length ? `, and ${others.count - others.names.length} more` : "";
   return [
     {
       title: "Cutflow",
       columns: ["Step", ...headings, "Efficiency"],
       rows: cutflow.length > 1 ? cutflow.map((step) => [step.step, ...cells(step), step.efficiency]) : [],
+      errors,
     },
     {
       title: "Parts",
       columns: ["Sample", ...headings],
       rows: parts.length > 1 ? parts.map((part) => [part.name, ...cells(part)]) : [],
+      errors,
+      isDiagnostic: true,
     },
     normalisationTable(result),
     {
       title: "Columns, after the cut and without weights",
       columns: ["Column", "Mean", "Smallest", "Largest", "Missing"],
       rows: Object.entries(columns).map(([name, { mean, min, max, missing }]) => [name, mean, min, max, missing]),
+      isDiagnostic: true,
     },
-    { title: "Other columns", columns: ["Names"], rows: others.count > 0 ? [[others.names.join(", ") + more]] : [] },
+    {
+      title: "Other columns",
+      columns: ["Names"],
+      rows: others.count > 0 ? [[others.names.join(", ") + more]] : [],
+      isDiagnostic: true,
+    },
   ].filter((table) => table.rows.length > 0);
 }
 

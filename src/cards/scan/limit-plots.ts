@@ -1,4 +1,5 @@
 import type { LimitResult } from "../../analysis/inference/limit.ts";
+import { planeOf } from "../../analysis/scan/exclusion.ts";
 import type { Layer, Plot, Tone } from "../plot.ts";
 import { formatNumber } from "../report.ts";
 import { describePoint } from "./geometry.ts";
@@ -78,11 +79,16 @@ function limitLayers(scan: ScanResult, card: string, unit: Read, theory: string)
   ];
 }
 
+const knownValues = ({ points }: ScanResult, card: string, read: Read): number[] =>
+  valuesAt(points, [...points.keys()], card, read).filter(Number.isFinite);
+
+function limitWords(scan: ScanResult, card: string): string {
+  const levels = new Set(knownValues(scan, card, ({ level }) => level));
+  return `${levels.size === 1 ? `${formatNumber(100 * [...levels][0])}% CL` : "Upper"} limit on`;
+}
+
 export function limitPlots(scan: ScanResult, card: string): Plot[] {
-  const everywhere = scan.points.map((_, index) => index);
-  const known = (read: Read): number[] => valuesAt(scan.points, everywhere, card, read).filter(Number.isFinite);
-  const levels = new Set(known((limit) => limit.level));
-  const limit = `${levels.size === 1 ? `${formatNumber(100 * [...levels][0])}% CL` : "Upper"} limit on`;
+  const limit = limitWords(scan, card);
   const plot = (id: string, on: string, layers: Layer[]): Plot => ({
     id,
     title: `${card}: ${limit} ${on.replace(/ \[.*/, "")}`,
@@ -96,7 +102,8 @@ export function limitPlots(scan: ScanResult, card: string): Plot[] {
     limitLayers(scan, card, () => 1, "μ = 1"),
   );
   // With several lines there would be a theory curve for each, and μ says the same more clearly.
-  if (!showsOneLine(scan) || known(({ crossSectionFb }) => crossSectionFb).length === 0) return [strength];
+  if (!showsOneLine(scan) || knownValues(scan, card, ({ crossSectionFb }) => crossSectionFb).length === 0)
+    return [strength];
   return [
     plot(
       "cross-section",
@@ -141,4 +148,44 @@ export function contourPlot(
       ...(supported ? [{ mark: "line", ...supported, ...SUPPORTED } as const] : []),
     ],
   };
+}
+
+const MAP_BINS = 64;
+
+/** The limit as a colour map under its contours: on σ × BR where each point has one, and else on μ. */
+export function mapPlots(scan: ScanResult, { card, plane, expected, observed, inner }: Contours): Plot[] {
+  if (!inner) return [];
+  const at = (read: Read): number[] => valuesAt(scan.points, plane.indices, card, read);
+  const hasData = at((limit) => limit.observed).some(Number.isFinite);
+  const strengths = at((limit) => (hasData ? limit.observed : limit.expected[2]));
+  const crossSections = at(({ crossSectionFb }) => crossSectionFb);
+  const hasUnit = strengths.every((mu, point) => Number.isNaN(mu) || crossSections[point] > 0);
+  const mesh = planeOf(scan.dimensions, plane.indices);
+  // As for the contours, it is the logarithm that is linear between the points.
+  const { z: logs, ...edges } = mesh.binned(
+    strengths.map((mu, point) => Math.log(hasUnit ? mu * crossSections[point] : mu)),
+    MAP_BINS,
+  );
+  if (!logs.flat().some(Number.isFinite)) return [];
+  const z = logs.map((row) => row.map((log) => Number(Math.exp(log).toPrecision(4))));
+  const label = `${hasData ? "Observed" : "Expected"} ${limitWords(scan, card).replace("Upper", "upper")} ${hasUnit ? "σ × BR [fb]" : "μ"}`;
+  const spread = [1, 3].map((band) => mesh.line(at((limit) => limit.expected[band]).map(Math.log), 0));
+  const lines: Extract<Layer, { mark: "line" }>[] = [
+    ...spread.map((paths) => ({ mark: "line", ...paths, label: INNER.label, tone: "signal", dash: "dotted" }) as const),
+    { mark: "line", ...expected, ...EXPECTED, tone: "signal" },
+    ...(observed ? [{ mark: "line", ...observed, ...OBSERVED } as const] : []),
+  ];
+  const where = describePoint(plane.fixed);
+  return [
+    {
+      id: "map",
+      title: `${card}: ${label.replace(/ \[.*/, "").replace(/^./, (first) => first.toLowerCase())}${where && ` at ${where}`}`,
+      x: scan.dimensions[0].axis,
+      y: scan.dimensions[1].axis,
+      layers: [
+        { mark: "cells", label, ...edges, z, log: true, isInterpolated: true },
+        ...lines.filter(({ x }) => x.length > 0),
+      ],
+    },
+  ];
 }

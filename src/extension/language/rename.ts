@@ -35,6 +35,27 @@ function labelEdits(source: NotebookSource, name: string, newName: string, keeps
   });
 }
 
+/** A style names a card as a key of its `colours`, and at the start of a key of its `figures`. */
+function styleKeyEdits(source: NotebookSource, name: string, newName: string): SourceEdit[] {
+  return cardsIn(source).flatMap(({ kind, cell, text, document }) => {
+    const figures = kind === "style" ? document.get("figures", true) : undefined;
+    const looks = [
+      ...(kind === "style" ? [document.contents] : []),
+      ...(isMap(figures) ? figures.items.map(({ value }) => value) : []),
+    ];
+    const maps = [figures, ...looks.map((look) => isMap(look) && look.get("colours", true))].filter((map) =>
+      isMap(map),
+    );
+    return maps.flatMap(({ items }) =>
+      items.flatMap(({ key }): SourceEdit[] => {
+        if (!(isScalar(key) && key.range && String(key.value).split("/")[0] === name)) return [];
+        const start = text.indexOf(name, key.range[0]);
+        return [{ span: { cell, start, end: start + name.length }, text: newName }];
+      }),
+    );
+  });
+}
+
 /**
  * A cell that was copied defines its names a second time, and renaming is then meant to tell the two apart. It keeps
  * to the cell or, if both are in one cell, to the definition. A column may have a definition in each sample.
@@ -88,7 +109,7 @@ async function requireSameMeaning(
   throw new InputError(`Renaming "${name}" would break the notebook. ${message}`);
 }
 
-/** The edits that rename the card, parameter or defined column at a position, in every card and in a style's labels. */
+/** The edits that rename the card, parameter or defined column at a position, in every card and in a style. */
 export async function rename(session: Session, position: Position, newName: string): Promise<SourceEdit[]> {
   const { source } = position;
   const mentions = mentionsToRename(position);
@@ -99,7 +120,11 @@ export async function rename(session: Session, position: Position, newName: stri
     throw new InputError('The parameter "luminosity" has a meaning of its own, and keeps its name.');
   }
   await requireFreeName(session, source, mentions[0], newName);
-  const edits = mentions.map(({ span }) => ({ span, text: newName }));
+  const isEveryMention = of === "card" && mentions.length === mentionsAt(position).length;
+  const edits = [
+    ...mentions.map(({ span }) => ({ span, text: newName })),
+    ...(isEveryMention ? styleKeyEdits(source, name, newName) : []),
+  ];
   const renamed = edited(source, edits);
   await requireSameMeaning(session, [source, renamed], mentions, newName);
   const keepsOld = [...mentionsIn(renamed), ...columnUsesIn(cardsIn(renamed))].some((other) => other.name === name);

@@ -31,8 +31,6 @@ export const LEGEND_PLACES = [
   "bottom right",
   "top",
   "bottom",
-  "right",
-  "left",
   "above",
   "none",
 ] as const;

@@ -77,8 +77,6 @@ const PLACES = {
   "bottom right": [1, 1],
   top: [0.5, 0],
   bottom: [0.5, 1],
-  right: [1, 0.5],
-  left: [0, 0.5],
 };
 
 /** The y axis grows by these factors until there is room. Beyond the last, the legend would crowd out the data. */

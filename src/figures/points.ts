@@ -13,6 +13,8 @@ export interface PlotPoint {
 
 export const isFiniteNumber = (value: unknown): value is number => Number.isFinite(value);
 
+export const isDrawable = (point: PlotPoint): boolean => Object.values(point).some(isFiniteNumber);
+
 const bin = (edges: number[], index: number): PlotPoint => ({ xLow: edges[index], xHigh: edges[index + 1] });
 
 /** A layer's numbers as records, for ranges, tooltips and exported tables. `sideways` puts error bars along x. */

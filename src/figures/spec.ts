@@ -18,7 +18,7 @@ import { FIGURE_FONTS, labelLayers, type PlacedLabel, TO_BASELINE } from "./labe
 import { drawLegend, type Legend, placeLegend } from "./legend.ts";
 import type { Lettering } from "./lettering/lettering.ts";
 import { type Canvas, marksOf, tooltipLayer } from "./marks.ts";
-import { type Drawn, stack } from "./points.ts";
+import { type Drawn, isDrawable, stack } from "./points.ts";
 import { colourOf, THEMES, type Theme, type ThemeName } from "./themes.ts";
 
 /** The part of a plot that the user has zoomed to. */
@@ -265,8 +265,9 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
   const layers = [...upper.layers, ...plot.layers];
   const drawn = stack(layers, isSideways);
   const whole = { x: wholeX, y: scaleOf(plot.y, drawn, "y", options.log), ...frameSize(plot, options.width, type) };
+  const shown = [...drawn, ...lowerDrawn].filter(({ points }) => points.some(isDrawable)).map(({ layer }) => layer);
   // The legend keeps the place that it has in the whole plot, so that it does not jump about during a zoom.
-  const { frame, legend } = placeLegend([...layers, ...(plot.lower?.layers ?? [])], drawn, whole, {
+  const { frame, legend } = placeLegend(shown, drawn, whole, {
     ...type,
     place: plot.legend,
   });

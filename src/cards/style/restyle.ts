@@ -20,12 +20,15 @@ function phrasePattern(phrases: readonly string[], flags: string): RegExp {
   return new RegExp(`(?<![\\p{L}\\p{N}_'\\\\]|[\\p{L}\\])]\\.)(?:${any})(?![\\p{L}\\p{N}_(])`, flags);
 }
 
-/** Replaces whole words and phrases, the longest first. A unit that both the label and the text have is kept once. */
+/**
+ * Replaces whole words and phrases, the longest first. A unit that both the label and the text have is kept once,
+ * and follows a value: "m [GeV] = 500" becomes "m = 500 GeV".
+ */
 function relabeller(labels: Style["labels"]): (text: string) => string {
   const straight = (text: string): string => text.replaceAll("’", "'");
   const byKey = new Map(Object.entries(labels).map(([key, label]) => [straight(key), withBackslashes(label)]));
   const pattern = phrasePattern([...byKey.keys()], "gu");
-  return (text) => text.replace(pattern, (key) => byKey.get(straight(key)) ?? key).replace(/( \[[^\]]+\])\1$/, "$1");
+  return (text) => text.replace(pattern, (key) => byKey.get(straight(key)) ?? key).replace(/( \[[^\]]+\])\1$/, "$1").replace(/ \[(\p{L}+)\] = (-?\d+(?:[.,]\d+)*(?:, -?\d+(?:[.,]\d+)*)*)(?: \1)?/gu, " = $2 $1");
 }
 
 const layersOf = ({ layers, lower, upper }: Plot): Layer[] => [

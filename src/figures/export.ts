@@ -7,7 +7,6 @@ import type { Threads } from "../runtime/threads.ts";
 import { writeWhole } from "../runtime/write-file.ts";
 import type { DocumentFormat, FigureFormat } from "./export-formats.ts";
 import figureTask, { type FigureFile, type FigureStyle } from "./figure.task.ts";
-import { toLatex } from "./latex.ts";
 import { toSummaryJson } from "./summary.ts";
 
 /** Writes every figure as FOLDER/CARD-FIGURE.FORMAT, and gives the paths. */
@@ -51,7 +50,7 @@ async function documentContents(notebook: NotebookResults, format: DocumentForma
   const title = /^# +(.+)/m.exec(prose)?.[1] ?? path.parse(notebook.path).name;
   if (format === "html") return (await import("./html.ts")).toHtml(title, cells, outcomes);
   if (format === "zip") return (await import("./hepdata.ts")).toHepData(title, outcomes);
-  return format === "tex" ? toLatex(outcomes) : toSummaryJson(outcomes);
+  return format === "tex" ? (await import("./latex.ts")).toLatex(outcomes) : toSummaryJson(outcomes);
 }
 
 export const exportDocument = (notebook: NotebookResults, file: string, format: DocumentFormat): Promise<void> =>

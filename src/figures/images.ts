@@ -12,6 +12,8 @@ const PNG_PIXELS_PER_UNIT = 3;
 const readFont = (name: string): Buffer => fs.readFileSync(assetPath(`fonts/${name}.ttf`));
 const fontsOf = (svg: string): string[] => (svg.includes(FALLBACK_FONT) ? ["regular", "fallback"] : ["regular"]);
 
+export { inlineBox } from "./lettering/lettering.ts";
+
 export const loadLettering = letteringLoader(async (name) => readFont(name));
 
 export const specOf = async (plot: Plot, options: SpecOptions): Promise<TopLevelSpec> =>

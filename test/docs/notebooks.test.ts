@@ -17,7 +17,7 @@ test.each(notebooks)("$file runs, draws its figures and exports", { timeout: 1_2
   expect(problems.map(({ message }) => message)).toEqual([]);
   expect(outcomes.flatMap(({ result }) => result.points ?? []).flatMap(({ error }) => error ?? [])).toEqual([]);
   const page = await toHtml("Test", cells, outcomes);
-  expect(page.split("<svg").length - 1).toBe(outcomes.flatMap(({ report }) => report.plots).length);
+  expect(page.split("<figure>").length - 1).toBe(outcomes.flatMap(({ report }) => report.plots).length);
   expect(page).not.toMatch(/\bundefined\b|[ ,"(]NaN[,")]/);
   expect(readHepData(toHepData("Test", outcomes)).length).toBeGreaterThan(0);
 });

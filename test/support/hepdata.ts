@@ -9,6 +9,7 @@ const position = z.union([z.strictObject({ value: scalar }), z.strictObject({ lo
 const error = z.union([
   z.strictObject({ symerror: z.number().refine((size) => size !== 0) }),
   z.strictObject({
+    label: z.string().optional(),
     asymerror: z
       .strictObject({ plus: z.number(), minus: z.number() })
       .refine(({ plus, minus }) => plus !== 0 || minus !== 0),
@@ -55,7 +56,13 @@ export function readHepData(zip) {
     .length(Object.keys(files).length - 1)
     .parse(rest);
   if (new Set(entries.map(({ name }) => name)).size < entries.length) throw new Error("two tables share a name");
-  return entries
-    .map(({ data_file }) => strFromU8(files[data_file]))
-    .map((text) => ({ text, ...table.parse(parse(text, { version: "1.1" })) }));
+  return entries.map(({ name, data_file }) => {
+    const text = strFromU8(files[data_file]);
+    const columns = table.parse(parse(text, { version: "1.1" }));
+    const names = Object.values(columns)
+      .flat()
+      .map(({ header }) => header.name);
+    if (new Set(names).size < names.length) throw new Error(`two columns of ${name} share a name`);
+    return { name, text, ...columns };
+  });
 }

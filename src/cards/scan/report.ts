@@ -5,7 +5,7 @@ import type { Layer, Plot } from "../plot.ts";
 import type { Report, Table } from "../report.ts";
 import { fitIntervalColumns, fitIntervalPlots } from "./fit-plots.ts";
 import { describePoint, describeValue } from "./geometry.ts";
-import { contourPlot, limitPlots } from "./limit-plots.ts";
+import { contourPlot, limitPlots, mapPlots } from "./limit-plots.ts";
 import { curve, type Look, positionsOn, shownLines } from "./lines.ts";
 import { reachQuantities, reachTable, scanHeadline } from "./reach-report.ts";
 import { resultsAt, type ScanResult, type Track, valuesAt } from "./result.ts";
@@ -85,7 +85,11 @@ export function scanPlots(scan: ScanResult): Plot[] {
     return kind === "limit" ? limitPlots(scan, name) : kind === "significance" ? significancePlots(scan, name) : [];
   });
   const changing = scan.tracks.filter(({ values }) => new Set(values.filter(Number.isFinite)).size > 1);
-  const [first, ...others] = [...scan.contours.map((found) => contourPlot(scan, found)), ...alongLines];
+  const [first, ...others] = [
+    ...scan.contours.map((found) => contourPlot(scan, found)),
+    ...scan.contours.flatMap((found) => mapPlots(scan, found)),
+    ...alongLines,
+  ];
   const plots = [
     ...(first ? [first, ...comparisonPlots(scan), ...others] : []),
     ...changing.map((track) => trackPlot(scan, track)),

@@ -1,7 +1,7 @@
 // Gives a card's figures the notebook's colours for its samples, and what its `style` cards ask for.
 import { unknownName } from "../../runtime/errors.ts";
 import type { Axis, Layer, Plot, Tone } from "../plot.ts";
-import type { Table, Wording } from "../report.ts";
+import type { Wording } from "../report.ts";
 import { addressOf, type FigureLook, type Style } from "./card.ts";
 import { withBackslashes } from "./tex.ts";
 
@@ -24,11 +24,15 @@ function phrasePattern(phrases: readonly string[], flags: string): RegExp {
  * Replaces whole words and phrases, the longest first. A unit that both the label and the text have is kept once,
  * and follows a value: "m [GeV] = 500" becomes "m = 500 GeV".
  */
-function relabeller(labels: Style["labels"]): (text: string) => string {
+export function relabeller(labels: Style["labels"]): (text: string) => string {
   const straight = (text: string): string => text.replaceAll("’", "'");
   const byKey = new Map(Object.entries(labels).map(([key, label]) => [straight(key), withBackslashes(label)]));
   const pattern = phrasePattern([...byKey.keys()], "gu");
-  return (text) => text.replace(pattern, (key) => byKey.get(straight(key)) ?? key).replace(/( \[[^\]]+\])\1$/, "$1").replace(/ \[(\p{L}+)\] = (-?\d+(?:[.,]\d+)*(?:, -?\d+(?:[.,]\d+)*)*)(?: \1)?/gu, " = $2 $1");
+  return (text) =>
+    text
+      .replace(pattern, (key) => byKey.get(straight(key)) ?? key)
+      .replace(/( \[[^\]]+\])\1$/, "$1")
+      .replace(/ \[(\p{L}+)\] = (-?\d+(?:[.,]\d+)*(?:, -?\d+(?:[.,]\d+)*)*)(?: \1)?/gu, " = $2 $1");
 }
 
 const layersOf = ({ layers, lower, upper }: Plot): Layer[] => [
@@ -158,16 +162,23 @@ export const wordingOf = (styles: readonly Style[]): Wording => ({
   hide: styles.flatMap(({ hide = [] }) => hide),
 });
 
+export interface TextTable {
+  title: string;
+  columns: string[];
+  rows: string[][];
+}
+
 /** A table for a paper, in the words of its figures and without the rows and columns of what they leave out. */
-export function reworded({ title, columns, rows }: Table, { labels, hide }: Wording = { labels: {}, hide: [] }): Table {
+export function reworded(
+  { title, columns, rows }: TextTable,
+  { labels, hide }: Wording = { labels: {}, hide: [] },
+): TextTable {
   const [relabel, hidden] = [relabeller(labels), phrasePattern(hide, "iu")];
-  const cells = <Cell>(row: Cell[]): (Cell | string)[] =>
-    row
-      .filter((_, index) => index === 0 || !hidden.test(columns[index]))
-      .map((cell) => (typeof cell === "string" ? relabel(cell) : cell));
+  const cells = (row: string[]): string[] =>
+    row.filter((_, index) => index === 0 || !hidden.test(columns[index])).map(relabel);
   return {
     title: relabel(title),
     columns: cells(columns),
-    rows: rows.filter(([name]) => !hidden.test(String(name))).map(cells),
+    rows: rows.filter(([name]) => !hidden.test(name)).map(cells),
   };
 }

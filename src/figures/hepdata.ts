@@ -119,7 +119,7 @@ function figureTables(card: string, { id, title, x, y, layers, lower, upper }: P
     }
   }
   return [...entries.values()].map(({ table, name, description, series }) =>
-    entries.size > 1 && series
+    entries.size > 1 && series && table.dependent_variables.length === 1
       ? { table, name: `${name}, ${plainText(series)}`, description: `${description}: ${series}` }
       : { table, name, description },
   );

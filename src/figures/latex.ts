@@ -122,7 +122,7 @@ function table(caption: string, columns: string[], rows: string[][]): string {
   const tabular = [`  \\begin{tabular}{${alignment}}`, ...body, "  \\end{tabular}"];
   return [
     "\\begin{table}",
-    "  \\centering",
+    "  \\centering\\renewcommand{\\arraystretch}{1.2}",
     `  \\caption{${escapeLatex(caption)}}`,
     ...(isWide ? ["  \\footnotesize\\setlength{\\tabcolsep}{3pt}"] : []),
     ...tabular,

@@ -32,7 +32,7 @@ export function relabeller(labels: Style["labels"]): (text: string) => string {
     text
       .replace(pattern, (key) => byKey.get(straight(key)) ?? key)
       .replace(/( \[[^\]]+\])\1$/, "$1")
-      .replace(/ \[(\p{L}+)\] = (-?\d+(?:[.,]\d+)*(?:, -?\d+(?:[.,]\d+)*)*)(?: \1)?/gu, " = $2 $1");
+      .replace(/ \[(\p{L}+)\] ([=<>]) (-?\d+(?:[.,]\d+)*(?:, -?\d+(?:[.,]\d+)*)*)(?: \1)?/gu, " $2 $3 $1");
 }
 
 const layersOf = ({ layers, lower, upper }: Plot): Layer[] => [

@@ -8,11 +8,11 @@ import { defaultFoldCount, type Folding, foldsOf } from "../../learning/folds.ts
 import type { Features } from "../../learning/learner.ts";
 import type { NetworkModel } from "../../learning/network/network-train.task.ts";
 import { scoreInBlocks } from "../../learning/scoring.ts";
-import { addScaled, dot, sum } from "../../numerics/vectors.ts";
+import { addScaled, clamp, dot, sum } from "../../numerics/vectors.ts";
 import { keptStep, storedStep, withKey } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
-import type { ByRole } from "../bins/grid.ts";
+import type { ByRole, Role } from "../bins/grid.ts";
 import type { Process } from "../templates/processes.ts";
 import type { Observable } from "../templates/score-region.ts";
 import type { Systematic } from "../templates/systematics.ts";
@@ -23,6 +23,14 @@ import { projector } from "./projection.ts";
 import { classTotal, type FoldedScorer, thinnedClass } from "./thinning.ts";
 import { type SteeringProcesses, THINNED_EVENTS, trainBasis } from "./training.ts";
 
+/** Up to this many variations are each summed over all the thinned events, and more share that work, down to a third. */
+const FULLY_SUMMED = 24;
+
+function eventsFor(role: Role, processes: Process[]): number {
+  const most = Math.max(...processes.map(({ variations }) => variations.length));
+  return THINNED_EVENTS[role] * clamp(FULLY_SUMMED / most, 1 / 3, 1);
+}
+
 const momentsOf = storedStep(
   "analysis/moments",
   async ({ processes, odds }: { processes: SteeringProcesses; odds: number }, work: Work) => {
@@ -30,7 +38,7 @@ const momentsOf = storedStep(
     const changesSignal = processes.signal.length > 1 || processes.signal[0].variations.length > 0;
     const functions = models.map((model) => ({ model, odds, signalSize: changesSignal ? basisSize(model) : 1 }));
     const [signal, background] = await inTurn(ROLES, async (role) =>
-      classMoments(await thinnedClass(processes[role], processes, THINNED_EVENTS[role], work), functions),
+      classMoments(await thinnedClass(processes[role], processes, eventsFor(role, processes[role]), work), functions),
     );
     return models.map((_, fold) => ({ signal: signal[fold], background: background[fold] }));
   },

@@ -1,10 +1,11 @@
 // The efficient score is sought as a weighted sum of functions of an event: each basis function times the background's
 // share of the event's density, then times the signal's share, and last that share alone, which is the plain score.
 // The sums of those functions over the events are all that is needed to find the weights, for any yields and rates.
-import { type Basis, basesOf } from "../../learning/basis/basis.ts";
+import { type Basis, basesOf, trainedOn } from "../../learning/basis/basis.ts";
 import { indicesBetween } from "../../learning/indices.ts";
 import type { NetworkModel } from "../../learning/network/network-train.task.ts";
 import { OuterProducts } from "../../numerics/outer-products.ts";
+import { sum } from "../../numerics/vectors.ts";
 import { inTurn } from "../templates/views.ts";
 import type { ThinnedEvents, ThinnedProcess, ThinnedView } from "./thinning.ts";
 
@@ -38,6 +39,22 @@ interface Design {
   shares: Float64Array;
 }
 
+/** Adds the first columns of each row of a table, times its weight. Four rows in one sweep are twice as fast as one. */
+function addRows(sums: Float64Array, table: Float32Array, weights: Float64Array): void {
+  const stride = (table.length / weights.length) | 0;
+  let row = 0;
+  for (; row + 3 < weights.length; row += 4) {
+    const a = weights[row];
+    const b = weights[row + 1];
+    const c = weights[row + 2];
+    const d = weights[row + 3];
+    for (let k = 0, at = row * stride; k < sums.length; k++, at++)
+      sums[k] += a * table[at] + b * table[at + stride] + (c * table[at + 2 * stride] + d * table[at + 3 * stride]);
+  }
+  for (; row < weights.length; row++)
+    for (let k = 0; k < sums.length; k++) sums[k] += weights[row] * table[row * stride + k];
+}
+
 class FoldSums {
   readonly #basis: Basis;
   readonly #functions: Functions;
@@ -59,7 +76,7 @@ class FoldSums {
     const known = this.#designs.get(events);
     if (known) return known;
     const { features, logits, folds } = events;
-    const rows = indicesBetween(0, folds.length).filter((row) => folds[row] !== this.#fold);
+    const rows = trainedOn(indicesBetween(0, folds.length), folds, this.#fold);
     const shares = new Float64Array(rows.length);
     const { odds } = this.#functions;
     if (logits && odds > 0)
@@ -69,15 +86,15 @@ class FoldSums {
     return design;
   }
 
-  #add(sums: Float64Array, { values, shares }: Design, at: number, weight: number): void {
+  /** Writes the functions of one event. */
+  #write(functions: Float64Array, { values, shares }: Design, at: number): void {
     const { size } = this.#basis;
     const { signalSize } = this.#functions;
     const start = at * size;
-    const ofSignal = weight * shares[at];
-    const ofBackground = weight - ofSignal;
-    for (let k = 0; k < size; k++) sums[k] += ofBackground * values[start + k];
-    for (let k = 0; k < signalSize; k++) sums[size + k] += ofSignal * values[start + k];
-    sums[size + signalSize] += ofSignal;
+    const share = shares[at];
+    for (let k = 0; k < size; k++) functions[k] = (1 - share) * values[start + k];
+    for (let k = 0; k < signalSize; k++) functions[size + k] = share * values[start + k];
+    functions[size + signalSize] = share;
   }
 
   sums({ events, weights }: ThinnedView): Float64Array {
@@ -86,7 +103,18 @@ class FoldSums {
     const sums = new Float64Array(this.#size + ratios.length);
     for (const [k, own] of ratios.entries())
       for (const row of design.rows) sums[this.#size + k] += this.#scale * weights[row] * own[row];
-    for (let at = 0; at < design.rows.length; at++) this.#add(sums, design, at, this.#scale * weights[design.rows[at]]);
+    const { rows, values, shares } = design;
+    const { size } = this.#basis;
+    const { signalSize } = this.#functions;
+    const [ofBackground, ofSignal] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+    for (let at = 0; at < rows.length; at++) {
+      const weight = this.#scale * weights[rows[at]];
+      ofSignal[at] = weight * shares[at];
+      ofBackground[at] = weight - ofSignal[at];
+    }
+    addRows(sums.subarray(0, size), values, ofBackground);
+    addRows(sums.subarray(size, size + signalSize), values, ofSignal);
+    sums[size + signalSize] = sum(ofSignal);
     return sums;
   }
 
@@ -100,7 +128,7 @@ class FoldSums {
       for (let at = 0; at < design.rows.length; at++) {
         const weight = this.#scale * weights[design.rows[at]];
         if (weight === 0) continue;
-        this.#add(values.fill(0), design, at, 1);
+        this.#write(values, design, at);
         outer.add(products, Math.abs(weight), values);
         total += weight;
         sizes += Math.abs(weight);

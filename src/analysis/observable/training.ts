@@ -111,7 +111,7 @@ async function regressionOf(processes: ThinnedProcess[], target: Target): Promis
     features: parts[0].events.features.map((_, at) => joined(({ events }) => events.features[at])),
     masses,
     changes,
-    order: argsort(Float64Array.from(ids)).filter((row) => masses[row] > 0 || changes[row] !== 0),
+    order: argsort(new Float64Array(ids)).filter((row) => masses[row] > 0 || changes[row] !== 0),
     ids,
     folds: joinInto(
       sharedArray(Uint8Array, count),

@@ -2,7 +2,7 @@ import { clamp, sum } from "../../numerics/vectors.ts";
 import { loadKernels, MemoryLayout, view } from "../../runtime/kernels.ts";
 import { type Random, randomStream } from "../../runtime/random.ts";
 import { defineTask } from "../../runtime/task.ts";
-import { permutation } from "../indices.ts";
+import { permutation, pick } from "../indices.ts";
 import type { Features } from "../learner.ts";
 import { Adam, planAdam } from "../network/adam.ts";
 import { Dense } from "../network/dense.ts";
@@ -11,7 +11,7 @@ import type { Input } from "../network/inputs.ts";
 import type { NetworkKernel } from "../network/kernel.ts";
 import type { NetworkModel } from "../network/network-train.task.ts";
 import { CHUNK, planNetwork } from "../network/plan.ts";
-import { BASIS_LAYERS } from "./basis.ts";
+import { BASIS_LAYERS, trainedOn } from "./basis.ts";
 
 /**
  * What one output t learns. Σ (mass × t²/2 − change × t) is least where t is the change of the density over the density.
@@ -58,14 +58,14 @@ class Chunks {
 
   constructor(regression: Regression, fold: number, random: Random) {
     const { order, folds, ids, masses } = regression;
-    const kept = order.filter((row) => folds[row] !== fold);
+    const kept = trainedOn(order, folds, fold);
     for (let at = 0; at < kept.length; at++) {
       const isNew = at === 0 || ids[kept[at]] !== ids[kept[at - 1]];
       if (isNew || at - this.#starts[this.#starts.length - 1] === CHUNK) this.#starts.push(at);
     }
     this.eventCount = this.#starts.length;
     this.#starts.push(kept.length);
-    this.unit = kept.length / sum(Float32Array.from(kept, (row) => masses[row]));
+    this.unit = kept.length / sum(pick(masses, kept));
     this.regression = regression;
     this.#kept = kept;
     this.#random = random;

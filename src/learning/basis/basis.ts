@@ -13,6 +13,17 @@ export const BASIS_LAYERS = [32, 32];
 /** A constant, the inputs and the last hidden units, in that order. */
 export const basisSize = ({ inputs, layers }: NetworkModel): number => 1 + inputs.length + layers[layers.length - 1];
 
+/** Those of the rows that a fold does not hold out. */
+export function trainedOn(rows: Uint32Array, folds: Uint8Array, fold: number): Uint32Array {
+  const kept = new Uint32Array(rows.length);
+  let count = 0;
+  for (let at = 0; at < rows.length; at++) {
+    kept[count] = rows[at];
+    count += Number(folds[rows[at]] !== fold);
+  }
+  return kept.subarray(0, count);
+}
+
 /** The basis of one network, a chunk of events at a time. */
 export class Basis {
   readonly size: number;

@@ -137,49 +137,54 @@ function solved(factor: Float64Array, vector: Float64Array): Float64Array {
 /** A relative change of the density is believed only within these bounds, since a polynomial is wild in the tails. */
 const CHANGES = { least: -0.8, most: 3 };
 
-/**
- * The covariance of the data's sums less the simulation's, for these factors on the processes. The nuisance parameters
- * have moved the sums by `moved`. `curvature` is the second-order part of that move, which the templates get only roughly.
- */
-function noiseOf(
-  sketches: PoolSketch[],
-  factors: Float64Array,
-  moved: Float64Array,
-): { covariance: Float64Array; curvature: Float64Array } {
-  const size = moved.length;
-  const nominal = new Float64Array(size * size);
-  // Each pool has one event more than is expected of it, so that a few events where it alone reaches cannot fail the test.
-  const masses = sketches.map((sketch) => {
-    const [expected, shape] = [new Float64Array(sketch.chances.length), new Float64Array(sketch.chances.length)];
-    for (const [at, weights] of sketch.weights.entries()) {
-      for (let event = 0; event < weights.length; event++) {
-        expected[event] += factors[sketch.processes[at]] * weights[event];
-        shape[event] += Math.abs(weights[event]);
+/** The noise of the sums, for some factors on the processes. */
+class Noise {
+  /** The covariance of the data's sums, if the nuisance parameters changed no shape. */
+  readonly nominal: Float64Array;
+  /** What each event of a sketch adds to the expected count, and to the simulation's variance. */
+  readonly #pools: { sketch: PoolSketch; counts: Float64Array; variances: Float64Array }[];
+
+  constructor(sketches: PoolSketch[], factors: number[]) {
+    this.nominal = new Float64Array(sketches[0].values.length ** 2);
+    this.#pools = sketches.map((sketch) => {
+      const [expected, shape] = [new Float64Array(sketch.chances.length), new Float64Array(sketch.chances.length)];
+      for (const [at, weights] of sketch.weights.entries()) {
+        for (let event = 0; event < weights.length; event++) {
+          expected[event] += factors[sketch.processes[at]] * weights[event];
+          shape[event] += Math.abs(weights[event]);
+        }
       }
-    }
-    const sizes = expected.map(Math.abs);
-    const [kept, unit] = [Math.abs(sum(expected)) / sum(sizes) || 0, sum(shape) || 1];
-    const counts = sizes.map((value, event) => kept * value + shape[event] / unit);
-    addProducts(nominal, sketch, counts);
-    return { counts, variances: expected.map((value, event) => value * value * sketch.chances[event]) };
-  });
-  const coefficients = solved(factorised(nominal), moved);
-  const [covariance, curvature] = [new Float64Array(size * size), new Float64Array(size)];
-  for (const [at, sketch] of sketches.entries()) {
-    const { counts, variances } = masses[at];
-    const changes = new Float64Array(counts.length);
-    for (const [k, column] of sketch.values.entries())
-      for (let event = 0; event < changes.length; event++) changes[event] += coefficients[k] * column[event];
-    const bounded = changes.map((change) => clamp(change, CHANGES.least, CHANGES.most));
-    addProducts(
-      covariance,
-      sketch,
-      counts.map((count, event) => count * (1 + bounded[event]) + variances[event]),
-    );
-    const squares = Float32Array.from(counts.map((count, event) => (count * bounded[event] ** 2) / 2));
-    for (const [k, column] of sketch.values.entries()) curvature[k] += dot(column, squares);
+      const sizes = expected.map(Math.abs);
+      const [kept, unit] = [Math.abs(sum(expected)) / sum(sizes) || 0, sum(shape) || 1];
+      // Each pool is given one more event, so that a few events where it alone reaches cannot fail the test.
+      const counts = sizes.map((value, event) => kept * value + shape[event] / unit);
+      addProducts(this.nominal, sketch, counts);
+      return { sketch, counts, variances: expected.map((value, event) => value * value * sketch.chances[event]) };
+    });
   }
-  return { covariance, curvature };
+
+  /**
+   * The covariance of the data's sums less the simulation's, once the nuisance parameters have moved the sums this far.
+   * `curvature` is the second-order part of that move, which interpolated templates get only roughly.
+   */
+  after(moved: Float64Array): { covariance: Float64Array; curvature: Float64Array } {
+    const coefficients = solved(factorised(this.nominal), moved);
+    const [covariance, curvature] = [new Float64Array(this.nominal.length), new Float64Array(moved.length)];
+    for (const { sketch, counts, variances } of this.#pools) {
+      const changes = new Float64Array(counts.length);
+      for (const [k, column] of sketch.values.entries())
+        for (let event = 0; event < changes.length; event++) changes[event] += coefficients[k] * column[event];
+      const bounded = changes.map((change) => clamp(change, CHANGES.least, CHANGES.most));
+      addProducts(
+        covariance,
+        sketch,
+        counts.map((count, event) => count * (1 + bounded[event]) + variances[event]),
+      );
+      const squares = new Float32Array(counts.map((count, event) => (count * bounded[event] ** 2) / 2));
+      for (const [k, column] of sketch.values.entries()) curvature[k] += dot(column, squares);
+    }
+    return { covariance, curvature };
+  }
 }
 
 /** The sums' residuals, and the factor of their covariance with that which the parameters add. */
@@ -217,24 +222,18 @@ function profiled(
   const expectedAt = (x: Float64Array): Float64Array => total(scalesAt(measurement, x), (template) => template.at(x));
   const allowed = new Set(templates.flatMap(({ allowances }) => [...allowances.keys()]));
   const x = start.slice();
-  let noise: ReturnType<typeof noiseOf> | undefined;
+  const fittedScales = scalesAt(measurement, x);
+  const noise = new Noise(
+    sums.sketches,
+    sums.processes.map((_, at) => sum(templates.map(({ factors }, template) => fittedScales[template] * factors[at]))),
+  );
   for (let iteration = 1; ; iteration++) {
     const [scales, expected] = [scalesAt(measurement, x), expectedAt(x)];
-    if (!noise || iteration === ITERATIONS) {
-      const factors = Float64Array.from(sums.processes, (_, at) =>
-        dot(
-          scales,
-          templates.map((one) => one.factors[at]),
-        ),
-      );
-      const nominal = total(scales, (template) => template.nominal);
-      noise = noiseOf(
-        sums.sketches,
-        factors,
-        expected.map((value, k) => value - nominal[k]),
-      );
-    }
-    const { covariance, curvature } = noise;
+    const nominal = total(scales, (template) => template.nominal);
+    const { covariance, curvature } =
+      iteration === ITERATIONS
+        ? noise.after(expected.map((value, k) => value - nominal[k]))
+        : { covariance: noise.nominal, curvature: [] };
     const [ofCounts, widened] = [factorised(covariance), covariance.slice()];
     addOuterProduct(widened, 1, curvature);
     for (const name of allowed)

@@ -3,9 +3,11 @@ import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { evenlySpaced, indicesBetween, pick } from "../../learning/indices.ts";
 import { addScaled, dot, sum } from "../../numerics/vectors.ts";
 import { type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
+import keptFactorsTask from "./kept-factors.task.ts";
 import { keptStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { Process } from "../templates/processes.ts";
+import type { Process, VariedSet } from "../templates/processes.ts";
 import { inTurn, rowWeigher, type View, viewWeights } from "../templates/views.ts";
 import {
   type DescribedEvents,
@@ -89,6 +91,38 @@ export async function describer(
   };
 }
 
+/** Some events of a view, with their weights and the columns of the functions. */
+interface WeighedRows {
+  rows: Uint32Array;
+  weights: Float32Array;
+  values: Float32Array[];
+}
+
+/**
+ * The likelihood has one shape for a whole set of weights, which is a guess at a size. The data may differ from the
+ * nominal sums as any of its members does, so each is a variation here, under a name that no parameter has.
+ */
+async function membersOf(
+  { name, kind, pairs, sigmas, factors, centralFactor }: VariedSet,
+  { sample, nominal }: { sample: View["sample"]; nominal: Float64Array },
+  { rows, weights, values }: WeighedRows,
+  work: Work,
+): Promise<ProcessSums["variations"]> {
+  const passing = passingRows(weights);
+  const isKept = sharedArray(Float32Array, (await sample.load([], work)).count);
+  for (const at of passing) isKept[rows[at]] = 1;
+  const expressions = centralFactor === undefined ? factors : [...factors, centralFactor];
+  const kept = await sample.reduce(keptFactorsTask, null, { expressions, attached: [isKept] }, work);
+  const count = (kept[0]?.length ?? 0) - (expressions.length - factors.length);
+  const scale = 1 / (sigmas * Math.sqrt(kind === "replicas" ? count - 1 : pairs ? 2 : 1));
+  return Array.from({ length: count }, (_, member) => {
+    const changes = new Float32Array(rows.length);
+    for (const [event, at] of passing.entries())
+      changes[at] = scale * weights[at] * (kept[event][member] - (kept[event][count] ?? 1));
+    return { name: `${name}[${member}]`, up: nominal.map((value, k) => value + dot(values[k], changes)) };
+  });
+}
+
 class Summer {
   readonly #events: TestedEvents;
   readonly #functions: SmoothFunctions;
@@ -150,10 +184,14 @@ class Summer {
         sizes.map((size) => size * count * share),
       );
 
+    const sketched = keeperOf(Math.max(SKETCH_EVENTS.least, SKETCH_EVENTS.each * functionCount(this.#functions))).nominal;
+    const values = functionValues(this.#functions, await (await this.#describer(first))(sketched.rows));
+    const weights = await inTurn(members, (process) => this.#keptWeights(process, sketched)(process.nominal, sketched));
+
     const varied = Math.max(VARIED_EVENTS, this.#total / 4);
     const [keeper, usual] = [keeperOf(varied), (varied * share * sum(sizes)) / ids.length];
-    const sums = await inTurn(members, async (process) => {
-      const { nominal: own, variations } = process;
+    const sums = await inTurn([...members.entries()], async ([at, process]) => {
+      const { nominal: own, variations, sets = [] } = process;
       const keptWeights = this.#keptWeights(process, keeper.nominal);
       const thinned = async (view: View): Promise<Float64Array> => {
         const kept = keeper.among((await view.sample.load([], work, view.shifts)).ids, () => usual);
@@ -164,20 +202,17 @@ class Summer {
       addScaled(noise, -1, nominal);
       const sumsOf = async (view: View): Promise<Float64Array> =>
         view.sample === own.sample ? (await thinned(view)).map((value, k) => value - noise[k]) : this.whole(view);
-      return {
-        nominal,
-        variations: await inTurn(variations, async ({ name, up, down }) => ({
-          name,
-          up: await sumsOf(up),
-          down: down && (await sumsOf(down)),
-        })),
-      };
+      const named = await inTurn(variations, async ({ name, up, down }) => ({
+        name,
+        up: await sumsOf(up),
+        down: down && (await sumsOf(down)),
+      }));
+      const rows = { rows: sketched.rows, weights: weights[at], values };
+      const ofSets = await inTurn(sets, (set) => membersOf(set, { sample: own.sample, nominal }, rows, work));
+      return { nominal, variations: [...named, ...ofSets.flat()] };
     });
 
-    const kept = keeperOf(Math.max(SKETCH_EVENTS.least, SKETCH_EVENTS.each * functionCount(this.#functions))).nominal;
-    const values = functionValues(this.#functions, await (await this.#describer(first))(kept.rows));
-    const weights = await inTurn(members, (process) => this.#keptWeights(process, kept)(process.nominal, kept));
-    return { sums, sketch: { processes: places, values, weights, chances: kept.chances } };
+    return { sums, sketch: { processes: places, values, weights, chances: sketched.chances } };
   }
 }
 

@@ -84,7 +84,8 @@ async function thinnedPools(
         views.every(({ shifts }) => keyOf(shifts) === keyOf(views[0].shifts));
       if (!(moveAlike(ups) && moveAlike(downs))) return [];
       const hasDown = own.some((one) => one?.down);
-      return [{ name, ends: async () => ({ up: await thin(ups), down: hasDown ? await thin(downs) : undefined }) }];
+      const shapeOnly = own.some((one) => one?.shapeOnly);
+      return [{ name, shapeOnly, ends: async () => ({ up: await thin(ups), down: hasDown ? await thin(downs) : undefined }) }];
     });
     return { name: nominals[0].sample.name, nominal: await thin(nominals), variations };
   });

@@ -118,6 +118,13 @@ class FoldSums {
     return sums;
   }
 
+  /** Scales some sums to the total of others. The two classes' shares add up to 1, so their sums give the total. */
+  withTotalOf(nominal: Float64Array, sums: Float64Array): Float64Array {
+    const totalOf = (own: Float64Array): number => own[0] + own[this.#size - 1];
+    const factor = totalOf(nominal) / totalOf(sums);
+    return Number.isFinite(factor) ? sums.map((value) => value * factor) : nominal;
+  }
+
   /** Negative weights count by their size, which keeps the matrix positive, and is as much as they add to the noise. */
   products(views: ThinnedView[]): Pick<ClassMoments, "products" | "effectiveEvents"> {
     const [products, values] = [new Float64Array(this.#size ** 2), new Float64Array(this.#size)];
@@ -148,12 +155,14 @@ export async function classMoments(processes: ThinnedProcess[], functions: Funct
   const sumsOf = (view: ThinnedView): Float64Array[] => folds.map((fold) => fold.sums(view));
   const summed = await inTurn(processes, async (process) => {
     const nominal = sumsOf(process.nominal);
-    const variations = await inTurn(process.variations, async ({ name, ends }) => {
+    const variations = await inTurn(process.variations, async ({ name, shapeOnly, ends }) => {
       const { up, down } = await ends();
-      const [lows, span] = down ? [sumsOf(down), 2] : [nominal, 1];
+      const endOf = (view: ThinnedView): Float64Array[] =>
+        sumsOf(view).map((sums, fold) => (shapeOnly ? folds[fold].withTotalOf(nominal[fold], sums) : sums));
+      const [lows, span] = down ? [endOf(down), 2] : [nominal, 1];
       return {
         name,
-        changes: sumsOf(up).map((high, fold) => high.map((value, at) => (value - lows[fold][at]) / span)),
+        changes: endOf(up).map((high, fold) => high.map((value, at) => (value - lows[fold][at]) / span)),
       };
     });
     return { name: process.name, nominal, variations };

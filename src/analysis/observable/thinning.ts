@@ -30,7 +30,7 @@ export interface ThinnedProcess {
   name: string;
   nominal: ThinnedView;
   /** They keep the same events, so that the noise cancels in a difference. Each is read when it is asked for. */
-  variations: { name: string; ends(): Promise<UpAndDown<ThinnedView>> }[];
+  variations: { name: string; shapeOnly?: boolean; ends(): Promise<UpAndDown<ThinnedView>> }[];
 }
 
 /** How events are scored and dealt into folds. */
@@ -113,8 +113,9 @@ async function thinnedProcess(
     for (let at = 0; at < weights.length; at++) weights[at] *= scale / total / own.chances[at];
     return { events: view.shifts ? await gather(view, own) : unmoved, weights };
   };
-  const variations = process.variations.map(({ name, up, down }) => ({
+  const variations = process.variations.map(({ name, shapeOnly, up, down }) => ({
     name,
+    shapeOnly,
     ends: async () => ({ up: await thin(up), down: down && (await thin(down)) }),
   }));
   return { name: sample.name, nominal: await thin(process.nominal), variations };

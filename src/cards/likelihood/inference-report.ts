@@ -38,8 +38,7 @@ export function observableTables(choice?: ObservableChoice): Table[] {
     chosen === "efficient"
       ? [
           "Efficient score",
-          `It allows for the systematics, and its expected limit or interval is ${change} than the plain score's. ` +
-            'A likelihood with data uses it only with "observable: efficient".',
+          `It allows for the systematics, and its expected limit or interval is ${change} than the plain score's.`,
         ]
       : [
           "Plain score",

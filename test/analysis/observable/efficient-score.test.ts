@@ -68,14 +68,19 @@ describe("the plain score stays", () => {
   });
 });
 
-test("data keep the plain score unless the efficient one is asked for", async () => {
-  const { l } = await runCards(textOf([{ sample: "data", from: "b" }, ...small({ observed: "data" })]));
-  expect([axisOf(l), l.observable]).toEqual(["logit", undefined]);
+test("a `shape_only` variation steers as if its change of the total were not there", SLOW, async () => {
+  const limitWith = async (factor) => {
+    const tilt = { samples: "b", shape_only: true, factor: { up: `${factor} * exp(0.05 * x1)` } };
+    return (await runCards(textOf([...small({ systematics: { tilt } }), ...INFERENCE]))).m;
+  };
+  const [same, larger] = [await limitWith(1), await limitWith(1.3)];
+  expect(same.observable.chosen).toBe("efficient");
+  expect(larger.expected[2] / same.expected[2]).toBeCloseTo(1, 1);
 });
 
 test("data are scored as the simulation is, so the simulation itself fills the bins as expected", SLOW, async () => {
   const { l } = await runCards(
-    textOf([{ sample: "data", from: "b" }, ...small({ observed: "data", observable: "efficient" })]),
+    textOf([{ sample: "data", from: "b" }, ...small({ observed: "data" })]),
   );
   const [{ observed, templates }] = l.channels;
   const scale = observed.reduce((total, count) => total + count) / l.backgroundYield;

@@ -85,7 +85,9 @@ async function thinnedPools(
       if (!(moveAlike(ups) && moveAlike(downs))) return [];
       const hasDown = own.some((one) => one?.down);
       const shapeOnly = own.some((one) => one?.shapeOnly);
-      return [{ name, shapeOnly, ends: async () => ({ up: await thin(ups), down: hasDown ? await thin(downs) : undefined }) }];
+      return [
+        { name, shapeOnly, ends: async () => ({ up: await thin(ups), down: hasDown ? await thin(downs) : undefined }) },
+      ];
     });
     return { name: nominals[0].sample.name, nominal: await thin(nominals), variations };
   });

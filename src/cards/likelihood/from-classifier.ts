@@ -4,7 +4,7 @@ import type { Classifier } from "../../learning/classifier/classifier.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
 import { checkSamples, planSystematics } from "../systematics/plan.ts";
-import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
+import type { LikelihoodSettings } from "./schema.ts";
 
 export async function fromClassifier(
   source: string,
@@ -19,6 +19,6 @@ export async function fromClassifier(
   const observed = settings.observed === undefined ? undefined : context.input<Sample>(settings.observed);
   await checkSamples({ source: "classifier", simulated, observed, cut, systematics }, classifier.checkSample, context);
   const { name, at } = context;
-  const mayBeEfficient = settings.density === undefined && allowsEfficientScore(settings);
+  const mayBeEfficient = settings.density === undefined && settings.observable !== "plain";
   return scoreLikelihood({ name, classifier, density, mayBeEfficient, cut, systematics, observed, profiled, at });
 }

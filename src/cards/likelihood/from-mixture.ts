@@ -6,7 +6,7 @@ import type { Sample } from "../../samples/sample.ts";
 import type { PlanContext } from "../card.ts";
 import { trainableMixture } from "../mixture/card.ts";
 import { checkSamples, planSystematics } from "../systematics/plan.ts";
-import { allowsEfficientScore, type LikelihoodSettings } from "./schema.ts";
+import type { LikelihoodSettings } from "./schema.ts";
 
 /** A systematic of a reweighted sample moves all its reweightings. A sample that replaces it is reweighted alike. */
 async function onEachReweighting(
@@ -72,7 +72,7 @@ export async function fromMixture(
     systematics,
     observed,
     profiled,
-    mayBeEfficient: allowsEfficientScore(settings),
+    mayBeEfficient: settings.observable !== "plain",
     at,
   });
 }

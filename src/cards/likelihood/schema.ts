@@ -50,8 +50,7 @@ export const likelihoodSchema = z.strictObject({
     .enum(["auto", "efficient", "plain"])
     .optional()
     .describe(
-      "With shape systematics, `efficient` bins the efficient score where it does better. `auto`, the default, does " +
-        "so in a projection, and is `plain` with data. " +
+      "With shape systematics, the default `auto` (or `efficient`, which is the same) bins the efficient score where it does better. " +
         "`plain` bins the classifier's own, as a stated `density` does, or a mixture's ratios.",
     ),
   observed: reference("sample").optional().describe("The observed data, for a classifier, a mixture or a histogram."),
@@ -80,7 +79,3 @@ export const likelihoodSchema = z.strictObject({
 });
 
 export type LikelihoodSettings = z.output<typeof likelihoodSchema>;
-
-/** A background that is wrong in an unlisted way misleads the efficient score more often, so data get it only on request. */
-export const allowsEfficientScore = ({ observable = "auto", observed }: LikelihoodSettings): boolean =>
-  observable === "efficient" || (observable === "auto" && observed === undefined);

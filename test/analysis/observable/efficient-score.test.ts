@@ -79,9 +79,7 @@ test("a `shape_only` variation steers as if its change of the total were not the
 });
 
 test("data are scored as the simulation is, so the simulation itself fills the bins as expected", SLOW, async () => {
-  const { l } = await runCards(
-    textOf([{ sample: "data", from: "b" }, ...small({ observed: "data" })]),
-  );
+  const { l } = await runCards(textOf([{ sample: "data", from: "b" }, ...small({ observed: "data" })]));
   const [{ observed, templates }] = l.channels;
   const scale = observed.reduce((total, count) => total + count) / l.backgroundYield;
   expect(axisOf(l)).toBe("efficient");

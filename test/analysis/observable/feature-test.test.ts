@@ -8,8 +8,8 @@ import { textOf } from "./known-densities.ts";
 const gaussian = (sample, events, mean, keys) => ({ sample, generate: { events, gaussian: { mean } }, ...keys });
 const MOVE = { samples: "b", shift: { up: { x1: "x1 + 0.1" }, down: { x1: "x1 - 0.1" } } };
 const SIMULATION = [
-  { sample: "s", generate: { events: 15_000, gaussian: { mean: [0.8, 0.8], covariance: 0.4 } }, yield: 300 },
-  gaussian("b", 30_000, [0, 0], { yield: 3000 }),
+  { sample: "s", generate: { events: 15_000, gaussian: { mean: [0.8, 0.8, 0], covariance: 0.4 } }, yield: 300 },
+  gaussian("b", 30_000, [0, 0, 0], { yield: 3000 }),
 ];
 const SOURCES = {
   classifier: { classifier: "c", signal: "s", background: "b", method: "network" },
@@ -22,16 +22,24 @@ const withData = (name, mean, keys) => [
   { likelihood: name, observed: `${name}_data`, systematics: { move: MOVE }, ...keys },
 ];
 
-test.each(Object.keys(SOURCES))("a %s with data bins the efficient score, and names a feature that is off", async (kind) => {
-  const source = { [kind]: "c" };
-  const { right, wrong } = await runCards(
-    textOf([...SIMULATION, SOURCES[kind], ...withData("right", [0.15, 0], source), ...withData("wrong", [0, 0.25], source)]),
-  );
-  expect(right.observable.chosen).toBe("efficient");
-  expect(right.goodness_of_fit.p).toBeGreaterThan(0.5);
-  expect(wrong.goodness_of_fit).toMatchObject({ test: "features", features: ["x2"] });
-  expect(wrong.warnings.join()).toMatch(/no systematic describes .* distribution of "x2"/);
-});
+test.each(Object.keys(SOURCES))(
+  "a %s with data bins the efficient score, and names a feature that is off",
+  async (kind) => {
+    const source = { [kind]: "c" };
+    const { right, wrong } = await runCards(
+      textOf([
+        ...SIMULATION,
+        SOURCES[kind],
+        ...withData("right", [0.15, 0, 0], source),
+        ...withData("wrong", [0, 0.25, 0], source),
+      ]),
+    );
+    expect(right.observable.chosen).toBe("efficient");
+    expect(right.goodness_of_fit.p).toBeGreaterThan(0.5);
+    expect(wrong.goodness_of_fit).toMatchObject({ test: "features", features: ["x2"] });
+    expect(wrong.warnings.join()).toMatch(/no systematic describes .* distribution of "x2"/);
+  },
+);
 
 test("data get the bins and the expected limit that the projection promised", async () => {
   const { blind, seen, blind_limit, seen_limit } = await runCards(
@@ -39,7 +47,7 @@ test("data get the bins and the expected limit that the projection promised", as
       ...SIMULATION,
       SOURCES.classifier,
       { likelihood: "blind", classifier: "c", systematics: { move: MOVE }, profile_simulation: true },
-      ...withData("seen", [0, 0], { classifier: "c" }),
+      ...withData("seen", [0, 0, 0], { classifier: "c" }),
       ...["blind", "seen"].map((likelihood) => ({ limit: `${likelihood}_limit`, likelihood, method: "asymptotic" })),
     ]),
   );
@@ -48,13 +56,19 @@ test("data get the bins and the expected limit that the projection promised", as
 });
 
 test("data may differ from the model as any member of an envelope does", async () => {
-  const envelope = ["concat(exp(0.1 * x1 * x2), exp(0.25 * x2))", "exp(-0.1 * x2**2)"];
+  const envelope = ["concat(exp(0.02 * x2), exp(0.2 * x3))", "exp(-0.02 * x2)"];
   const systematics = { move: MOVE, scales: { samples: "b", envelope } };
-  const { l } = await runCards(
-    textOf([...SIMULATION, SOURCES.classifier, ...withData("l", [0, 0.25], { classifier: "c", systematics })]),
+  const { listed, unlisted } = await runCards(
+    textOf([
+      ...SIMULATION,
+      SOURCES.classifier,
+      ...withData("listed", [0, 0, 0.2], { classifier: "c", systematics }),
+      ...withData("unlisted", [0, 0, 0.2], { classifier: "c" }),
+    ]),
   );
-  expect(l.observable.chosen).toBe("efficient");
-  expect(l.goodness_of_fit.p).toBeGreaterThan(0.1);
+  expect(listed.observable.chosen).toBe("efficient");
+  expect(listed.goodness_of_fit.p).toBeGreaterThan(0.1);
+  expect(unlisted.goodness_of_fit.p).toBeLessThan(0.01);
 });
 
 test("flags, repeated features, a cut, a free factor and a scarce sample raise no false alarm", async () => {
@@ -62,9 +76,9 @@ test("flags, repeated features, a cut, a free factor and a scarce sample raise n
   const { l } = await runCards(
     textOf([
       ...SIMULATION.map((sample) => ({ ...sample, define })),
-      gaussian("scarce", 200, [-1, 1], { yield: 600, define }),
-      gaussian("true_b", 30_000, [0.1, 0], { weight: "0.13", define }),
-      gaussian("true_scarce", 6000, [-1, 1], { weight: "0.1", define }),
+      gaussian("scarce", 200, [-1, 1, 0], { yield: 600, define }),
+      gaussian("true_b", 30_000, [0.1, 0, 0], { weight: "0.13", define }),
+      gaussian("true_scarce", 6000, [-1, 1, 0], { weight: "0.1", define }),
       { sample: "data", from: ["true_b", "true_scarce"] },
       { ...SOURCES.classifier, background: ["b", "scarce"], features: [...Object.keys(define), "x2"] },
       {
@@ -83,12 +97,16 @@ test("flags, repeated features, a cut, a free factor and a scarce sample raise n
 test("the functions are bounded for any values, and are never more than the data can test", () => {
   const column = fc.float32Array({ minLength: 20, maxLength: 20 });
   fc.assert(
-    fc.property(fc.array(column, { minLength: 1, maxLength: 15 }), fc.integer({ min: 8, max: 5000 }), (features, total) => {
-      const events = { features, shares: [] };
-      const values = functionValues(smoothFunctionsOf(events, total), events);
-      expect(values.length).toBeLessThanOrEqual(total / 8);
-      expect(values.every((own) => own.every((value) => Math.abs(value) <= 1))).toBe(true);
-    }),
+    fc.property(
+      fc.array(column, { minLength: 1, maxLength: 15 }),
+      fc.integer({ min: 8, max: 5000 }),
+      (features, total) => {
+        const events = { features, shares: [] };
+        const values = functionValues(smoothFunctionsOf(events, total), events);
+        expect(values.length).toBeLessThanOrEqual(total / 8);
+        expect(values.every((own) => own.every((value) => Math.abs(value) <= 1))).toBe(true);
+      },
+    ),
     { seed: 1, numRuns: 50 },
   );
 });

@@ -3,12 +3,10 @@ import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
 import { evenlySpaced, indicesBetween, pick } from "../../learning/indices.ts";
 import { addScaled, dot, sum } from "../../numerics/vectors.ts";
 import { type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
-import { sharedArray } from "../../runtime/shared-array.ts";
-import keptFactorsTask from "./kept-factors.task.ts";
 import { keptStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Process, VariedSet } from "../templates/processes.ts";
-import { inTurn, rowWeigher, type View, viewWeights } from "../templates/views.ts";
+import { factorsOf, inTurn, rowWeigher, type View, viewWeights } from "../templates/views.ts";
 import {
   type DescribedEvents,
   functionCount,
@@ -104,21 +102,28 @@ interface WeighedRows {
  */
 async function membersOf(
   { name, kind, pairs, sigmas, factors, centralFactor }: VariedSet,
-  { sample, nominal }: { sample: View["sample"]; nominal: Float64Array },
+  { view, nominal }: { view: View; nominal: Float64Array },
   { rows, weights, values }: WeighedRows,
   work: Work,
 ): Promise<ProcessSums["variations"]> {
   const passing = passingRows(weights);
-  const isKept = sharedArray(Float32Array, (await sample.load([], work)).count);
-  for (const at of passing) isKept[rows[at]] = 1;
-  const expressions = centralFactor === undefined ? factors : [...factors, centralFactor];
-  const kept = await sample.reduce(keptFactorsTask, null, { expressions, attached: [isKept] }, work);
-  const count = (kept[0]?.length ?? 0) - (expressions.length - factors.length);
-  const scale = 1 / (sigmas * Math.sqrt(kind === "replicas" ? count - 1 : pairs ? 2 : 1));
-  return Array.from({ length: count }, (_, member) => {
+  const read = (expressions: string[]) =>
+    factorsOf(
+      view,
+      expressions,
+      work,
+      passing.map((at) => rows[at]),
+    );
+  const [centre] = centralFactor === undefined ? [] : await read([centralFactor]);
+  const members = (await read(factors)).flatMap((items) => {
+    const width = items.length / passing.length;
+    return Array.from({ length: width }, (_, item) => (event: number) => items[event * width + item]);
+  });
+  const scale = 1 / (sigmas * Math.sqrt(kind === "replicas" ? members.length - 1 : pairs ? 2 : 1));
+  return members.map((factorOf, member) => {
     const changes = new Float32Array(rows.length);
     for (const [event, at] of passing.entries())
-      changes[at] = scale * weights[at] * (kept[event][member] - (kept[event][count] ?? 1));
+      changes[at] = scale * weights[at] * (factorOf(event) - (centre?.[event] ?? 1));
     return { name: `${name}[${member}]`, up: nominal.map((value, k) => value + dot(values[k], changes)) };
   });
 }
@@ -184,7 +189,9 @@ class Summer {
         sizes.map((size) => size * count * share),
       );
 
-    const sketched = keeperOf(Math.max(SKETCH_EVENTS.least, SKETCH_EVENTS.each * functionCount(this.#functions))).nominal;
+    const sketched = keeperOf(
+      Math.max(SKETCH_EVENTS.least, SKETCH_EVENTS.each * functionCount(this.#functions)),
+    ).nominal;
     const values = functionValues(this.#functions, await (await this.#describer(first))(sketched.rows));
     const weights = await inTurn(members, (process) => this.#keptWeights(process, sketched)(process.nominal, sketched));
 
@@ -208,7 +215,7 @@ class Summer {
         down: down && (await sumsOf(down)),
       }));
       const rows = { rows: sketched.rows, weights: weights[at], values };
-      const ofSets = await inTurn(sets, (set) => membersOf(set, { sample: own.sample, nominal }, rows, work));
+      const ofSets = await inTurn(sets, (set) => membersOf(set, { view: own, nominal }, rows, work));
       return { nominal, variations: [...named, ...ofSets.flat()] };
     });
 

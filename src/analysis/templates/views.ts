@@ -25,8 +25,8 @@ export interface View {
   shifts?: Shifts;
 }
 
-/** The values of some factors, for these ascending rows of a view or for all. No column is kept. */
-async function factorsOf(
+/** The values of some factors, for these ascending rows of a view or for all, with lists spread out. No column is kept. */
+export async function factorsOf(
   { sample, shifts }: View,
   expressions: string[],
   work: Work,

@@ -58,3 +58,10 @@ export function offsetsOf(lengths: ArrayLike<number>): Uint32Array {
   for (let row = 0; row < lengths.length; row++) offsets[row + 1] = offsets[row] + lengths[row];
   return offsets;
 }
+
+/** The offsets of lists that are all of one length. */
+export function evenOffsets(rows: number, length: number): Uint32Array {
+  const offsets = new Uint32Array(rows + 1);
+  for (let row = 1; row <= rows; row++) offsets[row] = row * length;
+  return offsets;
+}

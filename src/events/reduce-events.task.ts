@@ -6,6 +6,7 @@ import { columnFormulasIn, type Formula } from "./expressions/formula.ts";
 import type { EventFile } from "./formats/format.ts";
 import { type EventPiece, PartReduction, reducerNamed } from "./reducer.ts";
 import { slicesOf } from "./rows.ts";
+import { lastingColumn } from "./scratch.ts";
 import { batchesOf, claimParts, idsOf, type PartList, saltOf } from "./select-part.ts";
 
 /** One reducer's use of a pass over some files, as plain data. */
@@ -82,7 +83,7 @@ async function reducePart(file: EventFile, index: number, { reductions, parts, o
       return {
         weights: weightsOf(passed, reduction, reduction.factors[origin]),
         ids: ids.get(passed) as Uint32Array,
-        columns: reduction.values.map((formula) => passed.column(formula)),
+        columns: reduction.values.map((formula) => lastingColumn(passed.column(formula))),
       };
     });
     computed.push(pieces);

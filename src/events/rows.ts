@@ -1,5 +1,6 @@
 import { numbersColumn, textColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, ListColumn, Numbers } from "./columns.ts";
+import { scratch, scratchOffsets } from "./scratch.ts";
 
 export function rowCount(column: Column): number {
   if (column.kind === "lists") return column.offsets.length - 1;
@@ -15,9 +16,16 @@ export function numbersOf(column: FlatColumn): Numbers {
 
 /** The values at these rows, in this order. A row of -1 gives a missing value. */
 function takeNumbers(values: Numbers, rows: Int32Array): Numbers {
-  const taken = values instanceof Float32Array ? new Float32Array(rows.length) : new Float64Array(rows.length);
-  for (let index = 0; index < rows.length; index++) taken[index] = rows[index] < 0 ? Number.NaN : values[rows[index]];
-  return taken;
+  // Each precision has a loop of its own, which then needs no check of the arrays' types.
+  if (values instanceof Float32Array) {
+    const singles = scratch(Float32Array, rows.length);
+    for (let index = 0; index < rows.length; index++)
+      singles[index] = rows[index] < 0 ? Number.NaN : values[rows[index]];
+    return singles;
+  }
+  const doubles = scratch(Float64Array, rows.length);
+  for (let index = 0; index < rows.length; index++) doubles[index] = rows[index] < 0 ? Number.NaN : values[rows[index]];
+  return doubles;
 }
 
 /** The values at these rows, in this order. A row of -1 gives a missing value. */
@@ -33,20 +41,41 @@ export function takeFlat(column: FlatColumn, rows: Int32Array): FlatColumn {
   return { kind: "integers", values, missing };
 }
 
-/** These rows of a column, in this order. */
-export function takeRows(column: Column, rows: Int32Array): Column {
+/** New lists from the items of others: their offsets, and the place of each of their items among the old ones. */
+export interface Regrouping {
+  offsets: Uint32Array;
+  places: Int32Array;
+}
+
+function listsAt(before: Uint32Array, rows: Int32Array): Regrouping {
+  const offsets = scratchOffsets(rows.length);
+  let count = 0;
+  for (let index = 0; index < rows.length; index++) {
+    count = (count + before[rows[index] + 1] - before[rows[index]]) | 0;
+    offsets[index + 1] = count;
+  }
+  // The distance between an item's two places changes only where a list starts. A loop over each list's items would
+  // be mispredicted at its end.
+  const places = scratch(Int32Array, count + 1).fill(0);
+  for (let index = 0, shift = 0; index < rows.length; index++) {
+    const own = (before[rows[index]] - offsets[index]) | 0;
+    places[offsets[index]] += own - shift;
+    shift = own;
+  }
+  for (let item = 0, shift = 0; item < count; item++) {
+    shift = (shift + places[item]) | 0;
+    places[item] = item + shift;
+  }
+  return { offsets, places: places.subarray(0, count) };
+}
+
+/** These rows of a column, in this order. Calls for the same rows may share `known`, as the fields of objects do. */
+export function takeRows(column: Column, rows: Int32Array, known?: Map<Uint32Array, Regrouping>): Column {
   if (column.kind !== "lists") return takeFlat(column, rows);
-  const offsets = new Uint32Array(rows.length + 1);
-  for (let index = 0; index < rows.length; index++) {
-    offsets[index + 1] = offsets[index] + column.offsets[rows[index] + 1] - column.offsets[rows[index]];
-  }
-  const items = new Int32Array(offsets[rows.length]);
-  for (let index = 0; index < rows.length; index++) {
-    const shift = column.offsets[rows[index]] - offsets[index];
-    for (let item = offsets[index]; item < offsets[index + 1]; item++) items[item] = item + shift;
-  }
+  const lists = known?.get(column.offsets) ?? listsAt(column.offsets, rows);
+  known?.set(column.offsets, lists);
   const missing = column.missing && Uint8Array.from(rows, (row) => column.missing?.[row] ?? 0);
-  return { kind: "lists", offsets, items: takeFlat(column.items, items), missing };
+  return { kind: "lists", offsets: lists.offsets, items: takeFlat(column.items, lists.places), missing };
 }
 
 /** A column's numbers, or those in all its lists that are not missing. */
@@ -64,12 +93,20 @@ function sliceFlat(column: FlatColumn, start: number, end: number): FlatColumn {
   return { ...column, values: column.values.subarray(start, end), missing: column.missing?.subarray(start, end) };
 }
 
-/** The rows from `start` up to `end`, without copying the values. */
-export function sliceRows(column: Column, start: number, end: number): Column {
+function offsetsBetween(all: Uint32Array, start: number, end: number): Uint32Array {
+  if (start === 0) return all.subarray(0, end + 1);
+  const offsets = scratch(Uint32Array, end - start + 1);
+  const first = all[start] | 0;
+  for (let row = 0; row < offsets.length; row++) offsets[row] = (all[start + row] - first) | 0;
+  return offsets;
+}
+
+/** The rows from `start` up to `end`, without copying the values. Calls for the same rows may share `known`. */
+export function sliceRows(column: Column, start: number, end: number, known?: Map<Uint32Array, Uint32Array>): Column {
   if (column.kind !== "lists") return sliceFlat(column, start, end);
   const first = column.offsets[start];
-  const offsets = column.offsets.slice(start, end + 1);
-  for (let row = 0; row < offsets.length; row++) offsets[row] -= first;
+  const offsets = known?.get(column.offsets) ?? offsetsBetween(column.offsets, start, end);
+  known?.set(column.offsets, offsets);
   const items = sliceFlat(column.items, first, column.offsets[end]);
   return { kind: "lists", offsets, items, missing: column.missing?.subarray(start, end) };
 }
@@ -113,7 +150,7 @@ function joinFlat(pieces: FlatColumn[]): FlatColumn {
   }
   const numbers = pieces.map(numbersOf);
   const single = numbers.every((values) => values instanceof Float32Array);
-  return numbersColumn(joinInto(single ? new Float32Array(rows) : new Float64Array(rows), numbers));
+  return numbersColumn(joinInto(single ? scratch(Float32Array, rows) : scratch(Float64Array, rows), numbers));
 }
 
 const asIntegers = (values: Numbers): FlatColumn & { kind: "integers" } => ({
@@ -130,17 +167,37 @@ export function joinRows(pieces: Column[]): Column {
   const offsets = new Uint32Array(1 + lists.reduce((sum, list) => sum + rowCount(list), 0));
   let row = 0;
   for (const list of lists) {
-    const shift = offsets[row];
-    for (let index = 1; index < list.offsets.length; index++) offsets[++row] = shift + list.offsets[index];
+    const [shift, own] = [offsets[row] | 0, list.offsets];
+    for (let index = 1; index < own.length; index++) offsets[row + index] = (shift + own[index]) | 0;
+    row += own.length - 1;
   }
   return { kind: "lists", offsets, items: joinFlat(lists.map((list) => list.items)), missing: joinMissing(lists) };
 }
 
+/** Lists that shared their offsets still do. */
+export function sliceBatch({ columns }: Batch, start: number, end: number): Batch {
+  const [sliced, known] = [new Map<string, Column>(), new Map<Uint32Array, Uint32Array>()];
+  for (const [name, column] of columns) sliced.set(name, sliceRows(column, start, end, known));
+  return { rows: end - start, columns: sliced };
+}
+
 /** A batch in slices of at most `size` rows. */
 export function* slicesOf(batch: Batch, size: number): Generator<Batch> {
-  for (let start = 0; start < batch.rows; start += size) {
-    const end = Math.min(batch.rows, start + size);
-    const columns = new Map([...batch.columns].map(([name, column]) => [name, sliceRows(column, start, end)]));
-    yield { rows: end - start, columns };
-  }
+  for (let start = 0; start < batch.rows; start += size)
+    yield sliceBatch(batch, start, Math.min(batch.rows, start + size));
+}
+
+/** Gives lists of equal lengths, such as the fields of the same objects, one array of offsets, which spares work on each. */
+export function withSharedOffsets({ rows, columns }: Batch): Batch {
+  const distinct: Uint32Array[] = [];
+  const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array): Buffer =>
+    Buffer.from(buffer, byteOffset, byteLength);
+  const shared = (column: Column): Column => {
+    if (column.kind !== "lists") return column;
+    const own = column.offsets;
+    const offsets = distinct.find((other) => other[rows] === own[rows] && bytesOf(other).equals(bytesOf(own)));
+    if (!offsets) distinct.push(own);
+    return offsets ? { ...column, offsets } : column;
+  };
+  return { rows, columns: new Map([...columns].map(([name, column]) => [name, shared(column)])) };
 }

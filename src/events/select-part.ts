@@ -9,7 +9,8 @@ import { type ColumnFormula, columnFormulasIn, type Formula } from "./expression
 import type { EventFile, OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { type Generator, openGenerator } from "./generators/generator.ts";
-import { allNumbersOf, joinInto, joinRows, lengthOf, slicesOf } from "./rows.ts";
+import { allNumbersOf, joinInto, joinRows, lengthOf, withSharedOffsets } from "./rows.ts";
+import { lasting, lastingColumn } from "./scratch.ts";
 import { addTotals, columnTotalsOf, type Totals, weightTotalsOf } from "./totals.ts";
 
 /** What one pass over some events is to find. */
@@ -123,7 +124,7 @@ export async function* batchesOf(file: EventFile, part: number, wanted: ColumnFo
   const names = wanted.filter((column) => !absent.includes(column)).map(({ name }) => name);
   for await (const { rows, columns } of file.read(part, names)) {
     const filled = absent.map((column): [string, Column] => [column.name, missingColumn(column, rows)]);
-    yield { rows, columns: new Map([...columns, ...filled]) };
+    yield withSharedOffsets({ rows, columns: new Map([...columns, ...filled]) });
   }
 }
 
@@ -142,6 +143,7 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
   const totals: Totals[] = [];
   let [firstRow, count] = [0, 0];
   const keep = (slice: Batch): void => {
+    if (count >= enough) return;
     const steps = cutSteps(slice, query.cuts);
     const passed = steps[steps.length - 1];
     // All is computed before anything is kept, as the slice may have to be tried again in halves.
@@ -149,14 +151,14 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     const whole = (query.columns ?? []).map((formula) => passed.column(formula));
     const counted = query.totals.map((asked) => totalsOf(steps, asked));
     for (const [index, own] of counted.entries()) totals[index] = addTotals(totals[index], own);
-    for (const [index, piece] of whole.entries()) columns[index].push(piece);
-    for (const [index, piece] of computed.entries()) values[index].push(piece);
+    for (const [index, piece] of whole.entries()) columns[index].push(lastingColumn(piece));
+    for (const [index, piece] of computed.entries()) values[index].push(lasting(piece));
     if (query.ids) ids.push(idsOf(passed, firstRow, salt));
     firstRow += slice.rows;
     count += passed.rows;
   };
   for await (const batch of batchesOf(file, part, columnFormulasIn(formulas))) {
-    for (const slice of slicesOf(batch, sliceRows)) if (count < enough) inSlices(slice, sliceRows, keep);
+    inSlices(batch, sliceRows, keep);
     if (count >= enough) break;
   }
   return { count, values, columns: columns.map((pieces) => (count > 0 ? [joinRows(pieces)] : [])), ids, totals };

@@ -55,7 +55,9 @@ export const bench = {
     if (!(fs.statSync(program, { throwIfNoEntry: false })?.mtimeMs > fs.statSync(file).mtimeMs)) {
       once("micromamba", ["run", "-p", rootPrefix, "sh", "-c", compile, file, program, path.join(rootPrefix, "lib")]);
     }
-    return (...args) => timed(program, args.map(String));
+    // Without its own compiler on the path, ROOT spends over a second on errors as it starts.
+    const search = `PATH=${path.join(rootPrefix, "bin")}${path.delimiter}${env.PATH}`;
+    return (...args) => timed("env", [search, program, ...args.map(String)]);
   },
   /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js. */
   mll(cards, { args = [], flags = [], rerun = false, once: isOnce = false } = {}) {

@@ -1,10 +1,14 @@
 import { InputError } from "../../runtime/errors.ts";
 import type { Column, FlatColumn, ListColumn } from "../columns.ts";
 import { numbersOf, takeFlat } from "../rows.ts";
+import { scratch } from "../scratch.ts";
 
 export function doublesOf(column: FlatColumn): Float64Array {
   const values = numbersOf(column);
-  return values instanceof Float64Array ? values : new Float64Array(values);
+  if (values instanceof Float64Array) return values;
+  const doubles = scratch(Float64Array, values.length);
+  doubles.set(values);
+  return doubles;
 }
 
 /** Marks the events for which any of these is missing as a whole. */
@@ -38,10 +42,12 @@ export function requireSameLengths({ offsets }: ListColumn, { offsets: others }:
 
 /** The event that each item belongs to. */
 export function ownersOf(offsets: Uint32Array): Int32Array {
-  const owners = new Int32Array(offsets[offsets.length - 1]);
-  for (let row = 0; row + 1 < offsets.length; row++) {
-    for (let item = offsets[row]; item < offsets[row + 1]; item++) owners[item] = row;
-  }
+  const rows = offsets.length - 1;
+  // Each item's event is the number of lists that end at or before it.
+  const ends = scratch(Int32Array, offsets[rows] + 1).fill(0);
+  for (let row = 1; row <= rows; row++) ends[offsets[row]]++;
+  const owners = ends.subarray(0, offsets[rows]);
+  for (let item = 1; item < owners.length; item++) owners[item] += owners[item - 1];
   return owners;
 }
 

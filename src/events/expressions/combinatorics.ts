@@ -1,8 +1,10 @@
 // The loops behind combinations and lists of lists. A "place" counts through the items of all the events of a slice.
+
 import { LIMITS, requireWithinLimit } from "../../runtime/limits.ts";
 import { numbersColumn, offsetsOf } from "../build-columns.ts";
 import type { Column, FlatColumn, ListColumn } from "../columns.ts";
 import { rowCount, takeFlat } from "../rows.ts";
+import { scratch, scratchOffsets } from "../scratch.ts";
 import { doublesOf, missingRows, ownersOf, requireSameLengths } from "./broadcast.ts";
 import { type Builtin, internal, NUMBER_LIST } from "./builtin.ts";
 
@@ -14,11 +16,11 @@ export const requireFewCombinations = (count: number): void =>
 
 /** The offsets of each event's combinations. They are counted first, so that too many cost neither time nor memory. */
 function countedOffsets(rows: number, countAt: (row: number) => number): Uint32Array {
-  const offsets = new Uint32Array(rows + 1);
+  const offsets = scratchOffsets(rows);
   let total = 0;
   for (let row = 0; row < rows; row++) {
     const count = countAt(row);
-    requireFewCombinations(count);
+    if (count > LIMITS.combinations) requireFewCombinations(count);
     total += count;
     offsets[row + 1] = total;
   }
@@ -50,14 +52,15 @@ function memberPositions(n: number, size: number, member: number): Int32Array {
   return positions;
 }
 
-/** Places are below 2²⁴ nearly always, and then take half the memory. */
-const roomForPlaces = (count: number, { items }: ListColumn): Float32Array | Float64Array =>
-  rowCount(items) < 2 ** 24 ? new Float32Array(count) : new Float64Array(count);
-
 export const constantOf = (column: Column): number => doublesOf(column as FlatColumn)[0];
 
+interface Combinations {
+  offsets: Uint32Array;
+  owners: Int32Array;
+}
+
 /** The members of the same combinations share their offsets, which spares comparing them. */
-const sharedOffsets = new WeakMap<Uint32Array, Uint32Array[]>();
+const sharedCombinations = new WeakMap<Uint32Array, Combinations[]>();
 
 /** `memberPositions` by the length of the list, for each size and member. */
 const KNOWN_POSITIONS = new Map<string, Int32Array[]>();
@@ -80,7 +83,7 @@ function combinationPlace([member, size, column, wanted]: Column[]): FlatColumn 
   const { offsets, missing } = column as ListColumn;
   const positionsAmong = positionFinder(constantOf(size), constantOf(member));
   const chosen = doublesOf(wanted as FlatColumn);
-  const places = new Float64Array(chosen.length).fill(Number.NaN);
+  const places = scratch(Float64Array, chosen.length).fill(Number.NaN);
   for (let row = 0; row < places.length; row++) {
     if (!Number.isInteger(chosen[row]) || missing?.[row]) continue;
     const positions = positionsAmong(offsets[row + 1] - offsets[row]);
@@ -90,21 +93,30 @@ function combinationPlace([member, size, column, wanted]: Column[]): FlatColumn 
   return numbersColumn(places);
 }
 
+/** The offsets of each event's combinations, and the event that each belongs to. */
+function combinationsAmong(starts: Uint32Array, size: number): Combinations {
+  const ways: number[] = [];
+  const offsets = countedOffsets(starts.length - 1, (row) => {
+    const length = starts[row + 1] - starts[row];
+    ways[length] ??= binomial(length, size);
+    return ways[length];
+  });
+  return { offsets, owners: ownersOf(offsets) };
+}
+
 function combinationPlaces([memberColumn, sizeColumn, column]: Column[]): ListColumn {
   const [member, size, list] = [constantOf(memberColumn), constantOf(sizeColumn), column as ListColumn];
-  const [starts, rows] = [list.offsets, rowCount(list)];
-  const bySize = sharedOffsets.get(starts) ?? [];
-  sharedOffsets.set(starts, bySize);
-  bySize[size] ??= countedOffsets(rows, (row) => binomial(starts[row + 1] - starts[row], size));
-  const offsets = bySize[size];
-  const places = roomForPlaces(offsets[rows], list);
+  const starts = list.offsets;
+  const bySize = sharedCombinations.get(starts) ?? [];
+  sharedCombinations.set(starts, bySize);
+  bySize[size] ??= combinationsAmong(starts, size);
+  const { offsets, owners } = bySize[size];
+  const places = scratch(Float64Array, owners.length);
   const positionsAmong = positionFinder(size, member);
-  for (let row = 0; row < rows; row++) {
-    const start = starts[row] | 0;
-    const at = offsets[row] | 0;
-    if (at === offsets[row + 1]) continue;
-    const positions = positionsAmong(starts[row + 1] - start);
-    for (let i = 0; i < positions.length; i++) places[at + i] = (start + positions[i]) | 0;
+  for (let at = 0; at < places.length; ) {
+    const start = starts[owners[at]] | 0;
+    const positions = positionsAmong(starts[owners[at] + 1] - start);
+    for (let i = 0; i < positions.length; i++) places[at++] = (start + positions[i]) | 0;
   }
   return { kind: "lists", offsets, items: numbersColumn(places), missing: list.missing };
 }
@@ -118,7 +130,7 @@ function cartesianPlaces([memberColumn, ...columns]: Column[]): ListColumn {
     return ways;
   };
   const offsets = countedOffsets(rows, (row) => waysFrom(0, row));
-  const places = roomForPlaces(offsets[rows], lists[member]);
+  const places = scratch(Float64Array, offsets[rows]);
   for (let row = 0; row < rows; row++) {
     const repeats = waysFrom(member + 1, row);
     for (let at = offsets[row]; at < offsets[row + 1]; ) {
@@ -130,8 +142,8 @@ function cartesianPlaces([memberColumn, ...columns]: Column[]): ListColumn {
 
 function drawnItems([field, shape, places]: Column[]): Column {
   requireSameLengths(field as ListColumn, shape as ListColumn);
-  const { values } = (places.kind === "lists" ? places.items : places) as FlatColumn & { kind: "numbers" };
-  const whole = new Int32Array(values.length);
+  const values = doublesOf(places.kind === "lists" ? places.items : places);
+  const whole = scratch(Int32Array, values.length);
   for (let i = 0; i < whole.length; i++) whole[i] = values[i] >= 0 ? values[i] : -1;
   const items = takeFlat((field as ListColumn).items, whole);
   return places.kind === "lists" ? { ...places, items } : items;
@@ -139,11 +151,11 @@ function drawnItems([field, shape, places]: Column[]): Column {
 
 /** Gives each item of a list a number that starts from 0 in each event, and grows by `step` of the item before. */
 function runningTotals(list: ListColumn, steps?: Float64Array): ListColumn {
-  const { offsets } = list;
-  const totals = new Float64Array(rowCount(list.items));
-  for (let row = 0; row + 1 < offsets.length; row++) {
-    for (let item = offsets[row] + 1; item < offsets[row + 1]; item++)
-      totals[item] = totals[item - 1] + (steps ? steps[item - 1] : 1);
+  const [{ offsets }, owners] = [list, ownersOf(list.offsets)];
+  const totals = scratch(Float64Array, owners.length);
+  for (let item = 0; item < totals.length; item++) {
+    const position = item - offsets[owners[item]];
+    totals[item] = steps && position > 0 ? totals[item - 1] + steps[item - 1] : position;
   }
   return { ...list, items: numbersColumn(totals) };
 }

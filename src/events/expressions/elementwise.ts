@@ -1,6 +1,7 @@
 import { numbersColumn, withExactRows } from "../build-columns.ts";
 import type { FlatColumn } from "../columns.ts";
 import { rowCount } from "../rows.ts";
+import { scratch } from "../scratch.ts";
 import { broadcast, doublesOf } from "./broadcast.ts";
 import { type Builtin, described, type Loop, requireNumbers, type ValueType } from "./builtin.ts";
 
@@ -30,11 +31,14 @@ function exactAt(exact: Exact, args: FlatColumn[], row: number): bigint | undefi
 const isSingle = (column: FlatColumn): boolean => column.kind === "numbers" && column.values instanceof Float32Array;
 
 function runLoop(loop: Loop, args: FlatColumn[], { exact, keepsPrecision }: Traits): FlatColumn {
-  const out = new Float64Array(rowCount(args[0]));
+  const out = scratch(Float64Array, rowCount(args[0]));
   loop(out, ...args.map(doublesOf));
   if (exact && args.some((column) => column.kind === "integers"))
     return withExactRows(out, (row) => exactAt(exact, args, row));
-  return numbersColumn(keepsPrecision && args.every(isSingle) ? new Float32Array(out) : out);
+  if (!(keepsPrecision && args.every(isSingle))) return numbersColumn(out);
+  const singles = scratch(Float32Array, out.length);
+  singles.set(out);
+  return numbersColumn(singles);
 }
 
 /** A function that acts number by number, on single values and lists alike. */

@@ -1,7 +1,9 @@
 import { InputError } from "../../runtime/errors.ts";
 import { numbersColumn } from "../build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "../columns.ts";
-import { numbersOf, rowCount, slicesOf, takeRows } from "../rows.ts";
+import { numbersOf, type Regrouping, rowCount, sliceBatch, takeRows } from "../rows.ts";
+import { scratch, withScratch } from "../scratch.ts";
+import { doublesOf } from "./broadcast.ts";
 import { CrowdedSlice } from "./combinatorics.ts";
 import { type Formula, partsIn } from "./formula.ts";
 import { BUILTINS } from "./functions.ts";
@@ -11,45 +13,37 @@ import { quoted } from "./syntax.ts";
 /** Rows evaluated at a time: few enough that the intermediate arrays stay in the processor's cache. */
 export const SLICE_ROWS = 8192;
 
-/** An event has tens of combinations. */
-const COMBINING_ROWS = 1024;
+/** An event has several objects, and tens of combinations. */
+const LIST_ROWS = 2048;
 
-export function sliceRowsFor(formulas: readonly Formula[]): number {
-  const combines = (part: Formula): boolean => part.kind === "call" && BUILTINS[part.builtin].name.endsWith(" places");
-  return partsIn(formulas).some(combines) ? COMBINING_ROWS : SLICE_ROWS;
-}
+export const sliceRowsFor = (formulas: readonly Formula[]): number =>
+  partsIn(formulas).some(({ type }) => type.list) ? LIST_ROWS : SLICE_ROWS;
 
-/** Acts on a batch slice by slice. A slice with too many combinations for memory is tried again in halves. */
+/**
+ * Acts on a batch slice by slice, each within `withScratch`. A slice with too many combinations for memory is tried
+ * again in halves.
+ */
 export function inSlices(batch: Batch, rows: number, act: (slice: Batch) => void): void {
-  for (const slice of slicesOf(batch, rows)) {
+  for (let start = 0; start < batch.rows; start += rows) {
+    const end = Math.min(batch.rows, start + rows);
     try {
-      act(slice);
+      withScratch(() => act(sliceBatch(batch, start, end)));
     } catch (error) {
       if (!(error instanceof CrowdedSlice)) throw error;
-      inSlices(slice, Math.ceil(slice.rows / 2), act);
+      inSlices(sliceBatch(batch, start, end), Math.ceil((end - start) / 2), act);
     }
   }
 }
 
-/** Long arrays of the constants that were used last. No loop writes to its arguments, so they can be shared. */
-const FILLED = new Map<number, Float64Array>();
-const MOST_FILLED = { constants: 16, length: 2 ** 18 };
-
-function filledWith(value: number, length: number): Float64Array {
-  if (length > MOST_FILLED.length || Object.is(value, -0)) return new Float64Array(length).fill(value);
-  if (!((FILLED.get(value)?.length ?? -1) >= length)) {
-    if (FILLED.size >= MOST_FILLED.constants) FILLED.clear();
-    FILLED.set(value, new Float64Array(Math.ceil(1.25 * length)).fill(value));
-  }
-  return (FILLED.get(value) as Float64Array).subarray(0, length);
-}
+const filledWith = (value: number, length: number): FlatColumn =>
+  numbersColumn(scratch(Float64Array, length).fill(value));
 
 function repeated(value: number | bigint | string, rows: number): FlatColumn {
   if (typeof value === "string") return { kind: "text", codes: new Int32Array(rows), labels: [value] };
   if (typeof value === "bigint" && value >= -(2n ** 63n) && value < 2n ** 64n) {
     return { kind: "integers", values: (value < 0n ? new BigInt64Array(rows) : new BigUint64Array(rows)).fill(value) };
   }
-  return numbersColumn(new Float64Array(rows).fill(Number(value)));
+  return filledWith(Number(value), rows);
 }
 
 function isSinglePrecision(column: Column): boolean {
@@ -64,6 +58,7 @@ export class Evaluator {
   readonly chosen: Int32Array | undefined;
   readonly #batch: Batch;
   readonly #known = new Map<string, Column>();
+  readonly #chosenLists = new Map<Uint32Array, Regrouping>();
 
   constructor(batch: Batch, chosen?: Int32Array) {
     this.#batch = batch;
@@ -84,10 +79,13 @@ export class Evaluator {
 
   /** The rows in view for which a condition holds. A missing value fails. */
   where(condition: Formula): Evaluator {
-    const passes = this.numbers(condition);
-    const kept = new Int32Array(this.rows);
+    const { rows, chosen } = this;
+    const [passes, kept] = [doublesOf(this.column(condition) as FlatColumn), scratch(Int32Array, rows)];
     let count = 0;
-    for (let row = 0; row < this.rows; row++) if (passes[row]) kept[count++] = this.chosen ? this.chosen[row] : row;
+    for (let row = 0; row < rows; row++) {
+      kept[count] = chosen ? chosen[row] : row;
+      count += +(Math.abs(passes[row]) > 0);
+    }
     return count === this.rows ? this : new Evaluator(this.#batch, kept.subarray(0, count));
   }
 
@@ -95,7 +93,7 @@ export class Evaluator {
     if (formula.kind === "constant") return repeated(formula.value, this.rows);
     if (formula.kind === "column") {
       const whole = this.#batch.columns.get(formula.name) as Column;
-      return this.chosen ? takeRows(whole, this.chosen) : whole;
+      return this.chosen ? takeRows(whole, this.chosen, this.#chosenLists) : whole;
     }
     const builtin = BUILTINS[formula.builtin];
     const args = formula.args.map((arg) => this.column(arg));
@@ -118,7 +116,7 @@ export class Evaluator {
       if (formula.kind !== "constant" || typeof formula.value !== "number" || Number.isNaN(formula.value))
         return args[index];
       const value = rounds && !Number.isInteger(formula.value) ? Math.fround(formula.value) : formula.value;
-      const items = numbersColumn(filledWith(value, list ? rowCount(list.items) : this.rows));
+      const items = filledWith(value, list ? rowCount(list.items) : this.rows);
       return list ? { kind: "lists", offsets: list.offsets, items } : items;
     });
   }

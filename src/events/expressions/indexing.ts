@@ -1,8 +1,9 @@
 import { InputError } from "../../runtime/errors.ts";
-import { numbersColumn, offsetsOf } from "../build-columns.ts";
+import { evenOffsets, numbersColumn } from "../build-columns.ts";
 import type { Column, FlatColumn, ListColumn } from "../columns.ts";
-import { joinRows, rowCount, takeFlat } from "../rows.ts";
-import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
+import { joinRows, type Regrouping, rowCount, takeFlat } from "../rows.ts";
+import { scratch, scratchOffsets } from "../scratch.ts";
+import { doublesOf, missingRows, ownersOf, requireSameLengths } from "./broadcast.ts";
 import { type Builtin, described, requireLists, requireNumbers, type ValueType } from "./builtin.ts";
 
 /** Where a position lies among all the items, or -1 if the list has none such. */
@@ -11,7 +12,7 @@ const placeOf = (position: number, start: number, end: number): number =>
 
 /** One item of each list. A negative position counts from the end. */
 export function itemsAt(positions: Float64Array, { offsets, items, missing }: ListColumn): FlatColumn {
-  const places = new Int32Array(positions.length);
+  const places = scratch(Int32Array, positions.length);
   for (let row = 0; row < places.length; row++) {
     const position = positions[row] < 0 ? positions[row] + offsets[row + 1] - offsets[row] : positions[row];
     places[row] = missing?.[row] ? -1 : placeOf(position, offsets[row], offsets[row + 1]);
@@ -27,8 +28,8 @@ function gather(
   choose: (row: number, keep: (place: number) => void) => void,
 ): ListColumn {
   const rows = rowCount(args[0]);
-  const places = new Int32Array(capacity);
-  const offsets = new Uint32Array(rows + 1);
+  const places = scratch(Int32Array, capacity);
+  const offsets = scratchOffsets(rows);
   let kept = 0;
   const keep = (place: number): void => {
     places[kept++] = place;
@@ -41,20 +42,22 @@ function gather(
 }
 
 /** The places that a mask keeps, which every field of a collection asks for. */
-const keptByMask = new WeakMap<ListColumn, { offsets: Uint32Array; places: Int32Array }>();
+const keptByMask = new WeakMap<ListColumn, Regrouping>();
 
-function keptBy({ offsets: before, items }: ListColumn): { offsets: Uint32Array; places: Int32Array } {
+/** For each list, how many items before it are neither zero nor missing, and the places of all such items. */
+export function keptBy({ offsets: before, items }: ListColumn): Regrouping {
   const passes = doublesOf(items);
-  const [offsets, places] = [new Uint32Array(before.length), new Int32Array(passes.length)];
+  const [keptBefore, places] = [scratch(Int32Array, passes.length + 1), scratch(Int32Array, passes.length)];
   let kept = 0;
-  for (let row = 1; row < before.length; row++) {
-    // A branch on the condition would be mispredicted half the time.
-    for (let item = before[row - 1]; item < before[row]; item++) {
-      places[kept] = item;
-      kept += +(Math.abs(passes[item]) > 0);
-    }
-    offsets[row] = kept;
+  // A branch on the condition, or on the end of a list, would be mispredicted half the time.
+  for (let item = 0; item < passes.length; item++) {
+    keptBefore[item] = kept;
+    places[kept] = item;
+    kept += +(Math.abs(passes[item]) > 0);
   }
+  keptBefore[passes.length] = kept;
+  const offsets = scratch(Uint32Array, before.length);
+  for (let row = 0; row < before.length; row++) offsets[row] = keptBefore[before[row]];
   return { offsets, places: places.subarray(0, kept) };
 }
 
@@ -127,23 +130,39 @@ function sortingPositions(list: ListColumn): ListColumn {
   return { ...list, items: numbersColumn(positions) };
 }
 
-function concatenated(args: Column[]): ListColumn {
-  const singles = offsetsOf(new Uint8Array(rowCount(args[0])).fill(1));
-  const lists = args.map(
-    (column): ListColumn => (column.kind === "lists" ? column : { kind: "lists", offsets: singles, items: column }),
-  );
-  const items = joinRows(lists.map((list) => list.items)) as FlatColumn;
-  const firsts = offsetsOf(lists.map((list) => rowCount(list.items)));
-  const rows = rowCount(args[0]);
-  const [offsets, places] = [new Uint32Array(rows + 1), new Int32Array(rowCount(items))];
-  const starts = lists.map((list) => list.offsets);
-  for (let row = 0, kept = 0; row < rows; row++) {
-    for (let index = 0; index < starts.length; index++) {
-      for (let item = starts[index][row]; item < starts[index][row + 1]; item++) places[kept++] = firsts[index] + item;
-    }
-    offsets[row + 1] = kept;
+/** The places are among the items of all the lists, one list after another. */
+function interleaving(starts: Uint32Array[]): Regrouping {
+  const rows = starts[0].length - 1;
+  const offsets = scratch(Uint32Array, rows + 1).fill(0);
+  for (const own of starts) for (let row = 1; row <= rows; row++) offsets[row] += own[row];
+  const [places, next] = [scratch(Int32Array, offsets[rows]), scratch(Int32Array, rows)];
+  next.set(offsets.subarray(0, rows));
+  let first = 0;
+  for (const own of starts) {
+    const owners = ownersOf(own);
+    for (let item = 0; item < owners.length; item++) places[next[owners[item]]++] = first + item;
+    first += owners.length;
   }
-  return { kind: "lists", offsets, items: takeFlat(items, places), missing: missingRows(lists, rows) };
+  return { offsets, places };
+}
+
+/** Each field of the same joined objects asks for the same interleaving. */
+const lastInterleavings = new WeakMap<Uint32Array, Regrouping & { starts: Uint32Array[] }>();
+
+function concatenated(args: Column[]): ListColumn {
+  const rows = rowCount(args[0]);
+  const lists = args.map(
+    (column): ListColumn =>
+      column.kind === "lists" ? column : { kind: "lists", offsets: evenOffsets(rows, 1), items: column },
+  );
+  const starts = lists.map((list) => list.offsets);
+  let known = lastInterleavings.get(starts[0]);
+  if (known?.starts.length !== starts.length || known.starts.some((own, index) => own !== starts[index])) {
+    known = { ...interleaving(starts), starts };
+    lastInterleavings.set(starts[0], known);
+  }
+  const items = takeFlat(joinRows(lists.map((list) => list.items)) as FlatColumn, known.places);
+  return { kind: "lists", offsets: known.offsets, items, missing: missingRows(lists, rows) };
 }
 
 /** The function that `list[index]` stands for. */

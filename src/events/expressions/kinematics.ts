@@ -1,6 +1,7 @@
 import { numbersColumn } from "../build-columns.ts";
 import type { Column, ListColumn } from "../columns.ts";
-import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
+import { scratch } from "../scratch.ts";
+import { doublesOf, missingRows, ownersOf, requireSameLengths } from "./broadcast.ts";
 import { type Builtin, described, fromNumberLists, type Loop } from "./builtin.ts";
 import { elementwise } from "./elementwise.ts";
 
@@ -105,18 +106,16 @@ function nearestDistances(lists: ListColumn[]): Column {
   const [eta, phi] = fieldsOf(lists.slice(0, 2));
   const [otherEta, otherPhi] = fieldsOf(lists.slice(2));
   const [{ offsets }, , { offsets: others }] = lists;
-  const out = new Float64Array(eta.length);
-  for (let row = 0; row + 1 < offsets.length; row++) {
-    for (let item = offsets[row]; item < offsets[row + 1]; item++) {
-      out[item] = Number.isNaN(eta[item] + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY;
-      for (let other = others[row]; other < others[row + 1]; other++) {
-        const apart = eta[item] - otherEta[other];
-        const around = deltaPhi(phi[item], otherPhi[other]);
-        const squared = apart * apart + around * around;
-        if (squared < out[item] || Number.isNaN(squared)) out[item] = squared;
-      }
-      out[item] = Math.sqrt(out[item]);
+  const [out, owners] = [scratch(Float64Array, eta.length), ownersOf(offsets)];
+  for (let item = 0; item < out.length; item++) {
+    const end = others[owners[item] + 1] | 0;
+    let least = Number.isNaN(eta[item] + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY;
+    for (let other = others[owners[item]] | 0; other < end; other++) {
+      const apart = eta[item] - otherEta[other];
+      const around = deltaPhi(phi[item], otherPhi[other]);
+      least = Math.min(least, apart * apart + around * around);
     }
+    out[item] = Math.sqrt(least);
   }
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(lists, offsets.length - 1) };
 }

@@ -2,6 +2,7 @@ import { InputError } from "../../runtime/errors.ts";
 import { numbersColumn } from "../build-columns.ts";
 import type { Column, FlatColumn } from "../columns.ts";
 import { rowCount } from "../rows.ts";
+import { scratch } from "../scratch.ts";
 import { broadcast, missingRows } from "./broadcast.ts";
 import { type Builtin, described, type Loop, type ValueType } from "./builtin.ts";
 import { eachPair, elementwise } from "./elementwise.ts";
@@ -9,23 +10,35 @@ import { eachPair, elementwise } from "./elementwise.ts";
 /** Conditions have three values. One about a missing value is missing, and so is its `not`. */
 const MISSING = Number.NaN;
 
+// A branch on a condition of the events would be mispredicted half the time, so these branch only on missing values.
+const eitherIsMissing = (a: number, b: number): boolean => Number.isNaN(a) || Number.isNaN(b);
+
 const less: Loop = (out, a, b) => {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] < b[i] ? 1 : a[i] >= b[i] ? 0 : MISSING;
+  for (let i = 0; i < out.length; i++) out[i] = eitherIsMissing(a[i], b[i]) ? MISSING : +(a[i] < b[i]);
 };
 const lessOrEqual: Loop = (out, a, b) => {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] <= b[i] ? 1 : a[i] > b[i] ? 0 : MISSING;
+  for (let i = 0; i < out.length; i++) out[i] = eitherIsMissing(a[i], b[i]) ? MISSING : +(a[i] <= b[i]);
 };
 const equal: Loop = (out, a, b) => {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] === b[i] ? 1 : Number.isNaN(a[i] - b[i]) ? MISSING : 0;
+  for (let i = 0; i < out.length; i++)
+    out[i] = eitherIsMissing(a[i], b[i]) ? MISSING : +(a[i] <= b[i]) & +(a[i] >= b[i]);
 };
+/** 1 for a value that is neither zero nor missing, and otherwise 0. */
+const holds = (x: number): number => +(Math.abs(x) > 0);
+
 const not: Loop = (out, x) => {
-  for (let i = 0; i < out.length; i++) out[i] = x[i] === 0 ? 1 : x[i] ? 0 : MISSING;
+  for (let i = 0; i < out.length; i++) out[i] = Number.isNaN(x[i]) ? MISSING : 1 - holds(x[i]);
 };
 const and: Loop = (out, a, b) => {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] === 0 || b[i] === 0 ? 0 : a[i] && b[i] ? 1 : MISSING;
+  for (let i = 0; i < out.length; i++) {
+    out[i] = eitherIsMissing(a[i], b[i]) && a[i] !== 0 && b[i] !== 0 ? MISSING : holds(a[i]) & holds(b[i]);
+  }
 };
 const or: Loop = (out, a, b) => {
-  for (let i = 0; i < out.length; i++) out[i] = a[i] || b[i] ? 1 : a[i] === 0 && b[i] === 0 ? 0 : MISSING;
+  for (let i = 0; i < out.length; i++) {
+    const either = holds(a[i]) | holds(b[i]);
+    out[i] = eitherIsMissing(a[i], b[i]) && !either ? MISSING : either;
+  }
 };
 const where: Loop = (out, condition, a, b) => {
   for (let i = 0; i < out.length; i++) out[i] = condition[i] ? a[i] : condition[i] === 0 ? b[i] : MISSING;
@@ -97,7 +110,9 @@ function textTest(signature: string, description: string, test: (a: string, b: s
 
 function isMissing([column]: FlatColumn[]): FlatColumn {
   const rows = rowCount(column);
-  return numbersColumn(new Float64Array(missingRows([column], rows) ?? new Uint8Array(rows)));
+  const [marks, missing] = [scratch(Float64Array, rows).fill(0), missingRows([column], rows)];
+  if (missing) marks.set(missing);
+  return numbersColumn(marks);
 }
 
 /** The form of an operator that its arguments call for, where that is not the one for numbers. */

@@ -1,26 +1,15 @@
 // The loops behind four-vectors.
+
 import { numbersColumn } from "../build-columns.ts";
-import type { Column, FlatColumn, ListColumn, Numbers } from "../columns.ts";
-import { numbersOf } from "../rows.ts";
+import type { Column, FlatColumn, ListColumn } from "../columns.ts";
+import { scratch } from "../scratch.ts";
 import { doublesOf, missingRows, requireSameLengths } from "./broadcast.ts";
 import { type Builtin, internal, type Loop, NUMBER_LIST } from "./builtin.ts";
 import { binomial, constantOf, requireFewCombinations } from "./combinatorics.ts";
+import { alongX, alongY, alongZ } from "./components.ts";
 import { elementwise } from "./elementwise.ts";
 import { stransverseMass } from "./mt2.ts";
 
-const alongX: Loop = (out, pt, phi) => {
-  for (let i = 0; i < out.length; i++) out[i] = pt[i] * Math.cos(phi[i]);
-};
-const alongY: Loop = (out, pt, phi) => {
-  for (let i = 0; i < out.length; i++) out[i] = pt[i] * Math.sin(phi[i]);
-};
-/** One exponential takes half the time of Math.sinh, and is as precise beside pT. */
-const alongZ: Loop = (out, pt, eta) => {
-  for (let i = 0; i < out.length; i++) {
-    const exponential = Math.exp(eta[i]);
-    out[i] = 0.5 * pt[i] * (exponential - 1 / exponential);
-  }
-};
 const length: Loop = (out, x, y, z) => {
   for (let i = 0; i < out.length; i++) out[i] = Math.sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
 };
@@ -48,12 +37,12 @@ const stransverse: Loop = (out, ma, xa, ya, mb, xb, yb, x, y, invisible) => {
 /** The px, py, pz and E of each object side by side, and the objects' places in some combinations. */
 interface Drawn {
   vectors: Float64Array;
-  places: Numbers;
+  places: Float64Array;
 }
 
 function interleaved(components: ListColumn[]): Float64Array {
   const [x, y, z, energy] = components.map(({ items }) => doublesOf(items));
-  const vectors = new Float64Array(4 * x.length);
+  const vectors = scratch(Float64Array, 4 * x.length);
   for (let i = 0; i < x.length; i++) {
     vectors[4 * i] = x[i];
     vectors[4 * i + 1] = y[i];
@@ -90,36 +79,44 @@ function drawnMass(args: Column[]): ListColumn {
     requireSameLengths(drawn[0], places);
     const components = lists.slice(5 * term, 5 * term + 4);
     const isFirst = term > 0 && components.every((component, axis) => component === lists[axis]);
-    terms.push({ vectors: isFirst ? terms[0].vectors : interleaved(components), places: numbersOf(places.items) });
+    terms.push({ vectors: isFirst ? terms[0].vectors : interleaved(components), places: doublesOf(places.items) });
   }
-  const out = new Float64Array(terms[0].places.length);
+  const out = scratch(Float64Array, terms[0].places.length);
   massesOfTwoOrThree(out, terms);
   const { offsets } = drawn[0];
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(drawn, offsets.length - 1) };
 }
 
 /** The position of the pair or triple of the objects from `start` up to `end` whose mass is nearest the target. */
-function nearestPosition(components: Float64Array[], start: number, end: number, size: number, target: number): number {
-  const x = components[0];
-  const y = components[1];
-  const z = components[2];
-  const e = components[3];
+function nearestPosition(vectors: Float64Array, start: number, end: number, size: number, target: number): number {
   let best = Number.NaN;
   let least = Number.POSITIVE_INFINITY;
+  // Only a squared mass between these can be nearer than the best so far, so most need no square root.
+  let low = Number.NEGATIVE_INFINITY;
+  let high = Number.POSITIVE_INFINITY;
   let position = 0;
-  for (let a = start; a + size <= end; a++) {
+  const last = 4 * end - 4;
+  for (let a = 4 * start; a < last; a += 4) {
     // The loop over the last member adds it to the sum of the others: a and b, or a alone.
-    for (let b = size === 2 ? a : a + 1; b <= (size === 2 ? a : end - 2); b++) {
-      const px = b > a ? x[a] + x[b] : x[a];
-      const py = b > a ? y[a] + y[b] : y[a];
-      const pz = b > a ? z[a] + z[b] : z[a];
-      const energy = b > a ? e[a] + e[b] : e[a];
-      for (let c = b + 1; c < end; c++, position++) {
-        const distance = Math.abs(massOf(px + x[c], py + y[c], pz + z[c], energy + e[c]) - target);
+    for (let b = size === 2 ? a : a + 4; b <= (size === 2 ? a : last - 4); b += 4) {
+      const px = b > a ? vectors[a] + vectors[b] : vectors[a];
+      const py = b > a ? vectors[a + 1] + vectors[b + 1] : vectors[a + 1];
+      const pz = b > a ? vectors[a + 2] + vectors[b + 2] : vectors[a + 2];
+      const partEnergy = b > a ? vectors[a + 3] + vectors[b + 3] : vectors[a + 3];
+      for (let c = b + 4; c <= last; c += 4, position++) {
+        const x = px + vectors[c];
+        const y = py + vectors[c + 1];
+        const z = pz + vectors[c + 2];
+        const energy = partEnergy + vectors[c + 3];
+        const squared = energy * energy - x * x - y * y - z * z;
+        if (+(squared < low) | +(squared > high)) continue;
+        const distance = Math.abs(massOf(x, y, z, energy) - target);
         if (distance >= least && position > 0) continue;
         if (Number.isNaN(distance)) return Number.NaN;
         best = position;
         least = distance;
+        low = target > least ? (1 - ROUNDING) * (target - least) * (target - least) : Number.NEGATIVE_INFINITY;
+        high = (1 + ROUNDING) * (target + least) * (target + least);
       }
     }
   }
@@ -129,14 +126,16 @@ function nearestPosition(components: Float64Array[], start: number, end: number,
 function nearestCombination([sizes, target, ...columns]: Column[]): FlatColumn {
   const [size, targets, lists] = [constantOf(sizes), doublesOf(target as FlatColumn), columns as ListColumn[]];
   for (const list of lists) requireSameLengths(lists[0], list);
-  const components = lists.slice(1).map(({ items }) => doublesOf(items));
+  const vectors = interleaved(lists.slice(1));
   const { offsets, missing } = lists[0];
-  const out = new Float64Array(targets.length);
+  const out = scratch(Float64Array, targets.length);
+  let longest = 0;
+  for (let row = 0; row < out.length; row++) longest = Math.max(longest, offsets[row + 1] - offsets[row]);
+  requireFewCombinations(binomial(longest, size));
   for (let row = 0; row < out.length; row++) {
-    requireFewCombinations(binomial(offsets[row + 1] - offsets[row], size));
     out[row] = missing?.[row]
       ? Number.NaN
-      : nearestPosition(components, offsets[row] | 0, offsets[row + 1] | 0, size, targets[row]);
+      : nearestPosition(vectors, offsets[row] | 0, offsets[row + 1] | 0, size | 0, targets[row]);
   }
   return numbersColumn(out);
 }

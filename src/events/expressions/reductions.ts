@@ -1,16 +1,15 @@
 import { numbersColumn } from "../build-columns.ts";
 import type { FlatColumn, ListColumn } from "../columns.ts";
+import { scratch } from "../scratch.ts";
 import { doublesOf } from "./broadcast.ts";
 import { type Builtin, described, fromNumberLists, requireLists, type ValueType } from "./builtin.ts";
-import { itemsAt } from "./indexing.ts";
+import { itemsAt, keptBy } from "./indexing.ts";
 
 /** One number from the items from `start` up to `end`. */
 type Reduce = (items: Float64Array, start: number, end: number) => number;
 
-const NO_ITEMS = new Float64Array(0);
-
 function reduceLists({ offsets, missing }: ListColumn, items: Float64Array, reduce: Reduce): Float64Array {
-  const out = new Float64Array(offsets.length - 1);
+  const out = scratch(Float64Array, offsets.length - 1);
   for (let row = 0; row < out.length; row++) {
     out[row] = missing?.[row] ? Number.NaN : reduce(items, offsets[row], offsets[row + 1]);
   }
@@ -41,11 +40,11 @@ const settledBy =
     return result;
   };
 
-const countTrue: Reduce = (items, start, end) => {
-  let count = 0;
-  for (let item = start; item < end; item++) if (items[item]) count++;
-  return count;
-};
+function lengthsOf({ offsets, missing }: ListColumn): FlatColumn {
+  const out = scratch(Float64Array, offsets.length - 1);
+  for (let row = 0; row < out.length; row++) out[row] = missing?.[row] ? Number.NaN : offsets[row + 1] - offsets[row];
+  return numbersColumn(out);
+}
 
 const positionOfExtreme =
   (sign: 1 | -1): Reduce =>
@@ -85,7 +84,7 @@ const length = (signature: string, description: string): Builtin => ({
     requireLists(signature, args);
     return { of: "number", list: false };
   },
-  run: ([list]) => numbersColumn(reduceLists(list as ListColumn, NO_ITEMS, (_, start, end) => end - start)),
+  run: ([list]) => lengthsOf(list as ListColumn),
 });
 
 export const REDUCTIONS: Builtin[] = [
@@ -98,7 +97,11 @@ export const REDUCTIONS: Builtin[] = [
   reduction("argmax(list)", "The position of the largest item.", positionOfExtreme(1), "position"),
   reduction("any(conditions)", "Whether at least one of a list of conditions holds.", settledBy(true), "truth"),
   reduction("all(conditions)", "Whether every one of a list of conditions holds.", settledBy(false), "truth"),
-  reduction("count_nonzero(list)", "How many items are neither zero nor missing.", countTrue),
+  {
+    ...described("count_nonzero(list)", "How many items are neither zero nor missing."),
+    type: fromNumberLists("count_nonzero(list)", { of: "number", list: false }),
+    run: ([list]) => lengthsOf({ ...(list as ListColumn), offsets: keptBy(list as ListColumn).offsets }),
+  },
   length("count(list)", "How many items a list has, or how many of a list of conditions hold."),
   length("len(list)", "How many items a list has."),
   length("num(list)", "How many items a list has."),

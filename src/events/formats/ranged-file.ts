@@ -1,5 +1,5 @@
 import type { Column, ColumnInfo } from "../columns.ts";
-import { slicesOf } from "../rows.ts";
+import { slicesOf, withSharedOffsets } from "../rows.ts";
 import { reading, Unsupported } from "./damage.ts";
 import type { EventFile } from "./format.ts";
 
@@ -60,7 +60,7 @@ export function rangedFile<Range extends RowRange>(
         const range = { ...part, start, end: Math.min(part.end, start + stepRows) };
         // Together, so that columns which zlib unpacks in the background share the cores.
         const read = new Map(await Promise.all([...new Set(names)].map((name) => readColumn(name, range))));
-        yield* slicesOf({ rows: range.end - start, columns: read }, BATCH_ROWS);
+        yield* slicesOf(withSharedOffsets({ rows: range.end - start, columns: read }), BATCH_ROWS);
       }
     },
     close: () => file.close(),

@@ -72,7 +72,3 @@ export function gatherField(records: Uint8Array, { offset, width, stride }: Stri
   }
   return gathered;
 }
-
-/** The offsets of lists that are all of one length. */
-export const evenOffsets = (rows: number, length: number): Uint32Array =>
-  new Uint32Array(rows + 1).map((_, row) => row * length);

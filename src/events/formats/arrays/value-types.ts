@@ -1,8 +1,8 @@
-import { textColumn } from "../../build-columns.ts";
+import { evenOffsets, textColumn } from "../../build-columns.ts";
 import type { Column, ColumnInfo, FlatColumn } from "../../columns.ts";
 import type { ByteOrder } from "../cursor.ts";
 import { Damage, Unsupported } from "../damage.ts";
-import { decodeNumbers, evenOffsets, gatherField, type NumberType, widthOf } from "../stored-numbers.ts";
+import { decodeNumbers, gatherField, type NumberType, widthOf } from "../stored-numbers.ts";
 
 /** One column within a type. Its name is empty unless it is a field of a record. */
 export interface TypeColumn {

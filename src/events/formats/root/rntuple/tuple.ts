@@ -1,4 +1,4 @@
-import { numbersColumn } from "../../../build-columns.ts";
+import { evenOffsets, numbersColumn } from "../../../build-columns.ts";
 import type { Column, FlatColumn, ListColumn } from "../../../columns.ts";
 import { takeFlat } from "../../../rows.ts";
 import type { BinaryFile } from "../../binary-file.ts";
@@ -10,7 +10,6 @@ import {
   type RowRange,
   unsupportedColumn,
 } from "../../ranged-file.ts";
-import { evenOffsets } from "../../stored-numbers.ts";
 import type { Key } from "../keys.ts";
 import { type FieldSpan, readElements, readLists, readStrings } from "./elements.ts";
 import { type Cluster, ROLE, readTupleMetadata, type TupleField } from "./metadata.ts";

@@ -35,13 +35,19 @@ function readHeader(cursor: ByteCursor): BasketHeader {
 function readStarts(cursor: ByteCursor, { entries, keyBytes, last, storesSizes }: BasketHeader): Int32Array {
   const stored = cursor.int32();
   if (entries < 0 || stored < entries) throw new Damage(`a basket places ${stored} of its ${entries} entries`);
-  const table = new ByteCursor(cursor.take(4 * stored), "big");
   const starts = new Int32Array(entries + 1);
-  for (let entry = 0, previous = 0; entry <= entries; previous = starts[entry++]) {
-    if (entry === entries) starts[entry] = last - keyBytes;
-    else starts[entry] = table.int32() + (storesSizes ? previous : -keyBytes);
-    if (starts[entry] < previous) throw new Damage("the entries of a basket overlap");
+  const bytes = Buffer.from(starts.buffer, 0, 4 * entries);
+  bytes.set(cursor.take(4 * stored).subarray(0, bytes.length));
+  bytes.swap32();
+  let previous = 0;
+  let overlap = 0;
+  for (let entry = 0; entry <= entries; entry++) {
+    const start = entry === entries ? last - keyBytes : (starts[entry] + (storesSizes ? previous : -keyBytes)) | 0;
+    overlap |= +(start < previous);
+    starts[entry] = start;
+    previous = start;
   }
+  if (overlap) throw new Damage("the entries of a basket overlap");
   if (entries > 0 && starts[0] !== 0) throw new Damage("the first entry of a basket is out of place");
   return starts;
 }

@@ -47,8 +47,22 @@ function startsOf({ entries, data, starts }: Basket, entryBytes: number | undefi
   return new Int32Array(entries + 1).map((_, entry) => entry * (data.length / entries));
 }
 
+/** `itemOffsets` for entries that are nothing but items of 2ⁿ bytes, as in NanoAOD. */
+function bareOffsets(starts: Int32Array, itemBytes: number): Uint32Array {
+  const [offsets, bits] = [new Uint32Array(starts.length), Math.log2(itemBytes) | 0];
+  let anyBits = 0;
+  for (let entry = 0; entry < starts.length; entry++) {
+    anyBits |= starts[entry];
+    offsets[entry] = starts[entry] >> bits;
+  }
+  if (anyBits % itemBytes !== 0) throw misfit();
+  return offsets;
+}
+
 function itemOffsets(data: Buffer, starts: Int32Array, layout: NumberEntries): Uint32Array {
   const { skip, itemBytes, items, entryBytes } = layout;
+  const isBare = skip === 0 && items === "fill" && entryBytes === undefined;
+  if (isBare && Number.isInteger(Math.log2(itemBytes))) return bareOffsets(starts, itemBytes);
   const offsets = new Uint32Array(starts.length);
   for (let entry = 0; entry + 1 < starts.length; entry++) {
     const size = starts[entry + 1] - starts[entry];

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../runtime/errors.ts";
+import { inOrderOfIndex } from "../runtime/task.ts";
 import type { Threads } from "../runtime/threads.ts";
 import type { Work } from "../runtime/work.ts";
 import reduceEventsTask, { type PartSums, type Reduction } from "./reduce-events.task.ts";
@@ -22,21 +23,17 @@ async function pass(origins: Origin[], requests: Request[]): Promise<Reduced[]> 
   const reducers = await Promise.all(reductions.map(({ reducer }) => reducerNamed(reducer)));
   const totals = reducers.map((reducer, at): Reduced => ({ sums: reducer.start(reductions[at].input), count: 0 }));
   const job = { ...partListOf(origins), reductions };
-  const early = new Map<number, PartSums>();
-  let merged = 0;
-  const report = (): void => {
+  const report = (merged: number): void => {
     for (const { work, stage } of requests) work.progress({ stage, fraction: merged / job.parts.length });
   };
-  report();
-  await overParts(reduceEventsTask, job, requests[0].work.threads, ({ index, found }) => {
-    early.set(index, found);
-    for (; early.has(merged); early.delete(merged++)) {
-      for (const [at, { sums, count }] of (early.get(merged) as PartSums).entries()) {
-        totals[at] = { sums: reducers[at].merge(totals[at].sums, sums), count: totals[at].count + count };
-      }
+  const merge = inOrderOfIndex((found: PartSums, index) => {
+    for (const [at, { sums, count }] of found.entries()) {
+      totals[at] = { sums: reducers[at].merge(totals[at].sums, sums), count: totals[at].count + count };
     }
-    if (merged > 0) report();
+    report(index + 1);
   });
+  report(0);
+  await overParts(reduceEventsTask, job, requests[0].work.threads, ({ index, found }) => merge(found, index));
   return totals;
 }
 

@@ -50,7 +50,7 @@ export interface EventPiece {
   columns: Column[];
 }
 
-export const slicePiece = ({ weights, ids, columns }: EventPiece, start: number, end: number): EventPiece => ({
+const slicePiece = ({ weights, ids, columns }: EventPiece, start: number, end: number): EventPiece => ({
   weights: weights.subarray(start, end),
   ids: ids.subarray(start, end),
   columns: columns.map((column) => sliceRows(column, start, end)),

@@ -195,7 +195,9 @@ export function withSharedOffsets({ rows, columns }: Batch): Batch {
   const shared = (column: Column): Column => {
     if (column.kind !== "lists") return column;
     const own = column.offsets;
-    const offsets = distinct.find((other) => other[rows] === own[rows] && bytesOf(other).equals(bytesOf(own)));
+    const offsets = distinct.find(
+      (other) => other === own || (other[rows] === own[rows] && bytesOf(other).equals(bytesOf(own))),
+    );
     if (!offsets) distinct.push(own);
     return offsets ? { ...column, offsets } : column;
   };

@@ -53,3 +53,15 @@ export type WorkerMessage = { job: number; index: number } & (
 export function* claim({ next, count }: Pick<Job, "next" | "count">): Generator<number> {
   for (let index = Atomics.add(next, 0, 1); index < count; index = Atomics.add(next, 0, 1)) yield index;
 }
+
+/** A listener for values that arrive in any order, one for each index, which hands them to `act` in order. */
+export function inOrderOfIndex<Value>(
+  act: (value: Value, index: number) => void,
+): (value: Value, index: number) => void {
+  const early = new Map<number, Value>();
+  let next = 0;
+  return (value, index) => {
+    early.set(index, value);
+    for (; early.has(next); early.delete(next++)) act(early.get(next) as Value, next);
+  };
+}

@@ -1,14 +1,16 @@
 // A pass over a sample's events, block by block, for work that needs only sums of them.
-import { numbersColumn, offsetsOf } from "../events/build-columns.ts";
-import type { Column, Numbers } from "../events/columns.ts";
+import { offsetsOf } from "../events/build-columns.ts";
+import type { Numbers } from "../events/columns.ts";
 import { compileNumbers } from "../events/expressions/compile.ts";
 import { callFormula, type Formula } from "../events/expressions/formula.ts";
 import { reduceEvents } from "../events/reduce-events.ts";
-import { PartReduction, type Reducer, slicePiece } from "../events/reducer.ts";
+import type { Reducer } from "../events/reducer.ts";
 import { sum } from "../numerics/vectors.ts";
+import { inOrderOfIndex } from "../runtime/task.ts";
 import type { Work } from "../runtime/work.ts";
 import type { SampleDefinition } from "./definition.ts";
 import { badShiftedWeight, eventsAfterCut, loadEvents, requireShiftedEvents, typicalWeightOf } from "./load.ts";
+import reduceKeptTask, { type KeptPart } from "./reduce-kept.task.ts";
 import { scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
 import { keepsReduced, partCountsOf, SelectionReader } from "./selection-reader.ts";
@@ -35,11 +37,19 @@ interface Plan<Input, Sums> {
 export const withLengths = (formula: Formula): Formula[] =>
   formula.type.list ? [formula, callFormula("len", [formula], "the length of a list")] : [formula];
 
-async function keptColumn(reader: SelectionReader, formula: Formula): Promise<Column> {
-  const [values, lengths] = await Promise.all(withLengths(formula).map((one) => reader.values(one)));
-  const items = numbersColumn(values);
-  return lengths ? { kind: "lists", offsets: offsetsOf(Array.from(lengths, (length) => length || 0)), items } : items;
+/** Cuts a whole column into the pieces of consecutive parts. */
+function piecesOf([values, lengths]: Numbers[], starts: Uint32Array): KeptPart["columns"] {
+  let item = 0;
+  return Array.from(starts.subarray(1), (end, part) => {
+    if (!lengths) return { values: values.subarray(starts[part], end) };
+    const first = item;
+    for (let event = starts[part]; event < end; event++) item += lengths[event] | 0;
+    return { values: values.subarray(first, item), lengths: lengths.subarray(starts[part], end) };
+  });
 }
+
+/** Fewer are summed before another thread has started. */
+const EVENTS_FOR_A_THREAD = 2 ** 18;
 
 /** From whole columns, which stay in memory for the next card. The blocks are those that the files would give. */
 async function fromColumns<Input, Sums>(plan: Plan<Input, Sums>, work: Work): Promise<Sums[]> {
@@ -47,25 +57,34 @@ async function fromColumns<Input, Sums>(plan: Plan<Input, Sums>, work: Work): Pr
   const read = [];
   for (const [member, selection] of definition.selections.entries()) {
     const reader = new SelectionReader(selection, work);
-    const columns = Promise.all(formulas[member].map((formula) => keptColumn(reader, formula)));
+    const valuesOf = (formula: Formula) => Promise.all(withLengths(formula).map((one) => reader.values(one)));
+    const columns = Promise.all(formulas[member].map(valuesOf));
     read.push(await Promise.all([reader.identities(), columns, selection.weight && reader.values(selection.weight)]));
   }
-  const all = (await loadEvents(definition, [], work)).weights as Float64Array;
-  const totals: Sums[] = [];
+  const weights = (await loadEvents(definition, [], work)).weights as Float64Array;
   let first = 0;
-  for (const [member, [{ ids, counts }, columns]] of read.entries()) {
-    const events = { ids, columns, weights: all.subarray(first) };
-    let [total, start] = [reducer.start(input), 0];
-    for (const count of counts.flat()) {
-      const own = attached.map((values) => values.subarray(first + start));
-      const part = new PartReduction(reducer, input, member, own);
-      await part.take(slicePiece(events, start, start + count));
-      total = reducer.merge(total, await part.finish());
-      start += count;
-    }
-    totals.push(total);
-    first += ids.length;
-  }
+  const parts = read.flatMap(([{ ids, counts }, columns], member) => {
+    const starts = offsetsOf(counts.flat());
+    const pieces = columns.map((column) => piecesOf(column, starts));
+    return Array.from(starts.subarray(1), (end, part): KeptPart => {
+      const start = first;
+      first += end - starts[part];
+      return {
+        member,
+        weights: weights.subarray(start, first),
+        ids: ids.subarray(starts[part], end),
+        columns: pieces.map((own) => own[part]),
+        attached: attached.map((values) => values.subarray(start, first)),
+      };
+    });
+  });
+  const totals = read.map(() => reducer.start(input));
+  await work.threads.map(reduceKeptTask, { reducer: reducer.name, input, parts }, parts.length, {
+    mostThreads: Math.ceil((weights.length + 1) / EVENTS_FOR_A_THREAD),
+    onNote: inOrderOfIndex((sums, index) => {
+      totals[parts[index].member] = reducer.merge(totals[parts[index].member], sums as Sums);
+    }),
+  });
   return totals;
 }
 

@@ -14,7 +14,7 @@ import { quoted } from "./syntax.ts";
 export const SLICE_ROWS = 8192;
 
 /** An event has several objects, and tens of combinations. */
-const LIST_ROWS = 2048;
+const LIST_ROWS = 4096;
 
 export const sliceRowsFor = (formulas: readonly Formula[]): number =>
   partsIn(formulas).some(({ type }) => type.list) ? LIST_ROWS : SLICE_ROWS;

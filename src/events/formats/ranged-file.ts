@@ -35,13 +35,13 @@ export const evenRanges = (rows: number, size: number): RowRange[] =>
 export interface RangedTable<Range extends RowRange = RowRange> {
   columns: RangedColumn<Range>[];
   parts: Range[];
-  /** How many rows of a part to read at a time. By default, all. */
-  stepRows?: number;
+  /** Up to which row to read at a time, from this one. By default, to the end of the part. */
+  stepEnd?(start: number): number;
 }
 
 export function rangedFile<Range extends RowRange>(
   file: { path: string; close(): void },
-  { columns, parts, stepRows = Number.POSITIVE_INFINITY }: RangedTable<Range>,
+  { columns, parts, stepEnd = () => Number.POSITIVE_INFINITY }: RangedTable<Range>,
 ): EventFile {
   const byName = new Map(columns.map((column) => [column.info.name, column]));
   const readColumn = async (name: string, range: Range): Promise<[string, Column]> => {
@@ -56,8 +56,8 @@ export function rangedFile<Range extends RowRange>(
     async *read(index, names) {
       const part = parts.at(index);
       if (!part) return;
-      for (let start = part.start; start < part.end; start += stepRows) {
-        const range = { ...part, start, end: Math.min(part.end, start + stepRows) };
+      for (let start = part.start; start < part.end; start = stepEnd(start)) {
+        const range = { ...part, start, end: Math.min(part.end, stepEnd(start)) };
         // Together, so that columns which zlib unpacks in the background share the cores.
         const read = new Map(await Promise.all([...new Set(names)].map((name) => readColumn(name, range))));
         yield* slicesOf(withSharedOffsets({ rows: range.end - start, columns: read }), BATCH_ROWS);

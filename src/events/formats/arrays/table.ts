@@ -77,5 +77,5 @@ export function arrayTable(arrays: NamedArray[], rows: number): RangedTable {
   const stepRows = roundUp(Math.min(STEP_ROWS, STEP_BYTES / widest), chunkRows);
   const partRows = roundUp(chunkRows > 1 ? CHUNKED_PART_ROWS : PLAIN_PART_ROWS, stepRows);
   const parts = evenRanges(rows, arrays.some(({ array }) => array.forwardOnly) ? Math.max(1, rows) : partRows);
-  return { columns: arrays.flatMap(columnsOf), parts, stepRows };
+  return { columns: arrays.flatMap(columnsOf), parts, stepEnd: (start) => start + stepRows };
 }

@@ -8,8 +8,8 @@ import { readKey } from "../keys.ts";
 export interface Basket {
   entries: number;
   data: Buffer;
-  /** Where each entry starts in `data`, and where the last ends. Entries of one size need none. */
-  starts?: Int32Array;
+  /** Reads, once, where each entry starts in `data`, and where the last ends. Entries of one size need none. */
+  starts?(): Int32Array;
 }
 
 interface BasketHeader {
@@ -58,7 +58,7 @@ export async function readBasket(source: BinaryFile, start: number, storedBytes:
   const header = readHeader(new ByteCursor(record, "big"));
   const body = new ByteCursor(await unpack(record.subarray(header.keyBytes), header.objectBytes), "big");
   const data = body.take(header.last - header.keyBytes);
-  return { entries: header.entries, data, starts: body.left > 0 ? readStarts(body, header) : undefined };
+  return { entries: header.entries, data, starts: body.left > 0 ? () => readStarts(body, header) : undefined };
 }
 
 /**
@@ -73,5 +73,5 @@ export function readEmbeddedBasket(cursor: ByteCursor): Basket {
   const hasStarts = header.flag < 80 && flag % 10 !== 2;
   const starts = hasStarts ? readStarts(cursor, { ...header, storesSizes: false }) : undefined;
   if (hasStarts && flag > 40) cursor.skip(4 * cursor.int32());
-  return { entries, data: cursor.take(last).subarray(keyBytes), starts };
+  return { entries, data: cursor.take(last).subarray(keyBytes), starts: starts && (() => starts) };
 }

@@ -42,12 +42,19 @@ export type Entries = NumberEntries | TextEntries | NestedEntries;
 const misfit = (): Damage => new Damage("the size of an entry does not fit the branch's type");
 
 function startsOf({ entries, data, starts }: Basket, entryBytes: number | undefined): Int32Array {
-  if (starts) return starts;
+  if (starts) return starts();
   if (entries * (entryBytes ?? Number.NaN) !== data.length) throw misfit();
   return new Int32Array(entries + 1).map((_, entry) => entry * (data.length / entries));
 }
 
-/** `itemOffsets` for entries that are nothing but items of 2ⁿ bytes, as in NanoAOD. */
+/** Whether the entries are nothing but the column's numbers, each of 2ⁿ bytes, as in NanoAOD and Delphes. */
+export const isBare = ({ skip, items, entryBytes, itemBytes, encoding }: NumberEntries): boolean =>
+  skip === 0 &&
+  items === "fill" &&
+  !entryBytes &&
+  itemBytes === encoding.width &&
+  Number.isInteger(Math.log2(itemBytes));
+
 function bareOffsets(starts: Int32Array, itemBytes: number): Uint32Array {
   const [offsets, bits] = [new Uint32Array(starts.length), Math.log2(itemBytes) | 0];
   let anyBits = 0;
@@ -61,8 +68,7 @@ function bareOffsets(starts: Int32Array, itemBytes: number): Uint32Array {
 
 function itemOffsets(data: Buffer, starts: Int32Array, layout: NumberEntries): Uint32Array {
   const { skip, itemBytes, items, entryBytes } = layout;
-  const isBare = skip === 0 && items === "fill" && entryBytes === undefined;
-  if (isBare && Number.isInteger(Math.log2(itemBytes))) return bareOffsets(starts, itemBytes);
+  if (isBare(layout)) return bareOffsets(starts, itemBytes);
   const offsets = new Uint32Array(starts.length);
   for (let entry = 0; entry + 1 < starts.length; entry++) {
     const size = starts[entry + 1] - starts[entry];

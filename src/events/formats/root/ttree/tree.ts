@@ -1,5 +1,5 @@
 import { offsetsOf } from "../../../build-columns.ts";
-import type { Column, FlatColumn } from "../../../columns.ts";
+import type { Column, FlatColumn, ListColumn } from "../../../columns.ts";
 import { joinRows, numbersOf, sliceRows } from "../../../rows.ts";
 import type { BinaryFile } from "../../binary-file.ts";
 import { Damage, Unsupported } from "../../damage.ts";
@@ -7,7 +7,7 @@ import { type RangedColumn, type RangedTable, type RowRange, unsupportedColumn }
 import type { Key } from "../keys.ts";
 import { type Basket, readBasket } from "./basket.ts";
 import { type Content, contentsOf } from "./contents.ts";
-import { decodeEntries } from "./entries.ts";
+import { decodeEntries, isBare, type NumberEntries } from "./entries.ts";
 import { type Branch, type Leaf, readTreeMetadata } from "./metadata.ts";
 
 /** A part ends with the first basket that gives it this many rows, or this many bytes over all branches. */
@@ -95,26 +95,54 @@ async function readRange(
   return joinRows(pieces);
 }
 
-/** `counters` holds each branch of one plain number, by its leaf. */
+interface Counters {
+  /** Each branch of one plain number, by its leaf. */
+  columns: Map<Leaf, RangedColumn>;
+  /** For each leaf, the offsets of the last basket that was read of the lists which it counts. */
+  latest: Map<Leaf, RowRange & { offsets: Uint32Array }>;
+}
+
+/** Lists with one counter have the same lengths, so only the first of them need be asked where its entries start. */
+function countedLists(
+  basket: Basket,
+  rows: RowRange,
+  entries: NumberEntries,
+  counter: Leaf,
+  { latest }: Counters,
+): Column {
+  const known = latest.get(counter);
+  if (known?.start === rows.start && known.end === rows.end) {
+    const { offsets } = known;
+    const fits = offsets[offsets.length - 1] * entries.itemBytes === basket.data.length;
+    if (fits) return { kind: "lists", offsets, items: entries.encoding.decode(basket.data) };
+  }
+  const lists = decodeEntries(basket, entries) as ListColumn;
+  latest.set(counter, { ...rows, offsets: lists.offsets });
+  return lists;
+}
+
 function columnOf(
   source: BinaryFile,
   { name, branch }: NamedBranch,
   content: Content,
-  counters: Map<Leaf, RangedColumn>,
+  counters: Counters,
 ): RangedColumn {
   const { suffix, stored } = content;
   if ("unsupported" in content) return unsupportedColumn(name + suffix, stored, content.unsupported);
   const { entries } = content;
   const counter = branch.fLeaves.at(-1)?.fLeafCount;
   const decode = async (basket: Basket, rows: RowRange): Promise<Column> => {
-    if (basket.starts || !counter || entries.kind !== "numbers") return decodeEntries(basket, entries);
+    if (!counter || entries.kind !== "numbers") return decodeEntries(basket, entries);
+    if (basket.starts) {
+      return isBare(entries) ? countedLists(basket, rows, entries, counter, counters) : decodeEntries(basket, entries);
+    }
     // ROOT can leave out the starts of entries where a counter implies them.
-    const counts = await counters.get(counter)?.read(rows);
+    const counts = await counters.columns.get(counter)?.read(rows);
     if (!counts) throw new Unsupported("its lengths are implied by a collection. Write it without kGenerateOffsetMap.");
     const sizes = numbersOf(counts as FlatColumn).map((count) => entries.skip + count * entries.itemBytes);
     const starts = new Int32Array(offsetsOf(sizes));
     if (starts.at(-1) !== basket.data.length) throw new Damage("a basket does not hold what its counter says");
-    return decodeEntries({ ...basket, starts }, entries);
+    return decodeEntries({ ...basket, starts: () => starts }, entries);
   };
   return {
     info: { name: name + suffix, type: entries.kind === "text" ? "text" : "number", list: entries.list, stored },
@@ -138,6 +166,22 @@ function partsOf(branches: Branch[], rows: number): RowRange[] {
   return parts;
 }
 
+const LEAST_STEP_ROWS = 2 ** 13;
+
+/** Where the baskets of all branches end together, a part is read in steps, and no baskets need be joined. */
+function clusterSteps(branches: Branch[]): RangedTable["stepEnd"] {
+  let common: number[] | undefined;
+  return (start) => {
+    common ??= branches
+      .map(({ fBasketEntry, fWriteBasket }) => fBasketEntry.slice(0, fWriteBasket + 1))
+      .reduce((shared, edges) => {
+        const own = new Set(edges);
+        return shared.filter((edge) => own.has(edge));
+      });
+    return common.find((edge) => edge >= start + LEAST_STEP_ROWS) ?? Number.POSITIVE_INFINITY;
+  };
+}
+
 export async function readTree(source: BinaryFile, key: Key, layoutsStart: number): Promise<RangedTable> {
   const { tree, streamers } = await readTreeMetadata(source, key, layoutsStart);
   const branches = dataBranches(tree.fBranches);
@@ -145,16 +189,16 @@ export async function readTree(source: BinaryFile, key: Key, layoutsStart: numbe
   const rows = tree.fEntries || branches.reduce((most, { branch }) => Math.max(most, branch.fEntries), 0);
   const whole = branches.map(({ branch }) => branch).filter((branch) => branch.fEntries === rows);
   if (rows !== 0 && whole.length === 0) throw new Damage(`no branch has the ${rows} entries of the tree`);
-  const counters = new Map<Leaf, RangedColumn>();
+  const counters: Counters = { columns: new Map(), latest: new Map() };
   const columns = branches.flatMap((named) => {
     const { fEntries, fLeaves } = named.branch;
     const miscounted = { unsupported: `it has ${fEntries} entries, and its tree has ${rows}` };
     return contentsOf(named.branch, streamers).map((content) => {
       const column = columnOf(source, named, fEntries === rows ? content : { ...miscounted, ...content }, counters);
       if (fLeaves.length === 1 && !fLeaves[0].fLeafCount && column.info.type === "number" && !column.info.list)
-        counters.set(fLeaves[0], column);
+        counters.columns.set(fLeaves[0], column);
       return column;
     });
   });
-  return { columns, parts: partsOf(whole, rows) };
+  return { columns, parts: partsOf(whole, rows), stepEnd: clusterSteps(whole) };
 }

@@ -4,7 +4,17 @@ import { loadKernels, MemoryLayout, type MemoryRegion } from "../runtime/kernels
 
 /** The functions of kernels/index.ts, which describes their arguments. Each is an address, a count or an f64. */
 type Kernels = Record<
-  "addJacobian" | "bindInterpolation" | "evenSlopes" | "interpolate" | "interpolationSlopes",
+  | "addJacobian"
+  | "bindInterpolation"
+  | "evenSlopes"
+  | "interpolate"
+  | "interpolationSlopes"
+  | "addColumn"
+  | "fitMu"
+  | "linearForms"
+  | "minusLogSum"
+  | "writeQTilde"
+  | "sumSegments",
   (...values: number[]) => number
 >;
 

@@ -1,7 +1,8 @@
 import { normalCdf, normalQuantile, zOfLogTail } from "../numerics/normal.ts";
 import { findPositiveRoot } from "../numerics/roots.ts";
-import { geometricSteps } from "../numerics/vectors.ts";
+import { geometricSteps, sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
+import { keptStep } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
 import { asymptoticExclusion } from "./asymptotic.ts";
 import { findCrossing } from "./crossing.ts";
@@ -15,7 +16,7 @@ import {
   transformed,
 } from "./hypothesis-test.ts";
 import { chooseMethod, describeMethod, methodWarnings } from "./method.ts";
-import type { BinnedModel } from "./model.ts";
+import { type BinnedModel, hasOnlyMu, isSignal, signalAndBackground, type Template } from "./model.ts";
 import { MU } from "./profile/layout.ts";
 import { fitFailure } from "./profile/profile.ts";
 import type { InferenceOptions, Limit, LimitPoint, Limits, NoSensitivity } from "./results.ts";
@@ -46,6 +47,49 @@ export async function limitOf(model: BinnedModel, options: LimitOptions, work: W
   if (!(level > 0.5 && level < 1)) throw new InputError(`The level is ${level}. It must lie between 0.5 and 1.`);
   const experiment = Experiment.of(model);
   if (!experiment) return NO_SIGNAL;
+  if (!hasOnlyMu(model) || options.method === "asymptotic") return limitIn(experiment, level, options, work);
+  const events = sum(signalAndBackground(experiment.model).signal.map(Math.abs));
+  const { method, toys, quick } = options;
+  const unit = { model: withUnitSignal(experiment.model, events), level, options: { method, toys, quick } };
+  const limit = await limitOnEvents(unit, work);
+  return limit.kind === "found" ? dividedBy(limit, events) : limit;
+}
+
+/**
+ * Without nuisance parameters, the limit on the number of signal events depends only on the signal's shape. So the
+ * points of a scan that differ in a cross-section or a branching fraction share their toys.
+ */
+const limitOnEvents = keptStep(
+  "statistics/limit-on-events",
+  ({ model, level, options }: { model: BinnedModel; level: number; options: InferenceOptions }, work: Work) =>
+    limitIn(Experiment.of(model) as Experiment, level, options, work),
+);
+
+/** The yields are rounded, so that one shape at two normalisations comes out the same. */
+function withUnitSignal(model: BinnedModel, events: number): BinnedModel {
+  const unit = (template: Template): Template => {
+    const by = isSignal(model, template) ? events : 1;
+    return { ...template, yields: template.yields.map((own) => Number((own / by).toPrecision(10))) };
+  };
+  return { ...model, channels: model.channels.map((own) => ({ ...own, templates: own.templates.map(unit) })) };
+}
+
+function dividedBy(limit: Limit, events: number): Limit {
+  const divided = ({ expected, observed, paper }: Limits): Limits => ({
+    expected: expected.map((mu) => mu / events),
+    observed: observed && observed / events,
+    paper: paper / events,
+  });
+  const curve = limit.curve.map((point) => ({ ...point, mu: point.mu / events }));
+  return { ...limit, ...divided(limit), errors: divided(limit.errors), curve };
+}
+
+async function limitIn(
+  experiment: Experiment,
+  level: number,
+  options: InferenceOptions,
+  work: Work,
+): Promise<Limit | NoSensitivity> {
   const guess = guessLimits(experiment, level);
   if (!guess) return UNBOUNDED;
 

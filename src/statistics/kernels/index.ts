@@ -5,3 +5,5 @@ export {
   interpolate,
   interpolationSlopes,
 } from "./interpolation";
+export { addColumn, fitMu, linearForms, minusLogSum, writeQTilde } from "./outcomes";
+export { sumSegments } from "./tails";

@@ -5,7 +5,7 @@
 // they come in blocks of two neighbours, one in each lane of a vector: two templates for a rate, and two entries for a
 // shape. An entry is one bin of one template. Blocks in which nothing varies are left out.
 import { bend, bendSlope } from "../profile/bend";
-import { accumulate, addScaled, multiplyAdd, sumOfLanes } from "./vectors";
+import { accumulate, addScaled, multiplyAdd, ONE, splat, sumOfLanes } from "./vectors";
 
 /** A group is three i32: its parameter, and the numbers of rate and of shape blocks up to its end. */
 const GROUP_BYTES: usize = 12;
@@ -15,9 +15,6 @@ const POLYNOMIAL_BYTES: usize = 96;
 const SIDES_BYTES: usize = 32;
 /** An entry is two i32: its template and its bin. */
 const ENTRY_BYTES: usize = 8;
-
-/** V8 rebuilds a vector literal at each use, so this is read from memory instead. */
-const ONE = memory.data<f64>([1]);
 
 let groups: usize;
 let groupsEnd: usize;
@@ -66,7 +63,7 @@ function placeOf(places: usize, block: usize): usize {
 /** Within ±1 a rate is a polynomial. Horner's scheme gives its value and its slope together. */
 function multiplyByPolynomials(alpha: f64, from: usize, to: usize, rates: usize): void {
   const a = f64x2.splat(alpha);
-  const one = v128.load64_splat(ONE);
+  const one = splat(ONE);
   const places = ratePlaces;
   const slopes = logSlopes;
   for (let block = from, at = polynomials + from * POLYNOMIAL_BYTES; block < to; block++, at += POLYNOMIAL_BYTES) {

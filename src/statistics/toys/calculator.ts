@@ -152,12 +152,13 @@ export class ToyCalculator {
     while (rising.length > 0) {
       const some = rising.splice(0, batch);
       const tested = some.map((mu) => fittedTo.expectedAt(mu));
-      const job = await runEnsemble({ ...common, mus: some, tested }, cost, this.#work);
-      some.forEach((mu, test) => {
-        const [statistics, logTestedWeights] = [job.statistics[test], job.logTestedWeights[test]];
+      await runEnsemble({ ...common, mus: some, tested }, cost, this.#work, (job) => {
         const exact = plan.ranges !== undefined;
-        if (!exact) this.#countFailures(statistics);
-        summaries.push(summary({ statistics, logTestedWeights, logTruthWeights: job.logTruthWeights, exact }, mu));
+        some.forEach((mu, test) => {
+          const [statistics, logTestedWeights] = [job.statistics[test], job.logTestedWeights[test]];
+          if (!exact && !hasOnlyMu(model)) this.#countFailures(statistics);
+          summaries.push(summary({ ...job, statistics, logTestedWeights, exact }, mu));
+        });
       });
     }
     return summaries;

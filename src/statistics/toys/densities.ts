@@ -1,5 +1,4 @@
 import { logPoisson } from "../../numerics/gamma.ts";
-import { dot } from "../../numerics/vectors.ts";
 import type { ParameterLayout } from "../profile/layout.ts";
 
 /** Stands for a mean of zero, so that logarithms stay finite. */
@@ -10,8 +9,6 @@ export interface LogRatio {
   slopes: Float64Array;
   offset: number;
 }
-
-export const logRatioOf = ({ slopes, offset }: LogRatio, data: Float64Array): number => dot(slopes, data) - offset;
 
 /**
  * A hypothesis is given by the means of all the data, auxiliary ones included. Each datum is Poisson or Gaussian, so

@@ -1,6 +1,7 @@
 import { clamp, sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import type { Work } from "../../runtime/work.ts";
+import type { Distribution } from "./tails.ts";
 import type { Block, ToyJob, ToySource } from "./toys.task.ts";
 import toysTask from "./toys.task.ts";
 
@@ -21,17 +22,37 @@ export function blocksOf(sources: Pick<ToySource, "count">[], cost: number): Blo
 /** Starting the workers takes about this many microseconds. */
 export const WORTH_THREADS = 200_000;
 
+type TruthWeights = Pick<Distribution, "truthWeights" | "truthSquares">;
 type Outputs = "logTruthWeights" | "logTestedWeights" | "statistics";
 
-/** Fits every outcome of a job, on all threads if it is large enough. */
-export async function runEnsemble(
+function exponentials(logs: Float64Array, truthWeights: Float64Array): TruthWeights {
+  let truthSquares = 0;
+  for (let at = 0; at < logs.length; at++) {
+    const weight = Math.exp(logs[at]);
+    truthWeights[at] = weight;
+    truthSquares += weight * weight;
+  }
+  return { truthWeights, truthSquares };
+}
+
+/** Fresh memory would cost a scan of small limits a tenth of its time, so up to this many numbers are used again. */
+const MOST_REUSED = 2 ** 21;
+let spare: Float64Array | undefined;
+
+/** Fits every outcome of a job, on all threads if it is large enough. The columns are good only while `use` runs. */
+export async function runEnsemble<Result>(
   spec: Omit<ToyJob, Outputs>,
   cost: number,
   work: Work,
-): Promise<Pick<ToyJob, Outputs>> {
+  use: (columns: Pick<ToyJob, Outputs> & TruthWeights) => Result,
+): Promise<Result> {
   const { blocks, mus } = spec;
   const outcomes = sum(blocks.map(({ count }) => count));
-  const column = (): Float64Array => sharedArray(Float64Array, outcomes);
+  const length = outcomes * 2 * (mus.length + 1);
+  const store = spare && spare.length >= length ? spare : sharedArray(Float64Array, length);
+  spare = undefined;
+  let taken = 0;
+  const column = (): Float64Array => store.subarray(outcomes * taken, outcomes * ++taken);
   const job = { ...spec, logTruthWeights: column(), logTestedWeights: mus.map(column), statistics: mus.map(column) };
   let done = 0;
   const onResult = (): void => work.progress({ stage: "Fitting toys", fraction: ++done / blocks.length });
@@ -40,5 +61,7 @@ export async function runEnsemble(
   } else {
     for (const index of blocks.keys()) await toysTask.run(job, index, () => {});
   }
-  return job;
+  const result = use({ ...job, ...exponentials(job.logTruthWeights, column()) });
+  if (store.length <= MOST_REUSED) spare = store;
+  return result;
 }

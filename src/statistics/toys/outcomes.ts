@@ -1,52 +1,70 @@
 // Both ways to fill a block give its outcomes one after another, each as a whole data vector.
 import { logPoisson } from "../../numerics/gamma.ts";
 import { poissonVariate } from "../../numerics/variates.ts";
-import type { Random } from "../../runtime/random.ts";
+import { type Random, scramble } from "../../runtime/random.ts";
 
-/** Above this mean, walking the distribution costs more than it gains. */
-const MOST_STRATIFIED = 200;
+/** Counts further below the mean than this many σ are too rare for any block of toys. */
+const LOWEST_SIGMAS = 8;
+/** Walking through the distribution may take this many steps for each toy, or else it costs more than it gains. */
+const MOST_STEPS_A_TOY = 2;
+const ALWAYS_STRATIFIED = 200;
+/** 2³² over the golden ratio. */
+const GOLDEN_STEP = 0x9e3779b9 | 0;
 
 /**
- * Toys about `means`. Small counts are a Latin hypercube: each count appears as often as its probability says, to
- * within one toy, so that luck cannot move a quantile from one count to the next.
+ * Toys about `means`. The counts are a Latin hypercube, unless they are huge: each appears as often as its probability
+ * says, to within one toy, so that luck cannot move a quantile from one count to the next. `count` is that of a block,
+ * a few thousand at most.
  */
-export function drawToys(random: Random, means: Float64Array, widths: Float64Array, count: number): Float64Array {
+export function drawToys(
+  random: Random,
+  means: Float64Array,
+  widths: Float64Array,
+  count: number,
+  toys: Float64Array = new Float64Array(count * means.length),
+): Float64Array {
   const size = means.length;
-  const toys = new Float64Array(count * size);
-  const order = new Int32Array(count).map((_, toy) => toy);
-  means.forEach((mean, datum) => {
+  const column = new Int32Array(count);
+  for (let datum = 0; datum < size; datum++) {
+    const mean = means[datum];
     const width = widths[datum];
-    if (width === 0 && mean <= MOST_STRATIFIED) {
-      stratify(random, mean, order, toys.subarray(datum), size);
-      return;
+    if (width > 0) {
+      for (let toy = 0; toy < count; toy++) toys[toy * size + datum] = mean + width * random.normal();
+    } else if (mean <= ALWAYS_STRATIFIED || LOWEST_SIGMAS * Math.sqrt(mean) < MOST_STEPS_A_TOY * count) {
+      stratify(random, mean, column);
+      for (let toy = 0; toy < count; toy++) toys[toy * size + datum] = column[toy];
+    } else {
+      for (let toy = 0; toy < count; toy++) toys[toy * size + datum] = poissonVariate(random, mean);
     }
-    for (let toy = 0; toy < count; toy++) {
-      toys[toy * size + datum] = width > 0 ? mean + width * random.normal() : poissonVariate(random, mean);
-    }
-  });
+  }
   return toys;
 }
 
-/** Deals the evenly spaced quantiles of a Poisson distribution to the toys at random. The zeros are already there. */
-function stratify(random: Random, mean: number, order: Int32Array, column: Float64Array, stride: number): void {
-  const count = order.length;
+/** Deals the evenly spaced quantiles of a Poisson distribution to the toys at random. */
+function stratify(random: Random, mean: number, column: Int32Array): void {
+  const count = column.length;
   const offset = random.uniform();
-  let events = 0;
-  let probability = Math.exp(-mean);
+  let events = Math.max(0, Math.floor(mean - LOWEST_SIGMAS * Math.sqrt(mean))) | 0;
+  let probability = events > 0 ? Math.exp(logPoisson(events, mean)) : Math.exp(-mean);
   let cumulative = probability;
-  const zeros = Math.max(0, Math.ceil(count * cumulative - offset));
-  for (let rank = zeros; rank < count; rank++) {
-    while (cumulative * count < rank + offset && probability > 0) {
-      probability *= mean / ++events;
-      cumulative += probability;
+  // The toys with the lowest count, which is often nearly all of them, need no shuffling among themselves.
+  let rank = Math.max(0, Math.ceil(count * cumulative - offset)) | 0;
+  column.fill(events, 0, rank);
+  // The picks are a scrambled counter (SplitMix), as a stream's own numbers would cost more than the shuffle.
+  let counter = random.uint32() | 0;
+  const key = random.uint32() | 0;
+  const rankBits = 32 - Math.clz32(count);
+  while (rank < count) {
+    probability *= mean / ++events;
+    cumulative += probability;
+    const end = probability > 0 ? Math.min(count, Math.ceil(count * cumulative - offset)) | 0 : count;
+    // The inside-out form of the Fisher-Yates shuffle.
+    for (; rank < end; rank++) {
+      counter = (counter + GOLDEN_STEP) | 0;
+      const pick = Math.imul(scramble(counter ^ key) >>> rankBits, rank + 1) >>> (32 - rankBits);
+      column[rank] = column[pick];
+      column[pick] = events;
     }
-    // One step of a Fisher-Yates shuffle.
-    const dealt = rank - zeros;
-    const pick = dealt + Math.floor(random.uniform() * (count - dealt));
-    const toy = order[pick];
-    order[pick] = order[dealt];
-    order[dealt] = toy;
-    column[toy * stride] = events;
   }
 }
 
@@ -76,9 +94,8 @@ export function countRanges(hypotheses: Float64Array[]): CountRange[] {
   });
 }
 
-/** Outcomes `first` to `first + count` of all combinations of counts. */
-export function listOutcomes(ranges: CountRange[], first: number, count: number): Float64Array {
-  const outcomes = new Float64Array(count * ranges.length);
+/** Writes outcomes `first` to `first + count` of all combinations of counts. */
+export function listOutcomes(ranges: CountRange[], first: number, count: number, outcomes: Float64Array): void {
   for (let outcome = 0; outcome < count; outcome++) {
     let rest = first + outcome;
     ranges.forEach(({ least, size }, bin) => {
@@ -86,5 +103,4 @@ export function listOutcomes(ranges: CountRange[], first: number, count: number)
       rest = Math.floor(rest / size);
     });
   }
-  return outcomes;
 }

@@ -2,7 +2,7 @@
 import { Fitter, startOnLine } from "../profile/fitter.ts";
 import { MU } from "../profile/layout.ts";
 import { NegativeLogLikelihood } from "../profile/likelihood.ts";
-import type { Statistic, StatisticSpec } from "./statistic.ts";
+import type { StatisticSpec } from "./toys.task.ts";
 
 /**
  * On −ln L. With few systematics, outcomes can tie, and their fits must agree closely enough to show it. With many,
@@ -15,7 +15,8 @@ const JUMP = 0.5;
 /** On −ln L. A fit that gains less has found the same minimum again. */
 const LEAST_GAIN = 0.01;
 
-export function profiledStatistic({ model, mus, start }: StatisticSpec): Statistic {
+/** Writes q̃μ of one outcome for each tested μ, or q₀. A failed fit gives NaN. */
+export function profiledStatistic({ model, mus, start }: StatisticSpec): (data: Float64Array, q: Float64Array) => void {
   const likelihood = new NegativeLogLikelihood(model);
   const { varied } = likelihood.interpolation;
   const fitter = new Fitter(likelihood, varied.length < MANY_SYSTEMATICS ? TOLERANCE.tight : TOLERANCE.loose);

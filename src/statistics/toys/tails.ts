@@ -1,13 +1,18 @@
-import { argsort } from "../../numerics/ranking.ts";
 import { findPositiveRoot } from "../../numerics/roots.ts";
 import { countBelow } from "../../numerics/vectors.ts";
+import { MemoryLayout, view } from "../../runtime/kernels.ts";
 import type { Estimate } from "../hypothesis-test.ts";
+import { kernelMemory } from "../kernel-memory.ts";
+import { upperQuantiles } from "./quantiles.ts";
 
 /** A statistic over weighted outcomes. The weights are logs of probabilities under two hypotheses. */
 export interface Distribution {
   statistics: Float64Array;
   logTruthWeights: Float64Array;
   logTestedWeights: Float64Array;
+  /** The exponentials of `logTruthWeights`, and the sum of their squares. */
+  truthWeights: Float64Array;
+  truthSquares: number;
   /** Whether these are all the outcomes there are, and so have no Monte Carlo error. */
   exact: boolean;
 }
@@ -24,7 +29,7 @@ export interface ToyTail {
 /** Fits of one outcome agree to this share of the statistic, so values this close are tied. */
 const TIE = 1e-5;
 
-const tieFloor = (q: number): number => Math.max(q - TIE * (1 + q), q / 2);
+const tieFloor = (q: number): number => (q < Infinity ? Math.max(q - TIE * (1 + q), q / 2) : q);
 
 /** The tails that hold the given shares of the true hypothesis, and the tail of an observed value. */
 export function toyTailsOf(
@@ -32,12 +37,8 @@ export function toyTailsOf(
   shares: number[],
   observed?: number,
 ): { atShares: ToyTail[]; observed?: ToyTail } {
-  const { statistics } = distribution;
-  const order = argsort(new Float32Array(statistics)).reverse();
-  // Failed fits are NaN, which now come first.
-  const falling = order.subarray(order.findIndex((outcome) => !Number.isNaN(statistics[outcome])));
-  const quantiles = quantilesOf(distribution, falling, shares);
-  const tails = sumTails(distribution, falling, observed === undefined ? quantiles : [...quantiles, observed]);
+  const quantiles = quantilesOf(distribution, shares);
+  const tails = sumTails(distribution, observed === undefined ? quantiles : [...quantiles, observed]);
   const atShares = shares.map((_, index) => {
     const [before, tail, after] = tails.slice(3 * index, 3 * index + 3);
     const widened = (key: keyof ToyTail): Estimate => {
@@ -50,46 +51,29 @@ export function toyTailsOf(
 }
 
 /** For each share, the quantile of the statistic, between the two that the share's Monte Carlo error allows. */
-function quantilesOf(distribution: Distribution, falling: Uint32Array, shares: number[]): number[] {
-  const { statistics, logTruthWeights, exact } = distribution;
-  const cumulative = new Float64Array(falling.length);
-  let total = 0;
-  let squares = 0;
-  for (let rank = 0; rank < falling.length; rank++) {
-    const weight = Math.exp(logTruthWeights[falling[rank]]);
-    total += weight;
-    squares += weight * weight;
-    cumulative[rank] = total;
-  }
-  const quantile = (target: number): number =>
-    statistics[falling[Math.min(countBelow(cumulative, target), falling.length - 1)]];
-  return shares.flatMap((share) => {
-    const error = exact ? 0 : Math.sqrt(share * (1 - share) * squares);
-    return [-error, 0, error].map((by) => quantile(share * total + by));
-  });
+function quantilesOf({ statistics, truthWeights, truthSquares, exact }: Distribution, shares: number[]): number[] {
+  return upperQuantiles(statistics, truthWeights, (total) =>
+    shares.flatMap((share) => {
+      const error = exact ? 0 : Math.sqrt(share * (1 - share) * truthSquares);
+      return [-error, 0, error].map((by) => share * total + by);
+    }),
+  );
 }
 
-/** A running sum of weights and their squares, in units of the largest so far, so that no tail underflows. */
+/** A sum of weights and of their squares, in units of the largest, so that no tail underflows. */
 class WeightSum {
   logUnit = -Number.MAX_VALUE;
   total = 0;
   squares = 0;
-  /** The factor by which the latest `add` shrank the sums. */
-  shrink = Number.NaN;
 
-  /** Gives the weight in the new unit. */
-  add(logWeight: number): number {
-    this.shrink = 1;
-    if (logWeight > this.logUnit) {
-      this.shrink = Math.exp(this.logUnit - logWeight);
-      this.total *= this.shrink;
-      this.squares *= this.shrink * this.shrink;
-      this.logUnit = logWeight;
-    }
-    const weight = Math.exp(logWeight - this.logUnit);
-    this.total += weight;
-    this.squares += weight * weight;
-    return weight;
+  /** Gives the factors that bring the former sum and the added one to the new unit. */
+  add(logUnit: number, total: number, squares: number): [former: number, added: number] {
+    const larger = Math.max(this.logUnit, logUnit);
+    const [former, added] = [Math.exp(this.logUnit - larger), Math.exp(logUnit - larger)];
+    this.logUnit = larger;
+    this.total = former * this.total + added * total;
+    this.squares = former * former * this.squares + added * added * squares;
+    return [former, added];
   }
 
   get log(): number {
@@ -97,36 +81,72 @@ class WeightSum {
   }
 }
 
-/** One pass down the outcomes sums the tail of every threshold. */
-function sumTails(distribution: Distribution, falling: Uint32Array, thresholds: number[]): ToyTail[] {
-  const { statistics, logTruthWeights, logTestedWeights, exact } = distribution;
+/** The outcomes that fit a core's cache. */
+const CHUNK = 8192;
+/** The numbers that kernels/tails.ts gives for a segment. */
+const SUMS = 8;
+
+/** For each chunk of the outcomes, the sums of the segments between the rising floors. Failed fits lie below all. */
+function segmentSums(
+  { statistics, logTruthWeights, logTestedWeights }: Distribution,
+  floors: number[],
+): Float64Array[] {
+  const segments = 2 ** Math.ceil(Math.log2(floors.length + 1));
+  const layout = new MemoryLayout();
+  const [sums, edges] = [layout.reserve("f64", SUMS * segments), layout.reserve("f64", segments)];
+  const [q, truth, tested] = [0, 1, 2].map(() => layout.reserve("f64", CHUNK));
+  const own = kernelMemory(tested);
+  own.user = layout;
+  const { memory, kernels } = own;
+  // No statistic reaches a floor of NaN.
+  view(memory, edges).fill(Number.NaN).set(floors);
+  const chunks: Float64Array[] = [];
+  for (let first = 0; first < statistics.length; first += CHUNK) {
+    const end = Math.min(statistics.length, first + CHUNK);
+    view(memory, q).set(statistics.subarray(first, end));
+    view(memory, truth).set(logTruthWeights.subarray(first, end));
+    view(memory, tested).set(logTestedWeights.subarray(first, end));
+    kernels.sumSegments(sums.address, edges.address, segments, q.address, truth.address, tested.address, end - first);
+    chunks.push(view(memory, sums).slice());
+  }
+  return chunks;
+}
+
+/** One pass down the segments sums the tail of every threshold. */
+function sumTails(distribution: Distribution, thresholds: number[]): ToyTail[] {
+  const floors = [...new Set([0, ...thresholds.map(tieFloor)])].sort((first, second) => first - second);
+  const chunks = segmentSums(distribution, floors);
   const [truth, tested] = [new WeightSum(), new WeightSum()];
-  const errorOf = (variance: number): number => (exact || !(variance > 0) ? 0 : Math.sqrt(variance));
-  const tails: ToyTail[] = [];
-  const stops = [...thresholds, 0];
-  let rank = 0;
-  let products = 0;
-  for (const index of argsort(new Float64Array(stops)).reverse()) {
-    const floor = tieFloor(stops[index]);
-    for (; rank < falling.length && statistics[falling[rank]] >= floor; rank++) {
-      const product = truth.add(logTruthWeights[falling[rank]]) * tested.add(logTestedWeights[falling[rank]]);
-      products = products * truth.shrink * tested.shrink + product;
+  let [products, outcomes] = [0, 0];
+  const above = floors.map(() => ({ logTruth: 0, logTested: 0, ofTested: 0, ofRatio: 0 }));
+  for (let floor = floors.length - 1; floor >= 0; floor--) {
+    for (const sums of chunks) {
+      const at = SUMS * (floor + 1);
+      const byTruth = truth.add(sums[at], sums[at + 2], sums[at + 4]);
+      const byTested = tested.add(sums[at + 1], sums[at + 3], sums[at + 5]);
+      products = products * byTruth[0] * byTested[0] + sums[at + 6] * byTruth[1] * byTested[1];
+      outcomes += sums[at + 7];
     }
     const [ofTruth, ofTested] = [truth, tested].map(({ squares, total }) => squares / total ** 2);
     const ofRatio = ofTruth + ofTested - (2 * products) / (truth.total * tested.total);
-    tails[index] = {
-      q: { value: stops[index], error: 0 },
-      logP: { value: tested.log, error: errorOf(ofTested - 1 / falling.length) },
-      logRatio: { value: tested.total > 0 ? tested.log - truth.log : -Infinity, error: errorOf(ofRatio) },
-    };
+    above[floor] = { logTruth: truth.log, logTested: tested.log, ofTested, ofRatio };
   }
+  const errorOf = (variance: number): number => (distribution.exact || !(variance > 0) ? 0 : Math.sqrt(variance));
+  const tails = thresholds.map((q): ToyTail => {
+    const { logTruth, logTested, ofTested, ofRatio } = above[countBelow(floors, tieFloor(q))];
+    return {
+      q: { value: q, error: 0 },
+      logP: { value: logTested, error: errorOf(ofTested - 1 / outcomes) },
+      logRatio: { value: logTested > -Infinity ? logTested - logTruth : -Infinity, error: errorOf(ofRatio) },
+    };
+  });
   for (const { logP, logRatio } of tails) {
     // A tail that holds most of a hypothesis is known better as a share of its total, and cannot then pass 1.
     const logTotal = logP.value > -Math.LN2 ? tested.log : 0;
     logP.value -= logTotal;
     logRatio.value += truth.log - logTotal;
   }
-  return tails.slice(0, -1);
+  return tails;
 }
 
 /** With fewer toys than this beyond a value, its tail is extrapolated. */

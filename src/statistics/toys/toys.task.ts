@@ -1,9 +1,20 @@
 import { randomStream } from "../../runtime/random.ts";
 import { defineTask, oncePerJob } from "../../runtime/task.ts";
+import { type BinnedModel, hasOnlyMu } from "../model.ts";
 import { ParameterLayout } from "../profile/layout.ts";
-import { Densities, logRatioOf } from "./densities.ts";
+import { type BlockStatistic, OutcomeBlock } from "./block.ts";
+import { Densities } from "./densities.ts";
 import { type CountRange, drawToys, listOutcomes } from "./outcomes.ts";
-import { makeStatistic, type StatisticSpec } from "./statistic.ts";
+import { PLAIN_COLUMNS, plainStatistic } from "./plain-statistic.ts";
+import { profiledStatistic } from "./profiled-statistic.ts";
+
+export interface StatisticSpec {
+  model: BinnedModel;
+  /** Either 0 alone, for q₀, or values above 0 in rising order. */
+  mus: number[];
+  /** Parameters near a typical toy's best fit, with μ above zero. */
+  start: Float64Array;
+}
 
 /** A hypothesis that toys are drawn from, and how many. */
 export interface ToySource {
@@ -33,10 +44,30 @@ export interface ToyJob extends StatisticSpec {
   statistics: Float64Array[];
 }
 
-const toolsOf = oncePerJob((job: ToyJob) => ({
-  densities: new Densities(new ParameterLayout(job.model), job.truth),
-  statistic: makeStatistic(job),
-}));
+function blockStatistic(spec: StatisticSpec): BlockStatistic {
+  if (hasOnlyMu(spec.model)) return plainStatistic(spec);
+  const statistic = profiledStatistic(spec);
+  const q = new Float64Array(spec.mus.length);
+  return (block, _, columns) => {
+    // The fits take the block's memory over.
+    const outcomes = block.outcomes.slice();
+    const size = outcomes.length / block.count;
+    for (let outcome = 0; outcome < block.count; outcome++) {
+      statistic(outcomes.subarray(outcome * size, (outcome + 1) * size), q);
+      for (let test = 0; test < q.length; test++) columns[test][outcome] = q[test];
+    }
+  };
+}
+
+const toolsOf = oncePerJob((job: ToyJob) => {
+  const densities = new Densities(new ParameterLayout(job.model), job.truth);
+  const sources = job.sources.map(({ means, count }) => {
+    const { slopes, offset } = densities.logRatio(means);
+    return { slopes, offset: offset - Math.log(count) };
+  });
+  const tested = job.tested.map((means) => densities.logRatio(means));
+  return { densities, logRatios: [...sources, ...tested], statistic: blockStatistic(job) };
+});
 
 /**
  * Fits one block of outcomes. A toy is weighed by the density of a hypothesis over that of the mixture of all sources
@@ -44,41 +75,32 @@ const toolsOf = oncePerJob((job: ToyJob) => ({
  */
 export default defineTask("toys", (job: ToyJob, index): void => {
   const { source, first, count } = job.blocks[index];
-  const { densities, statistic } = toolsOf(job);
-  const random = randomStream(job.seed, "toys", job.purpose, index);
-  const outcomes = job.ranges
-    ? listOutcomes(job.ranges, first, count)
-    : drawToys(random, job.sources[source].means, densities.widths, count);
-  const logWeightOf = job.ranges
-    ? (data: Float64Array) => densities.logProbability(data)
-    : mixtureWeight(densities, job.sources);
-  const tested = job.tested.map((means) => densities.logRatio(means));
-  const [q, logRatios] = [new Float64Array(tested.length), new Float64Array(tested.length)];
+  const { densities, logRatios, statistic } = toolsOf(job);
   const size = job.truth.length;
-  for (let outcome = 0; outcome < count; outcome++) {
-    const data = outcomes.subarray(outcome * size, (outcome + 1) * size);
-    const logWeight = logWeightOf(data);
-    for (let test = 0; test < tested.length; test++) logRatios[test] = logRatioOf(tested[test], data);
-    statistic(data, q, logRatios);
-    job.logTruthWeights[first + outcome] = logWeight;
-    for (let test = 0; test < tested.length; test++) {
-      job.statistics[test][first + outcome] = q[test];
-      job.logTestedWeights[test][first + outcome] = logWeight + logRatios[test];
-    }
+  const block = new OutcomeBlock(count, size, logRatios.length + 1 + PLAIN_COLUMNS);
+  const { kernels, columnBytes, outcomes } = block;
+  if (job.ranges) listOutcomes(job.ranges, first, count, outcomes);
+  else {
+    const random = randomStream(job.seed, "toys", job.purpose, index);
+    drawToys(random, job.sources[source].means, densities.widths, count, outcomes);
   }
-});
 
-function mixtureWeight(densities: Densities, sources: ToySource[]): (data: Float64Array) => number {
-  const ratios = sources.map(({ means }) => densities.logRatio(means));
-  const logs = new Float64Array(sources.length);
-  return (data) => {
-    let largest = -Infinity;
-    for (let k = 0; k < logs.length; k++) {
-      logs[k] = logRatioOf(ratios[k], data);
-      if (logs[k] > largest) largest = logs[k];
+  const columns = block.evaluate(logRatios);
+  const logWeights = block.newColumn();
+  if (job.ranges) {
+    for (let at = 0; at < count; at++) {
+      logWeights.values[at] = densities.logProbability(outcomes.subarray(at * size, (at + 1) * size));
     }
-    let total = 0;
-    for (let k = 0; k < logs.length; k++) total += sources[k].count * Math.exp(logs[k] - largest);
-    return -largest - Math.log(total);
-  };
-}
+  } else kernels.minusLogSum(logWeights.address, columns[0].address, columnBytes, job.sources.length);
+  job.logTruthWeights.set(logWeights.values, first);
+  const tested = columns.slice(job.sources.length);
+  for (const [test, { address, values }] of tested.entries()) {
+    kernels.addColumn(address, logWeights.address, columnBytes);
+    job.logTestedWeights[test].set(values, first);
+  }
+  statistic(
+    block,
+    tested,
+    job.statistics.map((column) => column.subarray(first, first + count)),
+  );
+});

@@ -10,7 +10,7 @@ const rootPrefix = process.env.MLL_ROOT ?? path.join(root, ".cache/root");
 const folder = path.join(root, ".cache/bench");
 const repeats = Number(process.env.MLL_BENCH_REPEATS ?? 1);
 const PACKAGES =
-  "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf iminuit uproot pyarrow pandas pytables h5py scipy numpy<2.3";
+  "python=3.12 py-xgboost=*=cpu* lightgbm scikit-learn pyhf jax iminuit uproot pyarrow pandas pytables h5py scipy numpy<2.3";
 
 // A pinned OpenBLAS kernel would slow the peers, and Node.js would read extra certificates at every start.
 const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env;
@@ -59,15 +59,15 @@ export const bench = {
     const search = `PATH=${path.join(rootPrefix, "bin")}${path.delimiter}${env.PATH}`;
     return (...args) => timed("env", [search, program, ...args.map(String)]);
   },
-  /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js. */
-  mll(cards, { args = [], flags = [], rerun = false, once: isOnce = false } = {}) {
+  /** Runs these cards from the command line, with no stored results unless `rerun`. `flags` go to Node.js, and `build` is MLL's folder. */
+  mll(cards, { args = [], flags = [], rerun = false, once: isOnce = false, build = root } = {}) {
     const notebook = path.join(folder, "case.mll");
     fs.writeFileSync(notebook, `\`\`\`mll\n${cards.trim()}\n\`\`\`\n`);
     const stores = rerun ? [] : [`${notebook}.results`, path.join(env.XDG_CACHE_HOME, "mll")];
     const clear = () => {
       for (const store of stores) fs.rmSync(store, { recursive: true, force: true });
     };
-    const command = [...flags, path.join(root, "dist/node/cli.js"), "run", notebook, "--json", ...args];
+    const command = [...flags, path.join(build, "dist/node/cli.js"), "run", notebook, "--json", ...args];
     const { seconds, stderr, output } = timed(process.execPath, command, clear, isOnce ? 1 : repeats);
     return { seconds, stderr, results: output.results };
   },

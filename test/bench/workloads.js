@@ -32,13 +32,15 @@ function systematicsOf(count) {
   return Object.fromEntries(listOf(count, (index) => [`n${index}`, kinds[index % 3](index, `x${1 + (index % 4)}`)]));
 }
 
-const scan = (mean, signal, background) => [
+const steps = (from, factor, count) => (count > 1 ? { from, to: factor * from, steps: count } : [from]);
+
+const scan = (mean, signal, background, counts = [20, 20]) => [
   { parameters: { S: signal, B: background } },
   ...search({ mean, yields: ["$S", "$B"] }),
   {
     scan: "plane",
     of: "mu",
-    over: { S: { from: signal, to: 10 * signal, steps: 20 }, B: { from: background, to: 25 * background, steps: 20 } },
+    over: { S: steps(signal, 10, counts[0]), B: steps(background, 25, counts[1]) },
   },
 ];
 
@@ -70,6 +72,7 @@ export const WORKLOADS = {
   },
   "400 limits, large counts": { text: notebookOf(scan(0.3, 40, 2000)) },
   "400 limits, few counts": { text: notebookOf(scan(0.8, 2, 20)) },
+  "50 limits, few counts": { text: notebookOf(scan(0.8, 2, 20, [1, 50])) },
   "A mixture of 3, 15,000 events": { text: notebookOf(mixture(3, 5000)) },
   "A mixture of 12, 600,000 events": { text: notebookOf(mixture(12, 5e4)) },
   "A morphing of 15 samples": { text: example("morphing-two-couplings") },

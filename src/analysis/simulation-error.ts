@@ -5,6 +5,7 @@ import { isSignal, type Modifier, signalAndBackground, type Template } from "../
 import type { ByRole } from "./bins/grid.ts";
 import { addBins } from "./bins/sums.ts";
 import { isObserved, mapTemplates, type Region, withModifiers } from "./region.ts";
+import { withPrincipalVariations } from "./templates/principal-variations.ts";
 
 /** The signal's statistical error is left out below this, where it moves a limit by less than a part in a thousand. */
 const LEAST_SIGNAL_ERROR = 0.01;
@@ -57,5 +58,5 @@ export function modelOf(regions: readonly Region[]): BinnedModel {
   const parts = regions.map((region) =>
     profilesSimulation(region) ? withSimulationError(region) : withoutCovariances(region),
   );
-  return parts.length === 1 ? parts[0].model : combineModels(parts);
+  return withPrincipalVariations(parts.length === 1 ? parts[0].model : combineModels(parts));
 }

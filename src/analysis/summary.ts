@@ -20,6 +20,7 @@ import type { Exposure, Likelihood } from "./likelihood.ts";
 import { exposureOf } from "./likelihood.ts";
 import { choiceOf, type ObservableChoice, type Region, roleOf } from "./region.ts";
 import { modelOf } from "./simulation-error.ts";
+import { setOf } from "./templates/principal-variations.ts";
 import { regionWarnings } from "./warnings.ts";
 
 function channelsOf({ model, grid, simulation }: Region): ChannelSummary[] {
@@ -72,7 +73,20 @@ function systematicsOn(
       changesShape,
     });
   }
-  return [...summaries.values()];
+  return inQuadrature([...summaries.values()]);
+}
+
+/** The members of each PDF set as one systematic. */
+function inQuadrature(summaries: SystematicSummary[]): SystematicSummary[] {
+  return summaries.flatMap((summary) => {
+    const name = setOf(summary.name);
+    if (name === undefined) return summary;
+    const members = summaries.filter((other) => setOf(other.name) === name);
+    if (members[0] !== summary) return [];
+    const error = Math.hypot(...members.map(({ factors: { up, down } = { up: 1, down: 1 } }) => (up - down) / 2));
+    const changesShape = members.some((member) => member.changesShape);
+    return { ...summary, name, factors: { up: 1 + error, down: 1 - error }, changesShape };
+  });
 }
 
 /** A region that cannot be fitted alone, such as one that awaits its control region, may still be combined. */

@@ -1,7 +1,8 @@
-// A set of alternative weights, such as scales or PDF members, gives one template for each. This turns those into a
-// systematic. The formulae for PDFs are those of the PDF4LHC recommendations (arXiv:1510.03865).
+// A set of alternative weights, such as scales or PDF members, gives one template for each. This turns those into
+// variations: one for an envelope, and one for each replica or eigenvector.
 import { dot, sum } from "../../numerics/vectors.ts";
 import type { BinSums } from "../bins/sums.ts";
+import { memberName, principalMixtures, setOf } from "./principal-variations.ts";
 import type { VariedSums } from "./variations.ts";
 
 /** How the members of a set make an error. */
@@ -11,7 +12,7 @@ export interface SetRule {
   pairs?: boolean;
   /** How many standard deviations the members stand for. */
   sigmas: number;
-  /** Whether each replica or eigenvector gets a nuisance parameter of its own. */
+  /** Whether each replica or eigenvector stays a nuisance parameter of its own, and is not rotated. */
   split?: boolean;
 }
 
@@ -56,40 +57,25 @@ function deviationsOf(set: FilledSet, nominal: number[]): Deviations {
 const pairsOf = <Item>(items: Item[]): Item[][] =>
   Array.from({ length: items.length / 2 }, (_, pair) => items.slice(2 * pair, 2 * pair + 2));
 
-/** How far the members, given their deviations in one bin, reach above the nominal yield. */
-function reach({ kind, pairs }: SetRule, deviations: number[]): number {
-  if (kind === "envelope") return Math.max(0, ...deviations);
-  return Math.hypot(...(pairs ? pairsOf(deviations).map((pair) => Math.max(0, ...pair)) : deviations));
-}
-
-const POWER_STEPS = 30;
 const ROUNDING = 1e-9;
 
 /**
- * Whether each bin rises at +1σ. If all did, members that tilt a distribution would pass for a change of its rate,
+ * Whether each bin of an envelope rises at +1σ. If all did, members that tilt a distribution would pass for a change of its rate,
  * which the data measure. So the bins follow the members' first principal component. It points where the whole sample
  * grows, so that regions which are cut from one sample agree on which side is up.
  */
 function risingBins(deviations: Deviations, nominal: number[], changes: number[]): boolean[] {
   const bins = nominal.map((_, bin) => inBin(deviations, bin));
-  const weights = nominal.map((value) => (value === 0 ? 0 : 1 / Math.abs(value)));
-  const sizes = bins.map((own, bin) => dot(own, own) * weights[bin]);
-  let axis = bins[sizes.indexOf(Math.max(...sizes))];
-  for (let step = 0; step < POWER_STEPS; step++) {
-    const loads = bins.map((own, bin) => dot(own, axis) * weights[bin]);
-    const next = deviations.map((member) => dot(member, loads));
-    const length = Math.hypot(...next) || 1;
-    axis = next.map((value) => value / length);
-  }
+  const significances = deviations.map((member) =>
+    member.map((value, bin) => (nominal[bin] === 0 ? 0 : value / Math.sqrt(Math.abs(nominal[bin])))),
+  );
+  const [{ shares: axis }] = principalMixtures(significances);
   const side = [dot(axis, changes), ...axis].find((value) => Math.abs(value) > ROUNDING) ?? 1;
   return bins.map((own) => side * dot(own, axis) >= 0);
 }
 
-/** The name of the nuisance parameter of one replica or eigenvector, from 0. */
-const memberName = (set: string, member: number): string => `${set}.${member + 1}`;
-
 export const isOfSystematic = (parameter: string, systematic: string): boolean =>
-  parameter === systematic || parameter.replace(/\.\d+$/, "") === systematic;
+  [parameter, setOf(parameter), parameter.replace(/\.\d+$/, "")].includes(systematic);
 
 /** The variations that a set amounts to. They are taken of the final bins, since an envelope does not add. */
 export function variationsOf(set: FilledSet, nominal: BinSums): VariedSums[] {
@@ -105,16 +91,14 @@ export function variationsOf(set: FilledSet, nominal: BinSums): VariedSums[] {
     noisy: false,
     shapeOnly: set.shapeOnly,
   });
-  if (set.split) {
+  if (set.kind !== "envelope") {
     const each = set.pairs ? pairsOf(deviations) : deviations.map((member) => [member]);
-    return each.map((ends, member) => variation(memberName(set.name, member), ends));
+    return each.map((ends, member) =>
+      variation(set.split ? `${set.name}.${member + 1}` : memberName(set.name, member), ends),
+    );
   }
   const rising = risingBins(deviations, nominal.yields, set.changes);
   const endAt = (isUp: boolean): number[] =>
-    rising.map((rises, bin) => {
-      const sign = rises === isUp ? 1 : -1;
-      const outward = inBin(deviations, bin).map((value) => sign * value);
-      return sign * reach(set, outward);
-    });
+    rising.map((rises, bin) => (rises === isUp ? Math.max : Math.min)(0, ...inBin(deviations, bin)));
   return [variation(set.name, [endAt(true), endAt(false)])];
 }

@@ -70,7 +70,7 @@ const effect = z.strictObject({
   split: z
     .boolean()
     .optional()
-    .describe("Gives each replica or eigenvector its own nuisance parameter, which keeps all their correlations."),
+    .describe("Keeps a nuisance parameter for each replica or eigenvector, in place of their principal components."),
   shape_only: z
     .boolean()
     .optional()

@@ -38,7 +38,7 @@ describe("the spread is that of the templates", () => {
 
   test("eigenvectors add in quadrature", async () => {
     expect(await factorsOf("hessian: [1.03, 0.96]")).toEqual(near(1.05, 0.95));
-    expect(await factorsOf("hessian: [1.03, 0.95, 0.88, 1.04], pairs: true")).toEqual(near(1.05, 0.87));
+    expect(await factorsOf("hessian: [1.01, 0.95, 0.98, 1.06], pairs: true")).toEqual(near(1.05, 0.95));
     expect((await factorsOf("hessian: [1.03, 0.96], level: 90%")).up).toBeCloseTo(1 + 0.05 / 1.644854, 6);
   });
 
@@ -49,6 +49,33 @@ describe("the spread is that of the templates", () => {
       ["t.2", near(0.96, 1.04)],
     ]);
     expect(warnings).toEqual([]);
+  });
+
+  test("replicas keep their covariance over bins and regions, in a few parameters", async () => {
+    const replicas = Array.from(
+      { length: 12 },
+      (_, at) => `1 + ${0.03 * Math.sin(at * at)} + ${0.05 * Math.cos(at)} * (x - 1)`,
+    );
+    const cards = (split) => `${notebook("rate: 1%")}
+---
+{systematics: pdf, effects: {pdf: {samples: b, replicas: [${replicas}], split: ${split}}}}
+---
+{likelihood: low, histogram: h, cut: x < 1, systematics: pdf}
+---
+{sample: more, from: s, cut: x > 1, yield: 40}
+---
+{histogram: top, of: x, bins: [1, 2], signal: more, background: b}
+---
+{likelihood: high, histogram: top, systematics: pdf}
+---
+{likelihood: both, combine: [low, high]}
+---
+{limit: mu, likelihood: both, method: asymptotic}`;
+    const [few, all] = [await runCards(cards(false), { folder }), await runCards(cards(true), { folder })];
+    expect(few.both.fit.pulls.map(({ name }) => name).sort()).toEqual(["pdf", "pdf.2"]);
+    expect(all.both.fit.pulls).toHaveLength(12);
+    // The two agree to first order in the errors, which are a few percent.
+    expect(few.mu.expected[2] / all.mu.expected[2]).toBeCloseTo(1, 2);
   });
 
   test("members that tilt the distribution do not pass for a rate", async () => {

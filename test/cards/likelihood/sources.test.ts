@@ -29,7 +29,7 @@ const SEEN = "likelihood: seen\ncounts: {signal: 1, background: 2, observed: 3}\
 const BLIND = "likelihood: blind\ncounts: {signal: 1, background: 2}\n---\n";
 
 test.each([
-  ["", /needs one of classifier, mixture, counts/],
+  ["", /needs one of classifier, mixture, histogram, counts/],
   ["counts: {signal: [1, 2], background: [3]}", /"background" has 1 bins and "signal" has 2/],
   ["counts: {signal: [1], background: [-3]}", /at least 0/],
   ["counts: {signal: [1], background: [0], background_error: [1]}", /Bin 1 has an error on a background of 0/],

@@ -160,7 +160,7 @@ export class Workbench {
 
   async runZprime() {
     await this.command("MLL: Open an Example");
-    await this.accept("Open an Example");
+    await this.pick("Open an Example", "A 6 TeV Z′");
     await this.runAll("mu95");
   }
 

@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 import { answer } from "../errors.ts";
 import type { Notebooks } from "../notebooks/notebooks.ts";
 
-const FIRST_EXAMPLE = "zprime.mll";
+const FIRST_EXAMPLE = "search.mll";
 
 const STARTER = `# Analysis
 

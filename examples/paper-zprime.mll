@@ -122,6 +122,14 @@ points:
 overlay: {label: ATLAS prospect for ee, x: 6400}
 ---
 style: labels
-heading: √s = 14 TeV, 3 ab^{-1}
-labels: {mass: "Z′ mass [GeV]", zprime: Z′ → ee, drell_yan: Drell-Yan}
+heading: \sqrt{s} = 14 TeV, 3 ab^{-1}
+labels:
+  mass: m_{Z'} [GeV]
+  mass(lead_pt, eta1, phi1, second_pt, eta2, phi2): m_{ee} [GeV]
+  lead_pt: Leading p_T [GeV]
+  second_pt: Second p_T [GeV]
+  zprime: Z'\to ee
+  drell_yan: Drell-Yan
+figures:
+  reach: {hide: paper's rule}
 ```

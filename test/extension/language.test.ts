@@ -179,6 +179,10 @@ describe("names", () => {
       'sample: «t|t»\nfrom: bkg\n---\nstyle: p\nlabels: {«tt»: tt, "«tt» × 10": a, ttH: b}',
     ],
     [
+      "a card in a style's colours and figures",
+      'sample: «t|t»\nfrom: bkg\n---\nstyle: p\ncolours: {«tt»: red}\nfigures: {"«tt»/tt": {colours: {«tt»: blue}}}',
+    ],
+    [
       "a parameter in a style's labels",
       "sample: s\nfrom: bkg\ncut: pt > $«ma|ss»\n---\nstyle: p\nlabels:\n  «mass»: m [GeV]",
     ],

@@ -61,7 +61,7 @@ test("a HEPData submission is valid, with units apart and numbers that YAML 1.1 
   const tables = readHepData(toHepData("Title", [{ name: "mu", report }]));
   expect(tables[1].independent_variables[0].header).toEqual({ name: "Mass", units: "TeV" });
   expect(tables[1].dependent_variables).toHaveLength(4);
-  expect(tables.at(-1).text).toContain("value: 1.0e-7");
+  expect(tables.at(-2).text).toContain("value: 1.0e-7");
 });
 
 test("the command line writes every format, with the user's labels", async () => {

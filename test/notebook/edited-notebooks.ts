@@ -199,7 +199,12 @@ export function search(pick) {
       },
     },
     { cutflow: "by_process", background: "summed" },
-    { style: "paper", heading: pick("heading", "A", "B"), labels: pick("labels", undefined, { z: "Z" }) },
+    {
+      style: "paper",
+      heading: pick("heading", "A", "B"),
+      labels: pick("labels", undefined, { z: "Z" }),
+      hide: pick("hide", undefined, "Expected"),
+    },
   ];
   return { cards, files, overrides };
 }

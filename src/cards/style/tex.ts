@@ -92,7 +92,7 @@ export function segmentsOf(text: string): Segment[] {
   for (const { 0: whole, 1: displayed, 2: bracketed, 3: inline, index } of text.matchAll(CANDIDATE)) {
     const delimited = displayed ?? bracketed ?? inline;
     // Markdown's stars and a sentence's punctuation are no part of a formula.
-    const [, before, word] = /^(\**)(.*?)(?:(?<![\\^])[*,.;:]+)?$/s.exec(whole) ?? [];
+    const [, before, word] = /^([*"]*)(.*?)(?:(?<![\\^])(?:[*,.;:]|"\)?)+)?$/s.exec(whole) ?? [];
     const tex = delimited ?? formulaOfWord(word);
     if (tex === undefined) continue;
     const [start, written] = delimited ? [index, whole] : [index + before.length, word];

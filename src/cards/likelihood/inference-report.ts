@@ -26,7 +26,7 @@ export function budgetTables(budgets: Record<string, ErrorBudget>): Table[] {
 
 export function methodTable({ name, reason, toys = 0 }: Omit<MethodUsed, "effectiveCount">): Table {
   const names = { asymptotic: "Asymptotic formulae", exact: "Exact Poisson sums", toys: `${formatNumber(toys)} toys` };
-  return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]] };
+  return { title: "Method", columns: ["Used", "Why"], rows: [[names[name], reason]], isDiagnostic: true };
 }
 
 /** Which observable was chosen, and what the choice gained. */
@@ -44,7 +44,7 @@ export function observableTables(choice?: ObservableChoice): Table[] {
           "Plain score",
           `The efficient score is not clearly better${gain > 0 ? `: its expected limit or interval is ${change}` : ""}.`,
         ];
-  return [{ title: "Observable", columns: ["Binned", "Why"], rows: [row] }];
+  return [{ title: "Observable", columns: ["Binned", "Why"], rows: [row], isDiagnostic: true }];
 }
 
 export const BY_PLAIN_SCORE = "For comparison: the same from the classifier's own score, with the same systematics.";

@@ -1,3 +1,4 @@
+import { ROLES } from "../learning/classifier/classes.ts";
 import type { Classifier } from "../learning/classifier/classifier.ts";
 import type { Scorer } from "../learning/classifier/scorer.ts";
 import { InputError } from "../runtime/errors.ts";
@@ -15,9 +16,10 @@ import { steeringFor } from "./observable/efficient-score.ts";
 import { testedSearch } from "./observable/feature-test.ts";
 import { type Region, rescaled } from "./region.ts";
 import type { Locate } from "./templates/fill.ts";
-import { dataView, processesOf, requireYields } from "./templates/processes.ts";
+import { boundedProcesses, dataView, processesOf, requireYields } from "./templates/processes.ts";
 import { type Density, type Observable, scoreRegion } from "./templates/score-region.ts";
 import { type Systematic, withFlatSystematics } from "./templates/systematics.ts";
+import { inTurn } from "./templates/views.ts";
 import { fixedScoreWarnings, idleWarnings } from "./warnings.ts";
 
 /** A search in the score of a classifier. */
@@ -50,7 +52,6 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     .flat()
     .map((sample) => ({ sample, cut, isData: sample === search.observed }));
   const { reseeded } = scorer;
-  const tested = observed && testedSearch(scorer, [...processes.signal, ...processes.background], observed);
   const regionOf = async (observable: Observable | undefined, work: Work): Promise<Region> => {
     const shapes = await at(["classifier"], () =>
       scoreRegion({ name, scorer, observable, density, ...processes, observed, at: unkeyed(at) }, work),
@@ -65,7 +66,10 @@ export function scoreLikelihood(search: ScoreSearch, scorer: Scorer = search.cla
     const plain = await regionOf(undefined, work);
     const warnings = [...idleWarnings(plain, systematics), ...fixedScoreWarnings(plain, systematics, classifier)];
     const warned = (region: Region): Region => ({ ...region, warnings: [...(region.warnings ?? []), ...warnings] });
-    const steering = search.mayBeEfficient && (await steeringFor({ scorer, processes, units, systematics }, work));
+    const [signal, background] = await inTurn(ROLES, (role) => boundedProcesses(processes[role], work));
+    const loadable = { scorer, processes: { signal, background }, units, systematics };
+    const steering = search.mayBeEfficient && (await steeringFor(loadable, work));
+    const tested = observed && testedSearch(scorer, [...signal, ...background], observed);
     const region = async (observable: Observable, own: Work): Promise<Region> =>
       warned(await regionOf(observable, own));
     return [{ plain: warned(plain), efficient: steering ? { steering, region, tested } : undefined }];

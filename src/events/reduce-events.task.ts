@@ -1,10 +1,11 @@
 import { InputError } from "../runtime/errors.ts";
-import { defineTask } from "../runtime/task.ts";
+import { keyOf } from "../runtime/hash.ts";
+import { defineTask, oncePerJob } from "../runtime/task.ts";
 import type { Batch, Numbers } from "./columns.ts";
-import { Evaluator, inSlices, sliceRowsFor } from "./expressions/evaluate.ts";
+import { Evaluator, inSlices, SLICE_ROWS } from "./expressions/evaluate.ts";
 import { columnFormulasIn, type Formula } from "./expressions/formula.ts";
 import type { EventFile } from "./formats/format.ts";
-import { type EventPiece, PartReduction, reducerNamed } from "./reducer.ts";
+import { blockSizeFor, type Consumer, type EventPiece, PartReduction, reducerNamed } from "./reducer.ts";
 import { slicesOf } from "./rows.ts";
 import { lastingColumn } from "./scratch.ts";
 import { batchesOf, claimParts, idsOf, type PartList, saltOf } from "./select-part.ts";
@@ -37,6 +38,7 @@ export type PartSums = { sums: unknown; count: number }[];
 
 function weightsOf(passed: Evaluator, { weight, typicalWeight, badWeight }: Reduction, factor: number): Float64Array {
   const weights = new Float64Array(passed.rows);
+  if (!weight && typicalWeight === undefined && Number.isFinite(factor)) return weights.fill(factor);
   if (weight) weights.set(passed.numbers(weight));
   else weights.fill(1);
   for (let event = 0; event < weights.length; event++) {
@@ -47,13 +49,41 @@ function weightsOf(passed: Evaluator, { weight, typicalWeight, badWeight }: Redu
   return weights;
 }
 
-/** Reductions with the same cuts share an evaluator, and so all that their formulas have in common. */
-function passingEach(slice: Batch, reductions: Reduction[]): Evaluator[] {
+/** Reductions of the same events with the same weights, which are given the same blocks. */
+interface Group {
+  /** Their places in the job. */
+  members: number[];
+  first: Reduction;
+  /** All that they ask for, each once. */
+  values: Formula[];
+}
+
+const groupsOf = oncePerJob(({ reductions }: ReductionJob): Group[] => {
+  const groups = new Map<string, Group>();
+  for (const [at, reduction] of reductions.entries()) {
+    const { cuts, weight, factors, typicalWeight, values } = reduction;
+    const key = keyOf(
+      cuts.map((cut) => cut.key),
+      weight?.key,
+      factors,
+      typicalWeight,
+      blockSizeFor(values.length),
+    );
+    const group = groups.get(key) ?? { members: [], first: reduction, values: [] };
+    groups.set(key, group);
+    group.members.push(at);
+    for (const value of values) if (!group.values.some((known) => known.key === value.key)) group.values.push(value);
+  }
+  return [...groups.values()];
+});
+
+/** Groups whose cuts begin alike share those evaluators, and so all that their formulas have in common. */
+function passingEach(slice: Batch, groups: Group[]): Evaluator[] {
   const known = new Map<string, Evaluator>();
   const all = new Evaluator(slice);
-  return reductions.map(({ cuts }) => {
+  return groups.map(({ first }) => {
     let [passed, key] = [all, ""];
-    for (const cut of cuts) {
+    for (const cut of first.cuts) {
       key += cut.key;
       passed = known.get(key) ?? passed.where(cut);
       known.set(key, passed);
@@ -62,45 +92,55 @@ function passingEach(slice: Batch, reductions: Reduction[]): Evaluator[] {
   });
 }
 
-async function reducePart(file: EventFile, index: number, { reductions, parts, origins }: ReductionJob) {
-  const { origin, part } = parts[index];
-  const formulas = reductions.flatMap(({ cuts, values, weight }) => [...cuts, ...values, ...(weight ? [weight] : [])]);
-  const [salt, sliceRows] = [saltOf(origins[origin].key, part), sliceRowsFor(formulas)];
-  const running = await Promise.all(
-    reductions.map(async ({ reducer, input, member, attached, starts }) => {
-      const own = attached.map((values) => values.subarray(starts[index]));
-      return new PartReduction(await reducerNamed(reducer), input, member, own);
-    }),
-  );
-  const counts = reductions.map(() => 0);
+async function consumerOf(reduction: Reduction, group: Group, part: number): Promise<Consumer> {
+  const { reducer, input, member, attached, starts, values } = reduction;
+  return {
+    ...{ reducer: await reducerNamed(reducer), input, member },
+    attached: attached.map((array) => array.subarray(starts[part])),
+    columns: values.map(({ key }) => group.values.findIndex((value) => value.key === key)),
+  };
+}
+
+async function reducePart(file: EventFile, index: number, job: ReductionJob): Promise<PartSums> {
+  const [{ origin, part }, groups] = [job.parts[index], groupsOf(job)];
+  const formulas = groups.flatMap(({ first, values }) => [
+    ...first.cuts,
+    ...values,
+    ...(first.weight ? [first.weight] : []),
+  ]);
+  const salt = saltOf(job.origins[origin].key, part);
+  const running: PartReduction[] = [];
+  for (const group of groups) {
+    const consumers = group.members.map((at) => consumerOf(job.reductions[at], group, index));
+    running.push(new PartReduction(await Promise.all(consumers)));
+  }
   const computed: EventPiece[][] = [];
   let firstRow = 0;
   const compute = (slice: Batch): void => {
-    const ids = new Map<Evaluator, Uint32Array>();
-    const pieces = passingEach(slice, reductions).map((passed, at): EventPiece => {
-      const reduction = reductions[at];
-      if (!ids.has(passed)) ids.set(passed, idsOf(passed, firstRow, salt));
+    const pieces = passingEach(slice, groups).map((passed, at): EventPiece => {
+      const { first, values } = groups[at];
       return {
-        weights: weightsOf(passed, reduction, reduction.factors[origin]),
-        ids: ids.get(passed) as Uint32Array,
-        columns: reduction.values.map((formula) => lastingColumn(passed.column(formula))),
+        weights: weightsOf(passed, first, first.factors[origin]),
+        ids: idsOf(passed, firstRow, salt),
+        columns: values.map((formula) => lastingColumn(passed.column(formula))),
       };
     });
     computed.push(pieces);
     firstRow += slice.rows;
   };
-  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas))) {
-    for (const slice of slicesOf(batch, sliceRows)) {
-      inSlices(slice, sliceRows, compute);
-      for (const pieces of computed.splice(0)) {
-        for (const [at, piece] of pieces.entries()) {
-          counts[at] += piece.ids.length;
-          await running[at].take(piece);
-        }
-      }
+  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas), salt)) {
+    for (const slice of slicesOf(batch, SLICE_ROWS)) {
+      inSlices(slice, compute);
+      for (const pieces of computed.splice(0))
+        for (const [at, piece] of pieces.entries()) await running[at].take(piece);
     }
   }
-  return Promise.all(running.map(async (one, at) => ({ sums: await one.finish(), count: counts[at] })));
+  const found: PartSums = [];
+  for (const [at, { members }] of groups.entries()) {
+    for (const [place, sums] of (await running[at].finish()).entries())
+      found[members[place]] = { sums, count: running[at].count };
+  }
+  return found;
 }
 
 export default defineTask<ReductionJob, void, { index: number; found: PartSums }>(

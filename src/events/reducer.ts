@@ -5,7 +5,7 @@ import { loadBuilt } from "../runtime/assets.ts";
 import type { Column, Numbers } from "./columns.ts";
 import { allNumbersOf, joinInto, joinRows, lengthOf, sliceRows } from "./rows.ts";
 
-/** Consecutive events that pass a sample's cut. */
+/** Consecutive events that pass a sample's cut. Other reducers may be given the same arrays, so none changes them. */
 export interface EventBlock {
   count: number;
   weights: Float64Array;
@@ -76,50 +76,68 @@ function lengthsOf(column: Column): Numbers | undefined {
 
 const BLOCK = { values: 2 ** 19, leastEvents: 2 ** 10, mostEvents: 2 ** 15 };
 
-/** Takes the events of one part in pieces of any size, and gives them to a reducer in blocks. */
-export class PartReduction<Input, Sums> {
-  readonly #reducer: Reducer<Input, Sums>;
-  readonly #input: Input;
-  readonly #sums: Sums;
-  readonly #member: number;
-  #attached: Numbers[];
-  #waiting: EventPiece[] = [];
-  #count = 0;
+/** A block's events depend on nothing but the number of the reducer's own expressions. */
+export const blockSizeFor = (expressions: number): number =>
+  clamp(Math.floor(BLOCK.values / expressions), BLOCK.leastEvents, BLOCK.mostEvents);
 
-  /** The `attached` arrays start at the part's first event. */
-  constructor(reducer: Reducer<Input, Sums>, input: Input, member: number, attached: Numbers[]) {
-    this.#reducer = reducer;
-    this.#input = input;
-    this.#sums = reducer.start(input);
-    this.#member = member;
-    this.#attached = attached;
+/** A reducer at work on one part. */
+export interface Consumer {
+  reducer: Reducer<unknown, unknown>;
+  input: unknown;
+  member: number;
+  /** They start at the part's first event. */
+  attached: Numbers[];
+  /** The places of its expressions among a piece's columns. */
+  columns: number[];
+}
+
+/** Takes the events of one part in pieces of any size, and gives them in blocks to reducers with one size of block. */
+export class PartReduction {
+  /** How many events the reducers have been given. */
+  count = 0;
+  readonly #consumers: Consumer[];
+  readonly #sums: unknown[];
+  readonly #size: number;
+  readonly #waiting: EventPiece[] = [];
+  #room: number;
+
+  constructor(consumers: Consumer[]) {
+    this.#consumers = consumers;
+    this.#sums = consumers.map(({ reducer, input }) => reducer.start(input));
+    this.#size = blockSizeFor(consumers[0].columns.length);
+    this.#room = this.#size;
   }
 
   async take(piece: EventPiece): Promise<void> {
-    const size = clamp(Math.floor(BLOCK.values / piece.columns.length), BLOCK.leastEvents, BLOCK.mostEvents);
     const { length } = piece.ids;
     for (let start = 0; start < length; ) {
-      const taken = Math.min(length - start, size - this.#count);
+      const taken = Math.min(length - start, this.#room);
       this.#waiting.push(taken === length ? piece : slicePiece(piece, start, start + taken));
-      this.#count += taken;
+      this.#room -= taken;
       start += taken;
-      if (this.#count === size) await this.#addWaiting();
+      if (this.#room === 0) await this.#addWaiting();
     }
   }
 
-  async finish(): Promise<Sums> {
-    if (this.#count > 0) await this.#addWaiting();
+  /** The sums of each reducer. */
+  async finish(): Promise<unknown[]> {
+    if (this.#waiting.length > 0) await this.#addWaiting();
     return this.#sums;
   }
 
   async #addWaiting(): Promise<void> {
     const { weights, ids, columns } = joinPieces(this.#waiting.splice(0));
-    const count = ids.length;
-    const attached = this.#attached.map((values) => values.subarray(0, count));
-    this.#attached = this.#attached.map((values) => values.subarray(count));
-    this.#count = 0;
     const [values, lengths] = [columns.map(allNumbersOf), columns.map(lengthsOf)];
-    const block = { count, weights, ids, values, lengths, attached, member: this.#member };
-    await this.#reducer.add(this.#sums, block, this.#input);
+    const [start, count] = [this.count, ids.length];
+    this.count += count;
+    this.#room = this.#size;
+    for (const [at, { reducer, input, member, attached, columns: places }] of this.#consumers.entries()) {
+      const own = {
+        values: places.map((place) => values[place]),
+        lengths: places.map((place) => lengths[place]),
+        attached: attached.map((array) => array.subarray(start, start + count)),
+      };
+      await reducer.add(this.#sums[at], { count, weights, ids, member, ...own }, input);
+    }
   }
 }

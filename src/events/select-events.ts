@@ -6,6 +6,7 @@ import type { Threads } from "../runtime/threads.ts";
 import type { Work } from "../runtime/work.ts";
 import { offsetsOf } from "./build-columns.ts";
 import type { Column, Numbers } from "./columns.ts";
+import type { Formula } from "./expressions/formula.ts";
 import selectEventsTask, { type SelectionJob } from "./select-events.task.ts";
 import {
   joinIds,
@@ -104,14 +105,28 @@ export async function selectEvents(
 /** Reading one of fewer parts twice would cost too much. */
 const LEAST_PARTS_TO_PROBE = 8;
 
-/** About how many events pass, judged by the middle part. Undefined where there are too few parts for that. */
-export async function probeEvents(origins: Origin[], cuts: Query["cuts"]): Promise<number | undefined> {
+/**
+ * About how many events pass, and how long these lists are in each, judged by the middle part. Undefined
+ * where there are too few parts for that.
+ */
+export async function probeEvents(
+  origins: Origin[],
+  cuts: Formula[],
+  lists: Formula[],
+): Promise<{ events: number; lengths: number[] } | undefined> {
   const { parts } = partListOf(origins);
   if (parts.length < LEAST_PARTS_TO_PROBE) return undefined;
   const { origin, part } = parts[parts.length >> 1];
   const file = await openOrigin(origins[origin]);
   try {
-    return parts.length * (await selectPart(file, "", part, { cuts, values: [], ids: false, totals: [] })).count;
+    const { count, totals } = await selectPart(file, "", part, {
+      cuts,
+      values: [],
+      ids: false,
+      totals: [{ columns: lists }],
+    });
+    const lengths = count > 0 ? totals[0].columns.map((items) => (items.count + items.missing) / count) : [];
+    return { events: parts.length * count, lengths };
   } finally {
     file.close();
   }

@@ -4,8 +4,8 @@ import { sharedArray } from "../runtime/shared-array.ts";
 import { claim } from "../runtime/task.ts";
 import { numbersColumn } from "./build-columns.ts";
 import type { Batch, Column, FlatColumn, Numbers } from "./columns.ts";
-import { Evaluator, inSlices, sliceRowsFor } from "./expressions/evaluate.ts";
-import { type ColumnFormula, columnFormulasIn, type Formula } from "./expressions/formula.ts";
+import { Evaluator, inSlices } from "./expressions/evaluate.ts";
+import { type ColumnFormula, columnFormula, columnFormulasIn, type Formula } from "./expressions/formula.ts";
 import type { EventFile, OpenOptions } from "./formats/format.ts";
 import { openEventFile } from "./formats/registry.ts";
 import { type Generator, openGenerator } from "./generators/generator.ts";
@@ -118,12 +118,31 @@ export function missingColumn({ type }: Formula, rows: number): Column {
   return { kind: "lists", offsets: new Uint32Array(rows + 1), items: flat(0), missing: new Uint8Array(rows).fill(1) };
 }
 
+/** A column of every file: a random number from 0 to 1 that follows from the event's id. No expression can name it. */
+export const LOT: Formula = columnFormula("\0lot", { of: "number", list: false });
+
+function lotsOf(firstRow: number, rows: number, salt: number): Column {
+  const lots = new Float64Array(rows);
+  for (let row = 0; row < rows; row++) lots[row] = (mix(mix(mix(firstRow + row) ^ salt) + 0x9e3779b9) >>> 0) / 2 ** 32;
+  return numbersColumn(lots);
+}
+
 /** A column that the file lacks is missing in every row. */
-export async function* batchesOf(file: EventFile, part: number, wanted: ColumnFormula[]): AsyncGenerator<Batch> {
+export async function* batchesOf(
+  file: EventFile,
+  part: number,
+  wanted: ColumnFormula[],
+  salt: number,
+): AsyncGenerator<Batch> {
   const absent = wanted.filter(({ name }) => !file.columns.some((column) => column.name === name));
   const names = wanted.filter((column) => !absent.includes(column)).map(({ name }) => name);
+  let firstRow = 0;
   for await (const { rows, columns } of file.read(part, names)) {
-    const filled = absent.map((column): [string, Column] => [column.name, missingColumn(column, rows)]);
+    const filled = absent.map((column): [string, Column] => [
+      column.name,
+      column.key === LOT.key ? lotsOf(firstRow, rows, salt) : missingColumn(column, rows),
+    ]);
+    firstRow += rows;
     yield withSharedOffsets({ rows, columns: new Map([...columns, ...filled]) });
   }
 }
@@ -136,7 +155,7 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     ...(query.columns ?? []),
     ...query.totals.flatMap(formulasOfTotals),
   ].filter((one) => one !== undefined);
-  const [salt, sliceRows, { enough = Infinity }] = [saltOf(fileKey, part), sliceRowsFor(formulas), query];
+  const [salt, { enough = Infinity }] = [saltOf(fileKey, part), query];
   const values = query.values.map((): Numbers[] => []);
   const columns = (query.columns ?? []).map((): Column[] => []);
   const ids: Uint32Array[] = [];
@@ -157,8 +176,8 @@ export async function selectPart(file: EventFile, fileKey: string, part: number,
     firstRow += slice.rows;
     count += passed.rows;
   };
-  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas))) {
-    inSlices(batch, sliceRows, keep);
+  for await (const batch of batchesOf(file, part, columnFormulasIn(formulas), salt)) {
+    inSlices(batch, keep);
     if (count >= enough) break;
   }
   return { count, values, columns: columns.map((pieces) => (count > 0 ? [joinRows(pieces)] : [])), ids, totals };

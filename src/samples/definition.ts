@@ -47,8 +47,9 @@ export interface SampleDefinition {
   isObserved: boolean;
   /** Observed events that count 1 each. They alone may be none. */
   isCounted: boolean;
-  /** For a shifted sample, the one whose normalisation it keeps. */
+  /** For a shifted or thinned sample, the one whose normalisation it keeps. */
   nominal?: SampleDefinition;
+  isShifted?: boolean;
 }
 
 const MOST_SELECTIONS = 10_000;
@@ -123,9 +124,10 @@ export function defineSample(spec: SampleSpec, attempt: Attempt): SampleDefiniti
 /** Its key follows what the shifts compute, and not how they are written. */
 export function shiftDefinition(nominal: SampleDefinition, shifts: Shifts = {}): SampleDefinition {
   if (Object.keys(shifts).length === 0) return nominal;
-  if (nominal.nominal) throw new Error("A shifted sample cannot be shifted again.");
+  if (nominal.isShifted) throw new Error("A shifted sample cannot be shifted again.");
   const selections = nominal.selections.map((selection) => shiftSelection(selection, shifts));
-  return { ...nominal, nominal, selections, eventsKey: keyOf(nominal.eventsKey, selections.map(weightedKey)) };
+  const eventsKey = keyOf(nominal.eventsKey, selections.map(weightedKey));
+  return { ...nominal, nominal: nominal.nominal ?? nominal, isShifted: true, selections, eventsKey };
 }
 
 /** Runs `action`, and gives an InputError from it the place of this key of the sample. */

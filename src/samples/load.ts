@@ -101,13 +101,16 @@ export async function loadEvents(
   return { count: weights.length, weights, ids: await joinedIds(pieces, work), values };
 }
 
-/** For each selection, the number of its events that pass all the cuts. */
-export const eventsAfterCut = ({ selections }: Weighing): number[] =>
-  selections.map(({ files }) => sum(files.map(({ steps }) => steps[steps.length - 1].events)));
+/** For each selection, the number of events that pass all the cuts. Under a shift or a thinning it is only about that. */
+export const roughCountsOf = ({ selections }: SampleDefinition, weighing: Weighing): number[] =>
+  weighing.selections.map(
+    ({ files }, member) =>
+      selections[member].thinning?.events ?? sum(files.map(({ steps }) => steps[steps.length - 1].events)),
+  );
 
 /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */
 export async function membersOf(definition: SampleDefinition, work: Work): Promise<{ name: string; count: number }[]> {
-  const nominal = eventsAfterCut(await weigh(definition, work));
+  const nominal = roughCountsOf(definition, await weigh(definition, work));
   return Promise.all(
     definition.selections.map(async (selection, member) => ({
       name: selection.sample,

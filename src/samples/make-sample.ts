@@ -9,13 +9,15 @@ import type { Work } from "../runtime/work.ts";
 import { crossSectionFbOf } from "./cross-section.ts";
 import { defineSample, type SampleDefinition, type SampleSpec, shiftDefinition } from "./definition.ts";
 import { logDensity, redrawn } from "./generated.ts";
-import { loadEvents, membersOf } from "./load.ts";
+import { loadEvents, membersOf, roughCountsOf } from "./load.ts";
 import { SET_LUMINOSITY } from "./normalisation.ts";
 import { reduceSample, withLengths } from "./reduce.ts";
 import type { Sample, SampleShape } from "./sample.ts";
 import { FollowingError, scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
+import { MOST_LOADED_EVENTS } from "./selection-reader.ts";
 import { type Attempt, directly } from "./steps.ts";
+import { thinDefinition } from "./thinning.ts";
 import { afterCut, requireSettled, weigh } from "./weighing.ts";
 import { forgottenRateOf } from "./weight-checks.ts";
 import { requireRatio } from "./weighting.ts";
@@ -92,9 +94,15 @@ const shapeKeyOf = ({ eventsKey, selections }: SampleDefinition, expressions: re
 
 function shapeOf(definition: SampleDefinition, expressions: readonly string[]): SampleShape {
   const { logDensity, redraw } = whenGenerated(definition);
-  return withKey("samples/shape", [shapeKeyOf(definition, expressions), logDensity !== undefined], {
+  return withKey<SampleShape>("samples/shape", [shapeKeyOf(definition, expressions), logDensity !== undefined], {
     name: definition.name,
+    isShifted: definition.isShifted === true,
+    isLarge: async (work: Work) => sum(roughCountsOf(definition, await weigh(definition, work))) > MOST_LOADED_EVENTS,
     load: (work: Work) => loadEvents(definition, expressions, work),
+    members: (work: Work) => membersOf(definition, work),
+    thinned: async (most: number, work: Work) => shapeOf(await thinDefinition(definition, most, work), expressions),
+    reduce: (reducer, input, attached, work) =>
+      reduceSample(definition, reducer, input, { expressions, attached }, work),
     logDensity,
     redraw: redraw && ((replica: number, factor: number) => redraw(replica, factor).shape(expressions)),
   });
@@ -141,6 +149,7 @@ function sampleOf(definition: SampleDefinition): Sample {
     checkShifts: (shifts) => void shiftDefinition(definition, shifts),
     load: async (expressions, work, shifts) => loadEvents(shiftDefinition(definition, shifts), expressions, work),
     members: (work) => membersOf(definition, work),
+    thinned: async (most, work) => sampleOf(await thinDefinition(definition, most, work)),
     expectedYield: (work) => expectedYield(definition, work),
     async weightScale(work): Promise<number> {
       const [{ factors, files }] = (await weigh(definition, work)).selections;

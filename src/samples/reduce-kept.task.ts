@@ -24,8 +24,10 @@ export default defineTask<{ reducer: string; input: unknown; parts: KeptPart[] }
   "reduce-kept",
   async ({ reducer, input, parts }, index, send) => {
     const { member, weights, ids, columns, attached } = parts[index];
-    const reduction = new PartReduction(await reducerNamed(reducer), input, member, attached);
+    const reduction = new PartReduction([
+      { reducer: await reducerNamed(reducer), input, member, attached, columns: [...columns.keys()] },
+    ]);
     await reduction.take({ weights, ids, columns: columns.map(columnOf) });
-    send(await reduction.finish());
+    send((await reduction.finish())[0]);
   },
 );

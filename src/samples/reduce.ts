@@ -9,7 +9,7 @@ import { sum } from "../numerics/vectors.ts";
 import { inOrderOfIndex } from "../runtime/task.ts";
 import type { Work } from "../runtime/work.ts";
 import type { SampleDefinition } from "./definition.ts";
-import { badShiftedWeight, eventsAfterCut, loadEvents, requireShiftedEvents, typicalWeightOf } from "./load.ts";
+import { badShiftedWeight, loadEvents, requireShiftedEvents, roughCountsOf, typicalWeightOf } from "./load.ts";
 import reduceKeptTask, { type KeptPart } from "./reduce-kept.task.ts";
 import { scopeOf } from "./scope.ts";
 import type { Selection } from "./selection.ts";
@@ -92,7 +92,7 @@ async function fromFiles<Input, Sums>(plan: Plan<Input, Sums>, weighing: Weighin
   const { definition, reducer, input, formulas, attached } = plan;
   const { selections, name } = definition;
   const countsOf = (selection: Selection, member: number): Promise<number[]> =>
-    partCountsOf(selection, eventsAfterCut(weighing)[member], work);
+    partCountsOf(selection, roughCountsOf(definition, weighing)[member], work);
   const counts = attached.length > 0 ? await Promise.all(selections.map(countsOf)) : [];
   const reduced = await Promise.all(
     selections.map(({ dataset, cuts, weight, sample }, member) => {
@@ -122,7 +122,7 @@ export async function reduceSample<Input, Sums>(
   const weighing = await weigh(definition, work);
   const formulas = selections.map((selection) => expressions.map((text) => compileNumbers(text, scopeOf(selection))));
   const plan = { definition, reducer, input, formulas, attached };
-  const events = sum(eventsAfterCut(weighing));
+  const events = sum(roughCountsOf(definition, weighing));
   const isSmall = weighing.selections.every(({ selection }, at) => keepsReduced(selection, events, formulas[at]));
   const totals = await (isSmall ? fromColumns(plan, work) : fromFiles(plan, weighing, work));
   return totals.reduce((total, next) => reducer.merge(total, next));

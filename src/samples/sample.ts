@@ -28,7 +28,13 @@ export interface Events {
 export interface SampleShape {
   /** For messages alone: it is not in the key. */
   name: string;
+  isShifted: boolean;
+  /** Whether it has too many events to be loaded whole without need. */
+  isLarge(work: Work): Promise<boolean>;
   load(work: Work): Promise<Events>;
+  members: Sample["members"];
+  thinned(most: number, work: Work): Promise<SampleShape>;
+  reduce<Input, Sums>(reducer: Reducer<Input, Sums>, input: Input, attached: Numbers[], work: Work): Promise<Sums>;
   logDensity?: Sample["logDensity"];
   redraw?(replica: number, factor: number): SampleShape;
 }
@@ -83,6 +89,8 @@ export interface Sample {
   ): Promise<Sums>;
   /** How many of the loaded events, in their order, come from each sample that reads files or generates them. */
   members(work: Work): Promise<{ name: string; count: number }[]>;
+  /** A random part of about `most` events from each member that has more, with weights that make up for the rest. */
+  thinned(most: number, work: Work): Promise<Sample>;
   /** The factor from the weights as written to expected events, for the first file. */
   weightScale(work: Work): Promise<number>;
   /** The total expected events, and an InputError if the files turn out not to settle the normalisation. */

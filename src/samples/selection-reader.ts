@@ -10,6 +10,7 @@ import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
 import { keptStep, storedStep, withKey } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
+import type { Dataset } from "./dataset.ts";
 import { formulaOf } from "./scope.ts";
 import { type Selection, selectionKey } from "./selection.ts";
 import { reweightingOf } from "./weighting.ts";
@@ -47,27 +48,34 @@ async function ownRateOf(origin: Origin, { nominal }: Totals): Promise<Partial<F
 
 /** A sample of up to this many events is loaded whole to be trained on and scored. A larger one is streamed. */
 export const MOST_LOADED_EVENTS = 4_000_000;
-const MOST_REDUCED_VALUES = 2 ** 23;
+const MOST_REDUCED_VALUES = 20_000_000;
 
 /** Lists of objects are shorter than this, and those of PDF weights a few times longer. */
 const USUAL_LIST = 32;
-
-const widthOf = (formulas: Iterable<Formula>): number =>
-  sum(Array.from(formulas, ({ type }) => (type.list ? USUAL_LIST : 1)));
+/** The mean lengths that a probe has found, by the lists' keys. */
+const LIST_LENGTHS = new WeakMap<Dataset, Map<string, number>>();
 
 /** Whether all that is only summed over these events is so little that its columns are kept. */
-export const keepsReduced = ({ reduced }: Selection, events: number, asked: Formula[] = []): boolean =>
-  events <= MOST_LOADED_EVENTS && events * Math.max(widthOf(reduced.values()), widthOf(asked)) <= MOST_REDUCED_VALUES;
+export function keepsReduced({ reduced, dataset }: Selection, events: number, asked: Formula[] = []): boolean {
+  const widthOf = (formulas: Iterable<Formula>): number =>
+    sum(Array.from(formulas, ({ type, key }) => (type.list ? (LIST_LENGTHS.get(dataset)?.get(key) ?? USUAL_LIST) : 1)));
+  return (
+    events <= MOST_LOADED_EVENTS && events * Math.max(widthOf(reduced.values()), widthOf(asked)) <= MOST_REDUCED_VALUES
+  );
+}
 
 /** What the first pass reads ahead. A wrong guess at the number of events costs time or memory, and changes no result. */
 async function formulasToKeep(selection: Selection): Promise<Formula[]> {
   const { dataset, cuts, wanted, reduced } = selection;
   if (wanted.size + reduced.size === 0) return [];
   const isCounted = cuts.length === 0 && dataset.origins.every(({ partRows }) => partRows);
-  const needsProbe = !(isCounted || keepsReduced(selection, dataset.rows));
+  const lists =
+    dataset.rows > MOST_LOADED_EVENTS && isCounted ? [] : [...reduced.values()].filter(({ type }) => type.list);
+  const needsProbe = (!isCounted || lists.length > 0) && !keepsReduced(selection, dataset.rows);
   // A fault is for the pass itself to report.
-  const probed = needsProbe ? await probeEvents(dataset.origins, cuts).catch(() => undefined) : undefined;
-  const events = probed ?? dataset.rows;
+  const probed = needsProbe ? await probeEvents(dataset.origins, cuts, lists).catch(() => undefined) : undefined;
+  LIST_LENGTHS.set(dataset, new Map(probed?.lengths.map((length, at) => [lists[at].key, length])));
+  const events = isCounted ? dataset.rows : (probed?.events ?? dataset.rows);
   if (events > MOST_LOADED_EVENTS && (isCounted || probed)) return [];
   return [...wanted.values(), ...(keepsReduced(selection, events) ? reduced.values() : [])];
 }

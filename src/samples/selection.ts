@@ -36,6 +36,14 @@ export interface Stage {
   joined: Dataset[];
 }
 
+/** Keeps a random part of the events, and multiplies their weights to make up for the rest. */
+export interface Thinning {
+  /** About how many are kept, at most. */
+  events: number;
+  cut: Formula;
+  factor: Formula;
+}
+
 /** The events of one dataset, after the stage of every sample that they have passed through. A `from` has several. */
 export interface Selection extends Namespace {
   stages: Stage[];
@@ -43,6 +51,8 @@ export interface Selection extends Namespace {
   weighting: Weighting;
   /** The product of the weighting's factors. Data that are counted have none. */
   weight?: Formula;
+  /** It is already among the cuts and in the weight. */
+  thinning?: Thinning;
   /** What will be loaded later, so that one pass over the dataset can serve all who ask. */
   wanted: Map<string, Formula>;
   /** What will only be summed. It is read ahead and kept too, if the sample is small. */
@@ -160,6 +170,12 @@ function compileShifts(nominal: Selection, shifts: Shifts): Map<string, Formula>
   );
 }
 
+export function withThinning(selection: Selection, thinning: Thinning | undefined): Selection {
+  if (!thinning) return selection;
+  const weight = productOf([selection.weight ?? [], thinning.factor].flat());
+  return { ...selection, thinning, weight, cuts: [thinning.cut, ...selection.cuts], wanted: new Map() };
+}
+
 /** The same stages with some columns replaced. The weight keeps its factors, which read the shifted columns. */
 export function shiftSelection(nominal: Selection, shifts: Shifts): Selection {
   const { dataset, sample, stages, weighting } = nominal;
@@ -176,7 +192,8 @@ export function shiftSelection(nominal: Selection, shifts: Shifts): Selection {
   }
   const factors = weighting.factors.map(({ expression, level }) => compileNumber(expression, scopeOf(levels[level])));
   const weight = nominal.weight && productOf(factors);
-  return { ...nominal, ...levels[levels.length - 1], cuts, weight, wanted: new Map(), reduced: new Map() };
+  const whole = { ...nominal, ...levels[levels.length - 1], cuts, weight, wanted: new Map(), reduced: new Map() };
+  return withThinning(whole, nominal.thinning);
 }
 
 /** Names the events that pass, without their weights. */

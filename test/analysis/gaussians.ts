@@ -1,8 +1,8 @@
 import { logitEdges, logitGrid } from "../../src/analysis/bins/grid.ts";
 import { fillScores } from "../../src/analysis/bins/sums.ts";
-import { tailsOf } from "../../src/analysis/bins/tails.ts";
 import { normalCdf } from "../../src/numerics/normal.ts";
 import { randomStream } from "../../src/runtime/random.ts";
+import { tailsOf } from "./tails-of.ts";
 
 /** Ways to weigh simulated events, each with a mean of 1. */
 export const WEIGHTS = {

@@ -1,8 +1,12 @@
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { defineReducer } from "../../src/events/reducer.ts";
 import { InputError } from "../../src/runtime/errors.ts";
 import { sharedArray } from "../../src/runtime/shared-array.ts";
+import { keepsReduced } from "../../src/samples/selection-reader.ts";
 import { lhe, makeSamples } from "../support/samples.ts";
+
+vi.mock("../../src/samples/selection-reader.ts", { spy: true });
+afterEach(() => vi.mocked(keepsReduced).mockReset());
 
 const listing = defineReducer("listing", {
   start: () => [],
@@ -14,9 +18,9 @@ const listing = defineReducer("listing", {
   merge: (total, next) => [...total, ...next],
 });
 
-/** Makes a sample too large for its columns to be kept. */
+/** Treats a sample as too large for its columns to be kept. */
 function streamed(sample) {
-  for (const { reduced } of sample.definition.selections) Object.defineProperty(reduced, "size", { value: 1e9 });
+  vi.mocked(keepsReduced).mockReturnValue(false);
   return sample;
 }
 

@@ -3,9 +3,12 @@ import { binCentres, linearEdges } from "../../numerics/histogram.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
-import type { ByRole, Grid } from "../bins/grid.ts";
-import { addSums, type BinSums, fillScores } from "../bins/sums.ts";
-import { backgroundTails, scoreView } from "../templates/score-region.ts";
+import { type ByRole, type Grid, logitEdges } from "../bins/grid.ts";
+import { addSums, type BinSums } from "../bins/sums.ts";
+import { backgroundTails } from "../templates/background-tails.ts";
+import { fillView, type TemplateBins } from "../templates/fill-events.ts";
+import { boundedViews } from "../templates/processes.ts";
+import { binnedValues } from "../templates/score-region.ts";
 import { inTurn, type View, viewWeights } from "../templates/views.ts";
 import { type BaselineShapes, CUT_GRID, scoreShapes } from "./baselines.ts";
 import { featureBins, MOST_BINNED_FEATURES, type WeightedFeatures } from "./feature-bins.ts";
@@ -35,26 +38,37 @@ interface ScoredViews extends ByRole<View[]> {
 }
 
 async function shapesOf({ scorer, exact, ...views }: ScoredViews, work: Work): Promise<BaselineShapes> {
-  const fromEach = async <Value>(read: (view: View) => Promise<Value>): Promise<ByRole<Value[]>> => ({
-    signal: await inTurn(views.signal, read),
-    background: await inTurn(views.background, read),
+  const fromEach = async <Value>(
+    own: ByRole<View[]>,
+    read: (view: View) => Promise<Value>,
+  ): Promise<ByRole<Value[]>> => ({
+    signal: await inTurn(own.signal, read),
+    background: await inTurn(own.background, read),
   });
-  const sumsOf = async (by: Scorer, grid: Grid): Promise<ByRole<BinSums>> => {
-    const { signal, background } = await fromEach(async (view) => fillScores(await scoreView(view, by, work), grid));
+  const binsOf = (by: Scorer, grid: Grid): TemplateBins => ({
+    variable: (view) => binnedValues(view, { scorer: by }, work),
+    edges: logitEdges(grid),
+  });
+  const sumsOf = async (own: ByRole<View[]>, bins: TemplateBins): Promise<ByRole<BinSums>> => {
+    const { signal, background } = await fromEach(own, (view) => fillView(view, bins, work));
     return { signal: addSums(signal), background: addSums(background) };
   };
   const featuresOf = async (view: View): Promise<WeightedFeatures> => {
     const { values, weights } = await view.sample.load(scorer.features, work);
     return { values, weights: await viewWeights(view, weights, work), scale: view.scale };
   };
-  const shapes = scoreShapes(
-    await sumsOf(scorer, CUT_GRID),
-    await backgroundTails(views.background, { scorer }, CUT_GRID, work),
-  );
-  if (scorer.features.length <= MOST_BINNED_FEATURES) shapes.binnedFeatures = featureBins(await fromEach(featuresOf));
+  const cutBins = binsOf(scorer, CUT_GRID);
+  const tails = await backgroundTails(views.background, { ...cutBins, isTwoSided: false }, work);
+  const shapes = scoreShapes(await sumsOf(views, cutBins), tails);
+  const loadable = {
+    signal: await boundedViews(views.signal, work),
+    background: await boundedViews(views.background, work),
+  };
+  if (scorer.features.length <= MOST_BINNED_FEATURES)
+    shapes.binnedFeatures = featureBins(await fromEach(loadable, featuresOf));
   // The true ratio is that of the densities before the likelihood's own cut.
   if (exact && views.signal[0].cut === undefined) {
-    const { signal, background } = await sumsOf(exact, TRUE_RATIO_GRID);
+    const { signal, background } = await sumsOf(loadable, binsOf(exact, TRUE_RATIO_GRID));
     shapes.trueDensity = trueDensities({ signal: signal.yields, background: background.yields });
   }
   return shapes;

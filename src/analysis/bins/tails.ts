@@ -2,7 +2,7 @@
 // events left. Any sample has about one event's weight beyond its highest score, and this says how far that reaches.
 import { sum } from "../../numerics/vectors.ts";
 import { addBins, regroup } from "./sums.ts";
-import { type CutScores, LAST_EVENTS, type ScoreCounts, type WeightGroup, weightGroups } from "./weight-groups.ts";
+import { LAST_EVENTS, type ScoreCounts, type WeightGroup } from "./weight-groups.ts";
 
 /** What the events of one sample that weigh about the same should give where they are sparse. */
 export interface Tail {
@@ -89,8 +89,7 @@ function lostTail({ sample, uncut }: WeightGroup, passing: number[], edges: numb
 }
 
 /** The tails of a background's samples, in bins of the logit. Events that all weigh alike need none. */
-export function tailsOf(samples: CutScores[], edges: number[]): Tail[] {
-  const groups = weightGroups(samples, edges);
+function upwardTails(groups: WeightGroup[], edges: number[]): Tail[] {
   const left = groups.filter(({ passed }) => passed.events > 0);
   if (groups.length < 2 || left.length === 0) return [];
   const [passed, uncut] = (["passed", "uncut"] as const).map((key) => addBins(left.map((one) => [...one[key].counts])));
@@ -103,14 +102,17 @@ export function tailsOf(samples: CutScores[], edges: number[]): Tail[] {
   });
 }
 
-/** The same for an observable that tells at both ends, where a heavy sample may also run out downwards. */
-export function twoSidedTailsOf(samples: CutScores[], edges: number[]): Tail[] {
-  const upward = tailsOf(samples, edges);
-  if (upward.length === 0) return upward;
-  const downward = tailsOf(
-    samples.map((sample) => ({ ...sample, logits: sample.logits.map((value) => -value) })),
-    edges.map((edge) => -edge).reverse(),
-  );
+/** The edges of the same bins in the negated observable. */
+export const mirrored = (edges: number[]): number[] => edges.map((edge) => -edge).reverse();
+
+/**
+ * The same, or for an observable that tells at both ends, where a heavy sample may also run out downwards, if the
+ * groups are given in the `mirrored` bins too.
+ */
+export function tailsOfGroups(groups: WeightGroup[], edges: number[], mirroredGroups?: WeightGroup[]): Tail[] {
+  const upward = upwardTails(groups, edges);
+  if (!mirroredGroups) return upward;
+  const downward = upwardTails(mirroredGroups, mirrored(edges));
   return upward.map((tail) => {
     const other = downward.find(({ sample, weight }) => sample === tail.sample && weight === tail.weight);
     return { ...tail, expected: tail.expected.map((count, bin) => Math.max(count, other?.expected.at(-1 - bin) ?? 0)) };

@@ -36,7 +36,12 @@ export interface WeightGroup {
 }
 
 /** The least and the greatest size of the weights that are not 0. */
-function sizeRange(weights: Floats): { lightest: number; heaviest: number } {
+export interface SizeRange {
+  lightest: number;
+  heaviest: number;
+}
+
+export function sizeRange(weights: Floats): SizeRange {
   let [lightest, heaviest] = [Infinity, 0];
   for (let event = 0; event < weights.length; event++) {
     const size = Math.abs(weights[event]);
@@ -47,7 +52,7 @@ function sizeRange(weights: Floats): { lightest: number; heaviest: number } {
 }
 
 /** Events at a logit of ±Infinity lie where only one class can be, and belong to no tail. */
-function countScores(events: WeightedScores, floors: Float64Array, edges: number[]): ScoreCounts[] {
+export function countScores(events: WeightedScores, floors: Float64Array, edges: number[]): ScoreCounts[] {
   const [logits, weights] = [events.logits, events.weights].map(asFloats);
   const groups = Array.from(floors, () => ({
     events: 0,
@@ -73,16 +78,36 @@ function countScores(events: WeightedScores, floors: Float64Array, edges: number
   return groups.map((group) => ({ ...group, squares: group.squares * events.scale ** 2 }));
 }
 
-/** The groups of all the samples, in bins of the logit. One sample of like weights is not counted, and gives none. */
-export function weightGroups(samples: CutScores[], edges: number[]): WeightGroup[] {
+export const addScoreCounts = (first: ScoreCounts, second: ScoreCounts): ScoreCounts => ({
+  events: first.events + second.events,
+  squares: first.squares + second.squares,
+  counts: first.counts.map((count, bin) => count + second.counts[bin]),
+  last: Float64Array.of(...first.last, ...second.last)
+    .sort()
+    .slice(first.last.length),
+});
+
+/** Above which size of weight each group starts, from the heaviest down. */
+export function floorsOf({ lightest, heaviest }: SizeRange): Float64Array {
+  const bounds = Array.from({ length: MOST_GROUPS - 1 }, (_, rank) => heaviest / GROUP_RATIO ** (rank + 1));
+  return Float64Array.of(...bounds.filter((bound) => bound >= lightest), 0);
+}
+
+export const groupsOf = (sample: string, passed: ScoreCounts[], uncut: ScoreCounts[]): WeightGroup[] =>
+  passed
+    .map((_, rank) => ({ sample, passed: passed[rank], uncut: uncut[rank] }))
+    .filter((group) => group.uncut.squares > 0);
+
+/** The groups of these samples, in bins of the logit. A lone sample of like weights is not counted, and gives none. */
+export function weightGroups(samples: CutScores[], edges: number[], isAlone = samples.length === 1): WeightGroup[] {
   return samples.flatMap((scores) => {
-    const { lightest, heaviest } = sizeRange(asFloats(scores.uncut ?? scores.weights));
-    const bounds = Array.from({ length: MOST_GROUPS - 1 }, (_, rank) => heaviest / GROUP_RATIO ** (rank + 1));
-    const floors = Float64Array.of(...bounds.filter((bound) => bound >= lightest), 0);
-    if (samples.length === 1 && floors.length === 1) return [];
+    const floors = floorsOf(sizeRange(asFloats(scores.uncut ?? scores.weights)));
+    if (isAlone && floors.length === 1) return [];
     const passed = countScores(scores, floors, edges);
-    const uncut = scores.uncut ? countScores({ ...scores, weights: scores.uncut }, floors, edges) : passed;
-    const groups = passed.map((_, rank) => ({ sample: scores.name, passed: passed[rank], uncut: uncut[rank] }));
-    return groups.filter((group) => group.uncut.squares > 0);
+    return groupsOf(
+      scores.name,
+      passed,
+      scores.uncut ? countScores({ ...scores, weights: scores.uncut }, floors, edges) : passed,
+    );
   });
 }

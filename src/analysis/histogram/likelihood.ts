@@ -6,14 +6,13 @@ import { crossSectionFbOf } from "../../samples/cross-section.ts";
 import { requireSeparateSamples } from "../../samples/overlap.ts";
 import type { Sample } from "../../samples/sample.ts";
 import type { ByRole, Grid } from "../bins/grid.ts";
-import { twoSidedTailsOf } from "../bins/tails.ts";
 import { withEmptiedProcesses } from "../emptied-background.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { type Region, rescaled } from "../region.ts";
 import type { Locate } from "../templates/fill.ts";
 import { buildRegion, mergedWarnings } from "../templates/merged-region.ts";
 import { dataView, type Process, processesOf, requireYields } from "../templates/processes.ts";
-import { cutScoresOf, orderedRegion } from "../templates/score-region.ts";
+import { orderedRegion } from "../templates/score-region.ts";
 import { type Systematic, withFlatSystematics } from "../templates/systematics.ts";
 import type { View } from "../templates/views.ts";
 import { idleWarnings } from "../warnings.ts";
@@ -53,10 +52,7 @@ interface HistogramProcesses extends ByRole<Process[]> {
 
 const histogramRegion = storedStep("analysis/histogram templates", async (given: HistogramProcesses, work: Work) => {
   const { name, of, grid } = given;
-  const valuesOf = async ({ sample }: View) => (await sample.load([of], work)).values[0];
-  const backgrounds = given.background.map(({ nominal }) => nominal);
-  const tails = async () => twoSidedTailsOf(await cutScoresOf(backgrounds, valuesOf, work), grid.edges);
-  return orderedRegion(given, { variable: of, grid, tails, build: (fine) => buildRegion(name, fine) }, work);
+  return orderedRegion(given, { variable: of, grid, isTwoSided: true, build: (fine) => buildRegion(name, fine) }, work);
 });
 
 /** The likelihood's cut, and that the value lies between the first and the last of these edges. */

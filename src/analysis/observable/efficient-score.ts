@@ -1,14 +1,12 @@
 // The efficient score is the score of μ less its projection on those of the nuisance parameters. One number for each
 // event, it keeps what the events say of μ once those are profiled.
+
 import { basisSize } from "../../learning/basis/basis.ts";
-import scoreTask, { type Mimicry } from "../../learning/basis/basis-score.task.ts";
 import { ROLES } from "../../learning/classifier/classes.ts";
-import { type Scorer, scoreShape } from "../../learning/classifier/scorer.ts";
-import { defaultFoldCount, type Folding, foldsOf } from "../../learning/folds.ts";
-import type { Features } from "../../learning/learner.ts";
-import type { NetworkModel } from "../../learning/network/network-train.task.ts";
-import { scoreInBlocks } from "../../learning/scoring.ts";
+import { type Scorer, shapeLogits } from "../../learning/classifier/scorer.ts";
+import { defaultFoldCount, type Folding } from "../../learning/folds.ts";
 import { addScaled, clamp, dot, sum } from "../../numerics/vectors.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import { keptStep, storedStep, withKey } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
@@ -20,6 +18,7 @@ import { inTurn } from "../templates/views.ts";
 import { type NuisanceInformation, rateSlope, Slopes } from "./information.ts";
 import { type ClassMoments, classMoments } from "./moments.ts";
 import { projector } from "./projection.ts";
+import streamEfficientTask, { efficientScores, type Projection } from "./stream-efficient.task.ts";
 import { classTotal, type FoldedScorer, thinnedClass } from "./thinning.ts";
 import { type SteeringProcesses, THINNED_EVENTS, trainBasis } from "./training.ts";
 
@@ -88,24 +87,22 @@ function foldSteering(moments: ByRole<ClassMoments>, yields: ByRole<number>, fla
   };
 }
 
-/** All that turns an event into its efficient score. */
-interface Steered extends FoldedScorer {
-  models: readonly NetworkModel[];
-  mimicries: Mimicry[];
-  odds: number;
-  width: number;
+type Steered = Projection & FoldedScorer;
+
+async function computeValues({ steered, sample }: { steered: Steered; sample: SampleShape }, work: Work) {
+  const { scorer, ...projection } = steered;
+  const plain = await shapeLogits(scorer, sample, work);
+  if (!(await sample.isLarge(work))) return efficientScores(projection, await sample.load(work), plain, work.threads);
+  const scores = sharedArray(Float32Array, plain.length);
+  await sample.reduce(streamEfficientTask, projection, [plain, scores], work);
+  return scores;
 }
 
-const valuesOf = keptStep(
-  "analysis/efficient scores",
-  async ({ steered, sample }: { steered: Steered; sample: SampleShape }, work: Work) => {
-    const { scorer, folding, ...given } = steered;
-    const { values, ids } = await sample.load(work);
-    const features: Features = values;
-    const { logits: plain } = await scoreShape(scorer, sample, work);
-    return scoreInBlocks(scoreTask, { ...given, features, plain, folds: foldsOf(ids, folding) }, work.threads);
-  },
-);
+const keptValues = keptStep("analysis/efficient scores", computeValues);
+
+/** Those of each shift of a very large sample are not kept. */
+const valuesOf: typeof keptValues = async (given, work) =>
+  (given.sample.isShifted && (await given.sample.isLarge(work)) ? computeValues : keptValues)(given, work);
 
 /** A channel whose observable is yet to be settled, together with those of the channels that it is combined with. */
 export interface Steering {

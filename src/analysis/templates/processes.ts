@@ -2,6 +2,7 @@ import type { KeyPath } from "../../runtime/errors.ts";
 import type { Work } from "../../runtime/work.ts";
 import { requireRatios } from "../../samples/factor-checks.ts";
 import type { Sample } from "../../samples/sample.ts";
+import { bounded } from "../../samples/thinning.ts";
 import type { Systematic, UpAndDown, WeightSet } from "./systematics.ts";
 import { unscaled, type View } from "./views.ts";
 
@@ -74,4 +75,31 @@ export async function requireYields(samples: Sample[], systematics: Systematic[]
     );
     await requireRatios(sample, factors, work);
   }
+}
+
+/** The views of one class, or of a random part of it if it is too large to load. */
+export async function boundedViews(views: View[], work: Work): Promise<View[]> {
+  const samples = await bounded(
+    views.map(({ sample }) => sample as Sample),
+    work,
+  );
+  return views.map((view, at) => (samples[at] === view.sample ? view : { ...view, sample: unscaled(samples[at]) }));
+}
+
+/** The same for processes, with the variations that reweight or shift their own events. */
+export async function boundedProcesses(processes: Process[], work: Work): Promise<Process[]> {
+  const nominals = await boundedViews(
+    processes.map(({ nominal }) => nominal),
+    work,
+  );
+  return processes.map((process, at) => {
+    const within = (view: View): View =>
+      view.sample === process.nominal.sample ? { ...view, sample: nominals[at].sample } : view;
+    const variations = process.variations.map((one) => ({
+      ...one,
+      up: within(one.up),
+      down: one.down && within(one.down),
+    }));
+    return { ...process, nominal: nominals[at], variations };
+  });
 }

@@ -1,18 +1,16 @@
 import type { Numbers } from "../../events/columns.ts";
-import { type Scorer, scoreSample } from "../../learning/classifier/scorer.ts";
+import { type Scorer, shapeLogits } from "../../learning/classifier/scorer.ts";
 import { storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
 import { type ByRole, efficientGrid, type Grid, logitEdges, logitGrid, type Role, scoreGrid } from "../bins/grid.ts";
-import type { WeightedScores } from "../bins/sums.ts";
-import { type Tail, tailsOf, twoSidedTailsOf } from "../bins/tails.ts";
-import type { CutScores } from "../bins/weight-groups.ts";
 import type { Region } from "../region.ts";
+import { backgroundTails } from "./background-tails.ts";
 import { type FilledProcess, isWeighted, type Locate, requireCounts } from "./fill.ts";
 import { fillProcess, fillView, type Variable } from "./fill-events.ts";
 import { buildRegion, type FineBins, kernelEstimated, mergedWarnings } from "./merged-region.ts";
 import type { Process } from "./processes.ts";
-import { inTurn, type View, viewWeights } from "./views.ts";
+import { inTurn, type View } from "./views.ts";
 
 /** How a score's densities are estimated. */
 export type Density = "adaptive" | "kde" | { bins: number };
@@ -33,49 +31,11 @@ export interface ScoredProcesses extends ByRole<Process[]> {
   at: Unkeyed<Locate>;
 }
 
-export async function scoreView(view: View, scorer: Scorer, work: Work): Promise<WeightedScores> {
-  const { logits, weights } = await scoreSample(scorer, view.sample, work, view.shifts);
-  return { logits, weights: await viewWeights(view, weights, work), scale: view.scale };
-}
-
 type Binned = Pick<ScoredProcesses, "scorer" | "observable">;
 
-async function binnedValues(view: View, { scorer, observable }: Binned, work: Work): Promise<Numbers> {
-  if (observable) return observable.valuesOf(view.sample.shape(scorer.features, view.shifts), work);
-  return (await scoreSample(scorer, view.sample, work, view.shifts)).logits;
-}
-
-/** The events behind the tails of a background. Samples that were joined into one are told apart again. */
-export async function cutScoresOf(
-  views: View[],
-  valuesOf: (view: View) => Promise<Numbers>,
-  work: Work,
-): Promise<CutScores[]> {
-  const samples: CutScores[] = [];
-  for (const view of views) {
-    const [logits, all] = [await valuesOf(view), (await view.sample.load([], work)).weights];
-    const [weights, { scale }] = [await viewWeights(view, all, work), view];
-    const uncut = view.cut === undefined ? undefined : all;
-    const members = await view.sample.members(work);
-    let end = 0;
-    for (const { name, count } of members) {
-      const own = (values: Numbers): Numbers => values.subarray(end - count, end);
-      end += count;
-      samples.push({
-        name: members.length > 1 ? name : view.sample.name,
-        logits: own(logits),
-        weights: own(weights),
-        uncut: uncut && own(uncut),
-        scale,
-      });
-    }
-  }
-  return samples;
-}
-
-export async function backgroundTails(views: View[], binned: Binned, grid: Grid, work: Work): Promise<Tail[]> {
-  const samples = await cutScoresOf(views, (view) => binnedValues(view, binned, work), work);
-  return (binned.observable ? twoSidedTailsOf : tailsOf)(samples, logitEdges(grid));
+export function binnedValues(view: View, { scorer, observable }: Binned, work: Work): Promise<Numbers> {
+  const shape = view.sample.shape(scorer.features, view.shifts);
+  return observable ? observable.valuesOf(shape, work) : shapeLogits(scorer, shape, work);
 }
 
 /** Sixty-four bins of the logit keep 99.9% of the optimal significance. A kernel needs finer ones to sum over. */
@@ -104,14 +64,15 @@ function estimate(name: string, fine: FineBins, density: Density): Region {
 interface OrderedBins {
   variable: Variable;
   grid: Grid;
-  tails(): Promise<Tail[]>;
+  /** Whether its low end tells as much as its high one. */
+  isTwoSided: boolean;
   build(fine: FineBins): Region;
 }
 
 /** Fills every view, and gives the region in the units of the processes. */
 export async function orderedRegion(
   processes: Pick<ScoredProcesses, Role | "observed" | "at">,
-  { variable, grid, tails, build }: OrderedBins,
+  { variable, grid, isTwoSided, build }: OrderedBins,
   work: Work,
 ): Promise<Region> {
   const [data, at] = [processes.observed, processes.at.value];
@@ -125,7 +86,11 @@ export async function orderedRegion(
     grid,
     signal: processes.signal.length > 0 ? await filled("signal") : [none],
     background: await filled("background"),
-    tails: await tails(),
+    tails: await backgroundTails(
+      processes.background.map(({ nominal }) => nominal),
+      { ...bins, isTwoSided },
+      work,
+    ),
     observed: observed?.yields,
   });
   if (data) await at(["observed"], () => requireCounts(region.model.channels[0].observed ?? [], data.sample.name));
@@ -134,11 +99,10 @@ export async function orderedRegion(
 
 export const scoreRegion = storedStep("analysis/templates", async (processes: ScoredProcesses, work: Work) => {
   const grid = await gridOf(processes, work);
-  const backgrounds = processes.background.map(({ nominal }) => nominal);
   const bins: OrderedBins = {
     variable: (view) => binnedValues(view, processes, work),
     grid,
-    tails: () => backgroundTails(backgrounds, processes, grid, work),
+    isTwoSided: processes.observable !== undefined,
     build: (fine) => estimate(processes.name, fine, processes.density),
   };
   return orderedRegion(processes, bins, work);

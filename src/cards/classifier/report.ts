@@ -32,7 +32,7 @@ function overtrainingQuantity({ trainingAuc, heldOutAuc, pValues }: Overtraining
 }
 
 export function classifierReport(result: ClassifierResult): Report {
-  const { auc, model, backend, folds, events, effectiveEvents, overtraining, curves, importance } = result;
+  const { auc, model, backend, folds, events, usedEvents, effectiveEvents, overtraining, curves, importance } = result;
   const [learner, grounds] = model.split(/, (?=chosen )/);
   const details = [learner, backend && `on ${backend}`, folds && `${folds} ${folds === 1 ? "fold" : "folds"}`];
   return {
@@ -45,8 +45,13 @@ export function classifierReport(result: ClassifierResult): Report {
     tables: [
       {
         title: "Simulated events",
-        columns: ["Class", "Events", "Effective events"],
-        rows: ROLES.map((role) => [role, events[role], Math.round(effectiveEvents[role])]),
+        columns: ["Class", "Events", ...(usedEvents ? ["Used to train and check"] : []), "Effective events"],
+        rows: ROLES.map((role) => [
+          role,
+          events[role],
+          ...(usedEvents ? [usedEvents[role]] : []),
+          Math.round(effectiveEvents[role]),
+        ]),
         isDiagnostic: true,
       },
       ...(grounds

@@ -5,32 +5,26 @@ import { numbersOf, type Regrouping, rowCount, sliceBatch, takeRows } from "../r
 import { scratch, withScratch } from "../scratch.ts";
 import { doublesOf } from "./broadcast.ts";
 import { CrowdedSlice } from "./combinatorics.ts";
-import { type Formula, partsIn } from "./formula.ts";
+import type { Formula } from "./formula.ts";
 import { BUILTINS } from "./functions.ts";
 import { isComparison } from "./logic.ts";
 import { quoted } from "./syntax.ts";
 
 /** Rows evaluated at a time: few enough that the intermediate arrays stay in the processor's cache. */
-export const SLICE_ROWS = 8192;
-
-/** An event has several objects, and tens of combinations. */
-const LIST_ROWS = 4096;
-
-export const sliceRowsFor = (formulas: readonly Formula[]): number =>
-  partsIn(formulas).some(({ type }) => type.list) ? LIST_ROWS : SLICE_ROWS;
+export const SLICE_ROWS = 4096;
 
 /**
  * Acts on a batch slice by slice, each within `withScratch`. A slice with too many combinations for memory is tried
  * again in halves.
  */
-export function inSlices(batch: Batch, rows: number, act: (slice: Batch) => void): void {
+export function inSlices(batch: Batch, act: (slice: Batch) => void, rows = SLICE_ROWS): void {
   for (let start = 0; start < batch.rows; start += rows) {
     const end = Math.min(batch.rows, start + rows);
     try {
       withScratch(() => act(sliceBatch(batch, start, end)));
     } catch (error) {
       if (!(error instanceof CrowdedSlice)) throw error;
-      inSlices(sliceBatch(batch, start, end), Math.ceil((end - start) / 2), act);
+      inSlices(sliceBatch(batch, start, end), act, Math.ceil((end - start) / 2));
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Classes } from "../../numerics/ranking.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Events, Sample, SampleShape } from "../../samples/sample.ts";
+import { bounded } from "../../samples/thinning.ts";
 
 /** A sample of a class. `scale` is relative to the class's other samples, and so free of the luminosity. */
 export interface Ingredient {
@@ -41,10 +42,20 @@ export function classShapes(classes: ClassSamples, features: string[]): ClassSha
 
 export type LoadedShape = ShapeInClass & Events;
 
+/** A very large class is loaded in part, and its `shape`s are then those of that part. */
 export async function loadClasses(classes: ClassShapes, work: Work): Promise<Classes<LoadedShape[]>> {
   const loaded: Classes<LoadedShape[]> = { signal: [], background: [] };
   for (const role of ROLES) {
-    for (const part of classes[role]) loaded[role].push({ ...part, ...(await part.shape.load(work)) });
+    const shapes = await bounded(
+      classes[role].map(({ shape }) => shape),
+      work,
+    );
+    for (const [at, shape] of shapes.entries())
+      loaded[role].push({ ...classes[role][at], shape, ...(await shape.load(work)) });
   }
   return loaded;
 }
+
+/** The events of one sample, or of a part of it that fits in memory. */
+export const loadBounded = async (shape: SampleShape, work: Work): Promise<Events> =>
+  (await bounded([shape], work))[0].load(work);

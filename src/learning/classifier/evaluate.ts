@@ -37,6 +37,9 @@ export interface ClassifierResult {
   folds?: number;
   features: string[];
   events: Classes<number>;
+  /** Present if a class is so large that a random part of it was trained and checked on. All its events are scored. */
+  usedEvents?: Classes<number>;
+  /** Of those that were used. */
   effectiveEvents: Classes<number>;
   roc: Pick<Roc, "signalEfficiency" | "backgroundEfficiency">;
   /** Of o(x), and of its logit. */
@@ -189,6 +192,10 @@ export async function evaluate(
         }
       : undefined;
   const summary = await summariseScores(scored, trained, work);
+  const countOf = async (role: (typeof ROLES)[number]): Promise<number> =>
+    sum((await Promise.all(classes[role].map(({ sample }) => sample.members(work)))).flat().map(({ count }) => count));
+  const events = { signal: await countOf("signal"), background: await countOf("background") };
+  const usedEvents = mapClasses(loaded, countEvents);
   const effectiveEvents = mapClasses(scored, ({ weights }) => effectiveCount(weights));
   return {
     ...summary,
@@ -197,7 +204,8 @@ export async function evaluate(
     backend: fitted?.description.backend,
     folds: scorer.seenEventsFault ? undefined : fitted?.folding.count,
     features,
-    events: mapClasses(loaded, countEvents),
+    events,
+    ...(ROLES.some((role) => usedEvents[role] < events[role]) && { usedEvents }),
     effectiveEvents,
     curves: fitted?.curves.filter(({ training }) => training.length > 0) ?? [],
     calibration: calibrationCurve(summary.scores.heldOut),

@@ -7,6 +7,7 @@ import type { Work } from "../../runtime/work.ts";
 import type { CrossFitted } from "../crossfit.ts";
 import { type ParameterGrid, placeAt } from "./across.ts";
 import type { ClassShapes } from "./classes.ts";
+import { loadBounded } from "./classes.ts";
 import { fittedScorer, type Scorer } from "./scorer.ts";
 import { holdsCopies, type TrainingRecord } from "./training-record.ts";
 
@@ -62,7 +63,7 @@ const loadFor = keptStep(
   async ({ file, classes }: { file: SavedFile; classes: ClassShapes }, work: Work) => {
     const saved = await readClassifier(file);
     for (const { shape } of [...classes.signal, ...classes.background]) {
-      if (!(saved.trainedOn && holdsCopies(saved.trainedOn, await shape.load(work)))) continue;
+      if (!(saved.trainedOn && holdsCopies(saved.trainedOn, await loadBounded(shape, work)))) continue;
       throw new InputError(
         `Sample "${shape.name}" holds copies of events that ${file.place.value.shown} was trained on. It cannot ` +
           "hold those out, and would invent sensitivity. Use the files that it was trained on, or train on this sample.",

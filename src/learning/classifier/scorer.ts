@@ -1,5 +1,7 @@
 import type { Numbers } from "../../events/columns.ts";
+import { sum } from "../../numerics/vectors.ts";
 import { randomStream } from "../../runtime/random.ts";
+import { sharedArray } from "../../runtime/shared-array.ts";
 import { contentKey, storedStep, withKey } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { Events, Sample, SampleShape, Shifts } from "../../samples/sample.ts";
@@ -8,8 +10,9 @@ import type { TrainingSettings, TrainingWork } from "../learner.ts";
 import { reclaimSharedArrays } from "../reclaim.task.ts";
 import { countEvents } from "../training-set.ts";
 import { type GridClasses, gridEvents, placeAt } from "./across.ts";
-import { type ClassSamples, type ClassShapes, classShapes, loadClasses } from "./classes.ts";
+import { type ClassSamples, type ClassShapes, classShapes, loadBounded, loadClasses } from "./classes.ts";
 import { exactLogits } from "./exact.ts";
+import streamScoresTask from "./stream-scores.task.ts";
 import { recordTraining, type TrainingRecord } from "./training-record.ts";
 
 /** A way from features to logits. It can be an argument of a stored step. */
@@ -99,7 +102,7 @@ export function gridScorer(classes: GridClasses, point: number[], training: Trai
       const parts = classes.classes.flatMap(({ signal, background }) => [...signal, ...background]);
       const distinct = new Map(parts.map(({ shape }) => [contentKey("learning/shape key", shape), shape]));
       const events: Events[] = [];
-      for (const shape of distinct.values()) events.push(await shape.load(work));
+      for (const shape of distinct.values()) events.push(await loadBounded(shape, work));
       return recordTraining(events);
     },
     reseeded: (replica) => gridScorer(classes, point, training, randomStream(seed, "replica", replica).uint32()),
@@ -116,13 +119,39 @@ export interface ScoredEvents extends Pick<Events, "count" | "weights" | "ids"> 
   logits: Numbers;
 }
 
-const logitsOf = storedStep(
-  "learning/logits",
-  async ({ scorer, sample }: { scorer: Scorer; sample: SampleShape }, work: Work) => {
-    work.progress({ stage: `Scoring ${sample.name}` });
-    return scorer.logits(await sample.load(work), work);
-  },
-);
+const countOf = async (sample: SampleShape, work: Work): Promise<number> =>
+  sum((await sample.members(work)).map(({ count }) => count));
+
+/** Passes the events through the models block by block, and keeps nothing of them but their logits. */
+export async function streamedLogits(fitted: CrossFitted, sample: SampleShape, work: Work): Promise<Float32Array> {
+  const logits = sharedArray(Float32Array, await countOf(sample, work));
+  const scoring: Work = {
+    ...work,
+    progress: ({ fraction }) => work.progress({ stage: `Scoring ${sample.name}`, fraction }),
+  };
+  await sample.reduce(
+    streamScoresTask,
+    { fitted, seed: work.seed, trustedFolder: work.trustedFolder },
+    [logits],
+    scoring,
+  );
+  return logits;
+}
+
+async function computeLogits({ scorer, sample }: { scorer: Scorer; sample: SampleShape }, work: Work) {
+  work.progress({ stage: `Scoring ${sample.name}` });
+  if (scorer.fitted && (await sample.isLarge(work))) return streamedLogits(await scorer.fitted(work), sample, work);
+  return scorer.logits(await sample.load(work), work);
+}
+
+const logitsOf = storedStep("learning/logits", computeLogits);
+
+/** The logits alone, of a shape in the scorer's features. Those of each shift of a very large sample are not kept. */
+export async function shapeLogits(scorer: Scorer, sample: SampleShape, work: Work): Promise<Float32Array> {
+  if (!(sample.isShifted && (await sample.isLarge(work)))) return logitsOf({ scorer, sample }, work);
+  await reclaimSharedArrays(work.threads);
+  return computeLogits({ scorer, sample }, work);
+}
 
 /** Scores any sample as the training samples are scored: simulation, a variation or observed data. */
 export const scoreSample = (

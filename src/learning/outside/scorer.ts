@@ -1,7 +1,7 @@
 import { keptStep, storedStep, type Unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { SampleShape } from "../../samples/sample.ts";
-import type { ClassShapes } from "../classifier/classes.ts";
+import { type ClassShapes, loadBounded } from "../classifier/classes.ts";
 import { fittedScorer, type Scorer } from "../classifier/scorer.ts";
 import type { OutsideMethod } from "../learner.ts";
 import type { ModelChoices, ModelFile, ModelFormat } from "./model.ts";
@@ -34,7 +34,7 @@ const readModel = keptStep("learning/outside model", async ({ file, choices }: O
 const isSeen = storedStep(
   "learning/seen by an outside model",
   async ({ source, shape }: { source: OutsideSource; shape: SampleShape }, work: Work) =>
-    (await import("./seen-events.ts")).hasSeen(await readModel(source, work), await shape.load(work)),
+    (await import("./seen-events.ts")).hasSeen(await readModel(source, work), await loadBounded(shape, work)),
 );
 
 /** A model that was trained elsewhere, to be used on these classes. It is one model for all events, as one fold is. */

@@ -3,7 +3,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { logitGrid } from "../../../src/analysis/bins/grid.ts";
 import { fillScores } from "../../../src/analysis/bins/sums.ts";
-import { tailsOf } from "../../../src/analysis/bins/tails.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
 import { buildRegion } from "../../../src/analysis/templates/merged-region.ts";
 import { joinShared } from "../../../src/events/select-part.ts";
@@ -14,6 +13,7 @@ import { randomStream } from "../../../src/runtime/random.ts";
 import { sharedArray } from "../../../src/runtime/shared-array.ts";
 import { Experiment } from "../../../src/statistics/experiment.ts";
 import { makeWork } from "../../support/work.ts";
+import { tailsOf } from "../tails-of.ts";
 import { discoveryOf } from "./pseudo-experiments.ts";
 
 const FACTOR = Number(process.env.MLL_CALIBRATION_FACTOR ?? 1);

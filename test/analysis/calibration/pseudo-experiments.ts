@@ -1,6 +1,5 @@
 import { logitGrid } from "../../../src/analysis/bins/grid.ts";
 import { addBins, fillScores } from "../../../src/analysis/bins/sums.ts";
-import { tailsOf } from "../../../src/analysis/bins/tails.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
 import { buildRegion } from "../../../src/analysis/templates/merged-region.ts";
 import { crossFit, scoreEvents } from "../../../src/learning/crossfit.ts";
@@ -12,6 +11,7 @@ import { chooseMethod } from "../../../src/statistics/method.ts";
 import { ToyCalculator } from "../../../src/statistics/toys/calculator.ts";
 import { makeWork } from "../../support/work.ts";
 import { WEIGHTS } from "../gaussians.ts";
+import { tailsOf } from "../tails-of.ts";
 
 const work = makeWork();
 

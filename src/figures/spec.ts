@@ -1,25 +1,26 @@
 import type { TopLevelSpec } from "vega-lite";
 import type { Axis, Layer, Plot } from "../cards/plot.ts";
 import { plainText } from "../cards/style/tex.ts";
-import {
-  axisOf,
-  type Fragment,
-  hasPowers,
-  type Scale,
-  scaleOf,
-  shareOf,
-  type Ticks,
-  ticksOf,
-  valueAt,
-} from "./axes.ts";
+import { axisOf, type Fragment, type Scale, scaleOf, shareOf, type Ticks, ticksOf, valueAt } from "./axes.ts";
 import { COLOUR_BAR_ROOM, drawColourMap } from "./colour-map.ts";
-import { type Frame, pixelX, pixelY } from "./free-space.ts";
-import { FIGURE_FONTS, labelLayers, type PlacedLabel, TO_BASELINE } from "./labels.ts";
-import { drawLegend, type Legend, placeLegend } from "./legend.ts";
+import type { Frame } from "./free-space.ts";
+import { FIGURE_FONTS, labelLayers } from "./labels.ts";
+import { drawLegend, placeLegend } from "./legend.ts";
 import type { Lettering } from "./lettering/lettering.ts";
-import { type Canvas, marksOf, tooltipLayer } from "./marks.ts";
+import {
+  bottomLabels,
+  LABEL_GAP,
+  leftLabels,
+  notesOf,
+  type Panel,
+  type Typography,
+  topLabels,
+  upperNumbers,
+  widestName,
+} from "./margins.ts";
+import { marksOf, tooltipLayer } from "./marks.ts";
 import { type Drawn, isDrawable, stack } from "./points.ts";
-import { colourOf, THEMES, type Theme, type ThemeName } from "./themes.ts";
+import { THEMES, type Theme, type ThemeName } from "./themes.ts";
 
 /** The part of a plot that the user has zoomed to. */
 export type Ranges = Record<"x" | "y" | "lower", Axis["domain"]>;
@@ -37,14 +38,9 @@ export interface SpecOptions {
 
 const FRAME_SIZE = [450, 350];
 const ZOOM = { type: "interval", zoom: "wheel![event.ctrlKey || event.metaKey]" };
-const LONGEST_NAME = 60;
-const SLANT = 45;
 
 // In font sizes.
-const TITLE_SIZE = 1.15;
-const NAME_SIZE = 0.9;
 const TICK_LENGTH = 0.65;
-const LABEL_GAP = 0.4;
 const LOWER_HEIGHT = 6;
 
 /** Every text that a figure may show, so that the lettering for it can be loaded. */
@@ -54,124 +50,8 @@ export function labelsOf({ title, heading, experiment, x, y, layers, lower, uppe
   return [title, heading, experiment, ...axes, ...entries].filter((text) => typeof text === "string");
 }
 
-interface Type {
-  theme: Theme;
-  lettering: Lettering;
-}
-
-interface Panel extends Canvas {
-  name: "main" | "lower";
-  drawn: Drawn[];
-  ticks: Record<"x" | "y", Ticks>;
-  /** Whether the x axis has its labels here, and not on a panel below. */
-  isLowest: boolean;
-}
-
-/** A title is set smaller where it would be longer than its axis. */
-const titleOf = (text: string, length: number, { theme, lettering }: Type): Pick<PlacedLabel, "text" | "size"> => ({
-  text,
-  size: Math.max(0.6 * theme.fontSize, Math.min(TITLE_SIZE * theme.fontSize, length / lettering.set(text).width)),
-});
-
-const namesOf = ({ categories = [] }: Axis): string[] =>
-  categories.map((name) =>
-    plainText(name).length > LONGEST_NAME ? `${plainText(name).slice(0, LONGEST_NAME - 1)}…` : name,
-  );
-
-const widestName = (axis: Axis, { theme, lettering }: Type): number =>
-  NAME_SIZE * theme.fontSize * namesOf(axis).reduce((most, name) => Math.max(most, lettering.set(name).width), 0);
-
-const ticksAcross = (scale: Scale, width: number, { theme, lettering }: Type): Ticks =>
+const ticksAcross = (scale: Scale, width: number, { theme, lettering }: Typography): Ticks =>
   ticksOf(scale, width, (label) => theme.fontSize * (lettering.set(label).width + 1.2));
-
-/** The numbers along an axis that Vega does not write itself, with their values. */
-const powersOf = ({ major, labels }: Ticks): [text: string, value: number][] =>
-  hasPowers(labels) ? labels.map((text, index) => [text, major[index]]) : [];
-
-/** The names along the x axis, slanted where they would touch, and its title at the right end. */
-function bottomLabels(panel: Panel, type: Type): PlacedLabel[] {
-  const { x, width, height, theme } = panel;
-  const [size, widest] = [NAME_SIZE * theme.fontSize, widestName(x, type)];
-  const isSlanted = widest + size / 2 > pixelX(panel, 1) - pixelX(panel, 0) && x.categories !== undefined;
-  const names = namesOf(x).map((text, index): PlacedLabel => {
-    const place = { text, size, x: pixelX(panel, index), y: height + 1.2 * size };
-    return isSlanted
-      ? { ...place, x: place.x + size / 4, angle: -SLANT, align: "right" }
-      : { ...place, align: "center" };
-  });
-  const below = 2.7 * theme.fontSize + (isSlanted ? widest * Math.sin((SLANT * Math.PI) / 180) : 0);
-  return [
-    ...powersOf(panel.ticks.x).map(
-      ([text, value]): PlacedLabel => ({
-        text,
-        size: theme.fontSize,
-        x: pixelX(panel, value),
-        y: height + 1.3 * theme.fontSize,
-        align: "center",
-      }),
-    ),
-    ...names.filter((name) => name.x >= 0 && name.x <= width + size),
-    { ...titleOf(x.title, width, type), x: width, y: height + below, align: "right" },
-  ];
-}
-
-/** The names along the y axis, and its title at the top, `indent` to the left of the frame. */
-function leftLabels(panel: Panel, indent: number, type: Type): PlacedLabel[] {
-  const { y, height, theme, name } = panel;
-  const beside = (text: string, value: number, size: number): PlacedLabel => ({
-    text,
-    size,
-    x: -LABEL_GAP * theme.fontSize,
-    y: pixelY(panel, value) + TO_BASELINE * size,
-    align: "right",
-  });
-  const end = name === "main" ? ({ y: 0, align: "right" } as const) : ({ y: height / 2, align: "center" } as const);
-  return [
-    ...namesOf(y).map((text, index) => beside(text, index, NAME_SIZE * theme.fontSize)),
-    ...powersOf(panel.ticks.y).map(([text, value]) => beside(text, value, theme.fontSize)),
-    { ...titleOf(y.title, height, type), ...end, x: -indent - 1.1 * theme.fontSize, angle: -90 },
-  ];
-}
-
-/** The notes of levels, at the right of the frame. One that would touch the one before it is left out. */
-function notesOf(panel: Panel): PlacedLabel[] {
-  const size = 0.8 * panel.theme.fontSize;
-  const notes: PlacedLabel[] = [];
-  for (const { layer } of panel.drawn) {
-    if (layer.mark !== "rule" || !layer.note) continue;
-    const y = pixelY(panel, layer.at) + TO_BASELINE * size;
-    const isClear = y > 0 && y < panel.height + size && notes.every((other) => Math.abs(other.y - y) > size);
-    if (isClear)
-      notes.push({ text: layer.note, size, x: panel.width + 4, y, colour: colourOf(layer.tone, panel.theme) });
-  }
-  return notes;
-}
-
-/** What stands above the frame, from the bottom up. A journal's caption is the title, and a page shows it itself. */
-function topLabels(
-  plot: Plot,
-  { width }: Frame,
-  legend: Legend | undefined,
-  options: SpecOptions,
-  type: Type,
-): PlacedLabel[] {
-  const { fontSize } = type.theme;
-  const { heading = "", experiment = "" } = plot;
-  const labels: PlacedLabel[] = [];
-  let y = Math.min(0, legend?.box.top ?? 0) - 0.45 * fontSize;
-  if (plot.upper) {
-    labels.push({ ...titleOf(plot.upper.x.title, width, type), x: width, y: y - 1.5 * fontSize, align: "right" });
-    y -= 3 * fontSize;
-  }
-  const [left, right] = [experiment, heading].map((text) => type.lettering.set(text).width);
-  const size = Math.min(fontSize, width / (1.25 * left + right + 1));
-  labels.push({ text: experiment, size: 1.25 * size, x: 0, y }, { text: heading, size, x: width, y, align: "right" });
-  if (options.theme === "journal" || options.interactive) return labels;
-  return [
-    ...labels,
-    { ...titleOf(plot.title, width, type), x: 0, y: y - (heading || experiment ? 1.6 * fontSize : 0) },
-  ];
-}
 
 /** The axes on all four sides. `upperTicks` are those of a second scale along the top. */
 function frameLayers(panel: Panel, isInteractive: boolean, upperTicks?: Ticks): Fragment[] {
@@ -232,7 +112,7 @@ function configOf(theme: Theme): Fragment {
   };
 }
 
-function frameSize(plot: Plot, room: number | undefined, type: Type): Pick<Frame, "width" | "height"> {
+function frameSize(plot: Plot, room: number | undefined, type: Typography): Pick<Frame, "width" | "height"> {
   const { fontSize } = type.theme;
   const map = plot.layers.find((layer) => layer.mark === "cells");
   const beside = Math.max(3.5 * fontSize, widestName(plot.y, type)) + (3.5 + (map ? COLOUR_BAR_ROOM : 0)) * fontSize;
@@ -303,6 +183,8 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
     Math.max(0, ...panels.flatMap(({ ticks }) => ticks.y.labels.map((label) => lettering.set(label).width)));
   const indent = Math.max(numbersWidth, widestName(plot.y, type));
 
+  // A journal's caption is the title, and a page shows it itself.
+  const showsTitle = options.theme !== "journal" && !options.interactive;
   const specs = panels.map((panel): Fragment => {
     const parts = panel.drawn.map(({ layer, points }) =>
       layer.mark === "cells"
@@ -313,19 +195,11 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
     const top = upper.scale && upperTicks(upper.scale, wholeX, panel, type);
     const labels = [
       ...parts.flatMap((part) => part.labels),
-      ...(top ? powersOf(top) : []).map(
-        ([text, value]): PlacedLabel => ({
-          text,
-          size: theme.fontSize,
-          x: pixelX(panel, value),
-          y: -theme.fontSize / 2,
-          align: "center",
-        }),
-      ),
+      ...(top ? upperNumbers(panel, top) : []),
       ...notesOf(panel),
       ...leftLabels(panel, indent, type),
       ...(panel.isLowest ? bottomLabels(panel, type) : []),
-      ...(panel === main ? topLabels(plot, frame, legend, options, type) : []),
+      ...(panel === main ? topLabels(plot, frame, legend, showsTitle, type) : []),
     ];
     const layer = [
       ...frameLayers(panel, options.interactive ?? false, top),
@@ -348,7 +222,7 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
 }
 
 /** The ticks of the second scale, as values of the first. `whole` is the first before any zoom. */
-function upperTicks(upper: Scale, whole: Scale, { x, width }: Frame, type: Type): Ticks {
+function upperTicks(upper: Scale, whole: Scale, { x, width }: Frame, type: Typography): Ticks {
   const domain = x.domain.map((end) => valueAt(upper, shareOf(whole, end))) as Scale["domain"];
   const { major, minor, labels } = ticksAcross({ ...upper, domain }, width, type);
   const moved = (value: number): number => valueAt(whole, shareOf(upper, value));

@@ -53,7 +53,11 @@ describe("the panels and plots", () => {
     if (!(await figure.locator("vscode-checkbox").evaluate(({ checked }) => checked)))
       await figure.getByText("Log").click();
     const labels = async () =>
-      (await canvas.locator(".role-axis-label").last().locator('text[opacity="1"]').allTextContents()).filter(Boolean);
+      canvas.evaluate((root) => {
+        const frame = root.querySelector(".role-axis-domain")?.getBoundingClientRect();
+        const isBeside = (text) => text.getBoundingClientRect().right < frame.left && /\d/.test(text.textContent);
+        return [...root.querySelectorAll("text")].filter(isBeside).map((text) => text.textContent);
+      });
     const changes = async (action) => {
       const before = String(await labels());
       await action();
@@ -78,7 +82,10 @@ describe("the panels and plots", () => {
         dashes: [...root.querySelectorAll(".role-mark.mark-line path")].map((path) =>
           path.getAttribute("stroke-dasharray"),
         ),
-        points: root.querySelectorAll('.role-mark.mark-symbol path:not([opacity="0"])').length,
+        // The legend's swatches are symbols too, with shapes of their own.
+        points: [...root.querySelectorAll('.role-mark.mark-symbol path:not([opacity="0"])')].filter(
+          (path) => !path.__data__.datum.shape,
+        ).length,
       }));
     const own = { dashes: [], points: 0 };
     for (const name of ["loose.mll", "tight.mll"]) {

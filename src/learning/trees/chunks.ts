@@ -7,7 +7,9 @@ import type { Features } from "../learner.ts";
 export const CHUNK_ROWS = 8192;
 const STRIDE = CHUNK_ROWS + 64;
 const WEIGHTS = 4 * STRIDE;
+export const GRADIENTS = 8 * STRIDE;
 const BINS = 17 * STRIDE;
+export const BAND_FEATURES = 8;
 export const FEATURE_BYTES = 256 * 16;
 export const SPLIT_LENGTH = 4;
 export const MOST_LEAVES = 256;
@@ -20,6 +22,9 @@ export interface TreeKernels {
   setGradients(chunk: number, rows: number, label: number, scratch: number): number;
   addAllRows(chunk: number, features: number, rows: number, histogram: number): void;
   prefetch(chunk: number, features: number): number;
+  fillBand(chunk: number, feature: number, width: number, rows: number, band: number): void;
+  addBand(band: number, gradients: number, count: number, histogram: number): void;
+  gatherRows(source: number, list: number, count: number, to: number): void;
   addListedRows(chunk: number, features: number, list: number, count: number, histogram: number): void;
   gatherParts(bins: number, parts: number, stride: number, count: number): void;
   subtractBins(parent: number, child: number): void;
@@ -33,6 +38,23 @@ export interface TreeKernels {
 export const loadTreeKernels = (memory: WebAssembly.Memory): TreeKernels => loadKernels("trees", memory);
 
 export const chunkBytes = (features: number): number => BINS + features * STRIDE;
+
+/** What follows a training chunk's columns, in bytes from its start. */
+export interface BandLayout {
+  /** u16: the rows of a level's new leaves, one leaf after another. */
+  listedRows: number;
+  /** A copy of those rows' gradients and hessians, which every band then reads in order. */
+  listedGradients: number;
+  bands: number[];
+  end: number;
+}
+
+export function bandLayout(features: number): BandLayout {
+  const listedRows = chunkBytes(features);
+  const startOf = (band: number): number => listedRows + (10 + band * BAND_FEATURES) * STRIDE;
+  const bands = Array.from({ length: Math.ceil(features / BAND_FEATURES) }, (_, band) => startOf(band));
+  return { listedRows, listedGradients: listedRows + 2 * STRIDE, bands, end: startOf(bands.length) };
+}
 
 /** The rows that these events take up, in whole cache lines. */
 export const rowsFor = (events: Uint32Array): number => (events.length + 63) & ~63;

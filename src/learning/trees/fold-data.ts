@@ -5,8 +5,8 @@ import type { TrainingSet } from "../learner.ts";
 import type { ThreadTeam } from "../team.ts";
 import type { Scratch, SharedBuffers } from "./buffers.ts";
 import {
+  BAND_FEATURES,
   CHUNK_ROWS,
-  chunkBytes,
   chunkLogits,
   chunkWeights,
   EDGE_TABLE_LENGTH,
@@ -58,7 +58,7 @@ function listEvents({ labels, folds, validation }: TrainingSet, fold: number, gr
 const evenSample = (events: Uint32Array): number[] =>
   Array.from(evenlySpaced(events.length, SAMPLE_SIZE), (index) => events[index]);
 
-function cutIntoChunks(groups: Uint32Array[], address: number, features: number): EventChunk[] {
+function cutIntoChunks(groups: Uint32Array[], address: number, stride: number): EventChunk[] {
   const pieces = groups.flatMap((events, group) => {
     const count = Math.ceil(events.length / CHUNK_ROWS);
     const start = (piece: number): number => Math.floor((piece * events.length) / count);
@@ -71,7 +71,7 @@ function cutIntoChunks(groups: Uint32Array[], address: number, features: number)
   return pieces.map((piece, index) => ({
     ...piece,
     rows: rowsFor(piece.events),
-    address: address + index * chunkBytes(features),
+    address: address + index * stride,
   }));
 }
 
@@ -102,10 +102,14 @@ export function loadFold({ team, buffers, scratch, kernels }: TeamMember, job: F
     view(memory, edges).set(edgeTable(pick(data.features[feature], sample)), feature * EDGE_TABLE_LENGTH);
   });
 
-  const chunks = cutIntoChunks(groups, buffers.chunks.address, features);
+  const chunks = cutIntoChunks(groups, buffers.chunks.address, buffers.chunkStride);
   team.share(chunks.length, (index) => {
-    const { address, events, label } = chunks[index];
+    const { address, events, rows, label, trains } = chunks[index];
     fillChunk({ memory, kernels, edges, staging: scratch.staging }, address, data.features, events);
+    for (const [band, start] of (trains && buffers.banded ? buffers.banded.bands : []).entries()) {
+      const first = band * BAND_FEATURES;
+      kernels.fillBand(address, first, Math.min(BAND_FEATURES, features - first), rows, address + start);
+    }
     fillWeights(data.weights, events, objective.units[label], chunkWeights(memory, address));
     chunkLogits(memory, address).fill(objective.start);
   });

@@ -2,6 +2,7 @@ import { view } from "../../runtime/kernels.ts";
 import { SPLIT_INFO_LENGTH } from "./buffers.ts";
 import { FEATURE_BYTES, MOST_LEAVES, SPLIT_LENGTH } from "./chunks.ts";
 import type { FoldData, TeamMember } from "./fold-data.ts";
+import { type HistogramBuilder, histogramBuilder } from "./histograms.ts";
 
 export interface DecisionTree {
   splits: Int32Array;
@@ -29,9 +30,6 @@ interface SplitInfo {
   sumHessianRest: number;
 }
 
-/** With this many new leaves, the rows of each are too far apart for the processor to foresee. */
-const SCATTERED_LEAVES = 4;
-
 /**
  * Grows trees level by level. The members of a team share out the passes over chunks and the searches of features.
  * Sums are exact, so each then makes the same choices for itself, whoever did which part.
@@ -40,9 +38,7 @@ export class Grower {
   readonly #member: TeamMember;
   readonly #data: FoldData;
   readonly #settings: BoostingSettings;
-  readonly #histogramBytes: number;
-  /** From one member's parts of the histograms to the next's. */
-  readonly #partStride: number;
+  readonly #histograms: HistogramBuilder;
   readonly #splitInfos: Float64Array;
   readonly #splits: Int32Array;
   readonly #values: Float32Array;
@@ -52,12 +48,11 @@ export class Grower {
   #passes = 0;
 
   constructor(member: TeamMember, data: FoldData, settings: BoostingSettings) {
-    const { buffers, scratch, team } = member;
+    const { buffers, scratch } = member;
     this.#member = member;
     this.#data = data;
     this.#settings = settings;
-    this.#histogramBytes = data.features * FEATURE_BYTES;
-    this.#partStride = buffers.parts.length / team.size;
+    this.#histograms = histogramBuilder(member, data);
     this.#splitInfos = view(buffers.memory, buffers.splitInfos);
     this.#splits = view(buffers.memory, scratch.splits);
     this.#values = view(buffers.memory, scratch.values).fill(0);
@@ -66,14 +61,14 @@ export class Grower {
   /** Adds the last tree to the logits and prepares the next one's root. It gives the loss of each chunk. */
   advance(): number[] {
     const { buffers, scratch, kernels } = this.#member;
-    const { chunks, features } = this.#data;
+    const { chunks } = this.#data;
     const chunkLosses = view(buffers.memory, buffers.chunkLosses);
     this.#pass(chunks.length, (index) => {
       const { address, rows, label, trains } = chunks[index];
       const applied = trains ? this.#applied : 0;
       kernels.finishTree(address, rows, scratch.splits.address, applied, this.#size, scratch.values.address);
       chunkLosses[index] = kernels.setGradients(address, rows, label, scratch.staging.address);
-      if (trains) kernels.addAllRows(address, features, rows, this.#ownPart(0));
+      if (trains) this.#histograms.addRoot(chunks[index]);
     });
     const losses = Array.from(chunkLosses.subarray(0, chunks.length));
     this.#size = 0;
@@ -89,7 +84,8 @@ export class Grower {
       const parents = this.#splitBest(open);
       if (parents.length === 0 || level === this.#settings.depth || this.#size === MOST_LEAVES - 1) break;
       const children = parents.map((_, index) => this.#applied + index + 1);
-      this.#addUp(children);
+      this.#pass(this.#data.trainingChunks, (index) => this.#histograms.addLeaves(index, children));
+      this.#applied = this.#size;
       this.#search(children);
       open = [...parents, ...children];
     }
@@ -102,39 +98,16 @@ export class Grower {
     this.#member.team.share(chunks, (item) => work(isBackwards ? chunks - 1 - item : item));
   }
 
-  #ownPart(index: number): number {
-    const { buffers, team } = this.#member;
-    return buffers.parts.address + team.rank * this.#partStride + index * this.#histogramBytes;
-  }
-
-  /** Moves events into the new leaves, and adds them to this member's parts of those leaves' histograms. */
-  #addUp(children: number[]): void {
-    const { buffers, scratch, kernels } = this.#member;
-    const { chunks, trainingChunks, features } = this.#data;
-    this.#pass(trainingChunks, (index) => {
-      const { address, rows } = chunks[index];
-      if (children.length >= SCATTERED_LEAVES) kernels.prefetch(address, features);
-      for (let part = 0; part < children.length; part++) {
-        const leaf = children[part];
-        kernels.applySplit(address, rows, scratch.splits.address, leaf - 1);
-        const count = kernels.listRows(address, rows, leaf, buffers.places.address, scratch.rows.address);
-        kernels.addListedRows(address, features, scratch.rows.address, count, this.#ownPart(part));
-      }
-    });
-    this.#applied = this.#size;
-  }
-
   /** Completes the histograms of new leaves and of the leaves that they came from, and finds their best splits. */
   #search(newLeaves: number[]): void {
-    const { team, buffers, kernels } = this.#member;
+    const { buffers, kernels } = this.#member;
     const { features, ridge } = this.#data;
-    team.share(features, (feature) => {
+    this.#histograms.finish(newLeaves, (feature, { address, leafStride, memberStride, members }) => {
       const bins = (leaf: number): number => buffers.histograms.address + (leaf * features + feature) * FEATURE_BYTES;
       const find = (leaf: number): void =>
         kernels.findSplit(bins(leaf), ridge, buffers.splitInfos.address + 8 * this.#splitInfoAt(leaf, feature));
       newLeaves.forEach((leaf, part) => {
-        const parts = buffers.parts.address + part * this.#histogramBytes + feature * FEATURE_BYTES;
-        kernels.gatherParts(bins(leaf), parts, this.#partStride, team.size);
+        kernels.gatherParts(bins(leaf), address + part * leafStride, memberStride, members);
         find(leaf);
         if (leaf === 0) return;
         const parent = this.#splits[SPLIT_LENGTH * (leaf - 1)];

@@ -64,6 +64,14 @@ test("gives the same model on any number of threads, whether they share a fold o
   }
 });
 
+test("gives the same model whether threads share out bands of features or chunks of events", async () => {
+  // The last of the five bands is not full. One thread and two take bands, and three have too few each.
+  const classes = gaussians(20_000, 35, 0.1);
+  const settings = { ...TREES, folds: 1, trees: 4, earlyStopping: false };
+  const alone = await learn(classes, settings);
+  for (const threads of [2, 3]) expect((await learn(classes, settings, { threads })).fitted).toEqual(alone.fitted);
+});
+
 describe("weights", () => {
   test.each([2 ** -200, 2 ** 200])("of scale %d change nothing", async (scale) => {
     const { signal, background } = gaussians(2000, 2, 0.3);

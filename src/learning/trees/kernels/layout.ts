@@ -18,6 +18,12 @@ export const LEAVES: usize = 16 * STRIDE;
 export const BINS: usize = 17 * STRIDE;
 
 /**
+ * With many features, a training chunk goes on with the bins again, in bands of this many features. A band holds them
+ * row by row, so that a row of a small leaf costs one cache line, and not one for each feature.
+ */
+export const BAND_FEATURES: usize = 8;
+
+/**
  * A histogram has, for each feature in turn, 256 bins of two f64: the sums of the gradients and of the hessians. Each
  * thread fills a part, and a leaf's finished histogram holds running sums, from bin 0 up.
  */

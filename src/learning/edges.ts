@@ -1,9 +1,8 @@
-import { argsort } from "../numerics/ranking.ts";
-import { pick } from "./indices.ts";
+import { sortedCopy } from "../numerics/sorting.ts";
 
 /** The values that are not missing, in ascending order. */
 export function sortedKnown(values: Float32Array): Float32Array {
-  const sorted = pick(values, argsort(values));
+  const sorted = sortedCopy(values);
   return sorted.subarray(0, sorted.findLastIndex((value) => !Number.isNaN(value)) + 1);
 }
 

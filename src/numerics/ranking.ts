@@ -1,4 +1,5 @@
 import { sharedArray } from "../runtime/shared-array.ts";
+import { argsort, sortIndices, sortSingles } from "./sorting.ts";
 import { asFloats, countBelow, type Floats } from "./vectors.ts";
 
 export interface WeightedValues {
@@ -11,71 +12,6 @@ export interface Classes<Class> {
   background: Class;
 }
 
-/** For so few, a radix sort would spend all its time on empty digits. */
-const FEW_VALUES = 32;
-const DIGIT_BITS = 11;
-const DIGIT_MASK = 2 ** DIGIT_BITS - 1;
-
-/** Integers and the indices that travel with them. */
-interface Keyed {
-  keys: Int32Array;
-  order: Uint32Array;
-}
-
-/** One stable pass of a radix sort. It gives false, and moves nothing, if all the keys share this digit. */
-function sortByDigit(from: Keyed, to: Keyed, shift: number): boolean {
-  const { keys, order } = from;
-  const starts = new Int32Array(DIGIT_MASK + 2);
-  for (let index = 0; index < keys.length; index++) starts[((keys[index] >>> shift) & DIGIT_MASK) + 1]++;
-  if (starts.includes(keys.length)) return false;
-  for (let digit = 1; digit <= DIGIT_MASK; digit++) starts[digit] += starts[digit - 1];
-  const { keys: sortedKeys, order: sortedOrder } = to;
-  for (let index = 0; index < keys.length; index++) {
-    const place = starts[(keys[index] >>> shift) & DIGIT_MASK]++;
-    sortedKeys[place] = keys[index];
-    sortedOrder[place] = order[index];
-  }
-  return true;
-}
-
-/** One 32-bit word of each float, changed so that the words of a float, read as unsigned, sort as the float does. */
-function readKeys(values: Floats, word: number, { keys, order }: Keyed): void {
-  const words = values.BYTES_PER_ELEMENT / 4;
-  const bits = new Int32Array(values.buffer, values.byteOffset, values.length * words);
-  const signBit = word === words - 1 ? 1 << 31 : 0;
-  for (let index = 0; index < keys.length; index++) {
-    const row = order[index];
-    const negative = bits[row * words + words - 1] >> 31;
-    keys[index] = Number.isNaN(values[row]) ? -1 : bits[row * words + word] ^ (negative | signBit);
-  }
-}
-
-/** Gives the sorted indices, and the spare arrays. Each pair of arrays has one buffer, with 8 bytes to spare. */
-function radixSort(values: Floats, storage: new (bytes: number) => ArrayBufferLike): [sorted: Keyed, spare: Keyed] {
-  const { length } = values;
-  const keyed = (): Keyed => {
-    const buffer = new storage(8 * (length + 1));
-    return { keys: new Int32Array(buffer, 0, length), order: new Uint32Array(buffer, 4 * length, length) };
-  };
-  let [current, spare] = [keyed(), keyed()];
-  for (let index = 0; index < length; index++) current.order[index] = index;
-  for (let word = 0; word < values.BYTES_PER_ELEMENT / 4; word++) {
-    readKeys(values, word, current);
-    for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-      if (sortByDigit(current, spare, shift)) [current, spare] = [spare, current];
-    }
-  }
-  return [current, spare];
-}
-
-/** The indices that put the values in ascending order, with NaN last. Equal values keep their order. */
-export function argsort(values: Floats): Uint32Array {
-  if (values.length > FEW_VALUES) return radixSort(values, ArrayBuffer)[0].order;
-  const sorted = values.toSorted();
-  const ranks = values.map((value) => sorted.findIndex((other) => Object.is(other, value)));
-  return Uint32Array.from(values.keys()).sort((first, second) => ranks[first] - ranks[second]);
-}
-
 /** Ascending values, in shared arrays. */
 export interface Ranked {
   values: Floats;
@@ -83,23 +19,43 @@ export interface Ranked {
   below: Float64Array;
 }
 
-/** The result takes the place of the sort's own arrays, which nearly halves the memory for millions of events. */
-export function rank({ values, weights: given }: WeightedValues): Ranked {
-  const weights = asFloats(given);
-  const [{ keys, order }, spare] = radixSort(values, SharedArrayBuffer);
-  const sorted =
-    values instanceof Float32Array
-      ? new Float32Array(keys.buffer, 0, keys.length)
-      : sharedArray(Float64Array, keys.length);
-  const below = new Float64Array(spare.keys.buffer).fill(0, 0, 1);
-  for (let place = 0, running = 0; place < order.length; place++) {
-    sorted[place] = values[order[place]];
-    running += weights[order[place]];
-    below[place + 1] = running;
+function gather(source: Floats, order: Int32Array, target: Floats): void {
+  for (let place = 0; place < order.length; place++) target[place] = source[order[place]];
+}
+
+/** Turns a zero and the weights after it into their running sums. */
+function accumulate(below: Float64Array): void {
+  for (let place = 1, running = 0; place < below.length; place++) {
+    running += below[place];
+    below[place] = running;
   }
-  const total = below[order.length];
-  for (let place = 1; place <= order.length; place++) below[place] /= total;
-  return { values: sorted, below };
+}
+
+function divide(values: Float64Array, divisor: number): void {
+  for (let place = 0; place < values.length; place++) values[place] /= divisor;
+}
+
+/** The result takes the place of the sort's own arrays, which nearly halves the memory for millions of events. */
+export function rank({ values, weights }: WeightedValues): Ranked {
+  let ranked: Ranked;
+  if (values instanceof Float32Array && weights instanceof Float32Array) {
+    const sorted = sortSingles(values, weights.subarray(0, values.length), SharedArrayBuffer);
+    ranked = { values: sorted.values, below: new Float64Array(sorted.spare) };
+    ranked.below.set(sorted.weights, 1);
+  } else {
+    const [{ keys, cargo }, spare] = sortIndices(values, SharedArrayBuffer);
+    const sorted =
+      values instanceof Float32Array
+        ? new Float32Array(keys.buffer, 0, keys.length)
+        : sharedArray(Float64Array, keys.length);
+    ranked = { values: sorted, below: new Float64Array(spare.keys.buffer) };
+    gather(values, cargo, sorted);
+    gather(asFloats(weights), cargo, ranked.below.subarray(1));
+  }
+  const { below } = ranked;
+  accumulate(below.fill(0, 0, 1));
+  divide(below.subarray(1), below[values.length]);
+  return ranked;
 }
 
 /**
@@ -133,14 +89,26 @@ export interface Roc {
   backgroundEfficiency: number[];
 }
 
-/** Where the events of one class fall in the other: the mean share that they outscore, and its variance. */
-function placement(own: Ranked, other: Ranked): { mean: number; variance: number; distance: number } {
-  const { values, below } = own;
-  const { values: rivals, below: rivalsBelow } = other;
-  const sums = new Float64Array(5);
-  for (let place = 0, lower = 0, upper = 0; place < values.length; place++) {
+/** For each value, how many rivals are below it. The two lists are merged without a branch, which could not be foreseen. */
+function countRivalsBelow(values: Floats, rivals: Floats, counts: Int32Array): void {
+  for (let place = 0, lower = 0; place < values.length && lower < rivals.length; ) {
+    const isAbove = +(rivals[lower] < values[place]);
+    lower += isAbove;
+    counts[place] = lower;
+    place += 1 - isAbove;
+  }
+}
+
+/** Adds up Σwp, Σw², Σw²p and Σw²p², where p is the share of rivals that an event outscores, and finds the widest gap. */
+function sumPlacements(
+  { values, below }: Ranked,
+  { values: rivals, below: rivalsBelow }: Ranked,
+  counts: Int32Array,
+  sums: Float64Array,
+): void {
+  for (let place = 0, upper = 0; place < values.length; place++) {
     const value = values[place];
-    while (lower < rivals.length && rivals[lower] < value) lower++;
+    const lower = counts[place];
     upper = Math.max(upper, lower);
     while (upper < rivals.length && rivals[upper] === value) upper++;
     const weight = below[place + 1] - below[place];
@@ -152,6 +120,14 @@ function placement(own: Ranked, other: Ranked): { mean: number; variance: number
     const isLastOfTie = place + 1 === values.length || values[place + 1] > value;
     if (isLastOfTie) sums[4] = Math.max(sums[4], Math.abs(below[place + 1] - rivalsBelow[upper]));
   }
+}
+
+/** Where the events of one class fall in the other: the mean share that they outscore, and its variance. */
+function placement(own: Ranked, other: Ranked): { mean: number; variance: number; distance: number } {
+  const counts = new Int32Array(own.values.length).fill(other.values.length);
+  const sums = new Float64Array(5);
+  countRivalsBelow(own.values, other.values, counts);
+  sumPlacements(own, other, counts, sums);
   const [mean, squares, firstMoment, secondMoment, distance] = sums;
   return { mean, variance: Math.max(0, secondMoment - 2 * mean * firstMoment + mean * mean * squares), distance };
 }

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BinFinder, histogram } from "../../src/numerics/histogram.ts";
-import { argsort, roc, weightedQuantiles } from "../../src/numerics/ranking.ts";
+import { roc, weightedQuantiles } from "../../src/numerics/ranking.ts";
+import { argsort, sortedCopy } from "../../src/numerics/sorting.ts";
 import { randomStream } from "../../src/runtime/random.ts";
 
 const SEEDED = { seed: 1, numRuns: 100 };
@@ -74,4 +75,14 @@ test("a histogram sums weights and their squares, and keeps or drops what lies o
   ];
   expect(histogram(values, weights, [0, 1, 2])).toMatchObject({ sums: [3, 6], variances: [5, 50] });
   expect(histogram(values, weights, [0, 1, 2], "drop")).toMatchObject({ sums: [2, 1], variances: [4, 25] });
+});
+
+test("a sorted copy is the built-in sort's, with signed zeros, infinities and NaN", () => {
+  const arrays = fc.float32Array({ maxLength: 200, size: "max" });
+  fc.assert(
+    fc.property(arrays, (values) => {
+      expect([...sortedCopy(values)]).toEqual([...values.toSorted()]);
+    }),
+    { seed: 1 },
+  );
 });

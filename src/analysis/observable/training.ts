@@ -6,7 +6,7 @@ import { ROLES } from "../../learning/classifier/classes.ts";
 import type { Folding } from "../../learning/folds.ts";
 import { chooseInputs } from "../../learning/network/inputs.ts";
 import type { NetworkModel } from "../../learning/network/network-train.task.ts";
-import { argsort } from "../../numerics/ranking.ts";
+import { argsort } from "../../numerics/sorting.ts";
 import { addScaled, dot, sum } from "../../numerics/vectors.ts";
 import { sharedArray } from "../../runtime/shared-array.ts";
 import { storedStep } from "../../runtime/step.ts";

@@ -1,7 +1,7 @@
 // Quantiles of a statistic over weighted outcomes. A limit needs them at a dozen values of μ, and sorting 50,000
 // outcomes each time would cost more than fitting them. So a histogram finds the bins that hold the quantiles, and
 // only the outcomes in those are sorted.
-import { argsort } from "../../numerics/ranking.ts";
+import { argsort } from "../../numerics/sorting.ts";
 import { countBelow } from "../../numerics/vectors.ts";
 
 /** The bins are the leading bits of a statistic: 2⁹ to an octave, over the 16 octaves below the largest finite one. */

@@ -32,7 +32,11 @@ export async function scoreInBlocks<Given extends Omit<Scoring<unknown>, "blockS
 }
 
 /** The events of a block that this fold's model scores. */
-export function heldOutIn({ folds, blockSize }: Scoring<unknown>, fold: number, block: number): Uint32Array {
+export function heldOutIn(
+  { folds, blockSize }: Pick<Scoring<unknown>, "folds" | "blockSize">,
+  fold: number,
+  block: number,
+): Uint32Array {
   const end = Math.min((block + 1) * blockSize, folds.length);
   const events = new Uint32Array(end - block * blockSize);
   let count = 0;

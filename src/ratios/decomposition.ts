@@ -5,6 +5,7 @@ import { countEvents } from "../learning/training-set.ts";
 import { overlapped } from "../runtime/overlapped.ts";
 import type { Work } from "../runtime/work.ts";
 import { type Contrast, classesOf, learnContrast, logRatiosOf, type Sides, valuesOf } from "./contrast.ts";
+import { type JointNetwork, jointShares, suitsJointNetwork, trainJointNetwork } from "./joint-network.ts";
 import { type Draw, type EventSet, equalWeightsIn, eventsOf, type Pool, thin } from "./pools.ts";
 import { type ComponentPair, ShareSums, type Shares } from "./shares.ts";
 import { type ClassifierSummary, compareScores } from "./summary.ts";
@@ -15,6 +16,8 @@ export type Pairing = "all" | "reference";
 export interface Decomposition {
   componentCount: number;
   contrasts: (ComponentPair & Contrast)[];
+  /** In place of the contrasts. */
+  joint?: JointNetwork;
 }
 
 export interface Trained {
@@ -30,6 +33,10 @@ const TOLERANCE = 0.015;
 const PAIRS_AT_ONCE = 3;
 /** Each pair under way holds arrays over all the events, so those of a larger mixture are trained in turn. */
 const MOST_OVERLAPPED_EVENTS = 4_000_000;
+
+/** The scores of a joint network are drawn for about this many events. */
+const SUMMARISED_EVENTS = 4000;
+const EQUAL_MIXTURE = "all components";
 
 const pairsAtOnce = (events: number, { threads }: Work): number =>
   threads.count > 1 && events <= MOST_OVERLAPPED_EVENTS ? PAIRS_AT_ONCE : 1;
@@ -54,9 +61,12 @@ export async function decompose(
   const sidesOf = sideMaker(pools, typical);
   // All the classifiers read the same features, so what `auto` chooses for the first serves for the others.
   const settings = asked.method === "auto" ? await settle(classesOf(pools, sidesOf(pairs[0])), asked, work) : asked;
+  if (pairing === "reference" && suitsJointNetwork(pools, settings)) {
+    return decomposeJointly(pools, names, { ...settings, folds: asked.folds }, work);
+  }
   const labels = pairs.map(({ first, second }) => ({
     first: names[first],
-    second: second === undefined ? "all components" : names[second],
+    second: second === undefined ? EQUAL_MIXTURE : names[second],
   }));
   const shareSums = pools.map(({ ids }) => new ShareSums(ids.length, names.length));
   const contrasts: Decomposition["contrasts"] = [];
@@ -79,6 +89,37 @@ export async function decompose(
   }
   const shares = shareSums.map((sums) => sums.shares());
   return { decomposition: { componentCount: names.length, contrasts }, summaries, shares };
+}
+
+async function decomposeJointly(
+  pools: readonly Pool[],
+  names: readonly string[],
+  settings: TrainingSettings & { folds: number },
+  work: Work,
+): Promise<Trained> {
+  const size = names.length;
+  const joint = await trainJointNetwork(pools, size, settings, work);
+  const shares: Shares[] = [];
+  for (const pool of pools) shares.push(await jointShares(joint, pool, 0, work));
+  const totals = pools.map(equalWeightsIn);
+  const draws = thin(pools, totals, SUMMARISED_EVENTS * Math.sqrt(pools.length));
+  const summaries = names.map((first, component): ClassifierSummary => {
+    const all = draws.map(({ rows, weights }, pool) => {
+      const values = new Float32Array(rows.length);
+      for (let at = 0; at < rows.length; at++) values[at] = Math.log(size * shares[pool][rows[at] * size + component]);
+      return { values, weights };
+    });
+    const own = draws.flatMap(({ rows, weights }, pool) => {
+      const member = pools[pool].members.find((one) => one.component === component)?.weights;
+      if (!member) return [];
+      return {
+        ...all[pool],
+        weights: weights.map((weight, at) => (weight * member[rows[at]]) / totals[pool][rows[at]]),
+      };
+    });
+    return { first, second: EQUAL_MIXTURE, method: "network", ...compareScores(own, all) };
+  });
+  return { decomposition: { componentCount: size, contrasts: [], joint }, summaries, shares };
 }
 
 /** Draws the two classes of a pair. The equal mixture gets about `typical` events. */
@@ -110,6 +151,7 @@ export async function sharesOf(
   foldShift: number,
   work: Work,
 ): Promise<Shares> {
+  if (decomposition.joint) return jointShares(decomposition.joint, events, foldShift, work);
   const sums = new ShareSums(events.ids.length, decomposition.componentCount);
   const scored = overlapped(decomposition.contrasts, pairsAtOnce(events.ids.length, work), async (contrast) => ({
     contrast,

@@ -84,13 +84,20 @@ export class Dense {
   /** Writes the last chunk's gradient, which is laid out as the parameters are. That of other outputs is left as it is. */
   backward(gradient: Float32Array, output = 0): void {
     const start = this.outputStart(output);
-    const { product, weighRows, outerProduct, scaleBySlopes } = this.#kernel;
+    const { weighRows, outerProduct } = this.#kernel;
     const [out, last, logits] = [gradient.byteOffset, this.#last, this.logits];
     let biasSlope = 0;
     for (let at = 0; at < CHUNK; at++) biasSlope += logits[at];
     gradient[start / 4 + last.columns] = biasSlope;
     weighRows(out + start, logits.byteOffset, last.values, CHUNK, last.columns);
     outerProduct(last.errors, logits.byteOffset, this.parameters.byteOffset + start, CHUNK, last.columns);
+    this.backpropagate(gradient);
+  }
+
+  /** Writes the hidden layers' part of the gradient, from the loss's derivatives by the last one's values. */
+  backpropagate(gradient: Float32Array): void {
+    const { product, weighRows, scaleBySlopes } = this.#kernel;
+    const out = gradient.byteOffset;
     for (let depth = this.#layers.length - 1; depth >= 0; depth--) {
       const { errors, slopes, source, eventStep, unitStep, weights, biases, transposed, rows, columns } =
         this.#layers[depth];

@@ -37,12 +37,8 @@ export interface Sketch {
 
 const SKETCH_EVENTS = 30_000;
 
-/** `score` gives the shares by the models of the fold that is `foldShift` after each event's own. */
-export async function sketchOf(
-  pools: readonly Pool[],
-  componentCount: number,
-  score: (events: EventSet, foldShift: number) => Promise<Shares>,
-): Promise<Sketch> {
+/** The events of a sketch. */
+export function sketchedEvents(pools: readonly Pool[]): EventSet & { weights: Float64Array } {
   const parts = drawnEvents(pools, thin(pools, pools.map(equalWeightsIn), SKETCH_EVENTS));
   const count = countEvents(parts);
   const events = {
@@ -61,6 +57,16 @@ export async function sketchOf(
     new Float64Array(count),
     parts.map((part) => part.weights.map(Math.abs)),
   );
+  return { ...events, weights };
+}
+
+/** `score` gives the shares by the models of the fold that is `foldShift` after each event's own. */
+export async function sketchOf(
+  pools: readonly Pool[],
+  componentCount: number,
+  score: (events: EventSet, foldShift: number) => Promise<Shares>,
+): Promise<Sketch> {
+  const { weights, ...events } = sketchedEvents(pools);
   const scale = componentCount / sum(weights);
   return {
     weights: weights.map((weight) => scale * weight),

@@ -71,7 +71,7 @@ test("an event's bin is the one that the planes lead it to", () => {
   const random = randomStream(1, "cells");
   const shares = Float32Array.from({ length: 2 * 40_000 }, () => random.uniform());
   const planes = [Float64Array.of(1, -1), Float64Array.of(1, -2), Float64Array.of(3, -1)];
-  const bins = binsOfEvents({ count: 4, planes, children: [2, 1, ~2, ~3, ~0, ~1] }, shares, 2);
+  const bins = binsOfEvents({ count: 4, roots: [0], planes, children: [2, 1, ~2, ~3, ~0, ~1] }, shares, 2);
   const ratioOf = (event) => shares[2 * event] / shares[2 * event + 1];
   expect(bins).toEqual(bins.map((_, event) => [1 / 3, 1, 2].filter((edge) => ratioOf(event) > edge).length));
 });

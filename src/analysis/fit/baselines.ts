@@ -2,8 +2,8 @@ import { sum } from "../../numerics/vectors.ts";
 import type { Range } from "../../ratios/region.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type BinnedModel, signalAndBackground } from "../../statistics/model.ts";
-import { expectedIntervals, simplerObservables } from "../mixture/baselines.ts";
-import { chosenProcesses, inBins, mixtureProcesses, mixtureRegion } from "../mixture/likelihood.ts";
+import { expectedIntervals } from "../mixture/baselines.ts";
+import { chosenBins, inBins, mixtureProcesses, mixtureRegion } from "../mixture/likelihood.ts";
 import type { MixtureAnalysis, MixtureProcesses } from "../mixture/templates.ts";
 import { rescaled, withoutData } from "../region.ts";
 import { modelOf } from "../simulation-error.ts";
@@ -27,8 +27,7 @@ export async function fitBaselines(
   work: Work,
 ): Promise<FitBaselines | undefined> {
   const processes = await mixtureProcesses(analysis, work);
-  const simpler = await simplerObservables(processes.binning, await mixtureRegion(analysis, processes, work), work);
-  const chosen = await chosenProcesses(analysis, work);
+  const { processes: chosen, baselines: simpler } = await chosenBins(analysis, work);
   const { histogram, efficient } = chosen.binning;
   const learned = efficient ? "efficient" : "learned";
   const totalOf = (model: BinnedModel): number => sum(Object.values(signalAndBackground(model)).flat());
@@ -42,8 +41,8 @@ export async function fitBaselines(
   };
   const own = await intervalsIn(chosen);
   const [inHistogram, ofRate] = [
-    await intervalsIn(inBins(processes, simpler.histogram)),
-    simpler.rate && (await intervalsIn(inBins(processes, simpler.rate))),
+    await intervalsIn(inBins(processes, { histogram: simpler.histogram })),
+    simpler.rate && (await intervalsIn(inBins(processes, { histogram: simpler.rate }))),
   ];
   const { feature = 0, edges } = simpler.histogram;
   return (

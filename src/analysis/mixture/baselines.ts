@@ -11,10 +11,11 @@ import { type BinnedModel, signalAndBackground } from "../../statistics/model.ts
 import { type Region, withoutData } from "../region.ts";
 import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import { bestHistogram } from "./best-histogram.ts";
-import type { FeatureHistogram, MixtureBinning } from "./binning.ts";
+import { binCountIn, binsOfPools, type FeatureHistogram, type MixtureBinning } from "./binning.ts";
 
-/** The mixture's region in its learned bins or, given a histogram, in those. */
-export type RegionIn = (histogram?: FeatureHistogram) => Promise<Region>;
+/** Bins in place of those that the learned ratios' gains call for. */
+export type OtherBins = Pick<MixtureBinning, "histogram" | "finer">;
+export type RegionIn = (bins?: OtherBins) => Promise<Region>;
 
 /** No edges, and no bin of missing values: one bin of all events. */
 const RATE_ALONE: FeatureHistogram = { edges: [] };
@@ -27,6 +28,11 @@ const LEAST_GAIN = 0.005;
  * observable, at several times its effect on the width.
  */
 const NOISE_PENALTY = 2;
+/**
+ * The noise of separate samples passes for a linear term. At a share of 15%, a 68% interval covered 53%, so a histogram
+ * that leads with more than this has its bins merged.
+ */
+const MOST_NOISE = 0.03;
 
 /** The 95% interval of each parameter of interest by Wilks' theorem, for the Asimov data of a point. */
 export const expectedIntervals = storedStep(
@@ -54,23 +60,6 @@ export const blindIntervals = (region: Region, point: Record<string, number>, wo
 export const meanLogWidth = (intervals: Range[] | null): number =>
   intervals ? sum(intervals.map(([low, high]) => Math.log(high - low))) / intervals.length : Infinity;
 
-export interface SimplerObservables {
-  histogram: FeatureHistogram;
-  /** Absent where the shapes alone count. */
-  rate?: FeatureHistogram;
-  isClearlyWeaker: boolean;
-}
-
-export async function simplerObservables(
-  binning: MixtureBinning,
-  learned: Region,
-  work: Work,
-): Promise<SimplerObservables> {
-  const events = learned.freeTotal === undefined ? undefined : sum(signalAndBackground(learned.model).signal);
-  const { histogram, power } = await bestHistogram({ binning, events }, work);
-  return { histogram, rate: events === undefined ? RATE_ALONE : undefined, isClearlyWeaker: power * CLEAR_LEAD < 1 };
-}
-
 /** The share of −2 ln λ at the ends of these intervals that the templates' statistical fluctuation alone would give. */
 function noiseShare({ model }: Region, intervals: Range[]): number {
   const measurement = new Measurement(model);
@@ -93,25 +82,69 @@ function noiseShare({ model }: Region, intervals: Range[]): number {
   return sum(noises) / noises.length;
 }
 
-/** The simpler observable that beats the learned bins at the nominal point, as it can when there is little to learn from. */
-export async function betterHistogram(
-  binning: MixtureBinning,
-  regionIn: RegionIn,
-  work: Work,
-): Promise<FeatureHistogram | undefined> {
-  const learned = await regionIn();
-  const { histogram, rate, isClearlyWeaker } = await simplerObservables(binning, learned, work);
-  if (isClearlyWeaker) return undefined;
-  const judged = async (region: Region): Promise<{ logWidth: number; withNoise: number }> => {
-    const intervals = await blindIntervals(region, {}, work);
-    const logWidth = meanLogWidth(intervals);
-    return { logWidth, withNoise: logWidth + (intervals ? NOISE_PENALTY * noiseShare(region, intervals) : 0) };
+/** Whether some parameter's interval is wider than its rival's. */
+export const losesTo = (own: Range[] | null, rival: Range[] | null): boolean =>
+  rival?.some(([low, high], at) => !own || own[at][1] - own[at][0] > (1 + LEAST_GAIN) * (high - low)) ?? false;
+
+export interface PlainBins {
+  bins: OtherBins;
+  /** The baselines. The rate is absent where the shapes alone count. */
+  histogram: FeatureHistogram;
+  rate?: FeatureHistogram;
+  /** The histogram's intervals, unless it is far behind. */
+  rival: Range[] | null;
+}
+
+interface Judged {
+  bins: OtherBins;
+  intervals: Range[] | null;
+  logWidth: number;
+  noise: number;
+}
+
+const isBetter = (one: Judged, other: Judged): boolean =>
+  other.logWidth - one.logWidth + NOISE_PENALTY * Math.min(0, other.noise - one.noise) > LEAST_GAIN;
+
+/**
+ * The bins that measure every parameter at least as well as the simpler observables do, at the nominal point. The
+ * learned ratios may fail to when there is little to learn from, or when they serve the other parameters first.
+ */
+export async function plainBins(binning: MixtureBinning, regionIn: RegionIn, work: Work): Promise<PlainBins> {
+  const region = await regionIn();
+  const events = region.freeTotal === undefined ? undefined : sum(signalAndBackground(region.model).signal);
+  const rate = events === undefined ? RATE_ALONE : undefined;
+  let { histogram, power } = await bestHistogram({ binning, events }, work);
+  const isClearlyWeaker = power * CLEAR_LEAD < 1;
+  if (isClearlyWeaker && binning.parameterisation.parameters.length === 1)
+    return { bins: {}, histogram, rate, rival: null };
+
+  const judged = async (bins: OtherBins): Promise<Judged> => {
+    const own = await regionIn(bins);
+    const intervals = await blindIntervals(own, {}, work);
+    return { bins, intervals, logWidth: meanLogWidth(intervals), noise: intervals ? noiseShare(own, intervals) : 0 };
   };
-  let best: { logWidth: number; withNoise: number; histogram?: FeatureHistogram } = await judged(learned);
-  for (const candidate of rate ? [histogram, rate] : [histogram]) {
-    const own = await judged(await regionIn(candidate));
-    const gain = Math.min(best.logWidth - own.logWidth, best.withNoise - own.withNoise);
-    if (gain > LEAST_GAIN) best = { ...own, histogram: candidate };
+  const learned = await judged({});
+  let inHistogram = await judged({ histogram });
+  const isReweighted = (await binsOfPools(binning, work)).some(({ samples }) => samples.length > 1);
+  const mostNoise = isReweighted ? Infinity : Math.max(MOST_NOISE, learned.noise);
+  while (
+    losesTo(learned.intervals, inHistogram.intervals) &&
+    inHistogram.noise > mostNoise &&
+    histogram.edges.length > 0
+  ) {
+    histogram = { ...histogram, edges: histogram.edges.filter((_, at) => at % 2 === 1) };
+    inHistogram = await judged({ histogram });
   }
-  return best.histogram;
+  const baselines = { histogram, rate, rival: inHistogram.intervals };
+  const [own, others] = [await binCountIn(binning, work), await binCountIn({ ...binning, histogram }, work)];
+  // A few events of great weight make the noise look larger than it is in most bins, and end the splitting too soon.
+  const finer = own < others ? [await judged({ finer: { leastBins: others } })] : [];
+  const ofRate = rate && !isClearlyWeaker ? [await judged({ histogram: rate })] : [];
+  const best = [...finer, inHistogram, ...ofRate].reduce((one, next) => (isBetter(next, one) ? next : one), learned);
+  const isUnbeaten = ({ bins, intervals, noise }: Judged): boolean =>
+    !losesTo(intervals, baselines.rival) && (bins === best.bins || noise <= mostNoise);
+  // Bins that subdivide the histogram's cannot tell less than it does, but for the simulation's error.
+  const subdivided = (): Promise<Judged> => judged({ finer: { leastBins: own + others, within: histogram } });
+  const chosen = [best, ...finer].find(isUnbeaten) ?? [await subdivided()].find(isUnbeaten) ?? inHistogram;
+  return { bins: chosen.bins, ...baselines };
 }

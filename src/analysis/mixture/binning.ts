@@ -2,15 +2,16 @@
 import type { Numbers } from "../../events/columns.ts";
 import { findBin } from "../../numerics/histogram.ts";
 import { dot, sum } from "../../numerics/vectors.ts";
-import { learnMixture, loadShapes, type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
+import { learnMixture, loadPools, loadShapes, type MixtureShapes, scoreShares } from "../../ratios/learned-mixture.ts";
 import type { Parameterisation } from "../../ratios/parameterisation.ts";
 import type { EventSet } from "../../ratios/pools.ts";
+import { sketchedEvents } from "../../ratios/shares.ts";
 import { keptStep, storedStep } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { TemplateCovariance } from "../../statistics/model.ts";
 import { type EfficientBins, efficientBinsOf } from "./efficient-bins.ts";
 import { Information } from "./information.ts";
-import { binsOfEvents, growPartition, type Partition } from "./partition.ts";
+import { binsOfEvents, growPartition, type Partition, type PartitionDemand } from "./partition.ts";
 
 /** Bins of one feature between these inner edges, and a last one for missing values. Without a feature, one bin. */
 export interface FeatureHistogram {
@@ -35,6 +36,22 @@ export interface MixtureBinning {
   /** In place of the learned ratios. */
   histogram?: FeatureHistogram;
   efficient?: EfficientBins;
+  /** Asks for more bins of the learned ratios than their gains call for, and perhaps that they subdivide a histogram's. */
+  finer?: { leastBins: number; within?: FeatureHistogram };
+}
+
+const binCountOfHistogram = ({ feature, edges }: FeatureHistogram): number =>
+  feature === undefined ? 1 : edges.length + 2;
+
+/** The group of each event, where the learned bins subdivide a histogram's. */
+const groupsOf = ({ finer }: MixtureBinning, values: readonly Numbers[]): Uint16Array | undefined =>
+  finer?.within && binsInHistogram(finer.within, values);
+
+async function groupsOfSketch(binning: MixtureBinning, work: Work): Promise<PartitionDemand["groups"]> {
+  const within = binning.finer?.within;
+  if (!within) return undefined;
+  const { values } = sketchedEvents(await loadPools(binning.shapes, work));
+  return { count: binCountOfHistogram(within), ofEvents: binsInHistogram(within, values) };
 }
 
 /** Of the weights, or of their products with `others`. */
@@ -131,7 +148,8 @@ export const normalisedFactors = (factors: number[][], totals: number[]): number
 
 const partitionOf = storedStep(
   "analysis/mixture bins",
-  async ({ shapes, parameterisation }: MixtureBinning, work: Work): Promise<Partition> => {
+  async (binning: MixtureBinning, work: Work): Promise<Partition> => {
+    const { shapes, parameterisation, finer } = binning;
     const { sketch, pooled } = await learnMixture(shapes, work);
     work.progress({ stage: "Choosing bins of the likelihood ratio" });
     const weights = (await loadShapes(shapes.samples, work)).map((events) => events.weights);
@@ -161,6 +179,7 @@ const partitionOf = storedStep(
       sketch,
       new Information(sketch, parameterisation, variance),
       parameterisation.parameters.length,
+      { leastBins: finer?.leastBins ?? 0, groups: await groupsOfSketch(binning, work) },
     );
   },
 );
@@ -168,28 +187,32 @@ const partitionOf = storedStep(
 export async function binCountIn(binning: MixtureBinning, work: Work): Promise<number> {
   const { histogram, efficient } = binning;
   if (!histogram) return (efficient?.partition ?? (await partitionOf(binning, work))).count;
-  return histogram.feature === undefined ? 1 : histogram.edges.length + 2;
+  return binCountOfHistogram(histogram);
 }
 
 /** The bin of each simulated event, by pool. */
 export const binsOfPools = keptStep("analysis/mixture bins of events", async (binning: MixtureBinning, work: Work) => {
   const { shares, pooled } = await learnMixture(binning.shapes, work);
   const { histogram, efficient } = binning;
+  const loaded = await loadShapes(binning.shapes.samples, work);
   if (efficient) {
-    const loaded = await loadShapes(binning.shapes.samples, work);
     return pooled.map((samples, pool) => ({
       samples,
       bins: efficientBinsOf(efficient, loaded[samples[0]], shares[pool]),
     }));
   }
   if (histogram) {
-    const loaded = await loadShapes(binning.shapes.samples, work);
     return pooled.map((samples) => ({ samples, bins: binsInHistogram(histogram, loaded[samples[0]].values) }));
   }
   const partition = await partitionOf(binning, work);
   return pooled.map((samples, pool) => ({
     samples,
-    bins: binsOfEvents(partition, shares[pool], binning.shapes.names.length),
+    bins: binsOfEvents(
+      partition,
+      shares[pool],
+      binning.shapes.names.length,
+      groupsOf(binning, loaded[samples[0]].values),
+    ),
   }));
 });
 
@@ -199,7 +222,12 @@ export async function locate(binning: MixtureBinning, events: EventSet, work: Wo
   if (binning.histogram) return binsInHistogram(binning.histogram, events.values);
   const shares = await scoreShares(binning.shapes, events, work);
   if (binning.efficient) return efficientBinsOf(binning.efficient, events, shares);
-  return binsOfEvents(await partitionOf(binning, work), shares, binning.shapes.names.length);
+  return binsOfEvents(
+    await partitionOf(binning, work),
+    shares,
+    binning.shapes.names.length,
+    groupsOf(binning, events.values),
+  );
 }
 
 /** How far each parameter moves when the same events are scored by another fold's models. */
@@ -213,7 +241,8 @@ export async function trainingErrors(
   const { shares, otherShares, weights } = (await learnMixture(binning.shapes, work)).sketch;
   const partition = await partitionOf(binning, work);
   const size = componentYields.length;
-  const [own, other] = [shares, otherShares].map((each) => binsOfEvents(partition, each, size));
+  const groups = (await groupsOfSketch(binning, work))?.ofEvents;
+  const [own, other] = [shares, otherShares].map((each) => binsOfEvents(partition, each, size, groups));
   const events = weights.map(
     (weight, event) => weight * Math.max(0, dot(componentYields, shares.subarray(event * size))),
   );

@@ -12,6 +12,10 @@ export const FEW_EVENTS = 5;
 const BLIND = 1e-6;
 /** The simulation cannot resolve a direction if its noise adds much more than this share to each bin. */
 const NOISY = 1e-3;
+/** The axes need not be precise, so a large mixture finds them from a part of the sketch. */
+const WHITENING_PRODUCTS = 600_000;
+/** The points of the region, besides that nearest to zero. */
+const MOST_PROBES = 10;
 
 /** The mixture at one point of the parameters. */
 interface Probe {
@@ -41,7 +45,7 @@ export class Information {
     const fractionsAt = fractionsOf(parameterisation);
     const { nominal } = parameterisation;
     this.#ends = [0.25, 0.75].map((share) => fractionsAt(nominal.with(0, along(ranges[0], share))));
-    const points = [nearestToZero(ranges), ...spreadToEdges(ranges, Math.min(16, 4 + 3 * ranges.length))];
+    const points = [nearestToZero(ranges), ...spreadToEdges(ranges, Math.min(MOST_PROBES, 4 + 3 * ranges.length))];
     this.#probes = points
       .filter((point) => fractionsAt(point).every(Number.isFinite))
       .map((point) => {
@@ -56,6 +60,11 @@ export class Information {
     const worths = this.#probes.map(({ fractions, slopes }) =>
       slopes.map((slope) => sum(fractions.map(Math.abs)) ** -2 / (1 + variance(slope) / NOISY)),
     );
+    // No bins serve all of a region of many dimensions well, so the null hypothesis counts as much as all the rest.
+    if (ranges.length > 2 && fractionsAt(points[0]).every(Number.isFinite)) {
+      const factor = Math.max(1, sum(worths.slice(1).flat()) / sum(worths[0]));
+      worths[0] = worths[0].map((worth) => factor * worth);
+    }
     const total = sum(worths.flat());
     for (const [at, probe] of this.#probes.entries()) {
       probe.slopes = probe.slopes.map((slope, axis) =>
@@ -74,8 +83,10 @@ export class Information {
   of(bin: Float64Array): number {
     let total = 0;
     for (const probe of this.#probes) {
-      const probability = dot(densityWeights(probe, bin), bin) + probe.floor;
-      for (const slope of probe.slopes) total += dot(slope, bin) ** 2 / probability;
+      const probability = densityIn(probe, bin) + probe.floor;
+      let squares = 0;
+      for (const slope of probe.slopes) squares += product(slope, bin) ** 2;
+      total += squares / probability;
     }
     return total;
   }
@@ -84,9 +95,9 @@ export class Information {
     const gradient = new Float64Array(bin.length);
     for (const probe of this.#probes) {
       const weights = densityWeights(probe, bin);
-      const probability = dot(weights, bin) + probe.floor;
+      const probability = product(weights, bin) + probe.floor;
       for (const slope of probe.slopes) {
-        const score = dot(slope, bin) / probability;
+        const score = product(slope, bin) / probability;
         addScaled(gradient, 2 * score, slope);
         addScaled(gradient, -score * score, weights);
       }
@@ -95,18 +106,29 @@ export class Information {
   }
 }
 
+/** `dot` sees arrays of every kind, which makes it several times slower than this. */
+function product(first: Float64Array, second: Float64Array): number {
+  let total = 0;
+  for (let k = 0; k < first.length; k++) total += first[k] * second[k];
+  return total;
+}
+
+const densityIn = ({ fractions, least }: Probe, bin: Float64Array): number =>
+  Math.max(product(fractions, bin), product(least, bin));
+
 const densityWeights = ({ fractions, least }: Probe, bin: Float64Array): Float64Array =>
-  dot(fractions, bin) > dot(least, bin) ? fractions : least;
+  product(fractions, bin) > product(least, bin) ? fractions : least;
 
 /** Turns the slopes to the principal axes of the information, so that a weakly measured one gets equal care. */
 function whiten(probe: Probe, { shares, weights }: Sketch): Probe {
   const [size, parameters] = [probe.fractions.length, probe.slopes.length];
   const [fisher, event, scores] = [parameters ** 2, size, parameters].map((length) => new Float64Array(length));
-  for (let at = 0; at < weights.length; at++) {
+  const stride = Math.ceil((weights.length * size * parameters) / WHITENING_PRODUCTS);
+  for (let at = 0; at < weights.length; at += stride) {
     for (let k = 0; k < size; k++) event[k] = shares[at * size + k];
     for (let parameter = 0; parameter < parameters; parameter++)
-      scores[parameter] = dot(probe.slopes[parameter], event);
-    addOuterProduct(fisher, weights[at] / (dot(densityWeights(probe, event), event) + probe.floor), scores);
+      scores[parameter] = product(probe.slopes[parameter], event);
+    addOuterProduct(fisher, (stride * weights[at]) / (densityIn(probe, event) + probe.floor), scores);
   }
   const axes = new EigenvalueDecomposition(Matrix.from1DArray(parameters, parameters, fisher), {
     assumeSymmetric: true,

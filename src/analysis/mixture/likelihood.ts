@@ -15,8 +15,7 @@ import { type Region, rescaled, withModifiers } from "../region.ts";
 import { dataView, processesOf, requireYields } from "../templates/processes.ts";
 import type { Systematic } from "../templates/systematics.ts";
 import { idleWarnings } from "../warnings.ts";
-import { betterHistogram, type RegionIn } from "./baselines.ts";
-import type { FeatureHistogram } from "./binning.ts";
+import { blindIntervals, losesTo, type OtherBins, type PlainBins, plainBins } from "./baselines.ts";
 import { withCommonRates } from "./common-rates.ts";
 import { type MixtureAnalysis, type MixtureProcesses, type MixtureTerm, mixtureChannel } from "./templates.ts";
 
@@ -59,16 +58,34 @@ export async function mixtureProcesses(analysis: MixtureAnalysis, work: Work): P
   };
 }
 
-export const inBins = (processes: MixtureProcesses, histogram?: FeatureHistogram): MixtureProcesses =>
-  histogram ? { ...processes, binning: { ...processes.binning, histogram } } : processes;
+export const inBins = (processes: MixtureProcesses, bins?: OtherBins): MixtureProcesses => ({
+  ...processes,
+  binning: { ...processes.binning, ...bins },
+});
+
+type ChosenBins = MixtureChoice & { baselines: PlainBins };
+
+/** A fit and its table ask many times, and even the keys of the stored steps behind a choice take long to make. */
+const choices = new WeakMap<MixtureAnalysis, { seed: number; choice: ChosenBins }>();
 
 /** The processes in the bins that measure the parameters best. */
-export async function chosenBins(analysis: MixtureAnalysis, work: Work): Promise<MixtureChoice> {
+export async function chosenBins(analysis: MixtureAnalysis, work: Work): Promise<ChosenBins> {
+  const known = choices.get(analysis);
+  const choice = known?.seed === work.seed ? known.choice : await chooseBins(analysis, work);
+  choices.set(analysis, { seed: work.seed, choice });
+  return choice;
+}
+
+async function chooseBins(analysis: MixtureAnalysis, work: Work): Promise<ChosenBins> {
   const learned = await mixtureProcesses(analysis, work);
   const regionOf = (processes: MixtureProcesses): Promise<Region> => mixtureRegion(analysis, processes, work);
-  const regionIn: RegionIn = (histogram) => regionOf(inBins(learned, histogram));
-  const plain = inBins(learned, await betterHistogram(learned.binning, regionIn, work));
-  return chooseMixtureBins(analysis, plain, regionOf, work);
+  const baselines = await plainBins(learned.binning, (other) => regionOf(inBins(learned, other)), work);
+  const choice = { ...(await chooseMixtureBins(analysis, inBins(learned, baselines.bins), regionOf, work)), baselines };
+  // The efficient scores are chosen for the parameters' mean gain, which may hide a loss in one of them.
+  const { processes, observable, plain } = choice;
+  if (!(plain && observable && losesTo(await blindIntervals(await regionOf(processes), {}, work), baselines.rival)))
+    return choice;
+  return { processes: plain, observable: { ...observable, chosen: "plain" }, baselines };
 }
 
 export const chosenProcesses = async (analysis: MixtureAnalysis, work: Work): Promise<MixtureProcesses> =>

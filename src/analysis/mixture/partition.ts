@@ -9,6 +9,8 @@ import type { Information } from "./information.ts";
  */
 export interface Partition {
   count: number;
+  /** Where the events of each group start, which is a child too. */
+  roots: number[];
   planes: Float64Array[];
   children: number[];
 }
@@ -18,12 +20,20 @@ export type BinWorth = Pick<Information, "noise" | "rankOf" | "of" | "gradient">
 
 type Points = Pick<Sketch, "weights" | "shares">;
 
-const MOST_BINS = 256;
-/** A split must gain this share of the information, and several times what the simulation's noise would fake. */
-const LEAST_GAIN = 1e-4;
+/** Splitting ends at this many bins or at this gain, as a share of the information, unless much of that is still lost. */
+const ENOUGH = { bins: 256, gain: 1e-4, lost: 0.06 };
+const MOST_BINS = 2048;
+/** A split must gain several times what the simulation's noise would fake. */
 const GAIN_OVER_NOISE = 3;
 const REFINEMENTS = 3;
 const THRESHOLDS = 24;
+
+/** What is asked of a partition besides its gains. */
+export interface PartitionDemand {
+  leastBins: number;
+  /** Of each event of the sketch. No bin holds events of two groups. */
+  groups?: { count: number; ofEvents: Uint16Array };
+}
 
 interface Split {
   gain: number;
@@ -35,7 +45,7 @@ interface Split {
 interface Leaf {
   /** Indices into the sketch. */
   events: Uint32Array;
-  /** Its place in `children`. */
+  /** Its place in `children` or, as ~slot, in `roots`. */
   slot: number;
   split: Split | undefined;
 }
@@ -45,27 +55,49 @@ interface Leaf {
  * parameters. Only the learned shares guide it and not the events' labels, so it cannot chase their fluctuations.
  * The bins are numbered from those that lower the first parameter to those that raise it.
  */
-export function growPartition(sketch: Points, information: BinWorth, parameterCount: number): Partition {
+export function growPartition(
+  sketch: Points,
+  information: BinWorth,
+  parameterCount: number,
+  { leastBins, groups }: PartitionDemand = { leastBins: 0 },
+): Partition {
   const splitter = new Splitter(sketch, information);
   const leafOf = (events: Uint32Array, slot: number): Leaf => ({ events, slot, split: splitter.bestSplit(events) });
-  const leaves = [leafOf(indicesBetween(0, sketch.weights.length), -1)];
-  const [planes, children]: [Float64Array[], number[]] = [[], []];
-  const worthwhile = Math.max(LEAST_GAIN, GAIN_OVER_NOISE * information.noise);
+  const all = indicesBetween(0, sketch.weights.length);
+  const leaves = Array.from({ length: groups?.count ?? 1 }, (_, group) =>
+    leafOf(inGroup(all, group, groups?.ofEvents), ~group),
+  );
+  const partition: Omit<Partition, "count"> = { roots: [], planes: [], children: [] };
+  const { roots, planes, children } = partition;
+  const link = (slot: number, child: number): void => {
+    if (slot < 0) roots[~slot] = child;
+    else children[slot] = child;
+  };
+  const isWorthwhile = (gain: number): boolean => {
+    // However weak the shapes' difference, there are enough bins to fit every parameter.
+    if (leaves.length < Math.max(leastBins, 2 * parameterCount)) return true;
+    if (gain < GAIN_OVER_NOISE * information.noise) return false;
+    // In d dimensions, n bins lose a share that falls as n^(−2/d) (Zador, 1982), so it follows from the gain of one more.
+    const lost = (gain * leaves.length * parameterCount) / 2;
+    return lost > ENOUGH.lost || (gain >= ENOUGH.gain && leaves.length < ENOUGH.bins);
+  };
   while (leaves.length < MOST_BINS) {
     const gains = leaves.map(({ split }) => split?.gain ?? 0);
     const chosen = gains.indexOf(Math.max(...gains));
     const { events, slot, split } = leaves[chosen];
-    // However weak the shapes' difference, there are enough bins to fit every parameter.
-    if (!split || (split.gain < worthwhile && leaves.length >= 2 * parameterCount)) break;
-    if (slot >= 0) children[slot] = planes.length;
+    if (!(split && isWorthwhile(split.gain))) break;
+    link(slot, planes.length);
     const sides = divide(events, split.plane, sketch.shares);
     leaves.splice(chosen, 1, ...sides.map((side, at) => leafOf(side, 2 * planes.length + at)));
     planes.push(split.plane);
   }
   const ranked = leaves.map((leaf) => ({ ...leaf, rank: information.rankOf(splitter.probabilitiesOf(leaf.events)) }));
-  for (const [bin, { slot }] of ranked.sort((a, b) => a.rank - b.rank).entries()) if (slot >= 0) children[slot] = ~bin;
-  return { count: leaves.length, planes, children };
+  for (const [bin, { slot }] of ranked.sort((a, b) => a.rank - b.rank).entries()) link(slot, ~bin);
+  return { count: leaves.length, ...partition };
 }
+
+const inGroup = (events: Uint32Array, group: number, groups?: Uint16Array): Uint32Array =>
+  groups ? events.filter((event) => groups[event] === group) : events;
 
 /** Reorders the events in place, and gives those below the plane and those above it, each in their old order. */
 function divide(
@@ -89,9 +121,13 @@ function divide(
 /** The events that go down the tree together. Their shares stay in the processor's cache. */
 const BLOCK = 16_384;
 
-export function binsOfEvents({ planes, children }: Partition, shares: Shares, componentCount: number): Uint16Array {
+export function binsOfEvents(
+  { roots, planes, children }: Partition,
+  shares: Shares,
+  componentCount: number,
+  groups?: Uint16Array,
+): Uint16Array {
   const bins = new Uint16Array(shares.length / componentCount);
-  if (planes.length === 0) return bins;
   const spare = new Uint32Array(BLOCK);
   const send = (events: Uint32Array, node: number): void => {
     if (node < 0) {
@@ -103,7 +139,8 @@ export function binsOfEvents({ planes, children }: Partition, shares: Shares, co
     send(above, children[2 * node + 1]);
   };
   for (let start = 0; start < bins.length; start += BLOCK) {
-    send(indicesBetween(start, Math.min(start + BLOCK, bins.length)), 0);
+    const events = indicesBetween(start, Math.min(start + BLOCK, bins.length));
+    for (const [group, root] of roots.entries()) send(inGroup(events, group, groups), root);
   }
   return bins;
 }

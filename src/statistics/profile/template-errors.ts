@@ -1,6 +1,6 @@
-import { factorise } from "../../numerics/cholesky.ts";
 import { dot } from "../../numerics/vectors.ts";
 import type { Random } from "../../runtime/random.ts";
+import type { TemplateCovariance } from "../model.ts";
 import type { BinTerms } from "./bin-terms.ts";
 import type { PlacedCovariances } from "./layout.ts";
 import type { Prediction } from "./prediction.ts";
@@ -17,20 +17,33 @@ export class TemplateErrors {
   /** Two templates for each pair. */
   readonly #pairs: Int32Array;
   /** For each bin, the covariance of every pair, doubled where the templates differ. */
-  readonly #rows: Float64Array[];
+  #knownRows?: Float64Array[];
+  readonly #covariances: TemplateCovariance[];
   readonly #products: Float64Array;
   readonly #byScale: Float64Array;
-  #choleskyFactors?: Float64Array[];
+  #roots?: Float64Array[][];
 
   constructor({ firstTemplate, templateCount, covariances, slots }: PlacedCovariances, predictions: Prediction[]) {
     this.#predictions = predictions.slice(firstTemplate, firstTemplate + templateCount);
     this.#slots = slots;
     this.#pairs = Int32Array.from(covariances.flatMap(({ first, second }) => [first, second]));
-    this.#rows = Array.from(slots, (_, bin) =>
-      Float64Array.from(covariances, ({ first, second, values }) => (first === second ? 1 : 2) * values[bin]),
-    );
+    this.#covariances = covariances;
     this.#products = new Float64Array(covariances.length);
     this.#byScale = new Float64Array(templateCount);
+  }
+
+  /** They are made when first needed, which they seldom are where a kernel does the fits. */
+  get #rows(): Float64Array[] {
+    const covariances = this.#covariances;
+    this.#knownRows ??= Array.from(this.#slots, (_, bin) => {
+      const row = new Float64Array(covariances.length);
+      for (let pair = 0; pair < row.length; pair++) {
+        const { first, second, values } = covariances[pair];
+        row[pair] = (first === second ? 1 : 2) * values[bin];
+      }
+      return row;
+    });
+    return this.#knownRows;
   }
 
   /** Writes each bin's σ to its slot, for the predictions as they are. */
@@ -67,33 +80,56 @@ export class TemplateErrors {
   fluctuate(random: Random): void {
     const predictions = this.#predictions;
     const size = predictions.length;
-    this.#choleskyFactors ??= this.#rows.map((row) => this.#choleskyFactorOf(row));
-    const normals = new Float64Array(size);
-    for (const [bin, factor] of this.#choleskyFactors.entries()) {
-      for (let row = 0; row < size; row++) {
-        normals[row] = random.normal();
-        let offset = 0;
-        for (let column = 0; column <= row; column++) offset += factor[row * size + column] * normals[column];
-        predictions[row].offsets[bin] += offset;
+    this.#roots ??= this.#rows.map((row) => this.#rootOf(row));
+    const offsets = new Float64Array(size);
+    for (const [bin, columns] of this.#roots.entries()) {
+      offsets.fill(0);
+      for (const column of columns) {
+        const normal = random.normal();
+        for (let row = 0; row < size; row++) offsets[row] += normal * column[row];
       }
+      for (let row = 0; row < size; row++) predictions[row].offsets[bin] += offsets[row];
     }
   }
 
-  #choleskyFactorOf(row: Float64Array): Float64Array {
+  #rootOf(row: Float64Array): Float64Array[] {
     const size = this.#predictions.length;
     const matrix = new Float64Array(size * size);
     for (const [pair, value] of row.entries()) {
       const [first, second] = this.#pairs.subarray(2 * pair);
       matrix[second * size + first] = first === second ? value : value / 2;
     }
-    return covarianceRoot(matrix, size);
+    return independentShifts(matrix, size);
   }
 }
 
-/** Replaces the lower triangle of a covariance with its Cholesky factor. A variable with no variance gets none. */
-export function covarianceRoot(matrix: Float64Array, size: number): Float64Array {
-  const isFixed = Array.from({ length: size }, (_, row) => !(matrix[row * size + row] > 0));
-  factorise(matrix, size);
-  for (const [row, fixed] of isFixed.entries()) if (fixed) matrix[row * size + row] = 0;
-  return matrix;
+/** What is left of a variance below this share of it is rounding. */
+const ROUNDING = 1e-11;
+
+/**
+ * Independent shifts that together have a covariance, which is given by its lower triangle. They are the columns of its
+ * Cholesky factor. Reweightings of the same events make it singular, and then only a choice of the largest pivot keeps
+ * rounding from growing without bound (Higham, 1990).
+ */
+export function independentShifts(matrix: Float64Array, size: number): Float64Array[] {
+  const variances = Float64Array.from({ length: size }, (_, row) => matrix[row * size + row]);
+  const left = variances.slice();
+  const columns: Float64Array[] = [];
+  while (columns.length < size) {
+    const shares = left.map((own, row) => (variances[row] > 0 ? own / variances[row] : 0));
+    const pivot = shares.indexOf(Math.max(...shares));
+    if (!(shares[pivot] > ROUNDING)) break;
+    const column = new Float64Array(size);
+    const root = Math.sqrt(left[pivot]);
+    for (let row = 0; row < size; row++) {
+      if (!(shares[row] > 0)) continue;
+      let rest = matrix[Math.max(row, pivot) * size + Math.min(row, pivot)];
+      for (const earlier of columns) rest -= earlier[row] * earlier[pivot];
+      column[row] = rest / root;
+      left[row] -= column[row] ** 2;
+    }
+    left[pivot] = 0;
+    columns.push(column);
+  }
+  return columns;
 }

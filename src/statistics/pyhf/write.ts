@@ -14,7 +14,7 @@ import {
 } from "../model.ts";
 import { binPriors, firstFactorIn, MU } from "../profile/layout.ts";
 import { NegativeLogLikelihood } from "../profile/likelihood.ts";
-import { covarianceRoot } from "../profile/template-errors.ts";
+import { independentShifts } from "../profile/template-errors.ts";
 import type { Workspace, WorkspaceModifier } from "./schema.ts";
 
 /** pyhf's own range for a normfactor, and for the factors of a shapesys. */
@@ -100,12 +100,12 @@ function withoutCovariances({ covariances, ...channel }: Channel): Channel {
   const roots = channel.templates[0].yields.map((_, bin) => {
     const matrix = new Float64Array(size * size);
     for (const { first, second, values } of covariances) matrix[second * size + first] = values[bin];
-    return covarianceRoot(matrix, size);
+    return independentShifts(matrix, size);
   });
   const templates = channel.templates.map(({ name, yields, modifiers }, row) => {
     const fluctuations = roots.flatMap((root, bin) => {
       if (isEmpty(channel, bin)) return [];
-      const shifts = [...root.subarray(row * size, row * size + row + 1)];
+      const shifts = root.map((column) => column[row]);
       return shifts.flatMap((shift, column): Modifier[] => {
         if (!(Math.abs(shift) > LEAST_SHIFT * Math.hypot(...shifts))) return [];
         const [up, down] = [1, -1].map((side) => yields.with(bin, yields[bin] + side * shift));

@@ -55,7 +55,7 @@ async function groupsOfSketch(binning: MixtureBinning, work: Work): Promise<Part
 }
 
 /** Of the weights, or of their products with `others`. */
-export function sumByBin(bins: Uint16Array, count: number, weights: Numbers, others?: Numbers): number[] {
+export function sumByBin(bins: Uint16Array | Uint32Array, count: number, weights: Numbers, others?: Numbers): number[] {
   const sums = new Float64Array(count);
   if (others) for (let event = 0; event < bins.length; event++) sums[bins[event]] += weights[event] * others[event];
   else for (let event = 0; event < bins.length; event++) sums[bins[event]] += weights[event];

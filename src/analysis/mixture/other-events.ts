@@ -74,7 +74,6 @@ export const freshProbabilities = storedStep(
   },
 );
 
-/** With 256 bins, a bin of a group then still has a place among 16-bit integers. */
 const MOST_HALVINGS = 127;
 /** A small simulation needs many halvings, since its halves' difference outweighs the data's fluctuation. */
 const HALVINGS = { least: 16, events: 1_000_000 };
@@ -94,7 +93,7 @@ export function halvedSums(
   halvings: number,
 ): number[][][] {
   const groups = 2 ** Math.ceil(Math.log2(halvings + 1));
-  const places = new Uint16Array(ids.length);
+  const places = new Uint32Array(ids.length);
   for (let event = 0; event < ids.length; event++) {
     places[event] = ((groups * lotOf(ids[event], LOTS.halving)) | 0) * binCount + bins[event];
   }

@@ -9,7 +9,14 @@ import type { Held } from "../profile/fitter.ts";
 import { fitFailure } from "../profile/profile.ts";
 import { Densities } from "../toys/densities.ts";
 import { tailAmongToys } from "../toys/tails.ts";
-import { type Ensemble, type ExperimentJob, experimentCost, runExperiments } from "./experiments.task.ts";
+import {
+  type Ensemble,
+  type ExperimentJob,
+  experimentCost,
+  type FittedExperiment,
+  runExperiments,
+  toyPoint,
+} from "./experiments.task.ts";
 import {
   type ByLevel,
   CONFIDENCE,
@@ -34,6 +41,8 @@ const BISECTIONS = { rounds: 3, mostCost: 50 };
 /** The fits of a toy and of equal data agree to this in −2 ln λ. */
 const TIE = 1e-3;
 const TOYS = { least: 200, most: 2000, microseconds: 300_000 };
+/** If a search finds no second minimum in this many toys, not even a much higher one, the others are spared it. */
+const PILOTS = 36;
 const MOST_FAILED = 0.01;
 
 /** Why Wilks' theorem does not hold for this parameter, as the end of a sentence, if it does not. */
@@ -119,7 +128,7 @@ async function toyStatistics(
 ): Promise<number[][]> {
   const { model, likelihood, fitter } = measurement;
   const ensembles = hypotheses.map((hypothesis) => {
-    const { x } = profile.conditional(hypothesis.held);
+    const x = toyPoint(profile, hypothesis.held);
     const source = { means: likelihood.expected(x, profile.data), offsets: likelihood.offsets, fluctuates: true };
     return { sources: [source], start: x, hypotheses: [hypothesis] };
   });
@@ -132,7 +141,14 @@ async function toyStatistics(
     seed: work.seed,
     purpose: "interval",
   };
-  const fitted = await runExperiments(job, experimentCost(measurement), "Fitting toys", work);
+  const run = (own: ExperimentJob): Promise<FittedExperiment[][]> =>
+    runExperiments(own, experimentCost(measurement, own.hasOneMinimum), "Fitting toys", work);
+  const count = Math.ceil(PILOTS / ensembles.length);
+  const pilots = likelihood.isCurved && profile.minima.length === 1 ? (await run({ ...job, count })).flat() : [];
+  const fitted = await run({
+    ...job,
+    hasOneMinimum: pilots.length >= PILOTS && pilots.every(({ minima }) => minima === 1),
+  });
   const fewest = Math.min(...fitted.map(({ length }) => length));
   if (fewest < (1 - MOST_FAILED) * toys) throw fitFailure(`The fits of ${toys - fewest} toys`);
   return fitted.map((experiments) => experiments.map(({ statistics }) => statistics[0]));

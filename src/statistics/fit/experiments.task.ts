@@ -3,10 +3,11 @@ import type { Bounds } from "../../numerics/minimiser.ts";
 import { sum } from "../../numerics/vectors.ts";
 import { InputError } from "../../runtime/errors.ts";
 import { type Random, randomStream } from "../../runtime/random.ts";
-import { defineTask } from "../../runtime/task.ts";
+import { defineTask, oncePerJob } from "../../runtime/task.ts";
 import type { Work } from "../../runtime/work.ts";
 import type { BinnedModel } from "../model.ts";
 import type { Held } from "../profile/fitter.ts";
+import type { Fit } from "../profile/profile.ts";
 import { fitCost } from "../toys/cost.ts";
 import { Densities } from "../toys/densities.ts";
 import { WORTH_THREADS } from "../toys/ensemble.ts";
@@ -40,6 +41,8 @@ export interface ExperimentSetup {
   fixedTotal?: number;
   /** Toys that each experiment draws at its own fit of each hypothesis, as it would for its interval. */
   nested?: number;
+  /** Whether the likelihood is known to have one minimum, so that a fit need search for no other. */
+  hasOneMinimum?: boolean;
   seed: number;
   purpose: string;
 }
@@ -54,6 +57,8 @@ export interface FittedExperiment {
   /** Its number within its ensemble. */
   index: number;
   best: number[];
+  /** How many minima the search found. */
+  minima: number;
   /** By hypothesis: −2 ln λ, and that of each nested toy. */
   statistics: number[];
   nested: number[][];
@@ -64,6 +69,27 @@ const BLOCK = 25;
 const TOLERANCE = 1e-4;
 
 const descentsOf = ({ pois }: BinnedModel): number => 2 + pois.length;
+
+/**
+ * Where the toys of a hypothesis are drawn: at its best fit, but with the other coefficients drawn back towards zero by
+ * what noise alone adds to their fit (James and Stein, 1961). Where squared terms dominate, −2 ln λ is smaller at zero
+ * than elsewhere, and noise always moves a fit away from there. Toys at the fit itself would give too wide an interval.
+ */
+export function toyPoint(profile: ProfileLikelihood, held: Held): Float64Array {
+  const { likelihood, bounds } = profile.fitter;
+  const { x, value } = profile.conditional(held);
+  const others = likelihood.layout.ranged.filter(
+    (at) => bounds.lower[at] < 0 && bounds.upper[at] > 0 && held.every(([parameter]) => parameter !== at),
+  );
+  if (!likelihood.isCurved || others.length === 0) return x;
+  const scaledBy = (factor: number): Fit =>
+    profile.conditional([...held, ...others.map((at) => [at, factor * x[at]] as const)], { near: [x] });
+  const gain = 2 * (scaledBy(0).value - value);
+  if (!(gain > 0 && gain < Infinity)) return x;
+  const shrunk = scaledBy(Math.sqrt(Math.max(0, 1 - others.length / gain)));
+  // A ridge may lie on the way to zero.
+  return 2 * (shrunk.value - value) <= others.length ? shrunk.x : x;
+}
 
 /** Draws and fits experiments of one model. */
 export class Experimenter {
@@ -101,7 +127,7 @@ export class Experimenter {
   run({ sources, start, hypotheses }: Ensemble, index: number): FittedExperiment | undefined {
     const { measurement } = this;
     const refit = (data: Float64Array, from: Float64Array): ProfileLikelihood =>
-      measurement.fit(data, from, descentsOf(measurement.model));
+      measurement.fit(data, from, this.#job.hasOneMinimum ? 1 : descentsOf(measurement.model));
     const statistic = (profile: ProfileLikelihood, { held, isTest }: Ensemble["hypotheses"][number]): number =>
       isTest ? measurement.testStatistic(profile, held) : profile.statistic(held);
     try {
@@ -109,7 +135,7 @@ export class Experimenter {
       const profile = refit(this.draw(source, index), start);
       const statistics = hypotheses.map((hypothesis) => statistic(profile, hypothesis));
       const length = this.#job.nested ?? 0;
-      const fits = hypotheses.map(({ held }) => (length > 0 ? profile.conditional(held).x : start));
+      const fits = hypotheses.map(({ held }) => (length > 0 ? toyPoint(profile, held) : start));
       const means = fits.map((x) => (length > 0 ? measurement.likelihood.expected(x, profile.data) : source.means));
       const nested = hypotheses.map((hypothesis, at) => {
         const own = { means: means[at], offsets: source.offsets, fluctuates: true };
@@ -117,7 +143,7 @@ export class Experimenter {
           statistic(refit(this.draw(own, index, at, toy), fits[at]), hypothesis),
         );
       });
-      return { index, best: [...profile.best.x], statistics, nested };
+      return { index, best: [...profile.best.x], minima: profile.minima.length, statistics, nested };
     } catch (error) {
       if (error instanceof InputError) return undefined;
       throw error;
@@ -138,10 +164,12 @@ function fixTotal(random: Random, counts: Float64Array, means: Float64Array, tot
 
 const blocksIn = ({ count }: ExperimentJob): number => Math.ceil(count / BLOCK);
 
+const experimenterFor = oncePerJob((job: ExperimentJob) => new Experimenter(job));
+
 const experimentsTask = defineTask("experiments", (job: ExperimentJob, block): FittedExperiment[] => {
   const ensemble = job.ensembles[Math.floor(block / blocksIn(job))];
   const first = (block % blocksIn(job)) * BLOCK;
-  const experimenter = new Experimenter(job);
+  const experimenter = experimenterFor(job);
   const length = Math.min(BLOCK, job.count - first);
   return Array.from({ length }, (_, at) => experimenter.run(ensemble, first + at) ?? []).flat();
 });
@@ -149,8 +177,8 @@ const experimentsTask = defineTask("experiments", (job: ExperimentJob, block): F
 export default experimentsTask;
 
 /** About how many microseconds it takes to fit one experiment, and to test one hypothesis. */
-export function experimentCost({ model, likelihood }: Measurement): number {
-  const descents = likelihood.isCurved ? 3 * descentsOf(model) : 2;
+export function experimentCost({ model, likelihood }: Measurement, hasOneMinimum = false): number {
+  const descents = likelihood.isCurved && !hasOneMinimum ? 3 * descentsOf(model) : 2;
   return 30 + descents * fitCost(likelihood.layout);
 }
 
@@ -166,7 +194,7 @@ export async function runExperiments(
   let done = 0;
   const onResult = (): void => work.progress({ stage, fraction: ++done / count });
   const blocks: FittedExperiment[][] = [];
-  if (count * BLOCK * cost * (1 + (job.nested ?? 0)) > WORTH_THREADS) {
+  if (job.ensembles.length * job.count * cost * (1 + (job.nested ?? 0)) > WORTH_THREADS) {
     blocks.push(...(await work.threads.map(experimentsTask, job, count, { onResult })));
   } else {
     for (let block = 0; block < count; block++) blocks.push(await experimentsTask.run(job, block, () => {}));

@@ -6,7 +6,7 @@ import { type Fit, fitFailure } from "../profile/profile.ts";
 export interface MinimumSearch {
   /** Where the parameters start, but for those that are tried across their ranges. */
   start: Float64Array;
-  /** How many of the trial points are followed downhill. */
+  /** How many of the trial points are followed downhill. With 1, only `start` is, if the data are possible there. */
   descents: number;
 }
 
@@ -27,7 +27,7 @@ export function between(from: Float64Array, to: Float64Array, share: number): Fl
 /** For each other parameter, in the search at the end of an interval. */
 const DESCENTS_ELSEWHERE = 2;
 export const DESCENTS_PER_PARAMETER = 8;
-const TRIALS_PER_PARAMETER = 24;
+const TRIALS = { perParameter: 24, perDescent: 8 };
 /** On −ln L. */
 const ROUGH_TOLERANCE = 3e-3;
 /** A profile follows this many of the known minima, the most promising at its point. */
@@ -51,12 +51,14 @@ export class ProfileLikelihood {
   /** The distinct local minima of −ln L, best first. It is empty if the data are impossible. */
   readonly minima: Fit[] = [];
   readonly #origin: Float64Array;
+  readonly #descents: number;
   #latest?: Fit;
 
   constructor(fitter: Fitter, data: Float64Array, search: MinimumSearch) {
     this.fitter = fitter;
     this.data = data;
     this.#origin = search.start;
+    this.#descents = search.descents;
     this.#record(this.#startsOf(search).map((x) => this.#descend(x)));
   }
 
@@ -86,7 +88,7 @@ export class ProfileLikelihood {
     const starts = known.length === 1 ? [{ x: moved(known[0]) }] : known.map(movedTo).sort(lowestFirst);
     const { tolerance } = fitter;
     if (rough) fitter.tolerance = ROUGH_TOLERANCE;
-    const count = rough || !fitter.likelihood.isCurved ? 1 : PROFILE_DESCENTS;
+    const count = rough || !fitter.likelihood.isCurved ? 1 : Math.min(PROFILE_DESCENTS, this.#descents);
     const ends = fitter.holding(held, () => starts.slice(0, count).map(({ x }) => this.#descend(x)));
     fitter.tolerance = tolerance;
     const [lowest] = ends.sort(lowestFirst);
@@ -159,7 +161,7 @@ export class ProfileLikelihood {
     const searched = this.#searched();
     const ranges = searched.map((at) => this.rangeOf(at));
     const first = this.#evaluated(this.#within(start));
-    if (first.value < Infinity && !(likelihood.isCurved && searched.length > 0)) return [first.x];
+    if (first.value < Infinity && !(likelihood.isCurved && searched.length > 0 && descents > 1)) return [first.x];
     if (searched.length === 0) {
       const trials = STRENGTHS.map((mu) => this.#evaluated(this.#within(start.with(MU, mu))));
       return [trials.sort(lowestFirst)[0].x];
@@ -169,7 +171,13 @@ export class ProfileLikelihood {
       for (const [axis, at] of searched.entries()) x[at] = point[axis];
       return this.#evaluated(x);
     };
-    const points = [nearestToZero(ranges), ...spreadPoints(ranges, TRIALS_PER_PARAMETER * ranges.length)];
+    const points = [
+      nearestToZero(ranges),
+      ...spreadPoints(
+        ranges,
+        Math.min(TRIALS.perParameter * ranges.length, Math.max(TRIALS.perParameter, TRIALS.perDescent * descents)),
+      ),
+    ];
     const trials = [first, ...points.map(placed)].filter(({ value }) => value < Infinity).sort(lowestFirst);
     // The best trials tend to lie in one valley, so those with no better trial nearby go first.
     const reach = 1.5 * points.length ** (-1 / ranges.length);

@@ -1,13 +1,18 @@
 // The coverage of intervals on couplings, averaged over simulations. MLL_CALIBRATION_FACTOR multiplies their number.
 import { expect, test } from "vitest";
 import { prepareExperiments, summariseExperiments } from "../../../src/analysis/fit/ensemble.ts";
-import { mixtureLikelihood } from "../../../src/analysis/mixture/likelihood.ts";
+import { locate, sumByBin } from "../../../src/analysis/mixture/binning.ts";
+import { chosenProcesses, mixtureLikelihood } from "../../../src/analysis/mixture/likelihood.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
+import { normalQuantile } from "../../../src/numerics/normal.ts";
 import { sum } from "../../../src/numerics/vectors.ts";
 import { morphingMixture } from "../../../src/ratios/morphing/solve.ts";
 import { termsOf } from "../../../src/ratios/morphing/terms.ts";
+import { spreadPoints } from "../../../src/ratios/region.ts";
+import { sharedArray } from "../../../src/runtime/shared-array.ts";
 import { errorsAt } from "../../../src/statistics/fit/errors.ts";
 import { Measurement } from "../../../src/statistics/fit/measurement.ts";
+import { inTerms } from "../../../src/statistics/polynomial-terms.ts";
 import { makeSamples } from "../../support/samples.ts";
 
 const FACTOR = Number(process.env.MLL_CALIBRATION_FACTOR ?? 0);
@@ -28,6 +33,23 @@ function basisOf(size) {
   const axes = [...new Array(size).keys()];
   const pairs = axes.flatMap((second) => axes.slice(0, second).map((first) => unit([first, 1], [second, 1])));
   return [unit(), ...axes.flatMap((at) => [unit([at, 1]), unit([at, -1])]), ...pairs];
+}
+
+const nodesByDimension = new Map();
+
+/** The true density at a point, as weights on the nodes of a quadrature. No simulation's noise is in it. */
+function trueEvents(point, linear) {
+  const count = 20_000 * point.length;
+  if (!nodesByDimension.has(point.length)) {
+    const nodes = spreadPoints(new Array(point.length).fill([0, 1]), count);
+    const values = point.map(() => sharedArray(Float32Array, count));
+    for (const [at, node] of nodes.entries())
+      for (const [axis, own] of node.entries()) values[axis][at] = normalQuantile(own);
+    nodesByDimension.set(point.length, { ids: Uint32Array.from(nodes.keys()), values });
+  }
+  const { ids, values } = nodesByDimension.get(point.length);
+  const rate = new Function("x1", `return ${weightAt(point, linear)}`);
+  return { ids, values, weights: Float64Array.from(values[0], (x1) => (rate(x1) * EVENTS) / count) };
 }
 
 async function coverageOf({ size, linear, reweighted, truth, experiments }, seed) {
@@ -55,7 +77,12 @@ async function coverageOf({ size, linear, reweighted, truth, experiments }, seed
   };
   const features = samples.sm.defaultFeatures;
   const given = { design, basis: names.map((name) => samples[name]), background: [], features };
-  const mixture = morphingMixture(given, { name: "eft", training: { features, key: "exact" }, pairs: "auto" });
+  const training = {
+    features,
+    key: size,
+    settings: size > 1 ? { method: "network", folds: 2, epochs: reweighted ? 8 : 1 } : undefined,
+  };
+  const mixture = morphingMixture(given, { name: "eft", training, pairs: "auto" });
   const analysis = {
     name: "l",
     mixture,
@@ -64,18 +91,23 @@ async function coverageOf({ size, linear, reweighted, truth, experiments }, seed
     profiled: true,
     at: async (_, action) => action(),
   };
-  const measurement = new Measurement(modelOf(await mixtureLikelihood(analysis).regions(work)));
+  const measurement = new Measurement(inTerms(modelOf(await mixtureLikelihood(analysis).regions(work))));
   // Coefficients take the true value with either sign in turn, so that no simulation's noise is favoured.
   const x = measurement.pointAt({ c1: seed % 2 === 0 ? truth : -truth });
-  const setup = { measurement, names: couplings, options: { toys: size > 1 ? 100 : 400 } };
+  const setup = { measurement, names: couplings, options: { toys: size > 1 ? 80 : 400 } };
   const plan = {
     truth: x,
     count: experiments,
     errors: errorsAt(measurement, x, [...couplings.keys()]),
-    mixture: analysis,
   };
   const prepared = await prepareExperiments(setup, plan, work);
-  const { coverage, coverage95 } = await summariseExperiments(prepared, work);
+  const events = trueEvents([...x], linear);
+  const { binCount, dataSize } = measurement.likelihood.layout;
+  const bins = await locate((await chosenProcesses(analysis, work)).binning, events, work);
+  const means = new Float64Array(dataSize);
+  means.set(sumByBin(bins, binCount, events.weights));
+  const sources = [{ means, fluctuates: false }];
+  const { coverage, coverage95 } = await summariseExperiments({ ...prepared, sources }, work);
   const mean = (values) => sum(Object.values(values)) / size;
   return {
     inner: mean(coverage),
@@ -105,7 +137,7 @@ test.each(chosen)("$size with $interference interference, $samples, at $truth", 
     linear: INTERFERENCE[interference],
     reweighted: samples === "reweighted",
     truth,
-    experiments: size > 1 ? 50 : 200,
+    experiments: size > 1 ? 80 : 200,
   };
   const each = [];
   for (let seed = 1; seed <= simulations; seed++) each.push(await coverageOf(design, seed));

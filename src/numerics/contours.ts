@@ -21,7 +21,7 @@ export interface Bound {
 }
 
 /** x, y, and then how far the point lies inside each limit. */
-type Vertex = number[];
+type Vertex = number[] & { place?: string };
 type Edge = [from: Vertex, to: Vertex];
 
 /** A triangle on the border whose inner corner is wider than this joins distant points past nearer ones. */
@@ -53,23 +53,20 @@ export function triangulate(x: ArrayLike<number>, y: ArrayLike<number>, { asGive
     return Math.atan2(Math.abs(ux * vy - uy * vx), ux * vx + uy * vy);
   };
   const peeled = new Set<number>();
-  const border = [...twins.keys()].filter((edge) => twins[edge] < 0);
+  const border = asGiven ? [] : [...twins.keys()].filter((edge) => twins[edge] < 0);
   for (const edge of border) {
-    if (asGiven || peeled.has(triangleOf(edge)) || angleOpposite(edge) <= WIDEST_CORNER) continue;
+    if (peeled.has(triangleOf(edge)) || angleOpposite(edge) <= WIDEST_CORNER) continue;
     peeled.add(triangleOf(edge));
     border.push(...[1, 2].map((steps) => twins[after(edge, steps)]).filter((twin) => twin >= 0));
   }
-  const triangles = Array.from({ length: corners.length / 3 }, (_, index) => [
-    ...corners.subarray(3 * index, 3 * index + 3),
-  ]);
-  // Points on one line make no triangle.
-  return {
-    x,
-    y,
-    triangles: triangles.filter(
-      ([a, b, c], index) => !peeled.has(index) && (u[b] - u[a]) * (v[c] - v[a]) !== (v[b] - v[a]) * (u[c] - u[a]),
-    ),
-  };
+  const triangles: number[][] = [];
+  for (let first = 0; first < corners.length; first += 3) {
+    const [a, b, c] = [corners[first], corners[first + 1], corners[first + 2]];
+    // Points on one line make no triangle.
+    const isFlat = (u[b] - u[a]) * (v[c] - v[a]) === (v[b] - v[a]) * (u[c] - u[a]);
+    if (!(isFlat || peeled.has(first / 3))) triangles.push([a, b, c]);
+  }
+  return { x, y, triangles };
 }
 
 /** The lines on which the values, linear on each triangle, equal `level`. A value that is not finite leaves a hole. */
@@ -93,6 +90,7 @@ export function regionWithin(mesh: Mesh, ...bounds: Bound[]): Paths {
   ]);
   const outline = new Map<string, Edge>();
   for (const triangle of polygonsOf(mesh, margins)) {
+    if (margins.some((_, margin) => triangle.every((vertex) => vertex[2 + margin] < 0))) continue;
     const polygon = margins.reduce((clipped, _, margin) => clip(clipped, 2 + margin), triangle);
     if (new Set(polygon.map(placeOf)).size < 3) continue;
     for (const [from, to] of edgesOf(polygon)) {
@@ -112,7 +110,11 @@ function polygonsOf({ x, y, triangles }: Mesh, margins: ((point: number) => numb
 
 const edgesOf = (polygon: Vertex[]): Edge[] => polygon.map((from, at) => [from, polygon[(at + 1) % polygon.length]]);
 
-const placeOf = ([x, y]: Vertex): string => `${x},${y}`;
+/** Digits are slow to write, and a vertex belongs to many edges. */
+function placeOf(vertex: Vertex): string {
+  vertex.place ??= `${vertex[0]},${vertex[1]}`;
+  return vertex.place;
+}
 
 /** Where a margin is zero. It is measured from the inner end, so both triangles on an edge find the same point. */
 function crossing([from, to]: Edge, margin: number): Vertex {
@@ -123,6 +125,7 @@ function crossing([from, to]: Edge, margin: number): Vertex {
 
 /** The part of a convex polygon where a margin is not negative (Sutherland and Hodgman, 1974). */
 function clip(polygon: Vertex[], margin: number): Vertex[] {
+  if (polygon.every((vertex) => vertex[margin] >= 0)) return polygon;
   return edgesOf(polygon).flatMap((edge) => {
     const [fromInside, toInside] = edge.map((vertex) => vertex[margin] >= 0);
     return [...(fromInside ? [edge[0]] : []), ...(fromInside === toInside ? [] : [crossing(edge, margin)])];

@@ -47,13 +47,15 @@ export async function loadShapes(samples: readonly SampleShape[], work: Work): P
   return loaded;
 }
 
-export async function loadPools({ samples, names, factors }: MixtureShapes, work: Work): Promise<Pool[]> {
+async function poolsIn({ samples, names, factors }: MixtureShapes, work: Work): Promise<Pool[]> {
   const loaded = await loadShapes(samples, work);
   const totals = loaded.map(({ weights }) => sum(weights));
   const empty = names.find((_, component) => !(dot(factors[component], totals) > 0));
   if (empty === undefined) return poolsOf(loaded, factors);
   throw new InputError(`The weights of "${empty}" do not sum to a positive number, so it has no density. Check them.`);
 }
+
+export const loadPools = keptStep("ratios/pools", poolsIn);
 
 export interface LearnedMixture {
   /** The samples of each pool, and the shares of its events by models that did not train on them. */

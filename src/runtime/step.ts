@@ -28,6 +28,9 @@ function spell(value: unknown, place: string): string {
     const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
     return `${value.constructor.name}(${createHash("sha256").update(bytes).digest("hex")})`;
   }
+  // The templates of a model are long lists of numbers, whose digits are slow to write.
+  if (Array.isArray(value) && value.length > 8 && value.every((item) => typeof item === "number"))
+    return `[${Buffer.from(new Float64Array(value).buffer).toString("base64")}]`;
   if (Array.isArray(value)) return `[${value.map((item, index) => spell(item, `${place}[${index}]`))}]`;
   const prototype = Object.getPrototypeOf(value);
   if (prototype !== Object.prototype && prototype !== null) refuse(`a ${value.constructor.name}`, place);

@@ -84,7 +84,7 @@ export async function computeFit(likelihood: Likelihood, request: FitRequest, wo
   // Pseudo-data are drawn sample by sample, so their templates must stay those of the samples.
   const measure = (parts: Region[]): Measurement =>
     new Measurement(request.truth ? modelOf(parts) : inTerms(modelOf(parts)));
-  const unscaled = measure(profiled(blind));
+  const unscaled = measure(written ? blind : profiled(blind));
   const names = measuredIn(unscaled.model).filter((one) => own.every(({ freeTotal }) => freeTotal !== one));
   const space = spaceOf(name, unscaled, names, likelihood);
   const test = request.test && (await at(["test"], () => freeValues(space, request.test ?? {})));

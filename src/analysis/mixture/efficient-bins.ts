@@ -42,6 +42,10 @@ export function relativeShares(shares: Shares, fractions: number[]): Float32Arra
   return ratios;
 }
 
+function addRatios(scores: Float32Array, factor: number, ratios: Numbers): void {
+  for (let event = 0; event < scores.length; event++) scores[event] += factor * ratios[event];
+}
+
 /** For each axis, the score of each event by the basis that held it out. */
 export function scoresOf(
   { models, folding, axes }: EfficientScores,
@@ -57,13 +61,12 @@ export function scoresOf(
       events,
       axes.map(({ mimicries }) => mimicries[fold]),
     );
-    for (const [axis, { change }] of axes.entries()) {
-      for (let at = 0; at < events.length; at++) {
-        let score = -imitated[axis][at];
-        for (let k = 0; k < change.length; k++) score += change[k] * ratios[k][events[at]];
-        scores[axis][events[at]] = score;
-      }
+    for (const axis of axes.keys()) {
+      for (let at = 0; at < events.length; at++) scores[axis][events[at]] = -imitated[axis][at];
     }
+  }
+  for (const [axis, { change }] of axes.entries()) {
+    for (const [k, factor] of change.entries()) addRatios(scores[axis], factor, ratios[k]);
   }
   return scores;
 }

@@ -1,4 +1,3 @@
-import { dot } from "../../numerics/vectors.ts";
 import type { Parameterisation } from "../parameterisation.ts";
 import { termValues } from "./terms.ts";
 
@@ -20,50 +19,48 @@ export interface Monomial {
 /** The coefficients of a morphing of one basis, as polynomials in its free couplings. It allocates nothing as it runs. */
 export class Polynomials implements CoefficientSlopes {
   readonly values: Float64Array;
-  /** For each monomial, the parameters that it multiplies, with repeats. */
-  readonly #monomials: number[][];
-  /** By coefficient and then monomial, and the other way about. */
-  readonly #rows: Float64Array[];
-  readonly #columns: Float64Array[];
-  readonly #products: Float64Array;
+  /** With only the entries of their columns that are not zero, of which a template for each term has one. */
+  readonly #monomials: { factors: Int32Array; rows: Int32Array; entries: Float64Array }[];
   readonly #slopes: Float64Array[];
   readonly #point: Float64Array;
 
   constructor(monomials: Monomial[], parameterCount: number) {
-    this.#monomials = monomials.map(({ factors }) => factors);
-    this.#columns = monomials.map(({ column }) => column);
-    this.values = this.#columns[0].slice();
-    this.#rows = Array.from(this.values, (_, row) => Float64Array.from(this.#columns, (column) => column[row]));
-    this.#products = new Float64Array(monomials.length);
+    this.#monomials = monomials.map(({ factors, column }) => ({
+      factors: Int32Array.from(factors),
+      rows: Int32Array.from(column.keys()).filter((row) => column[row] !== 0),
+      entries: column.filter((entry) => entry !== 0),
+    }));
+    this.values = monomials[0].column.slice();
     this.#slopes = Array.from({ length: parameterCount }, () => this.values.slice());
     this.#point = new Float64Array(parameterCount);
   }
 
   moveTo(point: Float64Array): void {
-    this.#point.set(point);
-    const products = this.#products;
-    for (let at = 0; at < products.length; at++) products[at] = this.#productOf(this.#monomials[at], -1);
-    for (let row = 0; row < this.values.length; row++) this.values[row] = dot(this.#rows[row], products);
+    const { values } = this;
+    for (let at = 0; at < point.length; at++) this.#point[at] = point[at];
+    for (let row = 0; row < values.length; row++) values[row] = 0;
+    for (const { factors, rows, entries } of this.#monomials) {
+      const product = this.#productOf(factors, -1);
+      for (let at = 0; at < rows.length; at++) values[rows[at]] += product * entries[at];
+    }
   }
 
   slopes(): Float64Array[] {
-    for (const slope of this.#slopes) slope.fill(0);
-    for (let at = 0; at < this.#monomials.length; at++) {
-      const monomial = this.#monomials[at];
-      const column = this.#columns[at];
-      for (let factor = 0; factor < monomial.length; factor++) {
-        const slope = this.#slopes[monomial[factor]];
-        const rest = this.#productOf(monomial, factor);
-        for (let row = 0; row < slope.length; row++) slope[row] += rest * column[row];
+    for (const slope of this.#slopes) for (let row = 0; row < slope.length; row++) slope[row] = 0;
+    for (const { factors, rows, entries } of this.#monomials) {
+      for (let factor = 0; factor < factors.length; factor++) {
+        const slope = this.#slopes[factors[factor]];
+        const rest = this.#productOf(factors, factor);
+        for (let at = 0; at < rows.length; at++) slope[rows[at]] += rest * entries[at];
       }
     }
     return this.#slopes;
   }
 
-  #productOf(monomial: number[], without: number): number {
+  #productOf(factors: Int32Array, without: number): number {
     let product = 1;
-    for (let factor = 0; factor < monomial.length; factor++)
-      if (factor !== without) product *= this.#point[monomial[factor]];
+    for (let factor = 0; factor < factors.length; factor++)
+      if (factor !== without) product *= this.#point[factors[factor]];
     return product;
   }
 }

@@ -27,6 +27,24 @@ interface Node {
   x: Float64Array;
 }
 
+const squaredDistance = (node: Node, u: number, v: number): number =>
+  (node.u - u) * (node.u - u) + (node.v - v) * (node.v - v);
+
+function nearest(nodes: Node[], u: number, v: number): Node {
+  let found = 0;
+  for (let at = 0, least = Infinity; at < nodes.length; at++) {
+    const distance = squaredDistance(nodes[at], u, v);
+    if (distance >= least) continue;
+    found = at;
+    least = distance;
+  }
+  return nodes[found];
+}
+
+/** From −1/2 to 1/2 across a range. */
+const shareAlong = (range: Range, value: number): number =>
+  (value - (range[0] + range[1]) / 2) / (range[1] - range[0] || 1);
+
 /** Each parameter follows the other along its profile, and the product of the two slopes is the squared correlation. */
 function correlationOf(axes: ContourAxis[]): number {
   if (axes.some(({ traced }) => traced.length > 1)) return 0;
@@ -49,22 +67,18 @@ export function contoursOf(axes: ContourAxis[]): ByLevel<Paths> {
   const slant = correlationOf(axes);
   const thickness = Math.sqrt(1 - slant ** 2);
   const placeOf = (x: Float64Array): Pick<Node, "u" | "v"> => {
-    const [u, up] = box.map(([low, high], axis) => (x[parameters[axis]] - (low + high) / 2) / (high - low || 1));
-    return { u, v: (up - slant * u) / thickness };
+    const u = shareAlong(box[0], x[parameters[0]]);
+    return { u, v: (shareAlong(box[1], x[parameters[1]]) - slant * u) / thickness };
   };
   const nodes: Node[] = [];
-  const distance = (one: Pick<Node, "u" | "v">, other: Node): number => (one.u - other.u) ** 2 + (one.v - other.v) ** 2;
-  const nearestTo = (place: Pick<Node, "u" | "v">): Node =>
-    nodes.reduce((best, node) => (distance(place, node) < distance(place, best) ? node : best));
-  /** Gives whether the point was new. Without a known `value`, the other parameters are fitted from `start`. */
-  const add = (start: Float64Array, room: number, value?: number): boolean => {
-    const place = placeOf(start);
-    if (nodes.some((node) => distance(place, node) < room ** 2)) return false;
+  /** Adds a point, unless another is within `room`. Without a known `value`, the other parameters are fitted from `start`. */
+  const add = (start: Float64Array, room: number, value?: number): void => {
+    const { u, v } = placeOf(start);
+    if (nodes.length > 0 && squaredDistance(nearest(nodes, u, v), u, v) < room * room) return;
     const held = parameters.map((parameter) => [parameter, start[parameter]] as const);
     const fit = value === undefined ? likelihood.profiled(held, { rough: true, near: [start] }) : { x: start, value };
     const height = Math.min(MOST_HEIGHT, Math.sqrt(2 * Math.max(0, fit.value - likelihood.best.value)));
-    nodes.push({ ...place, height, x: fit.x });
-    return true;
+    nodes.push({ u, v, height, x: fit.x });
   };
 
   // The profile of each parameter runs along the floor of a valley, however thin that is.
@@ -74,7 +88,8 @@ export function contoursOf(axes: ContourAxis[]): ByLevel<Paths> {
   for (const { x, value } of floors) if (isInBox(x)) add(x, 2 * spacing, value);
   const addAt = (across: number, up: number): void => {
     const moved = (from: Float64Array): Float64Array => from.with(parameters[0], across).with(parameters[1], up);
-    add(moved(nearestTo(placeOf(moved(likelihood.best.x))).x), 1e-3 * spacing);
+    const { u, v } = placeOf(moved(likelihood.best.x));
+    add(moved(nearest(nodes, u, v).x), 1e-3 * spacing);
   };
   const [low, high] = box[1];
   for (const across of axes[0].traced.flatMap((stretch) => linearSteps(...stretch, steps))) {
@@ -93,25 +108,32 @@ export function contoursOf(axes: ContourAxis[]): ByLevel<Paths> {
       nodes.map(({ v }) => v),
       { asGiven: true },
     ).triangles;
-  for (let round = 0, isGrowing = true; isGrowing && round < MOST_ROUNDS; round++) {
-    isGrowing = false;
-    for (const corners of meshOf()) {
-      for (const [at, corner] of corners.entries()) {
-        const [one, other] = [nodes[corner], nodes[corners[(at + 1) % 3]]];
-        const [inside, outside] = one.height < other.height ? [one, other] : [other, one];
-        for (const level of [HEIGHTS.inner, HEIGHTS.outer]) {
-          if (inside.height > level || outside.height <= level) continue;
-          const share = (level - inside.height) / (outside.height - inside.height);
-          const length = Math.sqrt(distance(inside, outside));
-          const isLong = length > 3 * spacing;
-          const start = between(inside.x, outside.x, isLong ? clamp(share, 0.35, 0.65) : share);
-          if (add(start, spacing)) isGrowing = true;
-        }
+  /** Adds a point where a contour crosses an edge. */
+  const refine = (inside: Node, outside: Node, level: number): void => {
+    if (inside.height > level || outside.height <= level) return;
+    const share = (level - inside.height) / (outside.height - inside.height);
+    const length = Math.sqrt(squaredDistance(inside, outside.u, outside.v));
+    // A point on so short an edge would be too near one of its ends.
+    if (length * Math.min(share, 1 - share) < spacing && length <= 3 * spacing) return;
+    add(between(inside.x, outside.x, length > 3 * spacing ? clamp(share, 0.35, 0.65) : share), spacing);
+  };
+  let triangles = meshOf();
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const known = nodes.length;
+    for (const corners of triangles) {
+      for (let at = 0; at < 3; at++) {
+        const one = nodes[corners[at]];
+        const other = nodes[corners[(at + 1) % 3]];
+        const inside = one.height < other.height ? one : other;
+        refine(inside, inside === one ? other : one, HEIGHTS.inner);
+        refine(inside, inside === one ? other : one, HEIGHTS.outer);
       }
     }
+    if (nodes.length === known) break;
+    triangles = meshOf();
   }
   const [x, y] = parameters.map((parameter) => nodes.map((node) => node.x[parameter]));
-  const mesh = { x, y, triangles: meshOf() };
+  const mesh = { x, y, triangles };
   const values = nodes.map(({ height }) => height);
   const contour = (level: number): Paths => regionWithin(mesh, { values, high: level });
   return { inner: contour(HEIGHTS.inner), outer: contour(HEIGHTS.outer) };

@@ -1,4 +1,5 @@
 import { sum } from "../numerics/vectors.ts";
+import { monomialsOf } from "../ratios/morphing/polynomial.ts";
 import { coefficientsOf, type Parameterisation } from "../ratios/parameterisation.ts";
 import { spreadToEdges } from "../ratios/region.ts";
 import { InputError } from "../runtime/errors.ts";
@@ -56,8 +57,10 @@ function termsOf(parameterisation: Parameterisation): Term[][] | undefined {
   );
 }
 
-export const isLinear = (parameterisation: Parameterisation): boolean =>
-  termsOf(parameterisation)?.every((terms) => terms.every(({ parameters }) => parameters.length <= 1)) ?? false;
+export function isLinear(parameterisation: Parameterisation): boolean {
+  if (monomialsOf(parameterisation)?.some(({ factors }) => factors.length > 1)) return false;
+  return termsOf(parameterisation)?.every((terms) => terms.every(({ parameters }) => parameters.length <= 1)) ?? false;
+}
 
 function expandedChannel(channel: Channel, terms: Map<string, Term[][]>): Channel {
   const parts = channel.templates.flatMap((template, origin) => {

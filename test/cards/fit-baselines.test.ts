@@ -47,3 +47,30 @@ test("a fit with a poor classifier takes the histogram's bins, and loses nothing
   expect(f.baselines.own.observable).toBe("histogram");
   expectWithin(halfWidth(f.interval95) / trueHalfWidth(0.1), 1, 0.03);
 });
+
+test("bins that serve one coefficient well lose to the histogram in no other", async () => {
+  const weights = { a: "0.2 * x1", b: "0.05 * x2 + 0.1 * x3" };
+  const { f } = await runCards(
+    cards(
+      gaussian("sm", [0, 0, 0], 20_000, { yield: 2000 }),
+      Object.entries(weights).map(([name, change]) => ({ sample: name, from: "sm", weight: `1 + ${change}` })),
+      {
+        morphing: "eft",
+        couplings: { polynomial: ["a", "b"], order: 1 },
+        basis: { sm: {}, a: { a: 1 }, b: { b: 1 } },
+        free: { a: [-1, 1], b: [-1, 1] },
+        method: "trees",
+        trees: 2,
+        depth: 1,
+      },
+      { fit: "f", mixture: "eft", expected: {}, method: "asymptotic" },
+    ),
+  );
+  const { histogram } = f.baselines;
+  const ratios = ["a", "b"].map(
+    (name) => halfWidth({ c: f.interval95[name] }) / halfWidth({ c: histogram.interval95[name] }),
+  );
+  expect(Math.max(...ratios)).toBeLessThan(1.006);
+  // It is not merely the histogram, which sees only one of the coefficients.
+  expect(Math.min(...ratios)).toBeLessThan(0.9);
+});

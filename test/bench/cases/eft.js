@@ -43,7 +43,7 @@ function tableRatios({ table }, rows) {
   const supported = table.fits.flatMap((fit) => NAMES.map((name) => fit.supported.interval95[name]));
   return ratiosOf(
     [...table.fits.flatMap(ourEnds), ...supported],
-    [...theirs, ...rows.flatMap((row) => row.supported.flat())],
+    [...theirs, ...rows.flatMap((row) => row.supported.map((levels) => levels[1]))],
   );
 }
 

@@ -93,7 +93,7 @@ def table(parts, covariances):
         model = Model(*parts, linear=linear)
         held = [model.size, model.size + 1] if statistical else []
         whole, row = intervals(model, held, LEVELS)
-        row["supported"] = intervals(Model(*parts, covariances, linear), held, LEVELS[1:])[1]["profiled"]
+        row["supported"] = intervals(Model(*parts, covariances, linear), held, LEVELS)[1]["profiled"]
         np.linalg.eigh(np.linalg.inv(np.array(whole.hesse().covariance)[: model.size, : model.size]))
         for index in range(model.size):
             whole.mnprofile(index, size=41, bound=3)

@@ -109,7 +109,7 @@ function runOutWarnings({ name, scarcest }: Region): string[] {
   if (!scarcest?.background.runsOut || (scarcest.background.weight ?? 0) < HEAVY_WEIGHT) return [];
   return [
     `In "${name}", a heavy background runs out of simulated events where the signal is, so the bins there were merged ` +
-      `and sensitivity is lost. Simulate more of ${describeScarce(scarcest.background)} at high scores.`,
+      `and sensitivity is lost. Simulate more of ${describeScarce(scarcest.background)} there.`,
   ];
 }
 

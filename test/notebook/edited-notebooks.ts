@@ -170,6 +170,28 @@ export function search(pick) {
         ...pick("replace", { model: { samples: top, replace: { up: "other" } } }, {}),
       },
     },
+    {
+      systematics: "common",
+      effects: {
+        scale: {
+          samples: top,
+          envelope: ["tilt", pick("envelope", 0.9, 0.8)],
+          shape_only: pick("shape_only", undefined, true),
+        },
+        pdf: {
+          samples: "background",
+          ...pick(
+            "pdf",
+            { replicas: ["tilt", 1, 0.95] },
+            { hessian: ["tilt", 0.95] },
+            { hessian: ["tilt", 0.95], pairs: true, level: "90%" },
+          ),
+          central: pick("pdf.central", undefined, 1.01),
+          split: pick("pdf.split", undefined, true),
+        },
+      },
+    },
+    { likelihood: "binned", histogram: "plot", cut: pick("binned.cut", undefined, "x2 > -1"), systematics: "common" },
     { limit: "mu", likelihood, method: "asymptotic", level: pick("mu.level", 0.95, 0.9) },
     { significance: "sigma", likelihood, method: "asymptotic", mu: pick("sigma.mu", 1, 2), needed_luminosity: false },
     { classifier: "plain", signal, background: "z", method: "trees", trees: 2, features: "x1" },

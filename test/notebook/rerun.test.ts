@@ -122,6 +122,13 @@ describe("after any edit, a rerun equals a fresh run", () => {
       })),
     ));
 
+  test("of a histogram's bins, or of shared theory errors", () =>
+    expectRerunsToBeFresh(
+      search,
+      {},
+      ["plot.range", "envelope", "pdf"].map((name) => ({ name, count: 2, by: 0 })),
+    ));
+
   test("with every kind of card among those edited", () => {
     const kinds = Object.values(NOTEBOOKS).flatMap((one) => written(one, {}).cards.map((card) => Object.keys(card)[0]));
     expect(new Set(kinds)).toEqual(new Set(["parameters", ...CARD_KINDS.map(({ kind }) => kind)]));

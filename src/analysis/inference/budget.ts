@@ -107,6 +107,6 @@ export function scarcityWarnings(regions: Region[], tests: AsimovTest[]): string
     const count = events < 2 ? "Fewer than 2" : `About ${Math.round(events)}`;
     const finding = `${count} effective simulated ${role} events carry this result.`;
     const samples = new Set(regions.flatMap(({ scarcest }) => (scarcest ? [describeScarce(scarcest[role])] : [])));
-    return [`${finding} Simulate more of ${[...samples].join(" and ") || `the ${role}`} where the score is highest.`];
+    return [`${finding} Simulate more of ${[...samples].join(" and ") || `the ${role}`} where the signal is.`];
   });
 }

@@ -46,7 +46,7 @@ test.each([
 ])("a heavy sample in %s that runs out gives no discovery, and is named", async (background, named) => {
   const { l, z, mu } = await search(background, "observed: data");
   expect(z.observed.discovery).toBeLessThan(2);
-  for (const { warnings } of [l, z, mu]) expect(warnings.join()).toContain(`Simulate more of ${named} at high scores`);
+  for (const { warnings } of [l, z, mu]) expect(warnings.join()).toContain(`Simulate more of ${named} there`);
 });
 
 test.each(["density: kde", "density: {bins: 50}", "cut: x > 3.7"])("nor does it with %s", async (key) => {

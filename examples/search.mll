@@ -56,8 +56,9 @@ histogram: spectrum
 of: stransverse
 signal: sleptons
 background: standard_model
-bins: [90, 100, 120, 140, 170, 200, 250, 300, 400]
+bins: [90, 100, 120, 140, 170, 200, 250, 300, 400, 500]
 overflow: true
+log_y: true
 ```
 
 ## Systematics
@@ -84,7 +85,8 @@ effects:
 ## The limit
 
 One classifier learns the signal `across` the whole grid of masses. Its score is fitted in the signal region, which has no
-b-tagged jet, together with the control region, which has at least one.
+b-tagged jet, together with the control region, which has at least one. Two settings only keep this example quick:
+`observable: plain` skips the trial of a score that allows for the systematics, and `toys` is a fifth of the default.
 
 ```mll
 classifier: model
@@ -94,7 +96,7 @@ features: [stransverse, MissingET.MET, pair.mass, pair.pt, max(leptons.pt), min(
   "abs(dphi(pair, MissingET))", "abs(leptons[0].eta - leptons[1].eta)"]
 across: data/sleptons/grid.csv
 ---
-{likelihood: signal_region, classifier: model, cut: b_jets == 0, systematics: common}
+{likelihood: signal_region, classifier: model, cut: b_jets == 0, systematics: common, observable: plain}
 ---
 {histogram: top_pairs, of: b_jets, bins: [0.5, 1.5], signal: sleptons, background: standard_model}
 ---

@@ -98,7 +98,7 @@ export function reportHistogram(result: HistogramResult): Report {
   };
   const [low, high] = [edges[0], edges[edges.length - 1]].map((edge) => formatNumber(edge));
   return {
-    headline: `${label} in ${edges.length - 1} bins from ${low} to ${high}`,
+    headline: `${label} in ${edges.length - 1} bin${edges.length === 2 ? "" : "s"} from ${low} to ${high}`,
     quantities: [],
     tables: [
       {

@@ -57,6 +57,8 @@ export interface ModelDescription {
   summary: string;
   /** The TensorFlow.js backend. */
   backend?: string;
+  /** Whether it was trained elsewhere, wholly or at first, on events that MLL cannot hold out. */
+  isPretrained?: boolean;
 }
 
 /** The weighted cross-entropy after each round or epoch. */

@@ -150,8 +150,8 @@ async function warningsOf(
   const warnings = ROLES.filter((role) => effective[role] < FEW_EFFECTIVE_EVENTS).map(
     (role) => `The ${role} has only ${effective[role].toFixed(0)} effective events, too few to learn its shape well.`,
   );
+  if (fitted?.description.isPretrained) warnings.push((await scorer.seenEventsFault?.(work)) ?? UNKNOWN_TRAINING);
   if (scorer.seenEventsFault) {
-    warnings.push((await scorer.seenEventsFault(work)) ?? UNKNOWN_TRAINING);
     if (auc < 0.5 - 3 * aucError) warnings.push(REVERSED);
   } else if (fitted?.folding.count === 1) {
     warnings.push("With one fold no event is held out, so every number here is flattered by overtraining.");

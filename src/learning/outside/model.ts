@@ -1,6 +1,8 @@
 // What is common to the formats of models that were trained outside MLL.
 import { InputError, unknownName } from "../../runtime/errors.ts";
 import type { TrainingRecord } from "../classifier/training-record.ts";
+import { pick } from "../indices.ts";
+import type { Features } from "../learner.ts";
 
 /** A file's place, and its name for messages. */
 export interface ModelFile {
@@ -35,6 +37,16 @@ export interface OutsideModel<Model = unknown> {
 export interface ModelFormat<Model = unknown> {
   inputs(file: ModelFile): Promise<ModelInputs>;
   read(file: ModelFile, choices: ModelChoices): Promise<OutsideModel<Model>>;
+}
+
+/** For a model with no rule for missing values, in which a ReLU could silently turn NaN into a number. */
+export function requireNoneMissing(features: Features, events: Uint32Array, model: string): void {
+  const feature = features.findIndex((column) => pick(column, events).includes(Number.NaN));
+  if (feature < 0) return;
+  throw new InputError(
+    `Feature ${feature + 1} is missing in some events, and ${model} has no rule for missing values. ` +
+      'Fill them as in its training, as in "fill_missing(x, 0)", or cut those events.',
+  );
 }
 
 /** The labels that say by themselves which of two classes is the signal. */

@@ -3,7 +3,7 @@ import { defineTask } from "../../runtime/task.ts";
 import { pick } from "../indices.ts";
 import type { Learner } from "../learner.ts";
 import { heldOutIn, LARGEST_BLOCK, type Scoring, scoreInBlocks } from "../scoring.ts";
-import { signalLogit } from "./model.ts";
+import { requireNoneMissing, signalLogit } from "./model.ts";
 import type { RunnableGraph } from "./onnx-runtime.ts";
 
 export interface OnnxModel {
@@ -37,13 +37,7 @@ const task = defineTask<Scoring<OnnxModel>, void>("onnx-score", async (scoring, 
   const [model] = scoring.models;
   const { graph, outputs, signal } = model;
   const events = heldOutIn(scoring, 0, block);
-  const gappy = model.takesMissing ? -1 : features.findIndex((column) => pick(column, events).includes(Number.NaN));
-  if (gappy >= 0) {
-    throw new InputError(
-      `Feature ${gappy + 1} is missing in some events, and ${graph.shown} has no rule for missing values. ` +
-        'Fill them as in its training, as in "fill_missing(x, 0)", or cut those events.',
-    );
-  }
+  if (!model.takesMissing) requireNoneMissing(features, events, graph.shown);
   const values = await (await import("./onnx-runtime.ts")).runGraph(graph, features, events);
   if (model.areProbabilities) takeLogarithms(values, model);
   for (let row = 0; row < events.length; row++) {

@@ -44,7 +44,13 @@ export function outsideScorer(source: OutsideSource, classes: ClassShapes, featu
     features,
     async fitted(work) {
       const { model, summary } = await readModel(source, work);
-      return { method, folding: { seed: 0, count: 1 }, models: [model], curves: [], description: { method, summary } };
+      return {
+        method,
+        folding: { seed: 0, count: 1 },
+        models: [model],
+        curves: [],
+        description: { method, summary, isPretrained: true },
+      };
     },
     async seenEventsFault(work) {
       for (const { shape } of [...classes.signal, ...classes.background]) {

@@ -25,5 +25,5 @@ export const tensorflowLearner: Learner<TrainingSettings, TensorFlowModel> = {
     return scoreInBlocks(scoreTask, { models, features, folds, trustedFolder }, threads, LEAST_BLOCK);
   },
 
-  describe: ([{ summary, backend }]) => ({ method: "tensorflow", summary, backend }),
+  describe: ([{ summary, backend, inputs }]) => ({ method: "tensorflow", summary, backend, isPretrained: !inputs }),
 };

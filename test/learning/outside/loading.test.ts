@@ -86,6 +86,7 @@ describe("a loaded model gives its own library's scores", () => {
 test("a Keras 3 model trains on, and keeps its normalisation", async () => {
   const { c } = await run(`method: tensorflow, epochs: 1, folds: 2, model: keras-sequential.json, ${PLAIN}`);
   expect(c.model).toMatch(/fine-tuned/);
+  expect(c.warnings.join()).toMatch(/trained elsewhere/);
   expect(c.auc).toBeGreaterThan(0.8);
 });
 

@@ -103,7 +103,7 @@ describe("a pretrained model", () => {
   test("refuses missing values", async () => {
     const signal = makeClass("gaps", 100, () => [Number.NaN, 1]);
     await expect(learn({ ...problem, signal }, withModel(linear([1, 1]), { epochs: 0 }))).rejects.toThrow(
-      /fill or cut/,
+      /Feature 1 is missing/,
     );
   });
 });

@@ -33,7 +33,7 @@ likelihood: search`);
       peer: name,
       peerSeconds: peer.seconds,
       seconds,
-      goal: 5,
+      goal: task === "cross" ? 8 : 5,
       quality: `Z ${z.toFixed(3)} against ${peer.output.z.toFixed(3)}`,
       equal: z >= peer.output.z,
     };

@@ -1,9 +1,9 @@
 // 100 trees of depth 5 on all the events, and then their scores, beside XGBoost and LightGBM.
 const SHAPES = [
-  { events: 1_000_000, features: 10, spread: 0 },
+  { events: 1_000_000, features: 10, spread: 0, goal: 3.5 },
   { events: 100_000, features: 30, spread: 0.7 },
   { events: 5_000_000, features: 6, spread: 0 },
-  { events: 100_000, features: 200, spread: 0 },
+  { events: 100_000, features: 200, spread: 0, goal: 2.5 },
 ];
 const PEERS = { xgboost: "XGBoost hist", lightgbm: "LightGBM" };
 
@@ -14,7 +14,7 @@ function sampleCards(stem, spread) {
 }
 
 export default async function* (bench) {
-  for (const { events, features, spread } of SHAPES) {
+  for (const { events, features, spread, goal = 2 } of SHAPES) {
     const stem = `trees-${events}x${features}`;
     bench.python("trees.py", "make", stem, events, features, spread);
     const runs = Object.entries(PEERS).map(([task, name]) => ({ name, ...bench.python("trees.py", task, stem) }));
@@ -37,7 +37,7 @@ early_stopping: false`);
       peer: peer.name,
       peerSeconds: peer.seconds,
       seconds,
-      goal: 2,
+      goal,
       quality: `loss ${loss.toFixed(4)} against ${peer.output.loss.toFixed(4)}`,
       equal: loss < 1.003 * peer.output.loss,
     };

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { build } from "esbuild";
-import { MATHJAX_FONT } from "./engine.js";
 
 const shared = { bundle: true, metafile: true, minify: !process.env.MLL_READABLE_BUILD, logLevel: "warning" };
 
@@ -28,15 +27,24 @@ export async function buildEditor() {
     }),
     build({
       ...shared,
-      entryPoints: ["webview/renderer.ts", "webview/side-panel.ts", "webview/plot-panel.ts"],
+      entryPoints: [
+        "webview/renderer.ts",
+        "webview/side-panel.ts",
+        "webview/plot-panel.ts",
+        "src/figures/lettering/formula.ts",
+      ],
+      entryNames: "[name]",
       outdir: "dist/webview",
       splitting: true,
       format: "esm",
       target: "es2023",
-      loader: { ".css": "text", ".ttf": "binary" },
-      alias: MATHJAX_FONT,
+      loader: { ".css": "text", ".ttf": "binary", ".otf": "binary" },
+      // MathJax would bundle its default font, which is five times as large, beside the one that figures use.
+      alias: { "#default-font/svg/default.js": "@mathjax/mathjax-tex-font/mjs/svg/default.js" },
     }),
   ]);
+  // The engine imports formula.js too.
+  fs.writeFileSync("dist/webview/package.json", JSON.stringify({ type: "module" }));
   writeReadme();
   return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

@@ -9,12 +9,6 @@ import { hdf5Library } from "./hdf5.js";
 
 /** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
 const assets = {
-  "fonts/regular.ttf": "node_modules/@expo-google-fonts/arimo/400Regular/Arimo_400Regular.ttf",
-  "fonts/italic.ttf": "node_modules/@expo-google-fonts/arimo/400Regular_Italic/Arimo_400Regular_Italic.ttf",
-  "fonts/bold.ttf": "node_modules/@expo-google-fonts/arimo/700Bold/Arimo_700Bold.ttf",
-  "fonts/LICENSE-Arimo": "node_modules/@expo-google-fonts/arimo/LICENSE_FONT",
-  "fonts/fallback.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
-  "fonts/LICENSE-DejaVu": "node_modules/dejavu-fonts-ttf/LICENSE",
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "node/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
   ...Object.fromEntries(
@@ -34,7 +28,6 @@ const assets = {
 /** Large libraries, and modules around them that share no state with the engine. Each is a file of its own. */
 const APART = {
   images: "./src/figures/images.ts",
-  formula: "./src/figures/lettering/formula.ts",
   tensorflow: "./src/learning/tensorflow/bundled.ts",
   "onnxruntime-web": "onnxruntime-web",
   markdown: "./src/figures/markdown.ts",
@@ -55,9 +48,6 @@ const APART = {
   ),
 };
 
-/** MathJax would bundle its default font, which is five times as large, beside the one that figures use. */
-export const MATHJAX_FONT = { "#default-font/svg/default.js": "@mathjax/mathjax-tex-font/mjs/svg/default.js" };
-
 const common = {
   bundle: true,
   format: "cjs",
@@ -67,7 +57,6 @@ const common = {
   minify: !process.env.MLL_READABLE_BUILD,
   // These builds need no canvas and no data files beside them.
   alias: {
-    ...MATHJAX_FONT,
     "vega-canvas": "./node_modules/vega-canvas/build/vega-canvas.browser.js",
     pdfkit: "./node_modules/pdfkit/js/pdfkit.standalone.js",
   },
@@ -79,16 +68,22 @@ const common = {
   logLevel: "warning",
 };
 
-const leaveApart = (names) => ({
+const leaveApart = {
   name: "leave apart",
   setup: (bundler) =>
-    bundler.onResolve({ filter: /./ }, ({ path: given, resolveDir, kind }) => {
-      if (kind === "entry-point") return undefined;
+    bundler.onResolve({ filter: /./ }, ({ path: given, resolveDir }) => {
       const wanted = given.startsWith(".") ? `./${path.relative(".", path.join(resolveDir, given))}` : given;
-      const name = names.find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
+      const name = Object.keys(APART).find((key) => APART[key] === wanted.replaceAll(path.sep, "/"));
       return name && { path: `./${name}.js`, external: true };
     }),
-});
+};
+
+/** MathJax ships once, as the webviews' module. */
+const sharedFormulae = {
+  name: "shared formulae",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/formula\.ts$/ }, () => ({ path: "../webview/formula.js", external: true })),
+};
 
 /** esbuild leaves other characters in regular expressions, and one is enough to double the time to read the script. */
 function escapeToAscii(file) {
@@ -117,7 +112,7 @@ export async function buildEngine() {
   const table = entries.map(({ file, name }) => `"${name}": () => import("./${file}")`);
   const write = (file, text, mode) => fs.writeFileSync(path.join("dist/node", file), text, { mode });
   fs.rmSync("dist/node", { recursive: true, force: true });
-  const { "onnxruntime-web": onnxRuntime, ...apart } = APART;
+  const { "onnxruntime-web": onnxRuntime, images, ...apart } = APART;
   const builds = await Promise.all([
     build({
       ...common,
@@ -125,16 +120,21 @@ export async function buildEngine() {
       outfile: "dist/node/engine.js",
       banner: { js: "(function (module, require, __filename, __dirname) {" },
       footer: { js: "})" },
-      plugins: [leaveApart(Object.keys(APART))],
+      plugins: [leaveApart],
     }),
     build({
       ...common,
       outdir: "dist/node",
       entryPoints: { ...apart, launch: "./src/runtime/launch.ts" },
-      plugins: [leaveApart(["formula"])],
     }),
-    // This library imports an ES module as it runs, which `require` cannot load.
-    build({ ...common, outdir: "dist/node", entryPoints: { "onnxruntime-web": onnxRuntime }, supported: {} }),
+    // These import an ES module as they run, which `require` cannot load.
+    build({
+      ...common,
+      outdir: "dist/node",
+      entryPoints: { "onnxruntime-web": onnxRuntime, images },
+      supported: {},
+      plugins: [sharedFormulae],
+    }),
     build({ ...common, ...hdf5Library() }),
   ]);
   escapeToAscii("dist/node/engine.js");

@@ -9,3 +9,6 @@ declare module "*.ttf" {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;
 }
+declare module "*.otf" {
+  export { default } from "*.ttf";
+}

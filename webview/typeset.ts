@@ -4,9 +4,9 @@ import { fill } from "./dom.ts";
 
 // Fonts come as scripts, which is all that the content security policy lets a page load.
 const FACES = {
-  regular: () => import("@expo-google-fonts/arimo/400Regular/Arimo_400Regular.ttf"),
-  italic: () => import("@expo-google-fonts/arimo/400Regular_Italic/Arimo_400Regular_Italic.ttf"),
-  bold: () => import("@expo-google-fonts/arimo/700Bold/Arimo_700Bold.ttf"),
+  regular: () => import("../dist/fonts/regular.ttf"),
+  italic: () => import("../dist/fonts/italic.otf"),
+  bold: () => import("../dist/fonts/bold.otf"),
 };
 
 export const loadLettering = letteringLoader(async (name) => {

@@ -1,4 +1,5 @@
 // Which parts of a frame its layers cover, so that the legend can go where it hides nothing.
+import type { Layer } from "../cards/plot.ts";
 import { type Scale, shareOf } from "./axes.ts";
 import { type Drawn, isFiniteNumber, type PlotPoint } from "./points.ts";
 
@@ -31,8 +32,12 @@ export const pixelX = ({ x, width }: Frame, value?: number): number =>
 export const pixelY = ({ y, height }: Frame, value?: number): number =>
   isFiniteNumber(value) ? height * (1 - bounded(shareOf(y, value))) : Number.NaN;
 
-/** Whether a vertical line at `x` would run through a box or graze it. */
-export const crosses = (box: Box, x: number): boolean => x > box.left - 4 && x < box.right + 4;
+/** Whether a rule would run through a box or graze it. */
+export function crosses({ axis, at }: Extract<Layer, { mark: "rule" }>, box: Box, frame: Frame): boolean {
+  const [pixel, from, to] =
+    axis === "x" ? [pixelX(frame, at), box.left, box.right] : [pixelY(frame, at), box.top, box.bottom];
+  return pixel > from - 4 && pixel < to + 4;
+}
 
 /** Whether a point lies within polygons that are each closed by a gap, by the number of edges to its right. */
 function isWithin(outline: Position[], [x, y]: Position): boolean {

@@ -9,7 +9,8 @@ import { labelsOf, type SpecOptions, toSpec } from "./spec.ts";
 
 const PNG_PIXELS_PER_UNIT = 3;
 
-const readFont = (name: string): Buffer => fs.readFileSync(assetPath(`fonts/${name}.ttf`));
+const readFont = (name: string): Buffer =>
+  fs.readFileSync(assetPath(`fonts/${name}.${name === "italic" || name === "bold" ? "otf" : "ttf"}`));
 const fontsOf = (svg: string): string[] => (svg.includes(FALLBACK_FONT) ? ["regular", "fallback"] : ["regular"]);
 
 export { inlineBox } from "./lettering/lettering.ts";

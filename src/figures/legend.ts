@@ -1,6 +1,6 @@
 import type { Layer, LegendPlace, StyledLayer } from "../cards/plot.ts";
 import { extentOf, type Fragment, valueAt, valuesAlong } from "./axes.ts";
-import { type Box, crosses, type Frame, freeSpace, pixelX } from "./free-space.ts";
+import { type Box, crosses, type Frame, freeSpace } from "./free-space.ts";
 import { type PlacedLabel, pixelLayer, symbolSize, TO_BASELINE } from "./labels.ts";
 import type { Lettering } from "./lettering/lettering.ts";
 import { DASHES, fillOpacityOf, isHatched, isStacked, lineWidthOf } from "./marks.ts";
@@ -114,9 +114,6 @@ export function placeLegend(
   };
   const forNames = all.map(({ box }) => 1 + (box.bottom + inset + clearance) / frame.height).reverse();
   const factors = !canGrow(drawn, frame) ? [1] : frame.y.categories ? [1, ...forNames] : GROWTH;
-  const rules = drawn.flatMap(({ layer }) =>
-    layer.mark === "rule" && layer.axis === "x" ? [pixelX(frame, layer.at)] : [],
-  );
   for (const factor of place === "above" ? [] : factors) {
     const taller = grown(frame, factor);
     const isFree = freeSpace(drawn, taller);
@@ -126,9 +123,10 @@ export function placeLegend(
       .filter(({ box: { left, top, right, bottom } }) =>
         isFree({ left: left - clearance, top: top - clearance, right: right + clearance, bottom: bottom + clearance }),
       );
-    // A vertical rule can stop short of the legend, but is better left whole.
+    // A rule can stop short of the legend, but is better left whole.
     const legend =
-      free.find(({ box }) => !rules.some((x) => crosses(box, x))) ?? free.find(({ box }) => box.top < inset);
+      free.find(({ box }) => !drawn.some(({ layer }) => layer.mark === "rule" && crosses(layer, box, taller))) ??
+      free.find(({ box }) => box.top < inset);
     if (legend) return { frame: taller, legend };
   }
   const [chosen] = place ? placesIn(frame, all[0]) : [];

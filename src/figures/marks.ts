@@ -100,15 +100,13 @@ function arrows(points: PlotPoint[], fill: string, canvas: Canvas): Fragment[] {
 }
 
 /** A rule stops short of a legend that stands in its way, and keeps the longer side. */
-function ruleEnds({ axis, at, note }: Extract<Layer, { mark: "rule" }>, canvas: Canvas): Fragment {
-  const { legend, width, height } = canvas;
-  if (!legend || legend.top < 0) return {};
-  if (axis === "y") {
-    if (!note || pixelY(canvas, at) < legend.top - 4 || pixelY(canvas, at) > legend.bottom + 4) return {};
-    return legend.left < width - legend.right ? { x: legend.right + 4, x2: width } : { x: 0, x2: legend.left - 4 };
-  }
-  if (!crosses(legend, pixelX(canvas, at))) return {};
-  return legend.top < height - legend.bottom ? { y: legend.bottom + 4, y2: height } : { y: 0, y2: legend.top - 4 };
+function ruleEnds(rule: Extract<Layer, { mark: "rule" }>, canvas: Canvas): Fragment {
+  const { legend, width, height, theme } = canvas;
+  if (!legend || legend.top < 0 || !crosses(rule, legend, canvas)) return {};
+  const gap = 0.6 * theme.fontSize;
+  if (rule.axis === "y")
+    return legend.left < width - legend.right ? { x: legend.right + gap, x2: width } : { x: 0, x2: legend.left - gap };
+  return legend.top < height - legend.bottom ? { y: legend.bottom + gap, y2: height } : { y: 0, y2: legend.top - gap };
 }
 
 /** The marks of one layer. `others` are all the layers of its panel. */

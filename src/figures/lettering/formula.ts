@@ -39,7 +39,7 @@ const GREEK_FORMS = { ϵ: "ε", ϕ: "φ" };
 function glyphOf(face: Font, character: string): SvgCharData {
   const glyph = face.charToGlyph(character);
   const path = svgPath(glyph.getPath(0, 0, 1000).toPathData(0)).scale(1, -1);
-  const { yMin, yMax } = glyph.getMetrics();
+  const { y1: yMin, y2: yMax } = glyph.getBoundingBox();
   const [height, depth, width] = [yMax, -yMin, glyph.advanceWidth ?? 0].map((length) => length / face.unitsPerEm);
   // MathJax supplies the first and last letter of a path.
   return [height, depth, width, { p: path.toString().replace(/^M|Z$/gi, "") }];

@@ -20,8 +20,8 @@ const SUFFICIENT_DECREASE = 1e-4;
 const STALLED_GAIN = 1e-5;
 /** The curvature of an earlier fit serves again within this squared distance, in standard errors. */
 const NEARBY = 30;
-/** A step that promises more than this goes so far that the curvature is taken afresh after it. */
-const LONG_STEP_GAIN = 1;
+/** After a step whose value misses its promise by more than this, the curvature is taken afresh. */
+const MOST_MISS = 1;
 /** A search is taken to gain no more than this many times what its next step promises. */
 const MOST_SURPRISE = 10;
 
@@ -85,10 +85,11 @@ export class Minimiser {
       const size = Math.abs(this.#value);
       if (gain <= tolerance * (this.#isAbsolute ? 1 : Math.min(1, size)) + 1e-14 * size + 1e-26) return this.#value;
       if (iteration > 1 && this.#value - MOST_SURPRISE * gain > ceiling) return this.#value;
+      const promised = this.#value - gain;
       const moved = this.#searchLine(bounds, 2 * gain);
       if (!moved && fresh) return gain < STALLED_GAIN * (1 + 1e-4 * size) ? this.#value : undefined;
-      fresh =
-        !moved || gain > LONG_STEP_GAIN || (changed && iteration > 1) || !metric.correct(this.#before, this.#here);
+      const isMisled = Math.abs(this.#value - promised) > MOST_MISS;
+      fresh = !moved || isMisled || (changed && iteration > 1) || !metric.correct(this.#before, this.#here);
     }
     return undefined;
   }
@@ -130,13 +131,15 @@ export class Minimiser {
     for (let i = 0; i < x.length; i++) {
       origin[i] = x[i];
       this.#before.gradient[i] = gradient[i];
+      if (lower[i] === -Infinity && upper[i] === Infinity) continue;
       // Slightly past the bound, so that rounding cannot leave the variable just short of it.
       const room = (((direction[i] < 0 ? lower[i] : upper[i]) - x[i]) / direction[i]) * (1 + 1e-12);
       if (direction[i] !== 0 && room < length) length = room;
     }
     for (let backtrack = 0; backtrack < MOST_BACKTRACKS; backtrack++) {
       for (let i = 0; i < x.length; i++) {
-        x[i] = Math.min(upper[i], Math.max(lower[i], origin[i] + length * direction[i]));
+        const moved = origin[i] + length * direction[i];
+        x[i] = moved >= lower[i] && moved <= upper[i] ? moved : Math.min(upper[i], Math.max(lower[i], moved));
       }
       const value = this.#objective.value(x, gradient);
       const rise = value - this.#value;

@@ -90,7 +90,8 @@ export class Fitter {
   }
 
   #keepStep(): void {
-    this.#step.set(this.#minimiser.step);
+    const { step } = this.#minimiser;
+    for (let i = 0; i < step.length; i++) this.#step[i] = step[i];
     this.#gain = this.#minimiser.gain;
   }
 

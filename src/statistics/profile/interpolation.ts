@@ -8,6 +8,12 @@ const TABLES = ["groups", "ratePlaces", "shapePlaces", "polynomials", "logSides"
 type Vector = "x" | "rates" | "exponents" | "shifts" | "rateWeights" | "shapeWeights" | "byLogRate" | "byShift";
 type Buffer = Vector | "logSlopes" | "slopes" | "byTemplate" | "jacobian";
 
+/** With shared memory, `set` is a call into the runtime that costs a small model more than its arithmetic. */
+function copy(target: Float64Array, source: Float64Array): void {
+  if (source.length > 48) target.set(source);
+  else for (let at = 0; at < source.length; at++) target[at] = source[at];
+}
+
 /**
  * The effect of a model's `normsys` and `histosys` variations: a rate on each template, and a shift of each entry.
  * The entries are the bins of the first template, then those of the second, and so on.
@@ -82,11 +88,11 @@ export class Interpolation {
     let hasMoved = !this.#memory;
     for (let k = 0; k < varied.length && !hasMoved; k++) hasMoved = x[varied[k]] !== this.#x[varied[k]];
     if (varied.length === 0 || !hasMoved) return;
-    this.#x.set(x);
+    copy(this.#x, x);
     if (this.#memory?.user === this) this.#interpolate(this.#memory);
     else this.#moveIn();
-    this.rates.set(this.#views.rates);
-    this.shifts.set(this.#views.shifts);
+    copy(this.rates, this.#views.rates);
+    copy(this.shifts, this.#views.shifts);
   }
 
   /** Adds the function's gradient, from its weights. */
@@ -105,9 +111,9 @@ export class Interpolation {
     const { kernels } = this.#ownMemory();
     const at = this.#at;
     const views = this.#views;
-    views.jacobian.set(jacobian);
-    views.byLogRate.set(this.byLogRate);
-    views.byShift.set(this.byShift);
+    copy(views.jacobian, jacobian);
+    copy(views.byLogRate, this.byLogRate);
+    copy(views.byShift, this.byShift);
     kernels.addJacobian(
       at.jacobian.address,
       8 * this.rowLength,
@@ -118,7 +124,7 @@ export class Interpolation {
       at.byTemplate.address,
       this.rates.length,
     );
-    jacobian.set(views.jacobian);
+    copy(jacobian, views.jacobian);
   }
 
   #addFromWeights(kernel: "interpolationSlopes" | "evenSlopes", target: Float64Array): void {
@@ -127,15 +133,15 @@ export class Interpolation {
     const { kernels } = this.#ownMemory();
     const at = this.#at;
     const { rateWeights, shapeWeights, slopes } = this.#views;
-    rateWeights.set(this.rateWeights);
-    shapeWeights.set(this.shapeWeights);
+    copy(rateWeights, this.rateWeights);
+    copy(shapeWeights, this.shapeWeights);
     kernels[kernel](at.rateWeights.address, at.shapeWeights.address, at.slopes.address);
     for (let k = 0; k < varied.length; k++) target[varied[k]] += slopes[varied[k]];
   }
 
   #interpolate({ kernels }: KernelMemory): void {
     const { rates, exponents, shifts } = this.#at;
-    this.#views.x.set(this.#x);
+    copy(this.#views.x, this.#x);
     kernels.interpolate(rates.address, exponents.address, rates.length, shifts.address, shifts.length);
   }
 

@@ -3,7 +3,10 @@ import { requireWithinLimit } from "../../runtime/limits.ts";
 import type { ParameterLayout } from "../profile/layout.ts";
 import type { InferenceOptions } from "../results.ts";
 
-/** About how many microseconds one fit of one toy takes. It depends on the model alone, as the results must. */
+/**
+ * An upper estimate of the microseconds that one fit of one toy takes; models with many systematics take far fewer.
+ * It sets the number of toys, so it depends on the model alone, as the results must.
+ */
 export function fitCost({
   parameters,
   templates,

@@ -8,7 +8,7 @@ import type { StatisticSpec } from "./toys.task.ts";
  * On −ln L. With few systematics, outcomes can tie, and their fits must agree closely enough to show it. With many,
  * the loose tolerance leaves nine in ten values of √q within 0.0002, a hundredth of their Monte Carlo error.
  */
-const TOLERANCE = { tight: 1e-6, loose: 3e-4 };
+const TOLERANCE = { tight: 5e-6, loose: 3e-4 };
 const MANY_SYSTEMATICS = 8;
 /** A fit that ends this many σ from its start, in some systematic, may have found another minimum. */
 const JUMP = 0.5;

@@ -99,10 +99,13 @@ export class Card {
     // A notebook has many samples, and the headline of each says the most of it.
     const isBrief = this.#view?.kind === "sample" && this.root.closest(".mll-side-panel") === null;
     fill(this.#numbers, warningList(result?.warnings ?? []), !isBrief && quantities);
+    const tables = result?.report.tables.map(foldedTable) ?? [];
+    // A cutflow has nothing to show but its table.
+    if (this.#view?.kind === "cutflow") tables[0]?.toggleAttribute("open", true);
     fill(
       this.#details,
       result && isBrief && foldable("Summary", quantities),
-      ...(result?.report.tables.map(foldedTable) ?? []),
+      ...tables,
       result && foldedProvenance(result.provenance),
     );
   }

@@ -31,7 +31,8 @@ export function pixelLayer(mark: Fragment, rows: Fragment[]): Fragment[] {
   if (rows.length === 0) return [];
   const values = rows.map((row) => Object.fromEntries(Object.entries(row).map(([key, value]) => [key, tidy(value)])));
   const fromRows = Object.keys(rows[0]).map((key) => [key, { expr: `datum.${key}` }]);
-  return [{ data: { values }, mark: { ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
+  // Vega-Lite clips every mark of a plot that can be zoomed, which would hide the titles outside the frame.
+  return [{ data: { values }, mark: { clip: false, ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
 }
 
 /** The size at which Vega draws a symbol's path with one unit as this many pixels. */

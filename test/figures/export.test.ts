@@ -111,3 +111,9 @@ test("prose in a LaTeX table wraps within the line", () => {
 test("no colour has eight hexadecimal digits, which a PDF would leave blank", async () => {
   for (const plot of GALLERY) expect(await toSvg(plot, { theme: "journal" })).not.toMatch(/"#[\da-f]{8}"/i);
 });
+
+test("a plot that can be zoomed does not clip the titles outside its frame", async () => {
+  const svg = await toSvg({ ...brazil, x: { title: "Across" } }, { theme: "light", interactive: true });
+  const [before] = svg.split(">Across</text>");
+  expect(before.slice(before.lastIndexOf("<g "))).toMatch(/^<g class="mark-text(?![^>]*clip-path)/);
+});

@@ -59,7 +59,7 @@ export async function overParts<Job extends PartList, Note>(
   onNote: (note: Note) => void,
 ): Promise<void> {
   try {
-    await threads.map(task, job, Math.min(threads.count, job.parts.length), { onNote });
+    await threads.map(task, job, Math.min(threads.count, job.parts.length), { onNote, pieces: job.parts.length });
   } finally {
     Atomics.store(job.next, 0, job.parts.length);
   }

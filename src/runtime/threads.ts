@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { ALLOWANCE } from "./address-space.ts";
@@ -8,12 +9,23 @@ import { claim, type Job, type Listeners, type Task, type WorkerMessage } from "
 
 interface OpenJob {
   isTeam: boolean;
+  /** How many threads it could keep busy. */
+  pieces: number;
   receive(message: WorkerMessage): void;
   fail(error: unknown): void;
 }
 
+/** Tells the benchmarks how many threads the open jobs could keep busy, from which they find the serial share of a run. */
+const PIECES = channel("mll:pieces");
+
 /** By default, each worker reserves 512 MB of address space for its compiled code, and uses a few. */
 const RESOURCE_LIMITS = ALLOWANCE.checksBounds ? { codeRangeSizeMb: 64 } : {};
+
+interface MapOptions<Output, Note> extends Listeners<Output, Note> {
+  mostThreads?: number;
+  /** For a task that runs once on each thread and shares out its own work, how many pieces that has. */
+  pieces?: number;
+}
 
 /** A pool of worker threads, started when first needed. With a count of 1, everything runs on the calling thread. */
 export class Threads {
@@ -37,11 +49,11 @@ export class Threads {
     task: Task<Input, Output, Note>,
     input: Input,
     count: number,
-    { mostThreads = count, ...listeners }: Listeners<Output, Note> & { mostThreads?: number } = {},
+    { mostThreads = count, pieces = Math.min(count, mostThreads), ...listeners }: MapOptions<Output, Note> = {},
   ): Promise<Output[]> {
     if (count === 0) return Promise.resolve([]);
     const next = sharedArray(Int32Array, 1);
-    return this.#start(listeners, count, false, (id, open) => {
+    return this.#start(listeners, count, { isTeam: false, pieces }, (id, open) => {
       for (const worker of this.#helpers(Math.min(count, this.count, mostThreads))) {
         worker.postMessage({ id, task: task.name, input, next, count } satisfies Job);
       }
@@ -78,7 +90,7 @@ export class Threads {
     listeners: Listeners<Output, Note> = {},
   ): Promise<Output[]> {
     if (size === 1) return this.map(task, input, 1, listeners);
-    return this.#start(listeners, size, true, (id) => {
+    return this.#start(listeners, size, { isTeam: true, pieces: Number.POSITIVE_INFINITY }, (id) => {
       this.#hire(size).forEach((worker, rank) => {
         const next = Int32Array.of(rank);
         worker.postMessage({ id, task: task.name, input, next, count: rank + 1 } satisfies Job);
@@ -99,7 +111,7 @@ export class Threads {
   #start<Output, Note>(
     { onResult, onNote }: Listeners<Output, Note>,
     count: number,
-    isTeam: boolean,
+    kind: Pick<OpenJob, "isTeam" | "pieces">,
     launch: (id: number, open: OpenJob) => void,
   ): Promise<Output[]> {
     const id = this.#jobsMade++;
@@ -111,7 +123,7 @@ export class Threads {
         this.#holdProcess();
       };
       const open: OpenJob = {
-        isTeam,
+        ...kind,
         receive: (message) => {
           if (message.kind === "note") onNote?.(message.note as Note, message.index);
           if (message.kind !== "result") return;
@@ -192,6 +204,8 @@ export class Threads {
 
   /** Idle workers do not keep the process alive. */
   #holdProcess(): void {
+    const isWatched = PIECES.hasSubscribers && this.count > 1;
+    if (isWatched) PIECES.publish([...this.#open.values()].reduce((total, { pieces }) => total + pieces, 0));
     for (const worker of this.#workers) {
       if (this.#open.size > 0) worker.ref();
       else worker.unref();

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 
 const here = import.meta.dirname;
 const root = path.resolve(here, "../..");
@@ -42,6 +43,8 @@ function timed(command, args, prepare = () => {}, length = repeats) {
 export const bench = {
   root,
   folder,
+  /** What usage.js said of each run of MLL. */
+  usages: [],
   python: (script, ...args) =>
     timed(path.join(peers, "bin/python"), [path.join(here, "peers", script), ...args.map(String)]),
   node: (script, ...args) => timed(process.execPath, [path.join(here, "peers", script), ...args.map(String)]),
@@ -67,9 +70,21 @@ export const bench = {
     const clear = () => {
       for (const store of stores) fs.rmSync(store, { recursive: true, force: true });
     };
-    const command = [...flags, path.join(build, "dist/node/cli.js"), "run", notebook, "--json", ...args];
+    const command = [
+      ...flags,
+      "--import",
+      pathToFileURL(path.join(here, "usage.js")).href,
+      path.join(build, "dist/node/cli.js"),
+      "run",
+      notebook,
+      "--json",
+      ...args,
+    ];
     const { seconds, stderr, output } = timed(process.execPath, command, clear, isOnce ? 1 : repeats);
-    return { seconds, stderr, results: output.results };
+    // Other builds may not tell of their threads' work.
+    const usage = build === root ? JSON.parse(/^usage (.*)/m.exec(stderr)[1]) : undefined;
+    if (usage) bench.usages.push({ seconds, usage });
+    return { seconds, stderr, usage, results: output.results };
   },
 };
 

@@ -2,7 +2,6 @@
 import { bench } from "./harness.js";
 
 const FEATURES = 6;
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 
 const cardsFor = (stem, method) => [
   { sample: "signal", file: `${stem}-signal.parquet`, yield: 500 },
@@ -32,11 +31,8 @@ for (const method of ["auto", "trees"]) {
     const cards = cardsFor(stem, method)
       .map((card) => JSON.stringify(card))
       .join("\n---\n");
-    const { seconds, stderr } = bench.mll(cards, {
-      args: ["--threads", String(threads)],
-      flags: ["--import", REPORT_MEMORY],
-    });
-    const peak = Math.round((Number(stderr.trim().split("\n").at(-1)) * 1024) / 1e6);
+    const { seconds, usage } = bench.mll(cards, { args: ["--threads", String(threads)] });
+    const peak = Math.round(usage.peakMb);
     const budget = (3 * 4 * FEATURES * events) / 1e6 + 300;
     console.log(
       `| ${[method, events.toLocaleString("en-US"), threads, seconds.toFixed(1), peak, budget].join(" | ")} |`,

@@ -1,6 +1,7 @@
 import type { CardHeading } from "../src/extension/messages.ts";
 import { stateBadge } from "./card.ts";
 import { element, fill } from "./dom.ts";
+import { typesetNote } from "./typeset.ts";
 
 /** The notebook's cards as a list box: one tab stop, moved through with the arrow keys, Home and End. */
 export class CardList {
@@ -28,7 +29,7 @@ export class CardList {
   /** Rows are kept and refilled, as replacing one under the pointer would swallow its click. */
   #showRow({ name, kind, state, note }: CardHeading, index: number): void {
     const row = this.root.children[index] ?? this.root.appendChild(this.#makeRow(index));
-    fill(row, stateBadge(state), element("b", "", name), element("span", "mll-note", note || kind));
+    fill(row, stateBadge(state), element("b", "", name), typesetNote(note || kind));
     Object.assign(row, { title: `${kind} ${name}: ${note}`, ariaSelected: String(index === this.#position) });
     row.setAttribute("data-card", name);
   }

@@ -3,7 +3,7 @@ import { button } from "./controls.ts";
 import { element, fill, foldable } from "./dom.ts";
 import { PlotGrid } from "./plot.ts";
 import { foldedProvenance, foldedTable, quantityList, warningList } from "./report.ts";
-import { showTypeset } from "./typeset.ts";
+import { typesetNote } from "./typeset.ts";
 
 const STATE_LABELS: Record<CardHeading["state"], string> = {
   fresh: "Up to date",
@@ -85,8 +85,7 @@ export class Card {
   }
 
   #showHeading({ kind, name, state, note, progress }: CardView): void {
-    const said = element("span", "mll-note");
-    void showTypeset(said, note);
+    const said = typesetNote(note);
     said.title = note;
     fill(this.#heading, element("span", "mll-kind", kind), element("b", "", name), stateBadge(state), said);
     this.#runButton.hidden = !canRun(state);

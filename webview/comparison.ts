@@ -41,6 +41,7 @@ function overlaid(panels: { y: Axis; layers: Layer[] }[], colours: string[]): La
       return {
         ...layer,
         ...(layer.mark === "steps" && { fill: undefined }),
+        sharedLabel: undefined,
         label: label && `${markOf(index)}: ${label}`,
         tone: toneOf(index, layer.tone),
       };

@@ -1,6 +1,6 @@
 import { labelSegments } from "../src/cards/style/tex.ts";
 import { inlineBox, letteringLoader } from "../src/figures/lettering/lettering.ts";
-import { fill } from "./dom.ts";
+import { element, fill } from "./dom.ts";
 
 // Fonts come as scripts, which is all that the content security policy lets a page load.
 const FACES = {
@@ -38,4 +38,11 @@ export async function showTypeset(target: HTMLElement, label: string): Promise<v
     return svg;
   });
   if (target.dataset.label === label) fill(target, ...nodes);
+}
+
+/** A card's headline, which may quote a label. */
+export function typesetNote(note: string): HTMLElement {
+  const made = element("span", "mll-note");
+  void showTypeset(made, note);
+  return made;
 }

@@ -61,6 +61,8 @@ export type Tone =
 interface Styled {
   /** The legend's entry. Layers may share one, and a layer without one is left out of the legend. */
   label?: string;
+  /** A legend entry that stands for several layers of different colours, in place of an entry for each. */
+  sharedLabel?: string;
   tone: Tone;
   /** The sample that this shows. It then has the sample's own colour, and `tone` only says whether it is a signal. */
   sample?: string;

@@ -22,11 +22,13 @@ export function extentOf(values: readonly unknown[], log = false): [number, numb
 }
 
 export function valuesAlong(drawn: readonly Drawn[], along: "x" | "y", log: boolean): unknown[] {
+  const hasStack = drawn.some(({ layer }) => layer.mark === "steps" && layer.fill === "stacked");
   return drawn.flatMap(({ layer, points }) => {
     const fromZero = layer.mark === (along === "y" ? "steps" : "bars") ? [0] : [];
-    // An error bar that nearly reaches zero would stretch a logarithmic axis over empty decades.
+    // An error that nearly reaches zero would stretch a logarithmic axis over empty decades, or lift a stack off its base.
     const isError = layer.mark === "points" || (layer.mark === "band" && layer.tone === "muted");
-    const lows = log && isError ? [] : points.map((point) => point[`${along}Low`]);
+    const lows =
+      isError && (log || (layer.mark === "band" && hasStack)) ? [] : points.map((point) => point[`${along}Low`]);
     return [...fromZero, ...lows, ...points.flatMap((point) => [point[along], point[`${along}High`]])];
   });
 }

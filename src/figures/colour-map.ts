@@ -1,7 +1,7 @@
 import type { Layer } from "../cards/plot.ts";
 import { extentOf, type Fragment, type Scale, shareOf, ticksOf, withRange } from "./axes.ts";
 import { pixelX, pixelY } from "./free-space.ts";
-import { type PlacedLabel, pixelLayer, TO_BASELINE } from "./labels.ts";
+import { type PlacedLabel, pixelLayer, TO_BASELINE, UNCLIPPED } from "./labels.ts";
 import type { Lettering } from "./lettering/lettering.ts";
 import { type Canvas, vegaMark } from "./marks.ts";
 import { isFiniteNumber, type PlotPoint } from "./points.ts";
@@ -54,11 +54,21 @@ export function drawColourMap(
     y2: Math.min(height, (height * (strip + 1)) / STRIPS + 0.7),
     shade: 1 - (strip + 0.5) / STRIPS,
   }));
-  const inPixels = { type: "rect", x, x2, y: { expr: "datum.y" }, y2: { expr: "datum.y2" } };
+  const inPixels = { type: "rect", ...UNCLIPPED, x, x2, y: { expr: "datum.y" }, y2: { expr: "datum.y2" } };
   const { major, minor, labels } = ticksOf(scale, height, () => 2.2 * size);
   const heightOf = (value: number): number => height * (1 - shareOf(scale, value));
   const tick = (length: number) => (value: number) => ({ x: x2 - length, x2, y: heightOf(value), y2: heightOf(value) });
-  const outline = { type: "rect", x, x2, y: 0, y2: height, filled: false, stroke: theme.ink, strokeWidth: 1 };
+  const outline = {
+    type: "rect",
+    ...UNCLIPPED,
+    x,
+    x2,
+    y: 0,
+    y2: height,
+    filled: false,
+    stroke: theme.ink,
+    strokeWidth: 1,
+  };
   const widest = size * Math.max(0, ...labels.map((label) => lettering.set(label).width));
   return {
     layers: [

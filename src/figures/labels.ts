@@ -26,13 +26,15 @@ const SHARE_BEFORE = { left: 0, center: 0.5, right: 1 };
 
 const tidy = (value: unknown): unknown => (typeof value === "number" ? Number(value.toPrecision(5)) : value);
 
+/** Once a figure can be zoomed, Vega-Lite cuts every mark off at the frame unless it is told not to. */
+export const UNCLIPPED = { clip: false };
+
 /** A layer in pixels, whose rows give the properties of its marks by their names. */
 export function pixelLayer(mark: Fragment, rows: Fragment[]): Fragment[] {
   if (rows.length === 0) return [];
   const values = rows.map((row) => Object.fromEntries(Object.entries(row).map(([key, value]) => [key, tidy(value)])));
   const fromRows = Object.keys(rows[0]).map((key) => [key, { expr: `datum.${key}` }]);
-  // Vega-Lite clips every mark of a plot that can be zoomed, which would hide the titles outside the frame.
-  return [{ data: { values }, mark: { clip: false, ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
+  return [{ data: { values }, mark: { ...UNCLIPPED, ...mark, ...Object.fromEntries(fromRows) }, encoding: {} }];
 }
 
 /** The size at which Vega draws a symbol's path with one unit as this many pixels. */

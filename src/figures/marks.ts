@@ -164,7 +164,14 @@ export function marksOf(layer: StyledLayer, points: PlotPoint[], canvas: Canvas,
     case "rule":
       return [vegaMark({ type: "rule", ...stroke, ...ruleEnds(layer, canvas) }, points, canvas, {}, false)];
     case "bars": {
-      const rows = points.map(({ x, y = 0 }) => ({ x: layer.from ?? 0, x2: x, y: y - 0.35, y2: y + 0.35 }));
+      const from = layer.from ?? 0;
+      const sets = others.flatMap((other) => (other.layer.mark === "bars" ? [other.layer] : []));
+      const rows = layer.x.map((x, row) => {
+        // Bars that go the same way share the height of their row, so that none hides another.
+        const alike = sets.filter((set) => set === layer || (set.x[row] - from) * (x - from) > 0);
+        const edge = (place: number): number => row + 0.7 * (place / alike.length - 0.5);
+        return { x: from, x2: x, y: edge(alike.indexOf(layer)), y2: edge(alike.indexOf(layer) + 1) };
+      });
       return [vegaMark({ type: "rect", ...fill }, rows, canvas)];
     }
     case "points": {

@@ -46,7 +46,10 @@ const LOWER_HEIGHT = 6;
 /** Every text that a figure may show, so that the lettering for it can be loaded. */
 export function labelsOf({ title, heading, experiment, x, y, layers, lower, upper }: Plot): string[] {
   const axes = [x, y, lower?.y, upper?.x].flatMap((axis) => [axis?.title, ...(axis?.categories ?? [])]);
-  const entries = [...layers, ...(lower?.layers ?? []), ...(upper?.layers ?? [])].map(({ label }) => label);
+  const entries = [...layers, ...(lower?.layers ?? []), ...(upper?.layers ?? [])].flatMap((layer) => [
+    layer.label,
+    "sharedLabel" in layer ? layer.sharedLabel : undefined,
+  ]);
   return [title, heading, experiment, ...axes, ...entries].filter((text) => typeof text === "string");
 }
 
@@ -145,7 +148,12 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
   const layers = [...upper.layers, ...plot.layers];
   const drawn = stack(layers, isSideways);
   const whole = { x: wholeX, y: scaleOf(plot.y, drawn, "y", options.log), ...frameSize(plot, options.width, type) };
-  const shown = [...drawn, ...lowerDrawn].filter(({ points }) => points.some(isDrawable)).map(({ layer }) => layer);
+  const shown = [...drawn, ...lowerDrawn]
+    .filter(({ points }) => points.some(isDrawable))
+    .map(
+      ({ layer }): Layer =>
+        layer.mark !== "cells" && layer.sharedLabel ? { ...layer, label: layer.sharedLabel, tone: "muted" } : layer,
+    );
   // The legend keeps the place that it has in the whole plot, so that it does not jump about during a zoom.
   const { frame, legend } = placeLegend(shown, drawn, whole, {
     ...type,

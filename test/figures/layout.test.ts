@@ -64,3 +64,11 @@ test("an axis's title stands clear of long names", async () => {
   const [[title], [end, size]] = [place("Feature"), place("mass")];
   expect(title).toBeLessThan(end - size * type.lettering.widthOf(name) - 4);
 });
+
+test("a figure that can be zoomed keeps the titles and the colour bar around its frame", async () => {
+  for (const plot of GALLERY) {
+    const sizeOf = async (interactive) =>
+      /viewBox="([^"]+)"/.exec(await toSvg(plot, { theme: "journal", interactive }))[1];
+    expect(await sizeOf(true)).toBe(await sizeOf(false));
+  }
+});

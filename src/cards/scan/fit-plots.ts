@@ -65,7 +65,12 @@ export function fitIntervalPlots(scan: ScanResult, card: string): Plot[] {
       : shownLines(scan).flatMap((line, tone) => {
           const label = `95%, ${describePoint(line.fixed)}`;
           const supported = isWeaker
-            ? curves(line, "supported", { label: `${label}, supported`, tone, dash: "dotted" })
+            ? curves(line, "supported", {
+                label: `${label}, supported`,
+                sharedLabel: SUPPORTED.label,
+                tone,
+                dash: "dotted",
+              })
             : [];
           return [...curves(line, "outer", { label, tone }), ...supported];
         });

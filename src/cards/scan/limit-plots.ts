@@ -169,10 +169,11 @@ export function mapPlots(scan: ScanResult, { card, plane, expected, observed, in
   if (!logs.flat().some(Number.isFinite)) return [];
   const z = logs.map((row) => row.map((log) => Number(Math.exp(log).toPrecision(4))));
   const label = `${hasData ? "Observed" : "Expected"} ${limitWords(scan, card).replace("Upper", "upper")} ${hasUnit ? "σ × BR [fb]" : "μ"}`;
+  const tone = hasData ? "signal" : "ink";
   const spread = [1, 3].map((band) => mesh.line(at((limit) => limit.expected[band]).map(Math.log), 0));
   const lines: Extract<Layer, { mark: "line" }>[] = [
-    ...spread.map((paths) => ({ mark: "line", ...paths, label: INNER.label, tone: "signal", dash: "dotted" }) as const),
-    { mark: "line", ...expected, ...EXPECTED, tone: "signal" },
+    ...spread.map((paths) => ({ mark: "line", ...paths, label: INNER.label, tone, dash: "dotted" }) as const),
+    { mark: "line", ...expected, ...EXPECTED, tone },
     ...(observed ? [{ mark: "line", ...observed, ...OBSERVED } as const] : []),
   ];
   const where = describePoint(plane.fixed);

@@ -8,6 +8,7 @@ export const MOST_SERIES = 8;
 
 export interface Look {
   label?: string;
+  sharedLabel?: string;
   tone: Tone;
   dash?: "dashed" | "dotted";
 }
@@ -70,6 +71,13 @@ export const curveForEachLine = (scan: ScanResult, values: Values, supported?: V
     const label = describePoint(line.fixed);
     return [
       ...curve(scan, line, values, { label, tone }, true),
-      ...(supported ? curve(scan, line, supported, { label: `${label}, supported`, tone, dash: "dotted" }) : []),
+      ...(supported
+        ? curve(scan, line, supported, {
+            label: `${label}, supported`,
+            sharedLabel: SUPPORTED.label,
+            tone,
+            dash: "dotted",
+          })
+        : []),
     ];
   });

@@ -100,15 +100,17 @@ function restylePlot(plot: Plot, look: FigureLook): Plot {
       const { title: label = relabel(layer.label), ...scale } = look.z ?? {};
       return [{ ...layer, label, ...scale }];
     }
-    const label = layer.label && relabel(layer.label);
-    const names = [layer.label, label, layer.sample].filter((name) => name !== undefined);
+    const [label, sharedLabel] = [layer.label, layer.sharedLabel].map((text) => text && relabel(text));
+    const names = [layer.label, label, layer.sample, layer.sharedLabel, sharedLabel].filter(
+      (name) => name !== undefined,
+    );
     const isLeftOut =
       names.some((name) => hidden.test(name)) || (look.show && label && !names.some((name) => shown.test(name)));
     // A stack that lacked a sample would no longer be what its error band and ratio refer to.
     if (isLeftOut && !(layer.mark === "steps" && layer.fill === "stacked")) return [];
     const key = names.find((name) => Object.hasOwn(look.colours, name));
     const isOpaque = layer.tone === "inner" || layer.tone === "outer";
-    return [{ ...layer, label, ...(key !== undefined && { tone: look.colours[key], isOpaque }) }];
+    return [{ ...layer, label, sharedLabel, ...(key !== undefined && { tone: look.colours[key], isOpaque }) }];
   });
   const { heading = plot.heading, experiment, size, legend } = look;
   return {
@@ -144,7 +146,13 @@ export function unusedSettings(plotsOf: () => Plot[], { card, styles }: Surround
           ).message,
         ];
       }
-      const entries = [...new Set(own.flatMap(layersOf).flatMap(({ label }) => label ?? []))];
+      const entries = [
+        ...new Set(
+          own
+            .flatMap(layersOf)
+            .flatMap((layer) => [layer.label ?? [], ("sharedLabel" in layer && layer.sharedLabel) || []].flat()),
+        ),
+      ];
       const relabel = relabeller(Object.assign({}, ...styles.map((style) => style.labels), labels));
       const texts = entries.flatMap((entry) => [entry, relabel(entry)]);
       return [...hide, ...show]

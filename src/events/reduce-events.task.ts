@@ -1,5 +1,6 @@
 import { InputError } from "../runtime/errors.ts";
 import { keyOf } from "../runtime/hash.ts";
+import { countShortLived } from "../runtime/shared-array.ts";
 import { defineTask, oncePerJob } from "../runtime/task.ts";
 import type { Batch, Numbers } from "./columns.ts";
 import { Evaluator, inSlices, SLICE_ROWS } from "./expressions/evaluate.ts";
@@ -109,6 +110,8 @@ async function reducePart(file: EventFile, index: number, job: ReductionJob): Pr
     ...(first.weight ? [first.weight] : []),
   ]);
   const salt = saltOf(job.origins[origin].key, part);
+  // A slice holds an array for each part of each formula, so hundreds of weights get shorter slices.
+  const sliceRows = Math.min(SLICE_ROWS, ...job.reductions.map(({ values }) => blockSizeFor(values.length)));
   const running: PartReduction[] = [];
   for (const group of groups) {
     const consumers = group.members.map((at) => consumerOf(job.reductions[at], group, index));
@@ -129,10 +132,11 @@ async function reducePart(file: EventFile, index: number, job: ReductionJob): Pr
     firstRow += slice.rows;
   };
   for await (const batch of batchesOf(file, part, columnFormulasIn(formulas), salt)) {
-    for (const slice of slicesOf(batch, SLICE_ROWS)) {
+    for (const slice of slicesOf(batch, sliceRows)) {
       inSlices(slice, compute);
       for (const pieces of computed.splice(0))
         for (const [at, piece] of pieces.entries()) await running[at].take(piece);
+      if (sliceRows < SLICE_ROWS) countShortLived(Float64Array.BYTES_PER_ELEMENT * slice.rows * formulas.length);
     }
   }
   const found: PartSums = [];

@@ -74,7 +74,7 @@ function lengthsOf(column: Column): Numbers | undefined {
   return lengths;
 }
 
-const BLOCK = { values: 2 ** 19, leastEvents: 2 ** 10, mostEvents: 2 ** 15 };
+const BLOCK = { values: 2 ** 18, leastEvents: 2 ** 10, mostEvents: 2 ** 15 };
 
 /** A block's events depend on nothing but the number of the reducer's own expressions. */
 export const blockSizeFor = (expressions: number): number =>

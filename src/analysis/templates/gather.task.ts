@@ -1,35 +1,29 @@
 // Picks the values of some events out of a pass over all of them.
+import { offsetsOf } from "../../events/build-columns.ts";
 import type { Numbers } from "../../events/columns.ts";
 import { defineReducer } from "../../events/reducer.ts";
+import { joinInto, lengthOf } from "../../events/rows.ts";
 
-/** For each block, the values of each expression. */
-type Gathered = Numbers[][];
+/** For each block, the values of all expressions in one array, as many small ones would take more memory than they hold. */
+type Gathered = { values: Numbers; offsets: Uint32Array }[];
 
-function wantedItems(items: Numbers, counts: Numbers, isWanted: Numbers): Float32Array {
-  const kept: number[] = [];
-  for (let row = 0, start = 0; row < counts.length; start += counts[row++] || 0)
-    if (isWanted[row]) kept.push(...items.subarray(start, start + (counts[row] || 0)));
-  return Float32Array.from(kept);
+/** The values of these rows, in single precision. Lists are spread out. */
+function picked(items: Numbers, lengths: Numbers | undefined, rows: number[]): Float32Array {
+  if (!lengths) return new Float32Array(rows.length).map((_, at) => items[rows[at]]);
+  const starts = offsetsOf(Array.from(lengths));
+  const pieces = rows.map((row) => items.subarray(starts[row], starts[row + 1]));
+  return joinInto(new Float32Array(lengthOf(pieces)), pieces);
 }
 
 /** The attached array, if there is one, is not 0 for the events that are wanted. */
 export default defineReducer<object, Gathered>("gather", {
   start: () => [],
-  add(blocks, { values, lengths, attached: [isWanted] }) {
-    if (!isWanted) {
-      blocks.push(values.map((own) => own.slice()));
-      return;
-    }
+  add(blocks, { count, values, lengths, attached: [isWanted] }) {
     const rows: number[] = [];
-    for (let row = 0; row < isWanted.length; row++) if (isWanted[row]) rows.push(row);
-    const picked = (own: Numbers, expression: number): Numbers => {
-      const counts = lengths[expression];
-      if (counts) return wantedItems(own, counts, isWanted);
-      const kept = new Float32Array(rows.length);
-      for (let at = 0; at < kept.length; at++) kept[at] = own[rows[at]];
-      return kept;
-    };
-    blocks.push(values.map(picked));
+    for (let row = 0; isWanted && row < count; row++) if (isWanted[row]) rows.push(row);
+    const pieces = isWanted ? values.map((own, at) => picked(own, lengths[at], rows)) : values;
+    const all = new (isWanted ? Float32Array : Float64Array)(lengthOf(pieces));
+    blocks.push({ values: joinInto(all, pieces), offsets: offsetsOf(pieces.map(({ length }) => length)) });
   },
   merge: (total, next) => total.concat(next),
 });

@@ -36,7 +36,7 @@ export async function factorsOf(
   for (const row of rows ?? []) attached[0][row] = 1;
   const blocks = await sample.reduce(gatherTask, {}, { expressions, shifts, attached }, work);
   return expressions.map((_, at) => {
-    const pieces = blocks.map((block) => block[at]);
+    const pieces = blocks.map(({ values, offsets }) => values.subarray(offsets[at], offsets[at + 1]));
     return joinInto(new (rows ? Float32Array : Float64Array)(lengthOf(pieces)), pieces);
   });
 }

@@ -212,4 +212,20 @@ export const SEARCHES = {
       ["rate", { on: ["b"], rate: 0.1 }],
     ]),
   },
+  "8 dimensions, 36 systematics": {
+    dim: 8,
+    processes: { s: { mean: 0.45, width: 0.8, total: 150 }, b: { mean: 0, total: 6000 } },
+    systematics: Object.fromEntries([
+      ...range(1, 4).map((axis) => [`move${axis}`, { on: ["b"], axes: [axis], move: 0.06 }]),
+      ...range(5, 8).map((axis) => [`scale${axis}`, { on: ["b"], axes: [axis], stretch: 1.03 }]),
+      ...range(0, 27).map((at) => {
+        const [first, second] = [at % 8, (at + 1 + Math.floor(at / 8)) % 8];
+        const tilt = [
+          `0.03 * sin(x${first + 1} + x${second + 1} / 2)`,
+          (x) => 0.03 * Math.sin(x[first] + x[second] / 2),
+        ];
+        return [`wave${at}`, { on: ["b"], tilt }];
+      }),
+    ]),
+  },
 };

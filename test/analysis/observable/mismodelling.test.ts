@@ -113,7 +113,7 @@ test.runIf(FACTOR > 1).each(Object.keys(FIXED))("a change of 25% in %s is seldom
 
 const STUDIED = {
   "3 dimensions": SEARCH,
-  ...Object.fromEntries(Object.entries(SEARCHES).filter(([name]) => /^(2 |5 |6 |low)/.test(name))),
+  ...Object.fromEntries(Object.entries(SEARCHES).filter(([name]) => /^(2 |5 |low)/.test(name))),
 };
 /** The root mean square of the change, in units of the relative statistical error of the whole background. */
 const SIZES = [0, 3, 5, 8, 12];

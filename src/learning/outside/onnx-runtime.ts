@@ -1,5 +1,7 @@
 // Runs ONNX models in the WebAssembly build of ONNX Runtime, on the calling thread.
+import fs from "node:fs";
 import { pathToFileURL } from "node:url";
+import { brotliDecompressSync } from "node:zlib";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import { assetPath } from "../../runtime/assets.ts";
 import { InputError, messageOf } from "../../runtime/errors.ts";
@@ -18,9 +20,12 @@ export interface RunnableGraph {
 /** Enough events to repay the cost of a call, and few enough for a wide layer's values to stay in the cache. */
 const BATCH = 1024;
 
-const assetUrl = (ending: string): string => pathToFileURL(assetPath(`onnx/ort-wasm-simd-threaded.${ending}`)).href;
 // Blocks of events are already shared among our own threads. Failures are thrown, and need not be logged as well.
-Object.assign(env.wasm, { numThreads: 1, wasmPaths: { mjs: assetUrl("mjs"), wasm: assetUrl("wasm") } });
+Object.assign(env.wasm, {
+  numThreads: 1,
+  wasmPaths: { mjs: pathToFileURL(assetPath("onnx/runtime.mjs")).href },
+  wasmBinary: brotliDecompressSync(fs.readFileSync(assetPath("onnx/runtime.wasm.br"))),
+});
 env.logLevel = "fatal";
 const QUIET = { logSeverityLevel: 4 } as const;
 

@@ -27,3 +27,13 @@ test("a sample that holds a tenth of the training events is found", () => {
   for (const [feature, column] of values.entries()) column.set(training[feature].subarray(0, 20));
   expect(hasSeen(modelOf(training), { values })).toBe(true);
 });
+
+test("coarse features do not hide the training events that a precise one shows", () => {
+  const random = randomStream(1, "events");
+  const values = [
+    draw(random, 50_000, 2 ** -30)[0],
+    ...draw(random, 50_000, 2 ** -9),
+    ...draw(random, 50_000, 2 ** -13),
+  ];
+  expect(hasSeen(modelOf(values), { values })).toBe(true);
+});

@@ -6,17 +6,12 @@ import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 import { layerFingerprints } from "./fingerprints.js";
 import { hdf5Library } from "./hdf5.js";
+import { writeOnnxRuntime } from "./onnx.js";
 
 /** Files that the engine reads at run time, by their place under dist/. The HDF5 filters are WebAssembly too. */
 const assets = {
   "wasm/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
   "node/tfjs-backend-wasm-simd.wasm": "node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm",
-  ...Object.fromEntries(
-    ["ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"].map((file) => [
-      `onnx/${file}`,
-      `node_modules/onnxruntime-web/dist/${file}`,
-    ]),
-  ),
   "hdf5/LICENSE": "node_modules/h5wasm/LICENSE.txt",
   ...Object.fromEntries(
     ["libH5Zblosc.so", "libH5Zblosc2.so", "libH5Zbz2.so", "libH5Zlz4.so", "libH5Zlzf.so", "libH5Zzstd.so"].map(
@@ -145,6 +140,7 @@ export async function buildEngine() {
   const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
   write("package.json", JSON.stringify({ type: "commonjs" }));
   write("engine.json", JSON.stringify({ version, fingerprints: layerFingerprints() }));
+  writeOnnxRuntime();
   for (const [place, source] of Object.entries(assets)) fs.cpSync(source, path.join("dist", place));
   return [...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(assets)];
 }

@@ -28,9 +28,15 @@ function valuesOf(table, { of, shifts = {}, ...spec }) {
   const [selection] = makeSample({ name: "s", events, ...spec }).shifted(shifts).definition.selections;
   const formula = compile(of, scopeOf(selection));
   const values = [];
-  inSlices({ rows: Object.values(table)[0].length, columns }, 64, (slice) => {
-    values.push(...plain(selection.cuts.reduce((rows, cut) => rows.where(cut), new Evaluator(slice)).column(formula)));
-  });
+  inSlices(
+    { rows: Object.values(table)[0].length, columns },
+    (slice) => {
+      values.push(
+        ...plain(selection.cuts.reduce((rows, cut) => rows.where(cut), new Evaluator(slice)).column(formula)),
+      );
+    },
+    64,
+  );
   return Object.defineProperty(values, "read", { value: columnsIn([formula]).sort() });
 }
 const near = (value, digits = 7) =>
@@ -148,8 +154,10 @@ test.each([
 
 test.each([2, 3])("the nearest combination of %i is that of the general way", (size) => {
   const define = { all: `combinations(Jet, ${size})`, mass: `(all.a + all.b${size === 3 ? " + all.c" : ""}).mass` };
-  const general = valuesOf(nano, { define, of: "all[:][argmin(0 + abs(mass - MET_pt))].b.pt" });
-  expect(valuesOf(nano, { define, of: "all[argmin(abs(mass - MET_pt))].b.pt" })).toEqual(general);
+  for (const target of ["MET_pt", "172.5", "1000", "0", "-20", "Jet_pt[3]"]) {
+    const general = valuesOf(nano, { define, of: `all[:][argmin(0 + abs(mass - ${target}))].b.pt` });
+    expect(valuesOf(nano, { define, of: `all[argmin(abs(mass - ${target}))].b.pt` })).toEqual(general);
+  }
   expect(valuesOf(nano, { define, of: "all[-1].a.pt" })).toEqual(valuesOf(nano, { define, of: "all.a.pt[-1]" }));
 });
 

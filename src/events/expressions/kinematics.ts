@@ -106,17 +106,18 @@ function nearestDistances(lists: ListColumn[]): Column {
   const [eta, phi] = fieldsOf(lists.slice(0, 2));
   const [otherEta, otherPhi] = fieldsOf(lists.slice(2));
   const [{ offsets }, , { offsets: others }] = lists;
-  const [out, owners] = [scratch(Float64Array, eta.length), ownersOf(offsets)];
-  for (let item = 0; item < out.length; item++) {
-    const end = others[owners[item] + 1] | 0;
-    let least = Number.isNaN(eta[item] + phi[item]) ? Number.NaN : Number.POSITIVE_INFINITY;
-    for (let other = others[owners[item]] | 0; other < end; other++) {
+  const out = scratch(Float64Array, eta.length);
+  for (let item = 0; item < out.length; item++) out[item] = Number.isNaN(eta[item] + phi[item]) ? Number.NaN : Infinity;
+  const owners = ownersOf(others);
+  for (let other = 0; other < owners.length; other++) {
+    const end = offsets[owners[other] + 1] | 0;
+    for (let item = offsets[owners[other]] | 0; item < end; item++) {
       const apart = eta[item] - otherEta[other];
       const around = deltaPhi(phi[item], otherPhi[other]);
-      least = Math.min(least, apart * apart + around * around);
+      out[item] = Math.min(out[item], apart * apart + around * around);
     }
-    out[item] = Math.sqrt(least);
   }
+  for (let item = 0; item < out.length; item++) out[item] = Math.sqrt(out[item]);
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(lists, offsets.length - 1) };
 }
 

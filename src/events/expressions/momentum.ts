@@ -87,36 +87,81 @@ function drawnMass(args: Column[]): ListColumn {
   return { kind: "lists", offsets, items: numbersColumn(out), missing: missingRows(drawn, offsets.length - 1) };
 }
 
-/** The position of the pair or triple of the objects from `start` up to `end` whose mass is nearest the target. */
-function nearestPosition(vectors: Float64Array, start: number, end: number, size: number, target: number): number {
+/** The mass of the vectors at `a`, `b` and, unless it is negative, `c`. */
+function massAt(vectors: Float64Array, a: number, b: number, c: number): number {
+  const x = vectors[a] + vectors[b];
+  const y = vectors[a + 1] + vectors[b + 1];
+  const z = vectors[a + 2] + vectors[b + 2];
+  const energy = vectors[a + 3] + vectors[b + 3];
+  if (c < 0) return massOf(x, y, z, energy);
+  return massOf(x + vectors[c], y + vectors[c + 1], z + vectors[c + 2], energy + vectors[c + 3]);
+}
+
+/** The position of the pair, of `count` vectors from `first` on, whose mass is nearest the target. */
+function nearestPair(vectors: Float64Array, first: number, count: number, target: number): number {
   let best = Number.NaN;
   let least = Number.POSITIVE_INFINITY;
-  // Only a squared mass between these can be nearer than the best so far, so most need no square root.
-  let low = Number.NEGATIVE_INFINITY;
-  let high = Number.POSITIVE_INFINITY;
-  let position = 0;
-  const last = 4 * end - 4;
-  for (let a = 4 * start; a < last; a += 4) {
-    // The loop over the last member adds it to the sum of the others: a and b, or a alone.
-    for (let b = size === 2 ? a : a + 4; b <= (size === 2 ? a : last - 4); b += 4) {
-      const px = b > a ? vectors[a] + vectors[b] : vectors[a];
-      const py = b > a ? vectors[a + 1] + vectors[b + 1] : vectors[a + 1];
-      const pz = b > a ? vectors[a + 2] + vectors[b + 2] : vectors[a + 2];
-      const partEnergy = b > a ? vectors[a + 3] + vectors[b + 3] : vectors[a + 3];
-      for (let c = b + 4; c <= last; c += 4, position++) {
-        const x = px + vectors[c];
-        const y = py + vectors[c + 1];
-        const z = pz + vectors[c + 2];
-        const energy = partEnergy + vectors[c + 3];
-        const squared = energy * energy - x * x - y * y - z * z;
-        if (+(squared < low) | +(squared > high)) continue;
-        const distance = Math.abs(massOf(x, y, z, energy) - target);
+  for (let a = 0, position = 0; a < count; a++) {
+    for (let b = a + 1; b < count; b++, position++) {
+      const distance = Math.abs(massAt(vectors, first + 4 * a, first + 4 * b, -1) - target);
+      if (distance >= least && position > 0) continue;
+      if (Number.isNaN(distance)) return Number.NaN;
+      best = position;
+      least = distance;
+    }
+  }
+  return best;
+}
+
+/**
+ * Fills a table, `count` wide, with 2 a·b + (a² + b²) / 2 for each pair, so that the three pairs of a triple add up to
+ * its squared mass. Gives the sum of the squares of all components, which sets the scale of rounding.
+ */
+function fillPairShares(shares: Float64Array, vectors: Float64Array, first: number, count: number): number {
+  let size = 0;
+  for (let a = count - 1; a >= 0; a--) {
+    const x = vectors[first + 4 * a];
+    const y = vectors[first + 4 * a + 1];
+    const z = vectors[first + 4 * a + 2];
+    const energy = vectors[first + 4 * a + 3];
+    const half = (energy * energy - x * x - y * y - z * z) / 2;
+    size += energy * energy + x * x + y * y + z * z;
+    shares[a * count + a] = half;
+    for (let b = a + 1, at = first + 4 * b; b < count; b++, at += 4) {
+      const product = energy * vectors[at + 3] - x * vectors[at] - y * vectors[at + 1] - z * vectors[at + 2];
+      shares[a * count + b] = 2 * product + half + shares[b * count + b];
+    }
+  }
+  return size;
+}
+
+/** The same as `nearestPair` for triples, most of which are ruled out by two additions. */
+function nearestTriple(
+  vectors: Float64Array,
+  first: number,
+  count: number,
+  target: number,
+  shares: Float64Array,
+): number {
+  const size = fillPairShares(shares, vectors, first, count);
+  let best = Number.NaN;
+  let least = Number.POSITIVE_INFINITY;
+  // Only a squared mass within `reach` of `middle` can be nearer than the best so far.
+  let middle = 0;
+  let reach = Number.POSITIVE_INFINITY;
+  for (let a = 0, position = 0; a + 2 < count; a++) {
+    for (let b = a + 1; b + 1 < count; b++) {
+      const ofPair = shares[a * count + b];
+      for (let c = b + 1; c < count; c++, position++) {
+        if (Math.abs(ofPair + shares[a * count + c] + shares[b * count + c] - middle) > reach) continue;
+        const distance = Math.abs(massAt(vectors, first + 4 * a, first + 4 * b, first + 4 * c) - target);
         if (distance >= least && position > 0) continue;
         if (Number.isNaN(distance)) return Number.NaN;
         best = position;
         least = distance;
-        low = target > least ? (1 - ROUNDING) * (target - least) * (target - least) : Number.NEGATIVE_INFINITY;
-        high = (1 + ROUNDING) * (target + least) * (target + least);
+        // A window that reaches down to zero takes in the spacelike sums too, some of which count as massless.
+        middle = target > least ? target * target + least * least : 0;
+        reach = (Math.abs(target) + least) ** 2 - middle + 4 * ROUNDING * size;
       }
     }
   }
@@ -132,10 +177,13 @@ function nearestCombination([sizes, target, ...columns]: Column[]): FlatColumn {
   let longest = 0;
   for (let row = 0; row < out.length; row++) longest = Math.max(longest, offsets[row + 1] - offsets[row]);
   requireFewCombinations(binomial(longest, size));
+  const shares = scratch(Float64Array, size === 3 ? longest * longest : 0);
   for (let row = 0; row < out.length; row++) {
-    out[row] = missing?.[row]
-      ? Number.NaN
-      : nearestPosition(vectors, offsets[row] | 0, offsets[row + 1] | 0, size | 0, targets[row]);
+    const first = (4 * offsets[row]) | 0;
+    const count = (offsets[row + 1] - offsets[row]) | 0;
+    if (missing?.[row]) out[row] = Number.NaN;
+    else if (size === 2) out[row] = nearestPair(vectors, first, count, targets[row]);
+    else out[row] = nearestTriple(vectors, first, count, targets[row], shares);
   }
   return numbersColumn(out);
 }

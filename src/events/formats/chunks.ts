@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, openSync, readSync } from "node:fs";
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../../runtime/errors.ts";
 import { damagedFile } from "./damage.ts";
@@ -20,7 +20,13 @@ export function isGzipped(path: string): boolean {
 
 /** The bytes of a file from `start` on. A gzipped file is unpacked, and `start` then counts unpacked bytes. */
 export async function* byteChunks(path: string, start = 0): AsyncGenerator<Buffer> {
-  if (!isGzipped(path)) return yield* createReadStream(path, { start, highWaterMark: CHUNK_BYTES });
+  if (!isGzipped(path)) {
+    if (statSync(path).size > CHUNK_BYTES) return yield* createReadStream(path, { start, highWaterMark: CHUNK_BYTES });
+    // A stream and its buffers cost far more than a small file does, and a sample may have thousands.
+    const bytes = readFileSync(path).subarray(start);
+    if (bytes.length > 0) yield bytes;
+    return;
+  }
   const packed = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   let seen = 0;
   try {

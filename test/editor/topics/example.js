@@ -9,8 +9,13 @@ describe("the slepton search", () => {
 
   it("is the first example, and runs to its contours", async () => {
     await editor.command("MLL: Show Results");
+    // The panel takes the focus as it loads, which would close the list of examples.
+    await editor.sidePanel();
     await editor.command("MLL: Open an Example");
-    await editor.accept("Open an Example");
+    await editor.prompt("Open an Example");
+    await editor.row("search.mll").waitFor();
+    assert.match(await editor.row("").innerText(), /search\.mll/);
+    await editor.row("search.mll").click();
     await editor.runAll("plane");
     for (const name of ["cuts", "model", "learned", "binned"]) await editor.select(name);
     const plane = await editor.select("plane");

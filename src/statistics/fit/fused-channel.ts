@@ -1,5 +1,6 @@
 // One channel's bins in the kernel's memory. Its yields are a weighted sum of rows of bins, and so are their variances.
-import { loadKernels, MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
+import { type MemoryLayout, type MemoryRegion, view } from "../../runtime/kernels.ts";
+import { type KernelMemory, memoryOfModule } from "../kernel-memory.ts";
 
 /** The functions of kernels/index.ts. An address is a number of bytes. */
 interface FitKernel {
@@ -10,24 +11,8 @@ interface FitKernel {
   binCurvatures(out: number, found: number, given: number, bins: number, width: number): void;
 }
 
-/** A thread has one memory for all its likelihoods, since fits make many of those and use one at a time. */
-export interface KernelMemory {
-  memory: WebAssembly.Memory;
-  kernel: FitKernel;
-}
-
-let own: KernelMemory | undefined;
-
-/** The thread's memory, with room up to this address. Whatever it held may be lost. */
-export function kernelMemoryTo(end: number): KernelMemory {
-  if (!own || own.memory.buffer.byteLength < end) {
-    const larger = new MemoryLayout();
-    larger.reserve("u8", 2 * end);
-    const memory = larger.allocate("The fit");
-    own = { memory, kernel: loadKernels("fit", memory) };
-  }
-  return own;
-}
+/** It is apart from the other kernels' memory, since each evaluation uses both. */
+export const fitMemory = memoryOfModule<FitKernel>("fit");
 
 /** Rows of bins, the factor on each, and the slope of −ln L in that factor. */
 export class WeightedRows {
@@ -48,13 +33,13 @@ export class WeightedRows {
     this.#regions = { rows: reserve(room * stride), factors: reserve(room), slopes: reserve(room) };
   }
 
-  load({ memory, kernel }: KernelMemory): void {
+  load({ memory, kernels }: KernelMemory<FitKernel>): void {
     const values = view(memory, this.#regions.rows).fill(0);
     for (const [at, row] of this.rows.entries()) values.set(row, at * this.#stride);
     this.factors = view(memory, this.#regions.factors).fill(0);
     this.slopes = view(memory, this.#regions.slopes);
     this.#values = values;
-    this.#kernel = kernel;
+    this.#kernel = kernels;
   }
 
   /** Makes one row its given values plus these. */
@@ -106,9 +91,9 @@ export class FusedChannel {
     };
   }
 
-  load(memory: KernelMemory): void {
+  load(memory: KernelMemory<FitKernel>): void {
     for (const region of Object.values(this.#regions)) view(memory.memory, region).fill(0);
-    this.#kernel = memory.kernel;
+    this.#kernel = memory.kernels;
     this.#given = view(memory.memory, this.#regions.given);
     this.#products = view(memory.memory, this.#regions.products);
     this.yields.load(memory);

@@ -2,7 +2,8 @@
 // variations are rows of one matrix, which a kernel sums, and only the factors on those rows are computed here.
 import { dot } from "../../numerics/vectors.ts";
 import { monomialsOf } from "../../ratios/morphing/polynomial.ts";
-import { MemoryLayout } from "../../runtime/kernels.ts";
+import { MemoryLayout, type MemoryRegion } from "../../runtime/kernels.ts";
+import type { KernelMemory } from "../kernel-memory.ts";
 import { type BinnedModel, type Channel, coefficientOf } from "../model.ts";
 import { bend, bendSlope } from "../profile/bend.ts";
 import type { FitObjective } from "../profile/fitter.ts";
@@ -10,7 +11,7 @@ import { Interpolation } from "../profile/interpolation.ts";
 import type { PlacedTemplate } from "../profile/layout.ts";
 import type { NegativeLogLikelihood } from "../profile/likelihood.ts";
 import { SharedCoefficients } from "../profile/prediction.ts";
-import { FusedChannel, kernelMemoryTo } from "./fused-channel.ts";
+import { FusedChannel, fitMemory } from "./fused-channel.ts";
 
 /** The templates that have the same factors but for their coefficient. */
 class TemplateGroup {
@@ -93,15 +94,13 @@ interface Part {
 
 const WHOLE_MODIFIERS = ["coefficient", "histosys", "normsys", "normfactor", "lumi"];
 
-/** The one whose rows the thread's memory holds. */
-let loaded: FusedLikelihood | undefined;
-
 /** The value, gradient and curvature of a `NegativeLogLikelihood`, whose displaced templates it follows. */
 export class FusedLikelihood implements FitObjective {
   data: Float64Array;
   readonly #likelihood: NegativeLogLikelihood;
-  /** The first address beyond its rows. */
-  readonly #end: number;
+  /** Beyond all its rows. */
+  readonly #end: MemoryRegion<"f64">;
+  #memory?: KernelMemory<unknown>;
   readonly #groups: TemplateGroup[];
   /** The rate of each group, and a row for each with the gradient of its logarithm. */
   readonly #rates: Interpolation;
@@ -174,7 +173,7 @@ export class FusedLikelihood implements FitObjective {
     this.#rates = new Interpolation({ parameters: layout.parameters, templates: rated, binCount: rated.length });
     this.#rates.byLogRate.fill(1);
     this.#logRateSlopes = new Float64Array(rated.length * this.#rates.rowLength);
-    this.#end = memory.reserve("f64", 0).address;
+    this.#end = memory.reserve("f64", 0);
   }
 
   value(x: Float64Array, gradient?: Float64Array): number {
@@ -291,13 +290,12 @@ export class FusedLikelihood implements FitObjective {
 
   #load(): void {
     const { displacements, predictions } = this.#likelihood;
-    if (loaded === this && displacements === this.#displacements) return;
-    const isNew = loaded !== this;
-    loaded = this;
-    if (isNew) {
-      const memory = kernelMemoryTo(this.#end);
+    if (this.#memory?.user !== this) {
+      const memory = fitMemory(this.#end);
       for (const { channel } of this.#parts) channel.load(memory);
-    }
+      memory.user = this;
+      this.#memory = memory;
+    } else if (displacements === this.#displacements) return;
     this.#displacements = displacements;
     if (displacements === 0) return;
     for (const { channel, templates, firstTemplate } of this.#parts) {

@@ -58,7 +58,8 @@ function termsOf(parameterisation: Parameterisation): Term[][] | undefined {
 }
 
 export function isLinear(parameterisation: Parameterisation): boolean {
-  if (monomialsOf(parameterisation)?.some(({ factors }) => factors.length > 1)) return false;
+  const monomials = monomialsOf(parameterisation);
+  if (monomials) return monomials.every(({ factors }) => factors.length <= 1);
   return termsOf(parameterisation)?.every((terms) => terms.every(({ parameters }) => parameters.length <= 1)) ?? false;
 }
 

@@ -144,7 +144,8 @@ function anchored(given: { design: MorphingDesign; morphing: Morphing }): Morphe
   return {
     names: points.map(nameOf),
     weights: points.map((point) => morph(whole, point).weights),
-    morphing: { ...morphing, truncate },
+    // A field that is undefined is not stored, so the bins' keys would change once this had been read back.
+    morphing: truncate === undefined ? morphing : { ...morphing, truncate },
   };
 }
 

@@ -47,4 +47,10 @@ The table has each coefficient alone and profiled, to linear and quadratic order
 
 ```mll
 {scan: projection, of: smeft, over: {luminosity: [100 /fb, 200 /fb, 400 /fb]}}
+---
+style: paper
+labels:
+  cHW: c_{HW}
+  cHB: c_{HB}
+  cHD: c_{HD}
 ```

@@ -23,6 +23,7 @@ const assets = {
 /** Large libraries, and modules around them that share no state with the engine. Each is a file of its own. */
 const APART = {
   images: "./src/figures/images.ts",
+  convert: "./src/figures/convert.ts",
   tensorflow: "./src/learning/tensorflow/bundled.ts",
   "onnxruntime-web": "onnxruntime-web",
   markdown: "./src/figures/markdown.ts",

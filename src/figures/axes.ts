@@ -37,8 +37,10 @@ function rangeOf(drawn: readonly Drawn[], along: "x" | "y", log: boolean): [numb
   let [low, high] = extentOf(valuesAlong(drawn, along, log), log).map((end) => (log ? Math.log10(end) : end));
   if (log) low = Math.max(low, high - MOST_DECADES);
   const marks = drawn.map(({ layer }) => layer.mark);
-  const fillsAxis =
-    marks.includes("cells") || (along === "x" && marks.some((mark) => ["line", "steps", "band"].includes(mark)));
+  // An error bar on the frame itself could not be seen.
+  const hasBars = drawn.some(({ layer }) => layer.mark === "points" && layer.low?.some(isFiniteNumber));
+  const spanning = hasBars ? ["steps", "band"] : ["line", "steps", "band"];
+  const fillsAxis = marks.includes("cells") || (along === "x" && marks.some((mark) => spanning.includes(mark)));
   const margin = high === low ? Math.abs(high) / 10 || 1 : fillsAxis ? 0 : MARGIN * (high - low);
   if (log || low !== 0) low -= margin;
   high += margin;

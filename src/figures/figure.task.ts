@@ -15,10 +15,12 @@ async function figureContents(
   { theme = "journal", log }: FigureStyle,
 ): Promise<string | Uint8Array> {
   if (format === "csv") return toCsv(plot);
-  const { specOf, toPdf, toPng, toSvg } = await import("./images.ts");
+  const { specOf, toSvg } = await import("./images.ts");
   if (format === "vl.json") return `${JSON.stringify(await specOf(plot, { theme, log }))}\n`;
   const svg = await toSvg(plot, { theme, log });
-  return format === "svg" ? svg : format === "png" ? toPng(svg) : toPdf(svg, plainText(plot.title));
+  if (format === "svg") return svg;
+  const { toPdf, toPng } = await import("./convert.ts");
+  return format === "png" ? toPng(svg) : toPdf(svg, plainText(plot.title));
 }
 
 export const exportFigure = (plot: Plot, file: string, format: FigureFormat, style: FigureStyle = {}): Promise<void> =>

@@ -149,7 +149,7 @@ export function toSpec(plot: Plot, options: SpecOptions, lettering: Lettering): 
   const drawn = stack(layers, isSideways);
   const whole = { x: wholeX, y: scaleOf(plot.y, drawn, "y", options.log), ...frameSize(plot, options.width, type) };
   const shown = [...drawn, ...lowerDrawn]
-    .filter(({ points }) => points.some(isDrawable))
+    .filter(({ layer, points }) => layer.mark !== "line" || points.some(isDrawable))
     .map(
       ({ layer }): Layer =>
         layer.mark !== "cells" && layer.sharedLabel ? { ...layer, label: layer.sharedLabel, tone: "muted" } : layer,

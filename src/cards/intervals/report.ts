@@ -155,7 +155,8 @@ function contourPlots(fits: ComparedFit[]): Plot[] {
     const [low, high] = [Math.min(...values), Math.max(...values)];
     const x: Axis = { title: across, domain: [low - MARGIN * (high - low), high + MARGIN * (high - low)] };
     const key: Layer = { mark: "region", label: "68% (lines: 95%)", tone: "muted", x: [], y: [] };
-    return [{ title: `Allowed regions of ${across} and ${up}`, x, y: { title: up }, layers: [...layers, key] }];
+    const dot: Layer = { mark: "points", label: "Best fit", tone: "muted", x: [], y: [] };
+    return [{ title: `Allowed regions of ${across} and ${up}`, x, y: { title: up }, layers: [...layers, key, dot] }];
   });
   return plots.map((plot, index) => ({ id: `contour-${index + 1}`, ...plot }));
 }

@@ -4,6 +4,7 @@ import { curvatureOf } from "../../src/numerics/curvature.ts";
 import { logPoisson } from "../../src/numerics/gamma.ts";
 import { sum } from "../../src/numerics/vectors.ts";
 import { randomStream } from "../../src/runtime/random.ts";
+import { asymptoticExclusion } from "../../src/statistics/asymptotic.ts";
 import { Experiment } from "../../src/statistics/experiment.ts";
 import { limitOf } from "../../src/statistics/limit.ts";
 import { NegativeLogLikelihood } from "../../src/statistics/profile/likelihood.ts";
@@ -110,6 +111,14 @@ test("a likelihood keeps its state while another uses the kernels' memory", () =
     return [value, ...slopes, ...likelihood.evenSlopes(x)];
   });
   expect(interrupted).toEqual(alone);
+});
+
+test("a likelihood of 126 parameters has pyhf's asymptotic CLs", () => {
+  // pyhf 0.7.6: hypotest(0.8, data, model, return_expected_set=True), with the observed value last.
+  const pyhf = [0.000727559, 0.005128052, 0.031477047, 0.148415172, 0.450234996, 0.080307631];
+  const { expected, observed } = asymptoticExclusion(Experiment.of(published), 0.8);
+  const cls = [...expected, observed].map(({ value }) => Math.exp(value));
+  expectNear(cls, pyhf, 2e-4);
 });
 
 test("its toys' quick fits give the statistics that full fits give", () => {

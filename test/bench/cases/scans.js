@@ -20,7 +20,7 @@ function built(root, revision) {
 
 const SCANS = {
   "400 limits, few counts": { work: "400 limits at low counts: 20 signal yields × 20 background yields", goal: 4 },
-  "50 limits, few counts": { work: "100 limits at low counts, each with another background", goal: 2 },
+  "50 limits, few counts": { work: "50 limits at low counts, each with another background", goal: 2 },
 };
 
 export default async function* measure(bench) {

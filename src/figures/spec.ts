@@ -77,7 +77,8 @@ function frameLayers(panel: Panel, isInteractive: boolean, upperTicks?: Ticks): 
   const sides = (encoding: Fragment): Fragment => ({ data: { values: [] }, mark: { type: "point" }, encoding });
   const zoom = {
     name: `${name}_zoom`,
-    select: { ...ZOOM, encodings: y.categories ? ["x"] : ["x", "y"] },
+    // A shared x axis can follow only one panel.
+    select: { ...ZOOM, encodings: name === "lower" ? ["y"] : y.categories ? ["x"] : ["x", "y"] },
     bind: "scales",
   };
   return [

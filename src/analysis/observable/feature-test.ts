@@ -21,6 +21,7 @@ import { modelOf } from "../simulation-error.ts";
 import type { Process } from "../templates/processes.ts";
 import type { View } from "../templates/views.ts";
 import { type FeatureSums, featureSums, type PoolSketch, type ProcessSums, type TestedEvents } from "./feature-sums.ts";
+import { type TestableFunctions, testableFunctions } from "./testable-functions.ts";
 
 /** A channel's events, and for each of its templates the factors on the processes that make it, to any scale. */
 export interface TestedChannel {
@@ -139,13 +140,16 @@ const CHANGES = { least: -0.8, most: 3 };
 
 /** The noise of the sums, for some factors on the processes. */
 class Noise {
-  /** The covariance of the data's sums, if the nuisance parameters changed no shape. */
+  /** The covariance of the data's sums less the simulation's, if the nuisance parameters changed no shape. */
   readonly nominal: Float64Array;
+  readonly testable: TestableFunctions;
+  /** That of the data's sums alone. */
+  readonly #ofData: Float64Array;
   /** What each event of a sketch adds to the expected count, and to the simulation's variance. */
   readonly #pools: { sketch: PoolSketch; counts: Float64Array; variances: Float64Array }[];
 
   constructor(sketches: PoolSketch[], factors: number[]) {
-    this.nominal = new Float64Array(sketches[0].values.length ** 2);
+    this.#ofData = new Float64Array(sketches[0].values.length ** 2);
     this.#pools = sketches.map((sketch) => {
       const [expected, shape] = [new Float64Array(sketch.chances.length), new Float64Array(sketch.chances.length)];
       for (const [at, weights] of sketch.weights.entries()) {
@@ -158,9 +162,22 @@ class Noise {
       const [kept, unit] = [Math.abs(sum(expected)) / sum(sizes) || 0, sum(shape) || 1];
       // Each pool is given one more event, so that a few events where it alone reaches cannot fail the test.
       const counts = sizes.map((value, event) => kept * value + shape[event] / unit);
-      addProducts(this.nominal, sketch, counts);
+      addProducts(this.#ofData, sketch, counts);
       return { sketch, counts, variances: expected.map((value, event) => value * value * sketch.chances[event]) };
     });
+    this.nominal = this.#ofData.slice();
+    for (const { sketch, variances } of this.#pools) addProducts(this.nominal, sketch, variances);
+    this.testable = testableFunctions(
+      this.nominal,
+      this.#pools.map(({ sketch, counts, variances }) => ({ values: sketch.values, counts, variances })),
+    );
+    this.#addMargins(this.#ofData);
+    this.#addMargins(this.nominal);
+  }
+
+  #addMargins(matrix: Float64Array): void {
+    const { margins } = this.testable;
+    for (const [k, margin] of margins.entries()) matrix[k * (margins.length + 1)] += margin;
   }
 
   /**
@@ -168,7 +185,7 @@ class Noise {
    * `curvature` is the second-order part of that move, which interpolated templates get only roughly.
    */
   after(moved: Float64Array): { covariance: Float64Array; curvature: Float64Array } {
-    const coefficients = solved(factorised(this.nominal), moved);
+    const coefficients = solved(factorised(this.#ofData), moved);
     const [covariance, curvature] = [new Float64Array(this.nominal.length), new Float64Array(moved.length)];
     for (const { sketch, counts, variances } of this.#pools) {
       const changes = new Float64Array(counts.length);
@@ -183,6 +200,7 @@ class Noise {
       const squares = new Float32Array(counts.map((count, event) => (count * bounded[event] ** 2) / 2));
       for (const [k, column] of sketch.values.entries()) curvature[k] += dot(column, squares);
     }
+    this.#addMargins(covariance);
     return { covariance, curvature };
   }
 }
@@ -195,6 +213,7 @@ interface Residuals {
   covariance: Float64Array;
   /** The parameters without a constraint that move the sums. */
   freeCount: number;
+  testable: TestableFunctions;
 }
 
 /** A parameter without a constraint is given one that is this many times as wide as the data's. */
@@ -258,7 +277,7 @@ function profiled(
       return slope;
     });
     const factor = factorised(widened);
-    if (iteration === ITERATIONS) return { residuals, factor, covariance, freeCount };
+    if (iteration === ITERATIONS) return { residuals, factor, covariance, freeCount, testable: noise.testable };
     const pulls = solved(factor, residuals);
     for (const [at, { constraint }] of parameters.entries())
       if (constraint) x[at] = constraint.observed + dot(slopes[at], pulls);
@@ -282,9 +301,6 @@ function worstFunction({ residuals, factor, covariance }: Residuals, first: numb
   return scores.indexOf(Math.max(...scores));
 }
 
-/** A function counts as a degree of freedom if the earlier ones leave this share of its mean square. */
-const INDEPENDENT = 30 * RIDGE;
-
 /**
  * Each degree of the polynomials adds an independent χ². They are combined by Fisher's method, which keeps the power of
  * the few low orders, where most faults lie. Undefined if the data are too few to test anything.
@@ -300,15 +316,15 @@ export function testSums(
     (template, at) => new TemplateSums(template, factors[at], sums.processes, measurement),
   );
   const fitted = profiled(measurement, x, sums, templates);
-  const { residuals, factor, covariance } = fitted;
-  const [size, ofCounts, whitened] = [residuals.length, factorised(covariance), residuals.slice()];
+  const { residuals, factor, testable } = fitted;
+  const [size, whitened] = [residuals.length, residuals.slice()];
   const parts: { chiSquared: number; degrees: number }[] = [];
   let part = { chiSquared: 0, degrees: -fitted.freeCount };
   for (let k = 0; k < size; k++) {
     const diagonal = k * (size + 1);
     whitened[k] = (residuals[k] - dot(factor.subarray(k * size, diagonal), whitened)) / factor[diagonal];
-    part.chiSquared += whitened[k] ** 2;
-    part.degrees += Number(covariance[diagonal] > 0 && ofCounts[diagonal] ** 2 > INDEPENDENT * covariance[diagonal]);
+    part.chiSquared += whitened[k] ** 2 * (testable.weights[k] || 1);
+    part.degrees += Number(testable.weights[k] > 0);
     if (!(levels.includes(k + 1) && part.degrees > 0)) continue;
     parts.push(part);
     part = { chiSquared: 0, degrees: 0 };

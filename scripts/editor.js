@@ -7,6 +7,7 @@ const shared = { bundle: true, metafile: true, minify: !process.env.MLL_READABLE
 function writeReadme() {
   const readme = fs
     .readFileSync("README.md", "utf8")
+    .replace(/<img [^>]*>\n*/g, "")
     .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)\n*/g, "")
     .replace(/\[([^\]]+)\]\((?!https:|#)([^)\s#]+)[^)]*\)/g, "$1 (`$2`)");
   fs.writeFileSync("dist/README.md", readme);

@@ -7,11 +7,12 @@ import { compileNumber } from "../events/expressions/compile.ts";
 import { type Formula, partsIn } from "../events/expressions/formula.ts";
 import { selectEvents } from "../events/select-events.ts";
 import { type ColumnTotals, columnTotalsOf } from "../events/totals.ts";
+import { sum } from "../numerics/vectors.ts";
 import { InputError } from "../runtime/errors.ts";
 import { storedStep, withKey } from "../runtime/step.ts";
 import type { Work } from "../runtime/work.ts";
 import type { Sample } from "./sample.ts";
-import { scopeOf } from "./scope.ts";
+import { functionOf, scopeOf } from "./scope.ts";
 import { type Selection, selectionKey } from "./selection.ts";
 import { isNoRatio, USUAL_FACTOR } from "./weight-checks.ts";
 import { isBareColumn } from "./weighting.ts";
@@ -23,7 +24,7 @@ interface Finding {
 }
 
 /** Whether a factor is, event by event, under half as far from `nominal` as from 1. */
-function follows(factor: Numbers, nominal: Numbers): boolean {
+function isNear(factor: Numbers, nominal: Numbers): boolean {
   let [fromNominal, fromOne, varies] = [0, 0, false];
   let first: number | undefined;
   for (const [event, value] of factor.entries()) {
@@ -35,6 +36,37 @@ function follows(factor: Numbers, nominal: Numbers): boolean {
   }
   // Two constants near 1 may agree by chance.
   return fromNominal < fromOne / 4 && (varies || !(Math.abs(Math.log(Number(first))) < Math.log(USUAL_FACTOR)));
+}
+
+/** The mean of the finite values, and their variance over its square. */
+function spreadOf(values: Float64Array): { count: number; mean: number; spread: number } {
+  const finite = values.filter(Number.isFinite);
+  const mean = sum(finite) / finite.length;
+  return { count: finite.length, mean, spread: sum(finite.map((value) => (value / mean - 1) ** 2)) / finite.length };
+}
+
+/** Fewer events may rise and fall together by chance. */
+const LEAST_EVENTS = 30;
+/** A spread below this is the rounding of single precision. */
+const ROUNDING = 1e-12;
+
+/**
+ * The place of the nominal value that a factor stands in for, or -1. It is near that value, or it rises and falls with
+ * it, as a scale factor of 0.97 does whose variation is 1.00. Of several, it is the one with the steadiest ratio.
+ * A nominal value is undefined if it is the factor itself, which then moves with the whole weight for that reason alone.
+ */
+function followedBy(factor: Numbers, nominals: (Numbers | undefined)[]): number {
+  const own = spreadOf(Float64Array.from(factor)).spread;
+  const mayTell = !nominals.includes(undefined);
+  const followed = nominals.flatMap((nominal, place) => {
+    if (!nominal) return [];
+    const { count, mean, spread } = spreadOf(Float64Array.from(factor, (value, event) => value / nominal[event]));
+    const distance = Math.abs(Math.log(mean));
+    const movesWith =
+      mayTell && count >= LEAST_EVENTS && spread + ROUNDING < own / 2 && distance < Math.log(USUAL_FACTOR);
+    return movesWith || isNear(factor, nominal) ? { place, distance, spread: Math.max(ROUNDING, spread) } : [];
+  });
+  return followed.sort((one, other) => one.spread - other.spread || one.distance - other.distance)[0]?.place ?? -1;
 }
 
 interface Comparison {
@@ -60,14 +92,15 @@ const compare = storedStep(
     return factors.map(({ key }, at) => ({
       totals: columnTotalsOf(numbersColumn(values[at])),
       // Applying a correction a second time is a usual variation of it.
-      follows: nominals.findIndex(
-        (nominal, place) => nominal.key !== key && follows(values[at], values[factors.length + place]),
+      follows: followedBy(
+        values[at],
+        nominals.map((nominal, place) => (nominal.key === key ? undefined : values[factors.length + place])),
       ),
     }));
   },
 );
 
-/** The whole weight and each of its columns, with the way to write them. */
+/** The columns of the weight, its factors as they are written, and the whole, with the way to write them. */
 function nominalsOf({ weight, weighting, defined }: Selection): [Formula, string][] {
   if (!weight) return [];
   const columns = partsIn([weight]).flatMap((part): [Formula, string][] => {
@@ -75,10 +108,16 @@ function nominalsOf({ weight, weighting, defined }: Selection): [Formula, string
     return name === undefined || part.type.list || part.type.of !== "number" ? [] : [[part, name]];
   });
   const whole = weighting.factors.map(({ expression }) => expression).join(" * ");
-  return [...columns, [weight, `(${whole})`]];
+  const written = weighting.factors.map(({ formula, expression }): [Formula, string] => [formula, `(${expression})`]);
+  return [...columns, ...written, [weight, `(${whole})`]];
 }
 
-/** Throws an InputError if a systematic's factor is one column whose values are not those of a ratio. */
+/** Columns that are multiplied and divided. With a number among them, as in `1 * column`, the user vouches for it. */
+const isOfColumns = (formula: Formula): boolean =>
+  isBareColumn(formula) ||
+  (formula.kind === "call" && ["*", "/"].includes(String(functionOf(formula))) && formula.args.every(isOfColumns));
+
+/** Throws an InputError if a systematic's factor is made of columns whose values are not those of a ratio. */
 export async function requireRatios(
   sample: Sample,
   written: { name: string; expression: string }[],
@@ -86,22 +125,24 @@ export async function requireRatios(
 ): Promise<void> {
   for (const selection of sample.definition.selections) {
     const { dataset } = selection;
-    const bare = written
+    const checked = written
       .map((one) => ({ ...one, formula: compileNumber(one.expression, scopeOf(selection)) }))
-      .filter(({ formula }) => isBareColumn(formula) && dataset.origins[0].kind === "file");
-    if (bare.length === 0) continue;
+      .filter(({ formula }) => isOfColumns(formula) && dataset.origins[0].kind === "file");
+    if (checked.length === 0) continue;
     const known = nominalsOf(selection);
-    const [factors, nominals] = [bare.map(({ formula }) => formula), known.map(([formula]) => formula)];
+    const [factors, nominals] = [checked.map(({ formula }) => formula), known.map(([formula]) => formula)];
     const contents = [selectionKey(selection), ...[factors, nominals].map((all) => all.map(({ key }) => key))];
     const findings = await compare(withKey("samples/comparison", contents, { selection, factors, nominals }), work);
-    const at = findings.findIndex(({ totals, follows }) => follows >= 0 || isNoRatio(totals));
+    const at = findings.findIndex(
+      ({ totals, follows }, at) => follows >= 0 || (isBareColumn(factors[at]) && isNoRatio(totals)),
+    );
     if (at < 0) continue;
-    const [{ name, expression }, { totals, follows }] = [bare[at], findings[at]];
+    const [{ name, expression }, { totals, follows }] = [checked[at], findings[at]];
     // Where it follows none of them, the last is the whole weight.
     const nominal = known.at(follows)?.[1];
     const finding =
       follows >= 0
-        ? `follows "${nominal}", which is in the weight already`
+        ? `follows "${nominal}", which is in the weight already,`
         : `is ${Number((totals.sum / totals.count).toPrecision(3))} on average`;
     throw new InputError(
       `A factor multiplies the event's weight, but "${expression}" in systematic "${name}" ${finding} in sample "${selection.sample}". ` +

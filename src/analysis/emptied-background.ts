@@ -40,16 +40,25 @@ function withVariance(region: Region, variance: number, name: string): Region {
   return { ...region, model: { ...model, channels: [{ ...channel, covariances }] } };
 }
 
+function withYieldError(region: Region, sample: string, error: number): Region {
+  if (!region.yieldErrors) return region;
+  const { signal, background } = region.yieldErrors;
+  const raised = { ...background, [sample]: Math.hypot(background[sample], error) };
+  return { ...region, yieldErrors: { signal, background: raised } };
+}
+
 /** A region of one channel in expected events, with a warning for each emptied process and the error of each background's zero. */
 export async function withEmptiedProcesses(region: Region, samples: ByRole<Sample[]>, work: Work): Promise<Region> {
   let changed = region;
   const warnings = (await emptiedProcesses(samples.signal, work)).map(emptiedWarning);
-  for (const process of await emptiedProcesses(samples.background, work)) {
-    const error = await errorOfZero(process, work);
-    changed = withVariance(changed, error ** 2, process.selection.sample);
-    const allowed = `Data are compared with this zero within ±${Number(error.toPrecision(2))} events`;
-    const note = error > 0.01 ? ` ${allowed}, so leave the process out if it truly cannot pass.` : "";
-    warnings.push(emptiedWarning(process) + note);
+  for (const sample of samples.background) {
+    for (const process of await emptiedProcesses([sample], work)) {
+      const error = await errorOfZero(process, work);
+      changed = withYieldError(withVariance(changed, error ** 2, process.selection.sample), sample.name, error);
+      const allowed = `Data are compared with this zero within ±${Number(error.toPrecision(2))} events`;
+      const note = error > 0.01 ? ` ${allowed}, so leave the process out if it truly cannot pass.` : "";
+      warnings.push(emptiedWarning(process) + note);
+    }
   }
   return { ...changed, warnings: [...(region.warnings ?? []), ...warnings] };
 }

@@ -35,6 +35,8 @@ export interface Region {
   grid?: Grid;
   /** The relative statistical error of each of those bins. */
   simulation?: ByRole<number[]>;
+  /** The statistical error of each template's total, √Σw², by its name. Only the tables of yields use it. */
+  yieldErrors?: ByRole<Record<string, number>>;
   /** The sample of each class that gives most of that error. */
   scarcest?: ByRole<ScarceSample>;
   /** The free factor on the total, where only the shapes count. */
@@ -89,7 +91,12 @@ export function rescaled(region: Region, factors: ByRole<number>): Region {
     scaledChannel(channel, (template) => factors[roleOf(template, model)]),
   );
   const plain = region.plain && rescaled(region.plain, factors);
-  return { ...region, plain, scarcest: reweighed, model: { ...model, channels } };
+  const errorsOf = (role: Role): Record<string, number> =>
+    Object.fromEntries(
+      Object.entries(region.yieldErrors?.[role] ?? {}).map(([name, error]) => [name, error * factors[role]]),
+    );
+  const yieldErrors = region.yieldErrors && { signal: errorsOf("signal"), background: errorsOf("background") };
+  return { ...region, plain, yieldErrors, scarcest: reweighed, model: { ...model, channels } };
 }
 
 export const isObserved = ({ model }: Region): boolean => model.channels[0].observed !== undefined;

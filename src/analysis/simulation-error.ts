@@ -2,7 +2,9 @@ import { sum } from "../numerics/vectors.ts";
 import { combineModels } from "../statistics/combine.ts";
 import type { BinnedModel } from "../statistics/model.ts";
 import { isSignal, type Modifier, signalAndBackground, type Template } from "../statistics/model.ts";
-import type { ByRole } from "./bins/grid.ts";
+import type { ChannelYields, Yield } from "../statistics/results.ts";
+import { yieldsBeforeFit } from "../statistics/yields.ts";
+import type { ByRole, Role } from "./bins/grid.ts";
 import { addBins } from "./bins/sums.ts";
 import { isObserved, mapTemplates, type Region, withModifiers } from "./region.ts";
 import { withPrincipalVariations } from "./templates/principal-variations.ts";
@@ -59,4 +61,35 @@ export function modelOf(regions: readonly Region[]): BinnedModel {
     profilesSimulation(region) ? withSimulationError(region) : withoutCovariances(region),
   );
   return withPrincipalVariations(parts.length === 1 ? parts[0].model : combineModels(parts));
+}
+
+function withYieldErrors(channel: ChannelYields, errors: ByRole<Record<string, number>>): ChannelYields {
+  const raised = ({ value, error }: Yield, added: number[]): Yield => ({ value, error: Math.hypot(error, ...added) });
+  const rowsOf = (role: Role): Record<string, Yield> =>
+    Object.fromEntries(Object.entries(channel[role]).map(([name, own]) => [name, raised(own, [errors[role][name]])]));
+  const [signal, background] = [Object.values(errors.signal), Object.values(errors.background)];
+  return {
+    name: channel.name,
+    background: rowsOf("background"),
+    total_background: raised(channel.total_background, background),
+    signal: rowsOf("signal"),
+    total: raised(channel.total, [...signal, ...background]),
+  };
+}
+
+/**
+ * The yields before the fit, with the simulation's error even in a projection. The fit gives all the backgrounds of a
+ * bin one factor, and so one relative error. A table gives each process its own, where that is known.
+ */
+export function nominalYields(regions: readonly Region[]): ChannelYields[] {
+  const parts = regions.map((region) => ({
+    ...region,
+    profiled: true,
+    simulation: region.yieldErrors ? undefined : region.simulation,
+  }));
+  const errors = regions.flatMap(({ model, yieldErrors }) => model.channels.map(() => yieldErrors));
+  return yieldsBeforeFit(modelOf(parts)).map((channel, at) => {
+    const own = errors[at];
+    return own ? withYieldErrors(channel, own) : channel;
+  });
 }

@@ -13,13 +13,13 @@ import {
   totalVariances,
 } from "../statistics/model.ts";
 import type { ChannelYields, FitDiagnostics, GoodnessOfFit } from "../statistics/results.ts";
-import { backgroundOnlyYields, yieldsBeforeFit } from "../statistics/yields.ts";
+import { backgroundOnlyYields } from "../statistics/yields.ts";
 import type { Grid, Role } from "./bins/grid.ts";
 import { constraintWarnings, goodnessOf, poorFitWarnings } from "./goodness.ts";
 import type { Exposure, Likelihood } from "./likelihood.ts";
 import { exposureOf } from "./likelihood.ts";
 import { choiceOf, type ObservableChoice, type Region, roleOf } from "./region.ts";
-import { modelOf } from "./simulation-error.ts";
+import { modelOf, nominalYields } from "./simulation-error.ts";
 import { setOf } from "./templates/principal-variations.ts";
 import { regionWarnings } from "./warnings.ts";
 
@@ -127,8 +127,7 @@ export async function summarise(
       channels.flatMap(({ name, templates }) => templates.flatMap((template) => systematicsOn(template, name, pois))),
     ),
     yields: {
-      // A projection leaves the simulation's error out of its fits, but a table of yields is expected to hold it.
-      before_fit: yieldsBeforeFit(modelOf(regions.map((region) => ({ ...region, profiled: true })))),
+      before_fit: nominalYields(regions),
       background_only: likelihood.observed && isSearch(model) ? backgroundOnlyYields(model) : undefined,
       best_fit: yields,
     },

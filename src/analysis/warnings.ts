@@ -109,9 +109,13 @@ function runOutWarnings({ name, scarcest }: Region): string[] {
   if (!scarcest?.background.runsOut || (scarcest.background.weight ?? 0) < HEAVY_WEIGHT) return [];
   return [
     `In "${name}", a heavy background runs out of simulated events where the signal is, so the bins there were merged ` +
-      `and sensitivity is lost. Simulate more of ${describeScarce(scarcest.background)} there.`,
+      `or given larger errors, and sensitivity is lost. Simulate more of ${describeScarce(scarcest.background)} there.`,
   ];
 }
 
-export const regionWarnings = (regions: readonly Region[]): string[] =>
-  regions.flatMap((region) => [...(region.warnings ?? []), ...dataWarnings(region), ...runOutWarnings(region)]);
+/** Regions that share a sample share its warnings, which are given once. */
+export const regionWarnings = (regions: readonly Region[]): string[] => [
+  ...new Set(
+    regions.flatMap((region) => [...(region.warnings ?? []), ...dataWarnings(region), ...runOutWarnings(region)]),
+  ),
+];

@@ -6,7 +6,7 @@ import type { ByRole, Grid, Role } from "../bins/grid.ts";
 import { kernelEstimator } from "../bins/kde.ts";
 import { holdsEnough, LEAST_EVENTS, mergeBins, relativeErrors } from "../bins/merging.ts";
 import { type BinSums, effectiveEvents, regroup, regroupSums } from "../bins/sums.ts";
-import type { Tail } from "../bins/tails.ts";
+import { type Tail, tailsVariance } from "../bins/tails.ts";
 import { type Region, regionOf, signalStrength } from "../region.ts";
 import { type FilledProcess, mapSums, templateOf, totalOf, variedTotals } from "./fill.ts";
 import { scarcestOf } from "./scarcest.ts";
@@ -51,6 +51,15 @@ export function mergedWarnings({ name, model }: Region, bins: number): string[] 
   return left === bins ? [] : [`In "${name}", the ${bins} bins were merged into ${left}, so that ${reason}.`];
 }
 
+/** A process with no event in these bins has the error that its tails give, if it has any. */
+function yieldErrorsOf(processes: FilledProcess[], tails: Tail[] = []): Record<string, number> {
+  const errorOf = ({ name, nominal: { variances } }: FilledProcess): number => {
+    const own = tails.filter(({ sample }) => sample === name);
+    return Math.sqrt(sum(variances) || tailsVariance(own, 0, variances.length));
+  };
+  return Object.fromEntries(processes.map((process) => [process.name, errorOf(process)]));
+}
+
 /** Merges the fine bins as far as the simulation demands, and gives each process its template. */
 export function buildRegion(name: string, fine: FineBins): Region {
   const { grid, signal, background, observed } = fine;
@@ -69,6 +78,7 @@ export function buildRegion(name: string, fine: FineBins): Region {
     ...regionOf({ name, templates, observed: observed && regroup(observed, borders) }),
     grid: { ...grid, edges },
     scarcest: scarcestOf(fine, borders),
+    yieldErrors: { signal: yieldErrorsOf(signal), background: yieldErrorsOf(background, fine.tails) },
     simulation: {
       signal: relativeErrors(totals.signal, borders),
       background: relativeErrors(totals.background, borders),

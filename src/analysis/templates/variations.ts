@@ -35,7 +35,8 @@ function denoise(varied: BinSums, nominal: BinSums, positions: number[]): number
   });
 }
 
-const SAME_SHAPE = 1e-9;
+/** A ratio of two columns in single precision, such as `sf_up / sf`, is rounded by up to 1.2e-7. */
+const SAME_SHAPE = 2e-7;
 
 /** A variation as HistFactory has it: a log-normal factor on the total, and a shape with the nominal total. */
 export function modifiersOf(

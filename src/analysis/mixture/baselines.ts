@@ -140,7 +140,9 @@ export async function plainBins(binning: MixtureBinning, regionIn: RegionIn, wor
   // A few events of great weight make the noise look larger than it is in most bins, and end the splitting too soon.
   const finer = own < others ? [await judged({ finer: { leastBins: others } })] : [];
   const ofRate = rate && !isClearlyWeaker ? [await judged({ histogram: rate })] : [];
-  const best = [...finer, inHistogram, ...ofRate].reduce((one, next) => (isBetter(next, one) ? next : one), learned);
+  // For one parameter, finer bins and the histogram are so close that the luminosity would decide between them.
+  const rivals = binning.parameterisation.parameters.length > 1 ? finer : [];
+  const best = [...rivals, inHistogram, ...ofRate].reduce((one, next) => (isBetter(next, one) ? next : one), learned);
   const isUnbeaten = ({ bins, intervals, noise }: Judged): boolean =>
     !losesTo(intervals, baselines.rival) && (bins === best.bins || noise <= mostNoise);
   // Bins that subdivide the histogram's cannot tell less than it does, but for the simulation's error.

@@ -10,18 +10,18 @@ interface ArrayType<Own> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-const ROOM_BYTES = 2 ** 24;
-let room: ArrayBuffer | undefined;
-/** All the room counts as used outside `withScratch`. */
-let used = ROOM_BYTES;
+/** The room grows with the need, since a small notebook may be run with little address space to spare. */
+const MOST_ROOM_BYTES = 2 ** 24;
+let room = new ArrayBuffer(0);
+/** The bytes that the current slice has asked for. Outside `withScratch` all the room counts as used. */
+let used = Number.POSITIVE_INFINITY;
+let lastUsed = 0;
 
 /** An array whose contents are arbitrary, so the caller writes all of it. Outside `withScratch` it is an ordinary one. */
 export function scratch<Own extends Values>(type: ArrayType<Own>, length: number): Own {
-  const end = used + 8 * Math.ceil((length * type.BYTES_PER_ELEMENT) / 8);
-  if (end >= ROOM_BYTES) return new type(length);
-  const values = new type(room as ArrayBuffer, used, length);
-  used = end;
-  return values;
+  const start = used;
+  used += 8 * Math.ceil((length * type.BYTES_PER_ELEMENT) / 8);
+  return used < room.byteLength ? new type(room, start, length) : new type(length);
 }
 
 /** The offsets of so many lists, of which only the first, 0, is written. */
@@ -33,12 +33,13 @@ export function scratchOffsets(rows: number): Uint32Array {
 
 /** Whatever `act` keeps of the columns that it computes must go through `lasting` or `lastingColumn`. */
 export function withScratch(act: () => void): void {
-  room ??= new ArrayBuffer(ROOM_BYTES);
+  if (lastUsed > room.byteLength) room = new ArrayBuffer(Math.min(2 * lastUsed, MOST_ROOM_BYTES));
   used = 0;
   try {
     act();
   } finally {
-    used = ROOM_BYTES;
+    lastUsed = Math.min(used, MOST_ROOM_BYTES);
+    used = Number.POSITIVE_INFINITY;
   }
 }
 

@@ -12,6 +12,8 @@ const GUARDED_MEMORY_BYTES = 10 * GIB;
 const [LIBRARY_MEMORIES, LEAST_KERNEL_MEMORIES] = [4, 2];
 /** Each thread needs room for its heap, its compiled code and its libraries, besides the events. */
 const LEAST_BYTES_PER_THREAD = 2 * GIB;
+/** Node.js takes 1 GB of addresses as it starts, and the smallest notebook needs some more. */
+const OWN_BYTES = 1.25 * GIB;
 /** Electron's sandbox holds all WebAssembly memories, and on some systems it refuses more typed arrays than this. */
 const ELECTRON = { addressBytes: 1024 * GIB, arrayBytes: 8 * GIB };
 const UNLIMITED_BYTES = 2 ** 47;
@@ -46,7 +48,8 @@ export function allowanceOn({ cores, memoryBytes, ulimitBytes, isElectron }: Mac
     memoryBytes: Math.min(memoryBytes, addressBytes / 2, isElectron ? ELECTRON.arrayBytes : Infinity),
     checksBounds: kernelMemories < LEAST_KERNEL_MEMORIES,
     kernelMemories: Math.max(kernelMemories, LEAST_KERNEL_MEMORIES),
-    libraryBytes: addressBytes / (2 * LIBRARY_MEMORIES * threads),
+    libraryBytes:
+      Math.max(Math.min(addressBytes / 2, addressBytes - OWN_BYTES), addressBytes / 4) / (LIBRARY_MEMORIES * threads),
   };
 }
 

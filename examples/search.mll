@@ -127,5 +127,6 @@ points: data/sleptons/grid.csv
 ---
 style: paper
 heading: \sqrt{s} = 13 TeV, 139 fb^{-1}
-labels: {slepton: "Slepton mass [GeV]", neutralino: "Neutralino mass [GeV]", stransverse: "m_{T2} [GeV]"}
+labels: {slepton: "Slepton mass [GeV]", neutralino: "Neutralino mass [GeV]", stransverse: "m_{T2} [GeV]",
+  learned: Classifier, binned: "m_{T2} histogram"}
 ```

@@ -43,7 +43,7 @@ function rowsOf(field: Field, prefix: string): string[] {
   ]);
 }
 
-/** The text of docs/cards.md. */
+/** The text of docs/reference/cards.md. */
 export function cardReference(): string {
   const sections = CARD_KINDS.map((kind) => {
     const table = [

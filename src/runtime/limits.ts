@@ -1,6 +1,6 @@
 import { InputError } from "./errors.ts";
 
-/** The stated limits on input, each above what an analysis needs. docs/input-sizes.md lists them. */
+/** The stated limits on input, each above what an analysis needs. docs/reference/input-sizes.md lists them. */
 export const LIMITS = {
   events: 200_000_000,
   features: 1000,

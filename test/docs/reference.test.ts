@@ -12,7 +12,7 @@ import { root } from "../support/notebook.ts";
 const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
 
 test("the card reference follows the schemas, and describes every key", async () => {
-  await expect(cardReference()).toMatchFileSnapshot(path.join(root, "docs/cards.md"));
+  await expect(cardReference()).toMatchFileSnapshot(path.join(root, "docs/reference/cards.md"));
   expect(
     cardReference()
       .split("\n")
@@ -27,7 +27,7 @@ test.each(CARD_KINDS)("the example of $kind is valid", (kind) => {
 
 test("the page of input sizes states each one", () => {
   for (const limit of Object.values(LIMITS))
-    expect(read("docs/input-sizes.md")).toContain(`| ${limit.toLocaleString("en-US")} |`);
+    expect(read("docs/reference/input-sizes.md")).toContain(`| ${limit.toLocaleString("en-US")} |`);
 });
 
 const anchorsOf = (page) =>

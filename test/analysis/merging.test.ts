@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { logitGrid, scoreGrid } from "../../src/analysis/bins/grid.ts";
+import { efficientGrid, logitGrid, scoreGrid } from "../../src/analysis/bins/grid.ts";
 import { mergeBins, pooledVariance, relativeErrors } from "../../src/analysis/bins/merging.ts";
 import { regroup } from "../../src/analysis/bins/sums.ts";
 import { buildRegion, kernelEstimated } from "../../src/analysis/templates/merged-region.ts";
@@ -98,4 +98,13 @@ test("a background of too few events, or of a negative yield, is refused by name
   const fine = gaussianBins({ dim: 2, events: 100 });
   fine.background[0].nominal.yields[0] = -1e6;
   expect(() => buildRegion("l", fine)).toThrow(/"b" has a negative total/);
+});
+
+test("a well simulated background gives the efficient score fine bins, even beside a small signal sample", () => {
+  const spread = (count) => [Float32Array.from({ length: count }, (_, at) => at / count)];
+  const binsFor = (signal, background) =>
+    efficientGrid({ signal: spread(signal), background: spread(background) }).edges.length - 1;
+  expect(binsFor(10_000, 80_000)).toBe(binsFor(80_000, 80_000));
+  expect(binsFor(80_000, 10_000)).toBeLessThan(binsFor(10_000, 80_000));
+  expect(binsFor(500, 80_000)).toBeLessThan(binsFor(10_000, 80_000));
 });

@@ -74,13 +74,16 @@ export function logitGrid(
 }
 
 const EFFICIENT_BINS = { perCubeRoot: 0.7, least: 14, most: 64 };
+/** The signal's fluctuations are only as large as the signal, so each of its events is worth this many of the background's. */
+const SIGNAL_WORTH = 10;
 
 /**
  * The same for the efficient score, whose low end tells as much as its high one. The fit takes differences between
  * bins, in which their fluctuations would pass for information, so a small simulation gets fewer.
  */
 export function efficientGrid(values: ByRole<readonly Numbers[]>): Grid {
-  const events = Math.min(...[values.signal, values.background].map((all) => sum(all.map(({ length }) => length))));
+  const [signal, background] = [values.signal, values.background].map((all) => sum(all.map(({ length }) => length)));
+  const events = Math.min(SIGNAL_WORTH * signal, background);
   const bins = Math.round(
     clamp(EFFICIENT_BINS.perCubeRoot * Math.cbrt(events), EFFICIENT_BINS.least, EFFICIENT_BINS.most),
   );

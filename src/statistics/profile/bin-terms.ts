@@ -61,7 +61,7 @@ export class BinTerms {
   priorVariance({ datum, gaussian, scale, isShift }: BinFactor, data: Float64Array): number {
     const factor = this.factors[datum];
     if (gaussian) return factor > 0 || isShift ? scale * scale : 0;
-    return (factor * factor) / Math.max(LEAST_AUXILIARY, data[datum]);
+    return (factor * factor) / (data[datum] || LEAST_AUXILIARY);
   }
 
   /** The second derivative of a bin's solved deviance in its mean, as of the latest `solve`. */
@@ -132,7 +132,7 @@ export class BinTerms {
     for (let k = 0; k < own.length; k++) {
       const { datum, gaussian, scale } = own[k];
       if (gaussian || this.yields[datum] <= 0) continue;
-      least = Math.max(least, Math.max(LEAST_AUXILIARY, data[datum]) / needed - scale / this.yields[datum]);
+      least = Math.max(least, (data[datum] || LEAST_AUXILIARY) / needed - scale / this.yields[datum]);
     }
     return least;
   }

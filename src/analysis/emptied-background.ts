@@ -4,8 +4,11 @@ import type { Work } from "../runtime/work.ts";
 import { emptiedProcesses, emptiedWarning, errorOfZero } from "../samples/emptied.ts";
 import type { Sample } from "../samples/sample.ts";
 import { signalAndBackground } from "../statistics/model.ts";
-import type { ByRole } from "./bins/grid.ts";
+import type { ByRole, Role } from "./bins/grid.ts";
+import { bordersOf, regrouped } from "./bins/merging.ts";
+import { regroup } from "./bins/sums.ts";
 import type { Region } from "./region.ts";
+import { profilesSimulation } from "./simulation-error.ts";
 
 /** With no event to show where the process lies, it is as likely to look like the signal as like the other backgrounds. */
 function sharesOf({ signal, background }: ByRole<number[]>): number[] {
@@ -40,6 +43,31 @@ function withVariance(region: Region, variance: number, name: string): Region {
   return { ...region, model: { ...model, channels: [{ ...channel, covariances }] } };
 }
 
+/**
+ * A background whose error exceeds its yield is all but free. With many such bins, those with data hide a signal while
+ * the empty ones speak against it, so a true signal would be excluded. They are merged until no error is that large.
+ */
+function withoutFreeBins(region: Region): Region {
+  const { model, simulation, grid, warnings = [] } = region;
+  if (!(simulation && grid && profilesSimulation(region))) return region;
+  const totals = signalAndBackground(model);
+  const variancesOf = (role: Role): number[] => simulation[role].map((error, bin) => (error * totals[role][bin]) ** 2);
+  const borders = bordersOf(totals.background, variancesOf("background"), (total, variance) => variance <= total ** 2);
+  if (borders.length === grid.edges.length) return region;
+  const errorsOf = (role: Role): number[] => {
+    const variances = regroup(variancesOf(role), borders);
+    return regroup(totals[role], borders).map((total, bin) => (total > 0 ? Math.sqrt(variances[bin]) / total : 0));
+  };
+  const merged = `In "${region.name}", ${grid.edges.length - 1} bins were merged into ${borders.length - 1}`;
+  return {
+    ...region,
+    model: { ...model, channels: [regrouped(model.channels[0], borders)] },
+    grid: { ...grid, edges: borders.map((border) => grid.edges[border]) },
+    simulation: { signal: errorsOf("signal"), background: errorsOf("background") },
+    warnings: [...warnings, `${merged}, because the error of an emptied process is larger than their background.`],
+  };
+}
+
 function withYieldError(region: Region, sample: string, error: number): Region {
   if (!region.yieldErrors) return region;
   const { signal, background } = region.yieldErrors;
@@ -60,5 +88,6 @@ export async function withEmptiedProcesses(region: Region, samples: ByRole<Sampl
       warnings.push(emptiedWarning(process) + note);
     }
   }
-  return { ...changed, warnings: [...(region.warnings ?? []), ...warnings] };
+  const warned = { ...changed, warnings: [...(region.warnings ?? []), ...warnings] };
+  return changed === region ? warned : withoutFreeBins(warned);
 }

@@ -58,13 +58,15 @@ function marginsOf(cut: Formula): Formula[] {
 }
 
 const TAIL_EVENTS = 10;
+/** Ten events may lie close together by chance, and many spectra fall more slowly than an exponential. */
+const MARGIN_OF_SAFETY = 3;
 
 /**
- * The root mean square of the events to expect beyond a threshold that none passes. An exponential through the last n
- * gives n·exp(−d/λ) at a distance d, and this averages its square over what those events leave open of λ. It is tiny
- * where a slice truly ends. Counts, as of leptons, have no such tail.
+ * The events to allow for beyond a threshold that none passes. An exponential through the last n gives n·exp(−d/λ) at a
+ * distance d, and this is a multiple of its root mean square over what those events leave open of λ. It is tiny where a
+ * slice truly ends. Counts, as of leptons, have no such tail.
  */
-function eventsBeyond(margins: Iterable<number>): number {
+export function eventsBeyond(margins: Iterable<number>): number {
   const last = new Float64Array(TAIL_EVENTS + 1).fill(-Infinity);
   for (const margin of margins) {
     if (!(margin > last[0])) continue;
@@ -75,7 +77,7 @@ function eventsBeyond(margins: Iterable<number>): number {
   const reach = sum(beyond.map((margin) => margin - start));
   if (!(start < 0 && reach > 0 && reach < Infinity) || beyond.every((margin) => Number.isInteger(margin - start)))
     return 1;
-  return Math.sqrt(TAIL_EVENTS * (TAIL_EVENTS + 1) * (1 - (2 * start) / reach) ** -TAIL_EVENTS);
+  return MARGIN_OF_SAFETY * Math.sqrt(TAIL_EVENTS * (TAIL_EVENTS + 1) * (1 - (2 * start) / reach) ** -TAIL_EVENTS);
 }
 
 /** How many simulated events may have been due to pass: one, unless some threshold lies far beyond them all. */

@@ -1,5 +1,6 @@
 import { sum } from "../../numerics/vectors.ts";
-import { type BinSums, effectiveEvents } from "./sums.ts";
+import type { Channel } from "../../statistics/model.ts";
+import { type BinSums, effectiveEvents, regroup } from "./sums.ts";
 import { type Tail, tailsVariance } from "./tails.ts";
 
 /** With fewer effective background events in a bin, a downward fluctuation of the simulation invents sensitivity. */
@@ -42,6 +43,22 @@ export function pooledVariance({ yields, variances, tails = [] }: ExtendedSums, 
   return Math.max(total > 0 ? (ownYield * variance) / total : 0, ownVariance / 2, tailsVariance(tails, from, to));
 }
 
+/** Merges bins, from the signal's end, until each is sound. */
+function soundBorders(bins: number, isSound: (from: number, to: number) => boolean): number[] {
+  const borders = [bins];
+  for (let from = bins - 1; from > 0; from--) if (isSound(from, borders[0])) borders.unshift(from);
+  while (borders.length > 1 && !isSound(0, borders[0])) borders.shift();
+  return [0, ...borders];
+}
+
+/** The same by a rule on each merged bin's yield and variance alone. */
+export const bordersOf = (
+  yields: number[],
+  variances: number[],
+  isSound: (total: number, variance: number) => boolean,
+): number[] =>
+  soundBorders(yields.length, (from, to) => isSound(sum(yields.slice(from, to)), sum(variances.slice(from, to))));
+
 /**
  * Merges bins, from the signal's end, until each holds enough background and no negative sum of any of
  * `nonNegative`. It gives the borders of the merged bins, as indices from 0 to the number of bins.
@@ -50,10 +67,7 @@ export function mergeBins(background: ExtendedSums, nonNegative: readonly number
   const isSound = (from: number, to: number): boolean =>
     holdsEnough(sum(background.yields.slice(from, to)), pooledVariance(background, from, to)) &&
     nonNegative.every((values) => sum(values.slice(from, to)) >= 0);
-  const borders = [background.yields.length];
-  for (let from = borders[0] - 1; from > 0; from--) if (isSound(from, borders[0])) borders.unshift(from);
-  while (borders.length > 1 && !isSound(0, borders[0])) borders.shift();
-  return [0, ...borders];
+  return soundBorders(background.yields.length, isSound);
 }
 
 /** The statistical error of each merged bin over its yield, and 0 for an empty one. */
@@ -62,3 +76,20 @@ export const relativeErrors = (sums: ExtendedSums, borders: number[]): number[] 
     const total = sum(sums.yields.slice(borders[bin], to));
     return total > 0 ? Math.sqrt(pooledVariance(sums, borders[bin], to)) / total : 0;
   });
+
+/** A channel with its bins merged. It must have no modifier with errors by bin yet. */
+export function regrouped({ name, templates, observed, covariances }: Channel, borders: number[]): Channel {
+  const joined = (values: number[]): number[] => regroup(values, borders);
+  return {
+    name,
+    templates: templates.map((template) => ({
+      name: template.name,
+      yields: joined(template.yields),
+      modifiers: template.modifiers.map((one) =>
+        one.type === "histosys" ? { ...one, up: joined(one.up), down: joined(one.down) } : one,
+      ),
+    })),
+    observed: observed && joined(observed),
+    covariances: covariances?.map((pair) => ({ ...pair, values: joined(pair.values) })),
+  };
+}

@@ -10,28 +10,11 @@ import {
   totalVariances,
 } from "../../statistics/model.ts";
 import type { Role } from "../bins/grid.ts";
-import { holdsEnough } from "../bins/merging.ts";
-import { regroup } from "../bins/sums.ts";
+import { bordersOf, holdsEnough, regrouped } from "../bins/merging.ts";
 import { isObserved, type Region, SIGNAL_STRENGTH } from "../region.ts";
 
 const NOT_LINEAR =
   "A limit or a significance needs yields that are. Use a fit, whose 95% interval is the limit on a coupling.";
-
-function regrouped({ name, templates, observed, covariances }: Channel, borders: number[]): Channel {
-  const joined = (values: number[]): number[] => regroup(values, borders);
-  return {
-    name,
-    templates: templates.map((template) => ({
-      name: template.name,
-      yields: joined(template.yields),
-      modifiers: template.modifiers.map((one) =>
-        one.type === "histosys" ? { ...one, up: joined(one.up), down: joined(one.down) } : one,
-      ),
-    })),
-    observed: observed && joined(observed),
-    covariances: covariances?.map((pair) => ({ ...pair, values: joined(pair.values) })),
-  };
-}
 
 /** Below this share of the data's variance, the shape of the simulation's error hardly matters. */
 const MINOR_VARIANCE = 0.25;
@@ -42,20 +25,6 @@ const MINOR_VARIANCE = 0.25;
  */
 const isFitForData = (total: number, variance: number): boolean =>
   total >= 0 && (variance <= MINOR_VARIANCE * total || holdsEnough(total, variance));
-
-/** Merges bins, from the signal's end, until each is sound. */
-function bordersOf(
-  yields: number[],
-  variances: number[],
-  isSound: (total: number, variance: number) => boolean,
-): number[] {
-  const holds = (from: number, to: number): boolean =>
-    isSound(regroup(yields, [from, to])[0], regroup(variances, [from, to])[0]);
-  const borders = [yields.length];
-  for (let from = yields.length - 1; from > 0; from--) if (holds(from, borders[0])) borders.unshift(from);
-  while (borders.length > 1 && !holds(0, borders[0])) borders.shift();
-  return [0, ...borders];
-}
 
 /** The parameter to test as μ: the only one, or else the one called mu or that a search has for its strength. */
 function testedIn(regions: readonly Region[]): string {

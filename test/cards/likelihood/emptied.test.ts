@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { randomStream } from "../../../src/runtime/random.ts";
+import { eventsBeyond } from "../../../src/samples/emptied.ts";
+import { Measurement } from "../../../src/statistics/fit/measurement.ts";
 import { runCards } from "../../support/notebook.ts";
 
 /** The data hold 25 signal-like events of the heavy process, whose simulation may have none left. */
@@ -22,6 +25,8 @@ async function search(heavy, observed = "observed: data") {
     ---
     {likelihood: l, classifier: c, ${observed}}
     ---
+    {limit: mu, likelihood: l, method: asymptotic}
+    ---
     {significance: z, likelihood: l, method: asymptotic, needed_luminosity: false}`;
   const results = await runCards(cards);
   expect(results.heavy.events).toBe(0);
@@ -32,6 +37,11 @@ test("a heavy background that a cut empties gives no false discovery", async () 
   const { z } = await search(1);
   expect(z.observed.discovery).toBeLessThan(2);
   expect(z.warnings).toContainEqual(expect.stringMatching(/"heavy".*counts as zero.*weigh 100.*within ±\d/));
+});
+
+test("nor does its error exclude a signal that is in the data", async () => {
+  // If the 25 events are signal, μ is 1.25.
+  expect((await search(1)).mu.observed).toBeGreaterThan(1.25);
 });
 
 test("one that ends far below the cut costs nothing", async () => {
@@ -72,4 +82,31 @@ test("before the fit, each process has its own statistical error, and an emptied
     expect(total_background.error).toBeCloseTo(Math.hypot(light.error, heavy.error, 7), 6);
   }
   expect(both.warnings.filter((warning) => warning.includes("counts as zero"))).toHaveLength(1);
+});
+
+test.each([0.3, 1, 3])("with %f events due beyond a cut, the error of a zero is rarely far too small", (due) => {
+  const [random, trials] = [randomStream(1, "emptied", due), 10_000];
+  let tooSmall = 0;
+  for (let trial = 0; trial < trials; trial++) {
+    // The highest events of an exponential spectrum, given that none is beyond the cut, which is at 0.
+    let above = due;
+    const margins = Array.from({ length: 11 }, () => {
+      above -= Math.log(1 - random.uniform());
+      return Math.log(due / above);
+    });
+    // Under the Poisson constraint, a signal-like excess of about six times the error makes 3σ.
+    if (eventsBeyond(margins) < due / 6) tooSmall++;
+  }
+  expect((Math.exp(-due) * tooSmall) / trials).toBeLessThan(0.00135);
+});
+
+test("a bin's factor is solved for however small its auxiliary count is", () => {
+  const background = { name: "b", yields: [0.1], modifiers: [{ name: "error", type: "shapesys", errors: [30] }] };
+  const signal = { name: "s", yields: [1], modifiers: [{ name: "mu", type: "normfactor" }] };
+  const { likelihood } = new Measurement({ pois: ["mu"], channels: [{ name: "c", templates: [signal, background] }] });
+  // Asimov data have such counts after a fit to an empty bin. The free background then takes up the whole excess.
+  likelihood.data = Float64Array.of(3, 1e-10);
+  const [x, gradient] = [Float64Array.of(0.5), new Float64Array(1)];
+  likelihood.value(x, gradient);
+  expect(gradient[0]).toBeCloseTo(-0.1 / 30 ** 2, 6);
 });

@@ -95,3 +95,9 @@ test("independent events are never taken for copies, however coarse their values
     ),
     { seed: 1, numRuns: 60 },
   ));
+
+test("a counter that starts anew in each file does not make copies", async () => {
+  const counted = (flag) => `step,flag\n${Array.from({ length: 100 }, (_, step) => `${step},${flag}`).join("\n")}\n`;
+  const files = { "1.csv": counted("a"), "2.csv": counted("b") };
+  expect(await yieldOf(files)).toBeCloseTo(1, 9);
+});

@@ -35,24 +35,33 @@ export function areCopies(matches: number, pairs: [number, number]): boolean {
 
 const offsetsIn = (column: Column): Uint32Array | undefined => (column.kind === "lists" ? column.offsets : undefined);
 
+/**
+ * Empty lists say nothing of an event, and nor do whole numbers, which may be a counter that starts anew in each file.
+ * Such events share one fingerprint. It comes last, so it is not among the lowest that stand for a large sample.
+ */
+const ANONYMOUS = 1 - 2 ** -32;
+
 /** Uniform between 0 and 1, with 52 bits. */
 function fingerprints(columns: Column[]): Column {
   const rows = rowCount(columns[0]);
-  // Events with only empty lists thus come last, and are not among the lowest that stand for a large sample.
   const [high, low] = [new Uint32Array(rows).fill(2 ** 32 - 1), new Uint32Array(rows)];
+  const hasFraction = new Uint8Array(rows);
   const rounded = roundingOf(columns.length);
   for (const column of columns) {
     const [values, offsets] = [allNumbersOf(column), offsetsIn(column)];
     for (let row = 0, item = 0; row < rows; row++) {
       for (const end = offsets ? offsets[row + 1] : row + 1; item < end; item++) {
         const bits = rounded(values[item]);
+        if (values[item] % 1) hasFraction[row] = 1;
         high[row] = scramble(high[row] ^ bits);
         low[row] = scramble(low[row] + high[row] + bits);
       }
     }
   }
   const uniform = new Float64Array(rows);
-  for (let row = 0; row < rows; row++) uniform[row] = (high[row] + (low[row] >>> 12) / 2 ** 20) / 2 ** 32;
+  for (let row = 0; row < rows; row++) {
+    uniform[row] = hasFraction[row] ? (high[row] + (low[row] >>> 12) / 2 ** 20) / 2 ** 32 : ANONYMOUS;
+  }
   return numbersColumn(uniform);
 }
 

@@ -8,7 +8,7 @@ import { type ExclusionTest, MEDIAN_BAND } from "../../statistics/hypothesis-tes
 import { chooseMethod } from "../../statistics/method.ts";
 import { ToyCalculator } from "../../statistics/toys/calculator.ts";
 import { rescaled, withoutData } from "../region.ts";
-import { modelOf } from "../simulation-error.ts";
+import { modelOf, profilesSimulation } from "../simulation-error.ts";
 import type { Search } from "./search.ts";
 
 /**
@@ -84,15 +84,18 @@ export async function neededLuminosity(
   { mu, wanted }: LuminosityRequest,
   work: Work,
 ): Promise<NeededLuminosity> {
+  // Data bring the simulation's error into the result, and it must stay when they are taken away.
+  const blind = regions.map((region) => ({ ...withoutData(region), profiled: profilesSimulation(region) }));
   const experimentAt = (factor: number): Experiment => {
-    const scaled = regions.map((region) => rescaled(withoutData(region), { signal: factor, background: factor }));
+    const scaled = blind.map((region) => rescaled(region, { signal: factor, background: factor }));
     return Experiment.of(modelOf(scaled)) as Experiment;
   };
   const asymptotic: NeededLuminosity["asymptotic"] = {};
   const solve = async (goal: keyof typeof GOALS): Promise<number | null | undefined> => {
     const { target, byFormulae, byToys } = GOALS[goal];
     const shortfall = (factor: number): number => byFormulae(experimentAt(factor), mu) - target;
-    if (shortfall(MOST_FACTOR) < 0) return null;
+    // Fits lose their precision at the largest factor, so it decides only where no nearer one reaches the goal.
+    if ([1, 1e3, MOST_FACTOR].every((factor) => shortfall(factor) < 0)) return null;
     const guess = findPositiveRoot(shortfall, 1, 1e-4);
     const there = experimentAt(guess ?? 1);
     if (guess !== undefined && chooseMethod(there, mu, options).asymptotic) return guess;

@@ -35,6 +35,20 @@ test("a systematic can put a discovery out of reach", async () => {
   expect(discovery).toBeNull();
 });
 
+test("with data, the needed luminosity allows for the simulation's error, as the result does", async () => {
+  const data = "sample: d\ngenerate: {events: 50000, gaussian: {mean: -0.3, dim: 2}}\n---\n";
+  const likelihoods = { seen: "observed: d", profiled: "profile_simulation: true", projected: "" };
+  const cards = Object.entries(likelihoods).map(([name, key]) =>
+    tested(name, `classifier: c\n${key}`, "method: asymptotic"),
+  );
+  const { z_seen, z_profiled, z_projected } = await runCards(gaussians({ events: 5000 }) + data + cards.join(""));
+  // It is far from an exclusion, which a projection that trusts the simulation has reached already.
+  expect(z_seen.exclusion).toBeLessThan(1.5);
+  expect(z_projected.neededLuminosity.exclusion).toBeLessThan(1);
+  expect(z_seen.neededLuminosity.exclusion).toBeNull();
+  expect(z_seen.neededLuminosity).toEqual(z_profiled.neededLuminosity);
+});
+
 test("the budget's simulation error is the spread over independent simulations", async () => {
   // A cut keeps a sixth of the events, so that their total fluctuates as it does after a real selection.
   const cards =

@@ -153,7 +153,7 @@ export function contourPlot(
 const MAP_BINS = 64;
 
 /** The limit as a colour map under its contours: on σ × BR where each point has one, and else on μ. */
-export function mapPlots(scan: ScanResult, { card, plane, expected, observed, inner }: Contours): Plot[] {
+export function mapPlots(scan: ScanResult, { card, plane, expected, observed, supported, inner }: Contours): Plot[] {
   if (!inner) return [];
   const at = (read: Read): number[] => valuesAt(scan.points, plane.indices, card, read);
   const hasData = at((limit) => limit.observed).some(Number.isFinite);
@@ -175,6 +175,7 @@ export function mapPlots(scan: ScanResult, { card, plane, expected, observed, in
     ...spread.map((paths) => ({ mark: "line", ...paths, label: INNER.label, tone, dash: "dotted" }) as const),
     { mark: "line", ...expected, ...EXPECTED, tone },
     ...(observed ? [{ mark: "line", ...observed, ...OBSERVED } as const] : []),
+    ...(supported ? [{ mark: "line", ...supported, ...SUPPORTED } as const] : []),
   ];
   const where = describePoint(plane.fixed);
   return [

@@ -22,16 +22,18 @@ function describeRanges(ranges: OpenRange[], { name, unit }: Dimension): string 
 const whereOf = ({ at }: LineReach): string => describePoint(at) && ` for ${describePoint(at)}`;
 
 export function reachTable({ crossings, dimensions: [along] }: ScanResult): Table {
-  const isSupportShown = crossings.some(({ supported }) => supported !== undefined);
-  const rows = crossings.map(({ card, at, bands, observed, paper, supported, excluded }) => [
-    `${card} ${describePoint(at)}`.trim(),
-    ...[...bands, observed, paper, ...(isSupportShown ? [supported] : [])].map((value) => value ?? Number.NaN),
-    describeRanges(excluded.observed ?? excluded.expected, along),
+  const titles = { observed: "Observed", paper: "Paper's rule", supported: "Supported" };
+  const shown = (["observed", "paper", "supported"] as const).filter((key) =>
+    crossings.some((crossing) => crossing[key] !== undefined),
+  );
+  const rows = crossings.map((crossing) => [
+    `${crossing.card} ${describePoint(crossing.at)}`.trim(),
+    ...[...crossing.bands, ...shown.map((key) => crossing[key])].map((value) => value ?? Number.NaN),
+    describeRanges(crossing.excluded.observed ?? crossing.excluded.expected, along),
   ]);
-  const columns = ["Limit", "−2σ", "−1σ", "Expected", "+1σ", "+2σ", "Observed", "Paper's rule"];
   return {
     title: `${along.name} at which μ first reaches 1`,
-    columns: [...columns, ...(isSupportShown ? ["Supported"] : []), "Excluded"],
+    columns: ["Limit", "−2σ", "−1σ", "Expected", "+1σ", "+2σ", ...shown.map((key) => titles[key]), "Excluded"],
     rows,
   };
 }

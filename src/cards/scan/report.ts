@@ -6,9 +6,9 @@ import type { Report, Table } from "../report.ts";
 import { fitIntervalColumns, fitIntervalPlots } from "./fit-plots.ts";
 import { describePoint, describeValue } from "./geometry.ts";
 import { contourPlot, limitPlots, mapPlots } from "./limit-plots.ts";
-import { curve, type Look, positionsOn, shownLines } from "./lines.ts";
+import { curve, type Look, positionsOn, SUPPORTED, shownLines } from "./lines.ts";
 import { reachQuantities, reachTable, scanHeadline } from "./reach-report.ts";
-import { resultsAt, type ScanResult, type Track, valuesAt } from "./result.ts";
+import { isUnsupported, resultsAt, type ScanResult, type Track, valuesAt } from "./result.ts";
 import { significancePlots } from "./significance-plots.ts";
 
 const slug = (text: string): string =>
@@ -36,12 +36,13 @@ function trackPlot(scan: ScanResult, { card, label, unit, values, errors }: Trac
 function comparisonPlots(scan: ScanResult): Plot[] {
   const cards = scan.cards.filter(({ kind }) => kind === "limit").map(({ name }) => name);
   if (cards.length < 2) return [];
-  const looks = (card: string): Record<"expected" | "observed", Look> => {
+  const looks = (card: string): Record<"expected" | "observed" | "supported", Look> => {
     const tone = cards.indexOf(card);
     const hasData = resultsAt<LimitResult>(scan.points, card).some((limit) => limit?.observed !== undefined);
     return {
       expected: { label: `${card}, expected`, tone, dash: hasData ? "dashed" : undefined },
       observed: { label: `${card}, observed`, tone },
+      supported: { label: `${card}, supported`, sharedLabel: SUPPORTED.label, tone, dash: "dotted" },
     };
   };
   const [across, up] = scan.dimensions;
@@ -54,10 +55,12 @@ function comparisonPlots(scan: ScanResult): Plot[] {
     const [first, ...others] = cards.map((name) => scan.contours.filter(({ card }) => card === name));
     return first.map((own, index) => {
       const [x, y] = [across, up].map(({ positions }) => own.plane.indices.map((point) => positions[point]));
-      const lines = [own, ...others.map((planes) => planes[index])].flatMap(({ card, expected, observed }): Layer[] => [
-        { mark: "line", ...expected, ...looks(card).expected },
-        ...(observed ? [{ mark: "line", ...observed, ...looks(card).observed } as const] : []),
-      ]);
+      const lines = [own, ...others.map((planes) => planes[index])].flatMap((contours) =>
+        (["expected", "observed", "supported"] as const).flatMap((which): Layer[] => {
+          const paths = contours[which];
+          return paths ? [{ mark: "line", ...paths, ...looks(contours.card)[which] }] : [];
+        }),
+      );
       const layers: Layer[] = [{ mark: "points", label: "Points", tone: "muted", x, y }, ...lines];
       return { ...titled("exclusion contours", own.plane), y: up.axis, layers };
     });
@@ -65,9 +68,13 @@ function comparisonPlots(scan: ScanResult): Plot[] {
   const line = scan.lines[scan.mainLine];
   const layers = cards.flatMap((card) => {
     const drawn = (read: (limit: LimitResult) => number | undefined, look: Look): Layer[] =>
-      curve(scan, line, (indices) => valuesAt(scan.points, indices, card, read), look, true);
-    const { expected, observed } = looks(card);
-    return [...drawn((limit) => limit.expected[2], expected), ...drawn((limit) => limit.observed, observed)];
+      curve(scan, line, (indices) => valuesAt(scan.points, indices, card, read), look, look !== supported);
+    const { expected, observed, supported } = looks(card);
+    return [
+      ...drawn((limit) => limit.expected[2], expected),
+      ...drawn((limit) => limit.observed, observed),
+      ...(isUnsupported(scan, card) ? drawn((limit) => limit.supported, supported) : []),
+    ];
   });
   const excluded: Layer = { mark: "rule", axis: "y", at: 1, label: "μ = 1", tone: "ink" };
   return [

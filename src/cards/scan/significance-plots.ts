@@ -54,12 +54,16 @@ function pValuePlot(scan: ScanResult, card: string): Plot {
   const [observed, expected] = [values((z) => z.observed?.p0), values((z) => normalTail(z.discovery))];
   const line = scan.lines[scan.mainLine];
   const hasData = observed([...scan.points.keys()]).some(Number.isFinite);
+  const supported = isUnsupported(scan, card)
+    ? values((z) => z.supported && normalTail(z.supported.discovery))
+    : undefined;
   const curves = showsOneLine(scan)
     ? [
         ...curve(scan, line, expected, { label: "Expected with the signal", tone: "ink", dash: "dashed" }, !hasData),
         ...curve(scan, line, observed, { label: "Observed", tone: "ink" }, true),
+        ...(supported ? curve(scan, line, supported, SUPPORTED) : []),
       ]
-    : curveForEachLine(scan, hasData ? observed : expected);
+    : curveForEachLine(scan, hasData ? observed : expected, supported);
   const least = curves
     .flatMap((layer) => ("y" in layer ? layer.y : []))
     .reduce((low, p) => (p > 0 ? Math.min(low, p) : low), normalTail(3));

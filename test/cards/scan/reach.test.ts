@@ -67,17 +67,25 @@ test("a scan draws what the simulation supports, with the crossing that profilin
   expect(labelsOf(report, "limit")).toEqual(
     expect.arrayContaining([SUPPORTED, expect.stringMatching(/^Supported crossing/)]),
   );
-  for (const figure of ["exclusion", "discovery"]) expect(labelsOf(report, figure)).toContain(SUPPORTED);
+  for (const figure of ["exclusion", "discovery", "p0"]) expect(labelsOf(report, figure)).toContain(SUPPORTED);
+  const compared = report.plots.find(({ id }) => id === "comparison").layers;
+  expect(compared.filter(({ sharedLabel }) => sharedLabel === SUPPORTED)).toMatchObject([
+    { label: "mu, supported", y: result.points.map(({ results }) => results.mu.supported) },
+  ]);
 });
 
 test("so does a plane, and neither where the simulation is ample", async () => {
-  const plane = await simulated(20_000, "of: mu, over: {s: [100, 300, 1000], luminosity: [1 /fb, 2 /fb, 3 /fb]}");
+  const plane = await simulated(
+    20_000,
+    "of: [mu, profiled], over: {s: [100, 300, 1000], luminosity: [1 /fb, 2 /fb, 3 /fb]}",
+  );
   const { expected, supported } = plane.result.contours[0];
   expect(Math.min(...supported.x.filter(Number.isFinite))).toBeGreaterThan(
     Math.max(...expected.x.filter(Number.isFinite)),
   );
-  expect(labelsOf(plane.report, "contour")).toContain(SUPPORTED);
-  expect(plane.report.headline).toMatch(/^Projection: excludes \d points? \(of 9 points\); this simulation supports/);
+  for (const figure of ["contour", "map"]) expect(labelsOf(plane.report, figure)).toContain(SUPPORTED);
+  expect(labelsOf(plane.report, "comparison")).toContain("mu, supported");
+  expect(plane.report.headline).toMatch(/^Projection: excludes \d points? .*\(of 9 points\); this simulation supports/);
   const ample = await simulated(400_000, "of: mu, over: {s: [100, 1000]}");
   expect(labelsOf(ample.report, "limit")).not.toContain(SUPPORTED);
   expect(ample.report.headline).not.toMatch(/supports/);

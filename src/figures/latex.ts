@@ -13,6 +13,7 @@ import {
   withoutMacros,
 } from "../cards/style/tex.ts";
 import type { Outcome } from "../notebook/types.ts";
+import { sum } from "../numerics/vectors.ts";
 import type { SampleResult } from "../samples/result.ts";
 import { type LimitTable, limitTablesOf } from "./limit-table.ts";
 
@@ -97,28 +98,50 @@ export const escapeLatex = (label: string): string =>
 
 /** Roughly how many characters, with the gaps between columns, fill a line of an article. */
 const LINE = { normal: 60, small: 80 };
-const LONGEST_UNWRAPPED = 24;
+const GAP = 1.5;
+const LONGEST_UNWRAPPED = 14;
 
-/** A wide table is set smaller, and its columns of prose share the room that the others leave. */
-function layoutOf(columns: string[], rows: string[][]): { isWide: boolean; alignment: string } {
-  const widths = columns.map(
-    (title, i) => 2 + Math.max(...[title, ...rows.map((row) => row[i] ?? "")].map((cell) => plainText(cell).length)),
+const widthOf = (texts: string[]): number => Math.max(0, ...texts.map((text) => plainText(text).length));
+
+/** A heading on the two lines that make it narrowest. It is never broken within a formula. */
+function headingLines(title: string): string[] {
+  return [...title.matchAll(/ /g)]
+    .map(({ index }) => [title.slice(0, index), title.slice(index + 1)])
+    .filter((lines) => lines.map(escapeLatex).join(" ") === escapeLatex(title))
+    .reduce((best, lines) => (widthOf(lines) < widthOf(best) ? lines : best), [title]);
+}
+
+/**
+ * A wide table is set smaller. If it is still too wide, its long headings take two lines, and then its columns of prose
+ * share the room that the others leave, though none gets less than its longest word.
+ */
+function layoutOf(columns: string[], rows: string[][]): { isWide: boolean; alignment: string; headings: string[][] } {
+  const cells = columns.map((_, i) => rows.map((row) => row[i] ?? ""));
+  const widthsWith = (headings: string[][]): number[] => headings.map((lines, i) => widthOf([...lines, ...cells[i]]));
+  const totalOf = (widths: number[]): number => sum(widths) + GAP * widths.length;
+  const natural = totalOf(widthsWith(columns.map((title) => [title])));
+  const headings = columns.map((title, i) =>
+    natural > LINE.small && widthOf([title]) > widthOf(cells[i]) ? headingLines(title) : [title],
   );
-  const total = widths.reduce((sum, width) => sum + width, 0);
-  const wraps = (width: number): boolean => total > LINE.small && width > LONGEST_UNWRAPPED;
-  const prose = widths.filter(wraps).reduce((sum, width) => sum + width, 0);
-  const room = Math.max(0.3, 0.95 - (total - prose) / LINE.small);
+  const widths = widthsWith(headings);
+  const least = widths.map((width, i) =>
+    width > LONGEST_UNWRAPPED ? widthOf([...headings[i], ...cells[i].flatMap((cell) => cell.split(" "))]) : width,
+  );
+  const share = Math.max(0, LINE.small - totalOf(least)) / (sum(widths) - sum(least));
   const alignments = widths.map((width, i) => {
-    if (wraps(width)) return `p{${((room * width) / prose).toFixed(2)}\\linewidth}`;
-    return i === 0 ? "l" : "r";
+    if (share >= 1 || least[i] === width) return i === 0 ? "l" : "r";
+    return `p{${((least[i] + share * (width - least[i])) / LINE.small).toFixed(2)}\\linewidth}`;
   });
-  return { isWide: total > LINE.normal, alignment: alignments.join("") };
+  return { isWide: natural > LINE.normal, alignment: alignments.join(""), headings };
 }
 
 function table(caption: string, columns: string[], rows: string[][]): string {
+  const { isWide, alignment, headings } = layoutOf(columns, rows);
   const line = (cells: string[]): string => `    ${cells.map(escapeLatex).join(" & ")} \\\\`;
-  const body = ["    \\hline", line(columns), "    \\hline", ...rows.map(line), "    \\hline"];
-  const { isWide, alignment } = layoutOf(columns, rows);
+  const head = [0, 1]
+    .map((row) => headings.map((lines) => lines[row] ?? ""))
+    .filter((cells, row) => row === 0 || cells.some(Boolean));
+  const body = ["    \\hline", ...head.map(line), "    \\hline", ...rows.map(line), "    \\hline"];
   const tabular = [`  \\begin{tabular}{${alignment}}`, ...body, "  \\end{tabular}"];
   return [
     "\\begin{table}",

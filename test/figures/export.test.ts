@@ -108,6 +108,15 @@ test("prose in a LaTeX table wraps within the line", () => {
   expect(latex).toMatch(/\{tabular\}\{lp\{0\.\d+\\linewidth\}\}/);
 });
 
+test("a wide LaTeX table breaks its headings, but not within a formula, and leaves room for its longest word", () => {
+  const latexOf = (columns, row) =>
+    toLatex([{ name: "all", report: { headline: "", quantities: [], tables: [{ title: "", columns, rows: [row] }] } }]);
+  const points = latexOf(Array(7).fill("$m_1 + m_2$ [GeV]"), Array(7).fill("400"));
+  expect(points).toContain(`\n    ${Array(7).fill("{[}GeV{]}").join(" & ")} \\\\\n`);
+  expect(points).toContain("{lrrrrrr}");
+  expect(latexOf(["Name", "Note"], ["x".repeat(40), "few events ".repeat(20)])).toMatch(/\{tabular\}\{lp\{0\.4\d/);
+});
+
 test("no colour has eight hexadecimal digits, which a PDF would leave blank", async () => {
   for (const plot of GALLERY) expect(await toSvg(plot, { theme: "journal" })).not.toMatch(/"#[\da-f]{8}"/i);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { closurePlots } from "../../src/cards/classifier/plots.ts";
+import { parameterLabel } from "../../src/cards/likelihood/nuisance-plots.ts";
 import { toHepData } from "../../src/figures/hepdata.ts";
 import { toLatex } from "../../src/figures/latex.ts";
 import { colourOf, THEMES } from "../../src/figures/themes.ts";
@@ -202,4 +203,9 @@ test("one outlier does not flatten a closure plot", () => {
     closure: [{ feature: "x", signal, background, reweighted: shares([0.2, 90], [0, 8100]) }],
   });
   expect(plot.y.domain[1]).toBeCloseTo(1.2);
+});
+
+test("the parameters of the simulation's error have a paper's names, with bins counted from 1", () => {
+  const names = ["mu", "sr_2_background_simulation[5]", "sr_signal_simulation", "staterror_sr[0]", "mu_top"];
+  expect(names.map(parameterLabel)).toEqual(["μ", "MC stat., sr_2 bin 6", "Signal MC stat., sr", ...names.slice(3)]);
 });

@@ -3,7 +3,17 @@ import { linearEdges } from "../../numerics/histogram.ts";
 import type { FitDiagnostics, Pull } from "../../statistics/results.ts";
 import type { Axis, Layer, Plot } from "../plot.ts";
 
-const namesOf = (ranked: Pull[]): Axis => ({ title: "", categories: ranked.map(({ name }) => name) });
+/** A parameter as a paper names it. MLL's own keep their names in results and workspaces, where bins count from 0. */
+export const parameterLabel = (name: string): string =>
+  name
+    .replace(/^mu$/, "μ")
+    .replace(/^(.+)_signal_simulation$/, "Signal MC stat., $1")
+    .replace(
+      /^(.+?)(?:_background)?_simulation\[(\d+)\]$/,
+      (_, channel, bin) => `MC stat., ${channel} bin ${Number(bin) + 1}`,
+    );
+
+const namesOf = (ranked: Pull[]): Axis => ({ title: "", categories: ranked.map(({ name }) => parameterLabel(name)) });
 
 /** A free parameter has no prior to be pulled from, so it leaves a gap. */
 function pullLayers(ranked: Pull[]): { x: Axis; layers: Layer[] } {
@@ -36,7 +46,7 @@ function impactBars(ranked: Pull[], parameter: string): NonNullable<Plot["upper"
 
 function correlationPlots({ correlations }: FitDiagnostics): Plot[] {
   if (!correlations || correlations.names.length < 2) return [];
-  const categories = correlations.names.map((name) => (name === "mu" ? "μ" : name));
+  const categories = correlations.names.map(parameterLabel);
   const edges = linearEdges(-0.5, categories.length - 0.5, categories.length);
   const matrix = { xEdges: edges, yEdges: edges, z: correlations.values, isMatrix: true };
   return [

@@ -6,7 +6,7 @@ import { pointText } from "../mixture/report.ts";
 import { formatNumber, type Quantity, type Report, type Table } from "../report.ts";
 import { binPlots } from "./bin-plots.ts";
 import { goodnessQuantities, observableTables, withFitQuality } from "./inference-report.ts";
-import { nuisancePlots } from "./nuisance-plots.ts";
+import { nuisancePlots, parameterLabel } from "./nuisance-plots.ts";
 import { yieldTables } from "./yield-tables.ts";
 
 const MOST_RANKED = 20;
@@ -21,7 +21,7 @@ function leading(pulls: Pull[]): Pull[] {
 const pullTable = (ranked: Pull[], parameter: string): Table => ({
   title: "Nuisance parameters, by impact",
   columns: ["Parameter", "Fitted value", "Error", `Change of ${parameter}, up`, `Change of ${parameter}, down`],
-  rows: ranked.map(({ name, value, error, impact }) => [name, value, error, impact.up, impact.down]),
+  rows: ranked.map(({ name, value, error, impact }) => [parameterLabel(name), value, error, impact.up, impact.down]),
   errors: { 1: 2 },
 });
 

@@ -48,13 +48,25 @@ export async function emptiedProcesses(samples: readonly Sample[], work: Work): 
   return emptied;
 }
 
-/** For each threshold that a cut requires, by how much an event passes it. */
-function marginsOf(cut: Formula): Formula[] {
+interface Threshold {
+  /** By how much an event passes it. */
+  margin: Formula;
+  /** The number that a quantity must exceed, if the threshold has that form. */
+  least?: number;
+}
+
+function thresholdsOf(cut: Formula): Threshold[] {
   if (cut.kind !== "call" || cut.type.list) return [];
   const name = String(functionOf(cut));
-  if (name === "and") return cut.args.flatMap(marginsOf);
+  if (name === "and") return cut.args.flatMap(thresholdsOf);
   if (!/^[<>]=?$/.test(name) || cut.args.some(({ type }) => type.of === "text")) return [];
-  return [callFormula("-", name.startsWith(">") ? cut.args : cut.args.toReversed(), cut.text)];
+  const [greater, less] = name.startsWith(">") ? cut.args : cut.args.toReversed();
+  return [
+    {
+      margin: callFormula("-", [greater, less], cut.text),
+      least: less.kind === "constant" ? Number(less.value) : undefined,
+    },
+  ];
 }
 
 const TAIL_EVENTS = 10;
@@ -64,32 +76,29 @@ const MARGIN_OF_SAFETY = 3;
 /**
  * The events to allow for beyond a threshold that none passes. An exponential through the last n gives n·exp(−d/λ) at a
  * distance d, and this is a multiple of its root mean square over what those events leave open of λ. It is tiny where a
- * slice truly ends. Counts, as of leptons, have no such tail.
+ * slice truly ends. Counts, as of leptons, have no such tail. Spectra of momenta and masses often fall as a power, so for a
+ * positive quantity the exponential is one in its logarithm.
  */
-export function eventsBeyond(margins: Iterable<number>): number {
+export function eventsBeyond(margins: Iterable<number>, least = 0): number {
   const last = new Float64Array(TAIL_EVENTS + 1).fill(-Infinity);
   for (const margin of margins) {
     if (!(margin > last[0])) continue;
     last[0] = margin;
     last.sort();
   }
-  const [start, ...beyond] = last;
+  if (last.every((margin) => Number.isInteger(margin - last[0]))) return 1;
+  const [start, ...beyond] = least + last[0] > 0 ? last.map((margin) => Math.log1p(margin / least)) : last;
   const reach = sum(beyond.map((margin) => margin - start));
-  if (!(start < 0 && reach > 0 && reach < Infinity) || beyond.every((margin) => Number.isInteger(margin - start)))
-    return 1;
+  if (!(start < 0 && reach > 0 && reach < Infinity)) return 1;
   return MARGIN_OF_SAFETY * Math.sqrt(TAIL_EVENTS * (TAIL_EVENTS + 1) * (1 - (2 * start) / reach) ** -TAIL_EVENTS);
 }
 
 /** How many simulated events may have been due to pass: one, unless some threshold lies far beyond them all. */
 const eventsDue = storedStep("samples/events due", async ({ selection, cut }: EmptiedProcess, work: Work) => {
   const reader = new SelectionReader({ ...selection, cuts: selection.cuts.slice(0, cut) }, work);
-  const margins = await Promise.all(
-    selection.cuts
-      .slice(cut)
-      .flatMap(marginsOf)
-      .map((margin) => reader.values(margin)),
-  );
-  return Math.min(1, ...margins.map(eventsBeyond));
+  const thresholds = selection.cuts.slice(cut).flatMap(thresholdsOf);
+  const margins = await Promise.all(thresholds.map(({ margin }) => reader.values(margin)));
+  return Math.min(1, ...margins.map((values, at) => eventsBeyond(values, thresholds[at].least)));
 });
 
 /** The error of the zero, in expected events. */

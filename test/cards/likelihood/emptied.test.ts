@@ -84,21 +84,31 @@ test("before the fit, each process has its own statistical error, and an emptied
   expect(both.warnings.filter((warning) => warning.includes("counts as zero"))).toHaveLength(1);
 });
 
-test.each([0.3, 1, 3])("with %f events due beyond a cut, the error of a zero is rarely far too small", (due) => {
-  const [random, trials] = [randomStream(1, "emptied", due), 10_000];
-  let tooSmall = 0;
-  for (let trial = 0; trial < trials; trial++) {
-    // The highest events of an exponential spectrum, given that none is beyond the cut, which is at 0.
-    let above = due;
-    const margins = Array.from({ length: 11 }, () => {
-      above -= Math.log(1 - random.uniform());
-      return Math.log(due / above);
-    });
-    // Under the Poisson constraint, a signal-like excess of about six times the error makes 3σ.
-    if (eventsBeyond(margins) < due / 6) tooSmall++;
-  }
-  expect((Math.exp(-due) * tooSmall) / trials).toBeLessThan(0.00135);
-});
+const SPECTRA = {
+  "an exponential": { least: 0, marginAt: (share) => Math.log(share) },
+  "a third power": { least: 200, marginAt: (share) => 200 * (Math.sqrt(share) - 1) },
+};
+const TAILS = Object.keys(SPECTRA).flatMap((spectrum) => [0.3, 1, 3].map((due) => [spectrum, due]));
+
+test.each(TAILS)(
+  "under %s with %f events due beyond a cut, the error of a zero is rarely far too small",
+  (spectrum, due) => {
+    const { least, marginAt } = SPECTRA[spectrum];
+    const [random, trials] = [randomStream(1, "emptied", due), 10_000];
+    let tooSmall = 0;
+    for (let trial = 0; trial < trials; trial++) {
+      // The highest events of the spectrum, given that none is beyond the cut.
+      let above = due;
+      const margins = Array.from({ length: 11 }, () => {
+        above -= Math.log(1 - random.uniform());
+        return marginAt(due / above);
+      });
+      // Under the Poisson constraint, a signal-like excess of about six times the error makes 3σ.
+      if (eventsBeyond(margins, least) < due / 6) tooSmall++;
+    }
+    expect((Math.exp(-due) * tooSmall) / trials).toBeLessThan(0.00135);
+  },
+);
 
 test("a bin's factor is solved for however small its auxiliary count is", () => {
   const background = { name: "b", yields: [0.1], modifiers: [{ name: "error", type: "shapesys", errors: [30] }] };

@@ -82,9 +82,10 @@ function noiseShare({ model }: Region, intervals: Range[]): number {
   return sum(noises) / noises.length;
 }
 
-/** Whether some parameter's interval is wider than its rival's. */
-export const losesTo = (own: Range[] | null, rival: Range[] | null): boolean =>
-  rival?.some(([low, high], at) => !own || own[at][1] - own[at][0] > (1 + LEAST_GAIN) * (high - low)) ?? false;
+/** Whether some parameter's interval is wider than its rival's, by more than a share that does not count. */
+export const losesTo = (own: Range[] | null, rival: Range[] | null, allowance = 0): boolean =>
+  rival?.some(([low, high], at) => !own || own[at][1] - own[at][0] > (1 + LEAST_GAIN + allowance) * (high - low)) ??
+  false;
 
 export interface PlainBins {
   bins: OtherBins;
@@ -127,11 +128,12 @@ export async function plainBins(binning: MixtureBinning, regionIn: RegionIn, wor
   let inHistogram = await judged({ histogram });
   const isReweighted = (await binsOfPools(binning, work)).some(({ samples }) => samples.length > 1);
   const mostNoise = isReweighted ? Infinity : Math.max(MOST_NOISE, learned.noise);
-  while (
-    losesTo(learned.intervals, inHistogram.intervals) &&
-    inHistogram.noise > mostNoise &&
-    histogram.edges.length > 0
-  ) {
+  // Following a lead that noise can explain would bias the fit, and widen its true spread.
+  const leadsByNoise = ({ intervals, noise }: Judged): boolean =>
+    !isReweighted &&
+    losesTo(learned.intervals, intervals) &&
+    (noise > mostNoise || !losesTo(learned.intervals, intervals, NOISE_PENALTY * (noise - learned.noise)));
+  while (leadsByNoise(inHistogram) && histogram.edges.length > 0) {
     histogram = { ...histogram, edges: histogram.edges.filter((_, at) => at % 2 === 1) };
     inHistogram = await judged({ histogram });
   }

@@ -99,7 +99,7 @@ export const escapeLatex = (label: string): string =>
 /** Roughly how many characters, with the gaps between columns, fill a line of an article. */
 const LINE = { normal: 60, small: 80 };
 const GAP = 1.5;
-const LONGEST_UNWRAPPED = 14;
+const LONGEST_UNWRAPPED = 24;
 
 const widthOf = (texts: string[]): number => Math.max(0, ...texts.map((text) => plainText(text).length));
 
@@ -113,9 +113,10 @@ function headingLines(title: string): string[] {
 
 /**
  * A wide table is set smaller. If it is still too wide, its long headings take two lines, and then its columns of prose
- * share the room that the others leave, though none gets less than its longest word.
+ * share the room that the others leave, though none gets less than its longest word. If even that leaves it too
+ * wide, it is set smaller still.
  */
-function layoutOf(columns: string[], rows: string[][]): { isWide: boolean; alignment: string; headings: string[][] } {
+function layoutOf(columns: string[], rows: string[][]): { size?: string; alignment: string; headings: string[][] } {
   const cells = columns.map((_, i) => rows.map((row) => row[i] ?? ""));
   const widthsWith = (headings: string[][]): number[] => headings.map((lines, i) => widthOf([...lines, ...cells[i]]));
   const totalOf = (widths: number[]): number => sum(widths) + GAP * widths.length;
@@ -132,11 +133,12 @@ function layoutOf(columns: string[], rows: string[][]): { isWide: boolean; align
     if (share >= 1 || least[i] === width) return i === 0 ? "l" : "r";
     return `p{${((least[i] + share * (width - least[i])) / LINE.small).toFixed(2)}\\linewidth}`;
   });
-  return { isWide: natural > LINE.normal, alignment: alignments.join(""), headings };
+  const size = totalOf(least) > LINE.small ? "scriptsize" : natural > LINE.normal ? "footnotesize" : undefined;
+  return { size, alignment: alignments.join(""), headings };
 }
 
 function table(caption: string, columns: string[], rows: string[][]): string {
-  const { isWide, alignment, headings } = layoutOf(columns, rows);
+  const { size, alignment, headings } = layoutOf(columns, rows);
   const line = (cells: string[]): string => `    ${cells.map(escapeLatex).join(" & ")} \\\\`;
   const head = [0, 1]
     .map((row) => headings.map((lines) => lines[row] ?? ""))
@@ -147,7 +149,7 @@ function table(caption: string, columns: string[], rows: string[][]): string {
     "\\begin{table}",
     "  \\centering\\renewcommand{\\arraystretch}{1.2}",
     `  \\caption{${escapeLatex(caption)}}`,
-    ...(isWide ? ["  \\footnotesize\\setlength{\\tabcolsep}{3pt}"] : []),
+    ...(size ? [`  \\${size}\\setlength{\\tabcolsep}{3pt}`] : []),
     ...tabular,
     "\\end{table}",
     "",

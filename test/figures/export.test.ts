@@ -114,6 +114,7 @@ test("a wide LaTeX table breaks its headings, but not within a formula, and leav
   const points = latexOf(Array(7).fill("$m_1 + m_2$ [GeV]"), Array(7).fill("400"));
   expect(points).toContain(`\n    ${Array(7).fill("{[}GeV{]}").join(" & ")} \\\\\n`);
   expect(points).toContain("{lrrrrrr}");
+  expect(latexOf(Array(11).fill("μ"), Array(11).fill("0.1234"))).toContain("\\scriptsize");
   expect(latexOf(["Name", "Note"], ["x".repeat(40), "few events ".repeat(20)])).toMatch(/\{tabular\}\{lp\{0\.4\d/);
 });
 

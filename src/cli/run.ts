@@ -60,7 +60,7 @@ export const run: Command = async (args) => {
   if (values.figures !== undefined) {
     const { exportFigures } = await import("../figures/export.ts");
     const files = await exportFigures({ ...notebook, outcomes }, values.figures, formats, session.threads, { theme });
-    print(`Wrote ${files.length} files to ${values.figures}`, process.stderr);
+    print(`Wrote ${files.length} file${files.length === 1 ? "" : "s"} to ${values.figures}`, process.stderr);
   }
   return 0;
 };

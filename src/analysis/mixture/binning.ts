@@ -175,8 +175,12 @@ const partitionOf = storedStep(
           ),
         ),
       );
+    // Planes that are fitted to the templates' own events keep too many of them in the rare, signal-like bins, which
+    // biases a fit. Another fold's models place the same events differently, so their planes hardly do. That is not for
+    // separate samples, where a model exaggerates the shares of the events that it trained on.
+    const isReweighted = pooled.some((samples) => samples.length > 1);
     return growPartition(
-      sketch,
+      { weights: sketch.weights, shares: isReweighted ? sketch.otherShares : sketch.shares },
       new Information(sketch, parameterisation, variance),
       parameterisation.parameters.length,
       { leastBins: finer?.leastBins ?? 0, groups: await groupsOfSketch(binning, work) },

@@ -52,8 +52,8 @@ interface Leaf {
 
 /**
  * Splits the events, always where that gains most, into bins that keep nearly all their information on the
- * parameters. Only the learned shares guide it and not the events' labels, so it cannot chase their fluctuations.
- * The bins are numbered from those that lower the first parameter to those that raise it.
+ * parameters. Only the learned shares guide it and not the events' labels, so it cannot chase the labels'
+ * fluctuations. The bins are numbered from those that lower the first parameter to those that raise it.
  */
 export function growPartition(
   sketch: Points,

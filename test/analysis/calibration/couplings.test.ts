@@ -1,11 +1,12 @@
 // The coverage of intervals on couplings, averaged over simulations. MLL_CALIBRATION_FACTOR multiplies their number.
 import { expect, test } from "vitest";
 import { prepareExperiments, summariseExperiments } from "../../../src/analysis/fit/ensemble.ts";
-import { locate, sumByBin } from "../../../src/analysis/mixture/binning.ts";
-import { chosenProcesses, mixtureLikelihood } from "../../../src/analysis/mixture/likelihood.ts";
+import { binCountIn, binsOfPools, locate, sumByBin } from "../../../src/analysis/mixture/binning.ts";
+import { chosenProcesses, mixtureLikelihood, mixtureProcesses } from "../../../src/analysis/mixture/likelihood.ts";
 import { modelOf } from "../../../src/analysis/simulation-error.ts";
 import { normalQuantile } from "../../../src/numerics/normal.ts";
 import { sum } from "../../../src/numerics/vectors.ts";
+import { loadShapes } from "../../../src/ratios/learned-mixture.ts";
 import { morphingMixture } from "../../../src/ratios/morphing/solve.ts";
 import { termsOf } from "../../../src/ratios/morphing/terms.ts";
 import { spreadPoints } from "../../../src/ratios/region.ts";
@@ -52,7 +53,7 @@ function trueEvents(point, linear) {
   return { ids, values, weights: Float64Array.from(values[0], (x1) => (rate(x1) * EVENTS) / count) };
 }
 
-async function coverageOf({ size, linear, reweighted, truth, experiments }, seed) {
+async function simulate({ size, linear, reweighted }, seed) {
   const points = basisOf(size);
   const names = points.map((_, at) => `p${at}`);
   const generate = { events: SIMULATED, gaussian: { mean: 0, dim: size } };
@@ -91,10 +92,16 @@ async function coverageOf({ size, linear, reweighted, truth, experiments }, seed
     profiled: true,
     at: async (_, action) => action(),
   };
+  return { analysis, couplings, work };
+}
+
+async function coverageOf(design, seed) {
+  const { size, linear, truth, experiments } = design;
+  const { analysis, couplings, work } = await simulate(design, seed);
   const measurement = new Measurement(inTerms(modelOf(await mixtureLikelihood(analysis).regions(work))));
   // Coefficients take the true value with either sign in turn, so that no simulation's noise is favoured.
   const x = measurement.pointAt({ c1: seed % 2 === 0 ? truth : -truth });
-  const setup = { measurement, names: couplings, options: { toys: size > 1 ? 80 : 400 } };
+  const setup = { measurement, names: couplings, options: { toys: size > 1 ? 20 : 400 } };
   const plan = {
     truth: x,
     count: experiments,
@@ -117,6 +124,30 @@ async function coverageOf({ size, linear, reweighted, truth, experiments }, seed
   };
 }
 
+test("the bins of a reweighted sample sort its own events as they sort any others", { timeout: 120_000 }, async () => {
+  const radiiOf = ({ values }) => Float64Array.from(values[0], (_, at) => sum(values.map((column) => column[at] ** 2)));
+  const others = trueEvents([0, 0, 0, 0, 0], 0);
+  // Small bins within a histogram's are the most easily fitted to the events' fluctuations.
+  const finer = { leastBins: 600, within: { feature: 1, edges: Array.from({ length: 29 }, (_, at) => (at - 14) / 6) } };
+  const pulls = [];
+  for (const seed of [1, 2]) {
+    const { analysis, work } = await simulate({ size: 5, linear: 0.03, reweighted: true }, seed);
+    const binning = { ...(await mixtureProcesses(analysis, work)).binning, finer };
+    const [count, [{ bins }], [own]] = [
+      await binCountIn(binning, work),
+      await binsOfPools(binning, work),
+      await loadShapes(binning.shapes.samples, work),
+    ];
+    // The squared terms grow with Σ x², whose mean in a bin must be the same for the simulation as for the truth.
+    const located = await locate(binning, others, work);
+    const totals = sumByBin(located, count, others.weights);
+    const means = sumByBin(located, count, others.weights, radiiOf(others)).map((total, bin) => total / totals[bin]);
+    const excesses = radiiOf(own).map((radius, event) => radius - means[bins[event]] || 0);
+    pulls.push(sum(excesses) / Math.hypot(...excesses));
+  }
+  expect(Math.abs(sum(pulls)) / Math.sqrt(pulls.length)).toBeLessThan(3);
+});
+
 const cases = [1, 5].flatMap((size) =>
   Object.keys(INTERFERENCE).flatMap((interference) =>
     ["separate", "reweighted"].flatMap((samples) => [0, 1].map((truth) => ({ size, interference, samples, truth }))),
@@ -131,13 +162,14 @@ const chosen =
 
 test.each(chosen)("$size with $interference interference, $samples, at $truth", { timeout: 3_600_000 }, async (own) => {
   const { size, interference, samples, truth } = own;
-  const simulations = 2 * Math.ceil((size > 1 ? 2 : 8) * (FACTOR || 1));
+  // A simulation's fluctuation moves all its experiments alike, so many simulations tell more than many experiments.
+  const simulations = 2 * Math.ceil((size > 1 ? 6 : 8) * (FACTOR || 1));
   const design = {
     size,
     linear: INTERFERENCE[interference],
     reweighted: samples === "reweighted",
     truth,
-    experiments: size > 1 ? 80 : 200,
+    experiments: size > 1 ? 40 : 200,
   };
   const each = [];
   for (let seed = 1; seed <= simulations; seed++) each.push(await coverageOf(design, seed));

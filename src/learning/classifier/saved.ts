@@ -20,7 +20,7 @@ const OLDEST_VERSION = 1;
 export interface SavedClassifier {
   features: string[];
   fitted: CrossFitted;
-  /** Absent from the files of MLL 0.1.0. */
+  /** Absent from the files of the first release. */
   trainedOn?: TrainingRecord;
   /** For one trained across a grid. If `featuresVary`, `features` are right only at the point where it was saved. */
   across?: { grid: ParameterGrid; featuresVary: boolean };

@@ -12,7 +12,8 @@ const markdown = new MarkdownIt({ html: false }).disable("image");
 const { escapeHtml } = markdown.utils;
 
 const STYLE = `
-body { font: 16px/1.5 Arimo, Helvetica, Arial, "Liberation Sans", sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; color: #1f1f1f; background: #fff; }
+body { font: 16px/1.5 Arimo, Helvetica, Arial, "Liberation Sans", sans-serif;
+  max-width: 72rem; margin: 2rem auto; padding: 0 1rem; color: #1f1f1f; background: #fff; }
 p, li { max-width: 48rem; }
 pre { background: #f4f4f4; padding: 0.75rem; overflow-x: auto; font-size: 0.85rem; }
 section { border-left: 3px solid #0072b2; padding-left: 1rem; margin: 1.5rem 0; }

@@ -56,7 +56,7 @@ async function onCommandLine({ text, exports }) {
 async function inNotebook({ text, exports }, browser) {
   const folder = folderWith(text);
   const server = await startCodeServer(findCodeServer(), home, [VSIX]);
-  const editor = await Workbench.open(browser, server.url, folder);
+  const editor = await new Workbench(folder).open({ browser, url: server.url });
   try {
     await editor.command("MLL: Show Results");
     await editor.openFile("case.mll");

@@ -1,7 +1,6 @@
 // The peak memory of many weight systematics and of many histograms. Usage: node test/bench/memory.js
 import { bench } from "./harness.js";
 
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 const MOST_MEGABYTES = 450;
 
 const sample = (name, events, mean, expected) =>
@@ -28,8 +27,8 @@ const CASES = {
 
 console.log("| Work | Seconds | Peak memory, MB |\n| --- | --- | --- |");
 for (const [work, cards] of Object.entries(CASES)) {
-  const { seconds, stderr } = bench.mll(cards.join("\n---\n"), { flags: ["--import", REPORT_MEMORY], once: true });
-  const megabytes = Math.round(Number(stderr.trim().split("\n").at(-1)) / 1024);
+  const { seconds, usage } = bench.mll(cards.join("\n---\n"), { once: true });
+  const megabytes = Math.round(usage.peakMb);
   console.log(`| ${work} | ${seconds.toFixed(1)} | ${megabytes} |`);
   if (!(megabytes < MOST_MEGABYTES)) process.exitCode = 1;
 }

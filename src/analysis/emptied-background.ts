@@ -6,7 +6,7 @@ import type { Sample } from "../samples/sample.ts";
 import { signalAndBackground } from "../statistics/model.ts";
 import type { ByRole, Role } from "./bins/grid.ts";
 import { bordersOf, regrouped } from "./bins/merging.ts";
-import { regroup } from "./bins/sums.ts";
+import { addBins, regroup } from "./bins/sums.ts";
 import type { Region } from "./region.ts";
 import { profilesSimulation } from "./simulation-error.ts";
 
@@ -15,6 +15,17 @@ function sharesOf({ signal, background }: ByRole<number[]>): number[] {
   const [s, b] = [signal, background].map((yields) => yields.map(Math.abs));
   const [signals, backgrounds] = [sum(s) || 1, sum(b) || 1];
   return s.map((value, bin) => (value / signals + b[bin] / backgrounds) / 2);
+}
+
+/** Adds to the variances of one template of a mixture. */
+function withCovariance(region: Region, first: number, values: number[]): Region {
+  const { model } = region;
+  const [channel] = model.channels;
+  const all = channel.covariances ?? [];
+  const own = all.find((one) => one.first === first && one.second === first);
+  const raised = { first, second: first, values: values.map((value, bin) => value + (own?.values[bin] ?? 0)) };
+  const covariances = [...all.filter((one) => one !== own), raised];
+  return { ...region, model: { ...model, channels: [{ ...channel, covariances }] } };
 }
 
 /** A mixture keeps its errors as covariances, where this one goes with a template that no parameter scales. */
@@ -35,12 +46,28 @@ function withVariance(region: Region, variance: number, name: string): Region {
   }
   const [channel] = model.channels;
   const first = channel.templates.findIndex(({ modifiers }) => modifiers.every(({ type }) => type !== "coefficient"));
-  if (first < 0) return region;
-  const all = channel.covariances ?? [];
-  const own = all.find((one) => one.first === first && one.second === first);
-  const raised = { first, second: first, values: values.map((value, bin) => value + (own?.values[bin] ?? 0)) };
-  const covariances = [...all.filter((one) => one !== own), raised];
-  return { ...region, model: { ...model, channels: [{ ...channel, covariances }] } };
+  return first < 0 ? region : withCovariance(region, first, values);
+}
+
+/**
+ * The same for a component of a mixture that a coefficient scales, whose `template` holds shares of the sample's yield.
+ * The emptied process is as likely to look like one component as like another.
+ */
+export async function withEmptiedShare(region: Region, template: number, sample: Sample, work: Work): Promise<Region> {
+  const emptied = await emptiedProcesses([sample], work);
+  if (emptied.length === 0) return region;
+  const errors = await Promise.all(emptied.map((process) => errorOfZero(process, work)));
+  const variance = (Math.hypot(...errors) / (await sample.expectedYield(work))) ** 2;
+  const shapes = region.model.channels[0].templates.map(({ yields }) => yields.map(Math.abs));
+  const shares = addBins(shapes.map((shape) => shape.map((value) => value / (sum(shape) || 1) / shapes.length)));
+  const warned = { ...region, warnings: [...(region.warnings ?? []), ...emptied.map(emptiedWarning)] };
+  return Number.isFinite(variance)
+    ? withCovariance(
+        warned,
+        template,
+        shares.map((share) => share * variance),
+      )
+    : warned;
 }
 
 /**

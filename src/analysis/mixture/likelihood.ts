@@ -7,7 +7,7 @@ import { keyOf } from "../../runtime/hash.ts";
 import { unkeyed } from "../../runtime/step.ts";
 import type { Work } from "../../runtime/work.ts";
 import { type Modifier, scaledChannel, signalAndBackground } from "../../statistics/model.ts";
-import { withEmptiedProcesses } from "../emptied-background.ts";
+import { withEmptiedProcesses, withEmptiedShare } from "../emptied-background.ts";
 import type { Likelihood } from "../likelihood.ts";
 import { testedMixture, withFeatureTest } from "../observable/feature-test.ts";
 import { chooseMixtureBins, type MixtureChoice } from "../observable/mixture-choice.ts";
@@ -131,17 +131,22 @@ export async function mixtureRegion(
     parameterisations: { [name]: { ...binning.parameterisation, normalised: !rate } },
     channels: [{ ...scaled, templates: scaled.templates.map((one, term) => withModifiers(one, modifiersOf(term))) }],
   };
-  const region = { name, model, profiled, freeTotal, weightedData: hasWeightedData ? observed?.name : undefined };
-  const warnings = idleWarnings(region, ofTerms.flat());
+  let region: Region = { name, model, profiled, freeTotal, weightedData: hasWeightedData ? observed?.name : undefined };
+  region = { ...region, warnings: idleWarnings(region, ofTerms.flat()) };
+  for (const [term, { samples }] of terms.entries()) {
+    const isBasis = binning.parameterisation.formula.kind === "morphing" && mixture.isSignal[samples[0]];
+    if (!(isConstant(term) || isBasis))
+      region = await withEmptiedShare(region, term, mixture.samples[samples[0]], work);
+  }
   const background = mixture.samples.filter((_, sample) => !mixture.isSignal[sample]);
-  if (rate) return withEmptiedProcesses({ ...region, warnings }, { signal: [], background }, work);
+  if (rate) return withEmptiedProcesses(region, { signal: [], background }, work);
   const share = sum(signalAndBackground(model).signal);
   const total = (channel.observed && sum(channel.observed)) || (analysis.events ?? share * sum(nominal));
   if (!(share > 0))
     throw new InputError(
       `The weights of "${mixture.name}" do not sum to a positive number at the middle of \`free\`. Narrow it.`,
     );
-  return rescaled({ ...region, warnings }, { signal: total / share, background: total / share });
+  return rescaled(region, { signal: total / share, background: total / share });
 }
 
 export function mixtureLikelihood(analysis: MixtureAnalysis): Likelihood {

@@ -120,3 +120,32 @@ test("a bin's factor is solved for however small its auxiliary count is", () => 
   likelihood.value(x, gradient);
   expect(gradient[0]).toBeCloseTo(-0.1 / 30 ** 2, 6);
 });
+
+test("nor does it in a component of a mixture that is fitted by its shapes", async () => {
+  const fitWith = async (covariance) => {
+    const { f, heavy } = await runCards(`
+      {selection: hard, cut: x2 > 3.8}
+      ---
+      {sample: s, generate: {events: 4000, gaussian: {mean: [3, 6]}}, selection: hard}
+      ---
+      {sample: light, generate: {events: 4000, gaussian: {mean: [0, 6]}}, selection: hard, yield: 100}
+      ---
+      {sample: heavy, generate: {events: 2000, gaussian: {mean: [3, 0], covariance: ${covariance}}}, selection: hard, weight: 100}
+      ---
+      {sample: b, from: [light, heavy]}
+      ---
+      {sample: usual, generate: {events: 100, gaussian: {mean: [0, 6]}}}
+      ---
+      {sample: extra, generate: {events: 20, gaussian: {mean: [3, 6]}}}
+      ---
+      {sample: data, from: [usual, extra], selection: hard}
+      ---
+      {mixture: mix, components: {s: c, b: 1 - c}, free: {c: [0, 1]}, features: x1, method: trees}
+      ---
+      {fit: f, mixture: mix, observed: data, method: asymptotic}`);
+    expect(heavy.events).toBe(0);
+    return f.interval95.c[0];
+  };
+  expect(await fitWith(1)).toBe(0);
+  expect(await fitWith(0.01)).toBeGreaterThan(0.05);
+});
